@@ -1,0 +1,143 @@
+package dev.engram4j;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * Long-term memory: what happened and when, and what is true now, for each owner apart.
+ *
+ * <pre>{@code
+ * try (Engram memory = Engram.open("memory.db")) {
+ *   MemoryScope ann = MemoryScope.user("ann");
+ *   memory.record(ann.conversation("monday"), "I'm allergic to peanuts.", "Noted.");
+ *   String block = memory.recall(ann.conversation("friday"), "What can I cook?").asPrompt();
+ * }
+ * }</pre>
+ *
+ * <p>One instance serves all threads, and any number of instances can share a store. A write is
+ * atomic, and durable when it returns; a read sees every write that returned before it began, on
+ * any instance. A failure is always thrown, as an {@link EngramException}, and never passed off as
+ * "nothing found". Only the library implements this interface, and it may add methods.
+ */
+public interface Engram extends AutoCloseable {
+
+  /**
+   * Opens a store with the default settings.
+   *
+   * @param store a file path (SQLite), {@code chroma:http://host:port} or {@code
+   *     jdbc:postgresql://...}
+   */
+  static Engram open(String store) {
+    return builder().store(store).build();
+  }
+
+  /** Opens a memory that lasts until it is closed, for tests. */
+  static Engram inMemory() {
+    return builder().inMemory().build();
+  }
+
+  /** Returns a builder with the default settings. */
+  static EngramBuilder builder() {
+    return new EngramBuilder();
+  }
+
+  /** Records a user's message and the answer to it. Both can be recalled at once. */
+  default Turn record(MemoryScope scope, String userMessage, String answer) {
+    return record(scope, EpisodeDraft.user(userMessage), EpisodeDraft.assistant(answer));
+  }
+
+  /** Records episodes as one turn. */
+  default Turn record(MemoryScope scope, EpisodeDraft... episodes) {
+    return record(scope, List.of(episodes));
+  }
+
+  /** Records up to 1,000 episodes, with up to 4,000,000 characters in all, as one turn. */
+  Turn record(MemoryScope scope, List<EpisodeDraft> episodes);
+
+  /**
+   * Records episodes as one turn unless the owner already has a turn with this key, in which case
+   * it returns that one. This makes it safe to repeat a write that failed.
+   */
+  Turn record(MemoryScope scope, List<EpisodeDraft> episodes, String idempotencyKey);
+
+  /** Returns the facts and episodes that bear on a text. */
+  default Recollection recall(MemoryScope scope, String text) {
+    return recall(scope, Query.of(text));
+  }
+
+  /** Returns the facts and episodes that bear on a query. */
+  Recollection recall(MemoryScope scope, Query query);
+
+  /** Returns the facts that a scope sees. */
+  Facts facts(MemoryScope scope);
+
+  /** Returns the episodes that a scope sees. */
+  Episodes episodes(MemoryScope scope);
+
+  /** Returns the agents under which an owner has memories, sorted. */
+  List<String> agents(MemoryScope owner);
+
+  /** Returns what is linked to a person, project or thing, up to two hops away. */
+  Related related(MemoryScope scope, String entity);
+
+  /**
+   * Has the model summarise the scope's conversation now, and records the summary in place of any
+   * earlier one. Returns nothing if the conversation is empty.
+   *
+   * @throws IllegalStateException if no {@linkplain EngramBuilder#model model} was given
+   */
+  Optional<EpisodicEntry> summarize(MemoryScope conversation);
+
+  /**
+   * Erases one episode or fact that the scope sees. An episode takes with it its message in the
+   * window and the facts that rest on it alone. A fact leaves its episodes, and does not bring back
+   * the value that it superseded. An unknown id erases nothing.
+   */
+  Tally erase(MemoryScope scope, String id);
+
+  /**
+   * Erases the scope's conversation: its episodes, its window and the facts that rest on it alone.
+   */
+  Tally eraseConversation(MemoryScope conversation);
+
+  /**
+   * Erases everything of an owner, under all agents, and destroys the owner's key if there is one.
+   *
+   * @throws IllegalArgumentException if the scope names an agent, conversation or topic
+   */
+  Tally eraseOwner(MemoryScope owner);
+
+  /** Erases every owner of a tenant. If it is cut short, call it again. */
+  Tally eraseTenant(String tenant);
+
+  /**
+   * Moves everything of one owner to another of the same tenant, as when a visitor signs up. Where
+   * both have a value for a key, the newer wins. If it is cut short, call it again.
+   */
+  Tally merge(MemoryScope from, MemoryScope into);
+
+  /** Writes everything of an owner as JSON Lines, unencrypted, and leaves the stream open. */
+  Tally exportTo(MemoryScope owner, OutputStream out) throws IOException;
+
+  /** Restores an export to the owner that it names, and counts what was not there already. */
+  Tally importFrom(InputStream export) throws IOException;
+
+  /** Like {@link #importFrom(InputStream)}, to another owner. */
+  Tally importFrom(InputStream export, MemoryScope owner) throws IOException;
+
+  /**
+   * Finishes the background work for all that this instance has written or read: embedding, and
+   * extraction by a model. Nothing is lost without this call; it suits tests and bulk loads.
+   */
+  void flush();
+
+  /**
+   * Gives background work a moment to finish, then releases the store. What is left resumes when
+   * its owner is next used. An executor, embedder or data source that was passed in stays open.
+   */
+  @Override
+  void close();
+}

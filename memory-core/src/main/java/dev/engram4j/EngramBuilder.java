@@ -1,0 +1,231 @@
+package dev.engram4j;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.engram4j.internal.Limits;
+import dev.engram4j.internal.engine.Engine;
+import dev.engram4j.internal.engine.Settings;
+import dev.engram4j.internal.store.Stores;
+import dev.engram4j.spi.Embedder;
+import dev.engram4j.spi.FactExtractor;
+import dev.engram4j.spi.KeyProvider;
+import dev.engram4j.spi.LanguageModel;
+import dev.engram4j.spi.MemoryListener;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.ZoneId;
+import java.util.Optional;
+import java.util.concurrent.Executor;
+import java.util.function.Function;
+import java.util.function.ToIntFunction;
+import java.util.function.UnaryOperator;
+import javax.sql.DataSource;
+
+/** Configures and opens an {@link Engram}. Every setting has a default. Not thread-safe. */
+public final class EngramBuilder {
+  private final Settings settings = new Settings();
+
+  EngramBuilder() {}
+
+  /**
+   * Names the store: a file path (SQLite, {@code engram4j.db} by default), {@code
+   * chroma:http://host:port} or {@code jdbc:postgresql://...}.
+   */
+  public EngramBuilder store(String location) {
+    requireNonNull(location, "location");
+    settings.store = options -> Stores.open(location, options);
+    return this;
+  }
+
+  /** Stores memory in the application's PostgreSQL database. */
+  public EngramBuilder store(DataSource dataSource) {
+    requireNonNull(dataSource, "dataSource");
+    settings.store = options -> Stores.open(dataSource, options);
+    return this;
+  }
+
+  /** Keeps memory on the heap until it is closed, for tests. */
+  public EngramBuilder inMemory() {
+    settings.store = options -> Stores.inMemory();
+    return this;
+  }
+
+  /** Sets the token that Chroma asks for. */
+  public EngramBuilder storeToken(String token) {
+    settings.storeToken = Limits.nonBlank("store token", token, Limits.FACT_CHARS);
+    return this;
+  }
+
+  /** Sets how long one request to the store may take; ten seconds by default. */
+  public EngramBuilder storeTimeout(Duration timeout) {
+    settings.storeTimeout = positive("store timeout", timeout);
+    return this;
+  }
+
+  /** Sets whether missing tables or collections are created, as they are by default. */
+  public EngramBuilder createSchema(boolean create) {
+    settings.createSchema = create;
+    return this;
+  }
+
+  /** Uses this embedder in place of the one on the class path. */
+  public EngramBuilder embedder(Embedder embedder) {
+    requireNonNull(embedder, "embedder");
+    settings.embedder = () -> Optional.of(embedder);
+    return this;
+  }
+
+  /** Uses no embedder: recall goes by words and dates alone. */
+  public EngramBuilder keywordOnly() {
+    settings.embedder = Optional::empty;
+    return this;
+  }
+
+  /**
+   * Lets this model extract facts, in place of the local extractor, and summarise finished
+   * conversations. It is called in the background, once per several turns.
+   */
+  public EngramBuilder model(LanguageModel model) {
+    settings.model = requireNonNull(model, "model");
+    return this;
+  }
+
+  /**
+   * Extracts facts with this extractor, in the background, in place of the local one or a model.
+   */
+  public EngramBuilder extractor(FactExtractor extractor) {
+    settings.extractor = requireNonNull(extractor, "extractor");
+    return this;
+  }
+
+  /** Sets whether facts are drawn from users' messages, as they are by default. */
+  public EngramBuilder extractFacts(boolean extract) {
+    settings.extractFacts = extract;
+    return this;
+  }
+
+  /** Sets the profile of all scopes; {@link RecallProfile#chatbot} by default. */
+  public EngramBuilder profile(RecallProfile profile) {
+    requireNonNull(profile, "profile");
+    return profiles(scope -> profile);
+  }
+
+  /** Chooses the profile by scope. */
+  public EngramBuilder profiles(Function<MemoryScope, RecallProfile> profiles) {
+    settings.profiles = requireNonNull(profiles, "profiles");
+    return this;
+  }
+
+  /** Replaces {@link Scorer#DEFAULT}. */
+  public EngramBuilder scorer(Scorer scorer) {
+    settings.scorer = requireNonNull(scorer, "scorer");
+    return this;
+  }
+
+  /** Counts tokens for the budget this way. By default a token is four UTF-8 bytes. */
+  public EngramBuilder tokenCounter(ToIntFunction<String> counter) {
+    settings.tokenCounter = requireNonNull(counter, "counter");
+    return this;
+  }
+
+  /** Adds a capture filter. Filters run in the order in which they were added. */
+  public EngramBuilder captureFilter(CaptureFilter filter) {
+    settings.captureFilters.add(requireNonNull(filter, "filter"));
+    return this;
+  }
+
+  /** Sets whether keys, tokens, passwords and card numbers are redacted, as they are by default. */
+  public EngramBuilder redactSecrets(boolean redact) {
+    settings.redactSecrets = redact;
+    return this;
+  }
+
+  /** Adds a redaction of episodes, metadata values, facts and queries, after the built-in one. */
+  public EngramBuilder redactor(UnaryOperator<String> redactor) {
+    settings.redactors.add(requireNonNull(redactor, "redactor"));
+    return this;
+  }
+
+  /** Encrypts all that is stored with a key per owner. */
+  public EngramBuilder encryption(KeyProvider keys) {
+    settings.keys = requireNonNull(keys, "keys");
+    return this;
+  }
+
+  /**
+   * Lets episodes go once they are older than {@code age}, if they are less important than {@code
+   * importance}, were never recalled and are the source of no fact. By default all are kept.
+   */
+  public EngramBuilder retention(Duration age, double importance) {
+    settings.retention =
+        new Settings.Retention(
+            positive("retention age", age), Limits.fraction("retention importance", importance));
+    return this;
+  }
+
+  /** Bounds the cache of owners' memories; a quarter of the heap by default. */
+  public EngramBuilder cacheBytes(long bytes) {
+    if (bytes <= 0) {
+      throw new IllegalArgumentException("The cache size must be positive, not " + bytes + ".");
+    }
+    settings.cacheBytes = bytes;
+    return this;
+  }
+
+  /** Sets how long an adapter lets a chat wait for memory; one second by default. */
+  public EngramBuilder turnDeadline(Duration deadline) {
+    settings.turnDeadline = positive("turn deadline", deadline);
+    return this;
+  }
+
+  /**
+   * Sets whether an adapter fails a chat whose memory is late or unavailable. By default the chat
+   * goes on without memory.
+   */
+  public EngramBuilder failTurns(boolean fail) {
+    settings.failTurns = fail;
+    return this;
+  }
+
+  /** Adds a listener. */
+  public EngramBuilder listener(MemoryListener listener) {
+    settings.listeners.add(requireNonNull(listener, "listener"));
+    return this;
+  }
+
+  /** Sets the clock that dates memories and queries. */
+  public EngramBuilder clock(Clock clock) {
+    settings.clock = requireNonNull(clock, "clock");
+    return this;
+  }
+
+  /** Sets the zone of episodes and queries that name none; UTC by default. */
+  public EngramBuilder zone(ZoneId zone) {
+    settings.zone = requireNonNull(zone, "zone");
+    return this;
+  }
+
+  /** Runs background work on this executor, in place of daemon threads. It is never shut down. */
+  public EngramBuilder executor(Executor executor) {
+    settings.executor = requireNonNull(executor, "executor");
+    return this;
+  }
+
+  /**
+   * Loads the embedder and opens the store.
+   *
+   * @throws EngramException if either fails, or if the store was written with another embedder or
+   *     in a newer format
+   */
+  public Engram build() {
+    return Engine.open(settings);
+  }
+
+  private static Duration positive(String what, Duration duration) {
+    if (duration.isNegative() || duration.isZero()) {
+      throw new IllegalArgumentException(
+          "The " + what + " must be positive, not " + duration + ".");
+    }
+    return duration;
+  }
+}

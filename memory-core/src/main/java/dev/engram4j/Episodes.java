@@ -1,0 +1,46 @@
+package dev.engram4j;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The episodes that one scope sees: those of its agent, and those recorded under no agent. Listing
+ * also keeps to the scope's conversation and topic, where it has them. Only the library implements
+ * this interface.
+ */
+public interface Episodes {
+  /** Returns the episode with this id. */
+  Optional<EpisodicEntry> byId(String id);
+
+  /** Returns up to {@code limit} episodes, at most 1,000, starting with the last one recorded. */
+  Page list(int limit);
+
+  /** Returns the page that follows the one whose {@link Page#next} is this cursor. */
+  Page list(int limit, String cursor);
+
+  /** Returns how many episodes a listing holds. */
+  int count();
+
+  /**
+   * Replaces an episode's text. It keeps its id and time; the old text is erased, with the facts
+   * that rested on it alone and its message in the window.
+   *
+   * @throws IllegalArgumentException if no episode has this id
+   */
+  EpisodicEntry correct(String id, String text);
+
+  /** Returns the turn with this id, if any of its episodes remain. */
+  Optional<Turn> turn(String id);
+
+  /** Returns the listing's latest turn, which is the one that "edit" or "regenerate" retracts. */
+  Optional<Turn> lastTurn();
+
+  /** A part of a listing. */
+  interface Page {
+    /** Returns the episodes, the last one recorded first. */
+    List<EpisodicEntry> episodes();
+
+    /** Returns the cursor of the next page, if there is one. Writes and erasures leave it valid. */
+    Optional<String> next();
+  }
+}

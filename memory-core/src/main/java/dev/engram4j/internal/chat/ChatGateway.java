@@ -1,0 +1,63 @@
+package dev.engram4j.internal.chat;
+
+import dev.engram4j.Engram;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Query;
+import dev.engram4j.RecallProfile;
+import dev.engram4j.Recollection;
+import dev.engram4j.Turn;
+import dev.engram4j.internal.engine.Engine;
+import dev.engram4j.internal.window.WindowMessage;
+import dev.engram4j.internal.window.Windows;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The memory as an adapter uses it. Unless turns are set to fail, {@link #before} and {@link
+ * #after} never throw and never wait long: trouble is logged and told to the listeners, and the
+ * chat goes on. All methods block.
+ */
+public interface ChatGateway {
+
+  /** Returns the gateway of a memory. */
+  static ChatGateway of(Engram memory) {
+    return Engine.of(memory).gateway();
+  }
+
+  /**
+   * What a turn starts with.
+   *
+   * @param window the stored window, not yet repaired; empty if none was asked for or to be had
+   * @param recollection absent if none was asked for or to be had
+   */
+  record Briefing(List<WindowMessage> window, Optional<Recollection> recollection) {}
+
+  /**
+   * Reads the window and recalls, catching up on the store once for both.
+   *
+   * @param query null to recall nothing
+   * @param withWindow whether to read the window of the scope's conversation, whose episodes the
+   *     block then leaves out
+   * @param sent the texts of other messages that the model is sent anyway, as from the
+   *     application's own window; the block leaves out episodes of this conversation with these
+   *     texts
+   */
+  Briefing before(MemoryScope scope, @Nullable Query query, boolean withWindow, Set<String> sent);
+
+  /** Stores a turn's episodes and its change to the window as one commit; empty if that failed. */
+  Optional<Turn> after(CompletedTurn turn);
+
+  /** Returns the windows, for the frameworks' own memory interfaces. */
+  Windows windows();
+
+  /** Returns the profile that a scope has unless a call overrides it. */
+  RecallProfile profile(MemoryScope scope);
+
+  /** Says where memory is stored, without any secret. */
+  String location();
+
+  /** Makes one small read, and throws if the store does not answer it. */
+  void ping();
+}

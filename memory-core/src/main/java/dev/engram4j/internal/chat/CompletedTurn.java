@@ -1,0 +1,32 @@
+package dev.engram4j.internal.chat;
+
+import dev.engram4j.EpisodeDraft;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.Limits;
+import dev.engram4j.internal.window.WindowMessage;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * What a finished turn leaves behind.
+ *
+ * @param key the idempotency key, which becomes the turn's id
+ * @param episodes what to remember long-term; may be empty
+ * @param window the messages to add to the window of the scope's conversation; may be empty
+ * @param maxMessages the size to which that window is then trimmed
+ * @param foreignWindow a window under another owner that also holds this conversation, to be linked
+ *     so that export and erasure reach it
+ */
+public record CompletedTurn(
+    MemoryScope scope,
+    String key,
+    List<EpisodeDraft> episodes,
+    List<WindowMessage> window,
+    int maxMessages,
+    Optional<MemoryScope> foreignWindow) {
+
+  /** Returns as much of a message as an episode can hold, so that no message breaks the chat. */
+  public static String clip(String message) {
+    return message.substring(0, Math.min(message.length(), Limits.TEXT_CHARS));
+  }
+}

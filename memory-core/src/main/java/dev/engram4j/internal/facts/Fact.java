@@ -1,0 +1,79 @@
+package dev.engram4j.internal.facts;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.SemanticFact;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A fact as its statements leave it.
+ *
+ * @param serial the serial of the statement that gave its sentence, which also names its vectors
+ * @param singleValued whether it was last stated as its key's only value
+ */
+public record Fact(
+    long serial,
+    String id,
+    MemoryScope scope,
+    String subject,
+    String key,
+    String value,
+    String text,
+    Status status,
+    Origin origin,
+    Instant time,
+    Instant validFrom,
+    Optional<Instant> validUntil,
+    Instant recordedAt,
+    double confidence,
+    double importance,
+    boolean isPinned,
+    boolean singleValued,
+    List<String> episodeIds,
+    Optional<String> source)
+    implements SemanticFact {
+
+  /** Returns this fact with the status that it has at a moment not before its start. */
+  public Fact at(Instant moment) {
+    boolean over = validUntil.isPresent() && !validUntil.get().isAfter(moment);
+    Status then = !over ? Status.CURRENT : status == Status.CURRENT ? Status.EXPIRED : status;
+    return then == status
+        ? this
+        : new Fact(
+            serial,
+            id,
+            scope,
+            subject,
+            key,
+            value,
+            text,
+            then,
+            origin,
+            time,
+            validFrom,
+            validUntil,
+            recordedAt,
+            confidence,
+            importance,
+            isPinned,
+            singleValued,
+            episodeIds,
+            source);
+  }
+
+  @Override
+  public String toString() {
+    return "SemanticFact["
+        + subject
+        + "."
+        + key
+        + "="
+        + value
+        + ", status="
+        + status
+        + ", text="
+        + text
+        + "]";
+  }
+}

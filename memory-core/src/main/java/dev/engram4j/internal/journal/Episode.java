@@ -1,0 +1,41 @@
+package dev.engram4j.internal.journal;
+
+import dev.engram4j.EpisodeKind;
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * An episode as it is stored.
+ *
+ * @param serial names this text within its journal for ever; see {@code Serials}
+ * @param place orders it among its neighbours: the serial, or that of the episode it corrected
+ * @param awaitsExtraction whether a background extractor should draw facts from it
+ */
+public record Episode(
+    long serial,
+    long place,
+    String id,
+    String turnId,
+    MemoryScope scope,
+    Role role,
+    Optional<String> speaker,
+    EpisodeKind kind,
+    String text,
+    Instant time,
+    ZoneId zone,
+    double importance,
+    Optional<String> source,
+    Map<String, String> metadata,
+    boolean awaitsExtraction)
+    implements EpisodicEntry, Entry {
+
+  @Override
+  public String toString() {
+    return "EpisodicEntry[id=" + id + ", time=" + time + ", role=" + role + ", text=" + text + "]";
+  }
+}

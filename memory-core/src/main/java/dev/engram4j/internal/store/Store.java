@@ -1,0 +1,66 @@
+package dev.engram4j.internal.store;
+
+import java.util.Collection;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/**
+ * Keeps numbered commits and immutable blobs for named journals, and knows nothing of their
+ * meaning.
+ *
+ * <p>Journal names and blob keys are at most 48 characters of {@code [a-z0-9.-]}. Payloads are
+ * never empty and at most 64 MiB. Every method is thread-safe, safe to repeat, durable once it
+ * returns, and fails with an {@link dev.engram4j.EngramException}; a write that failed may still
+ * have landed.
+ */
+public interface Store extends AutoCloseable {
+
+  /**
+   * Writes a commit to a slot unless the slot is taken. Slots count from 1, and callers append only
+   * directly after one that they have read.
+   *
+   * @return whether the slot now holds exactly this payload, so that repeating an append whose
+   *     reply was lost also returns true
+   */
+  boolean append(String journal, long sequence, byte[] payload);
+
+  /**
+   * Returns the payloads of consecutive slots starting at {@code from}: {@code limit} of them, or
+   * fewer only where the journal ends.
+   */
+  List<byte[]> read(String journal, long from, int limit);
+
+  /** Replaces the payloads of taken slots, each atomically, in order to erase what they held. */
+  void overwrite(String journal, Map<Long, byte[]> payloads);
+
+  /** Writes blobs. A key that exists keeps its value. */
+  void putBlobs(String journal, Map<String, byte[]> blobs);
+
+  /** Returns those of the blobs that exist. */
+  Map<String, byte[]> getBlobs(String journal, Collection<String> keys);
+
+  /** Returns the keys of all of a journal's blobs. Only erasure and maintenance call this. */
+  List<String> blobKeys(String journal);
+
+  /** Deletes those of the blobs that exist. */
+  void deleteBlobs(String journal, Collection<String> keys);
+
+  /** Returns the sorted names of the journals that have a commit and start with the prefix. */
+  List<String> journals(String prefix);
+
+  /** Removes the traces of overwritten and deleted bytes from disk, as far as this store can. */
+  void scrub();
+
+  /** Returns the browsable copy of the memories, where this store keeps one. */
+  Optional<Catalog> catalog();
+
+  /** Whether a call crosses the network, so that it pays to overlap it with other work. */
+  boolean isRemote();
+
+  /** Says where the data is, for logs and errors, without any secret. */
+  String location();
+
+  @Override
+  void close();
+}

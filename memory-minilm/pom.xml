@@ -1,0 +1,23 @@
+<?xml version="1.0" encoding="UTF-8"?>
+<project xmlns="http://maven.apache.org/POM/4.0.0" xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance"
+         xsi:schemaLocation="http://maven.apache.org/POM/4.0.0 https://maven.apache.org/xsd/maven-4.0.0.xsd">
+  <modelVersion>4.0.0</modelVersion>
+
+  <parent>
+    <groupId>dev.engram4j</groupId>
+    <artifactId>engram4j-parent</artifactId>
+    <version>0.1.0-SNAPSHOT</version>
+  </parent>
+
+  <artifactId>engram4j-memory-minilm</artifactId>
+  <name>Engram4j MiniLM</name>
+  <description>The default embedder: all-MiniLM-L6-v2 in process</description>
+
+  <dependencies>
+    <dependency>
+      <groupId>dev.engram4j</groupId>
+      <artifactId>engram4j-memory-core</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+  </dependencies>
+</project>
