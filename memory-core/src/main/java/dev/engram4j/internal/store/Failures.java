@@ -1,0 +1,22 @@
+package dev.engram4j.internal.store;
+
+import dev.engram4j.EngramException;
+
+/** The failures that every store words alike. */
+final class Failures {
+  private Failures() {}
+
+  static EngramException closed(String location) {
+    return EngramException.permanent("The store at " + location + " is closed.", null);
+  }
+
+  static EngramException missingCommit(Store store, String journal, long sequence) {
+    return damaged(store.location(), "commit " + sequence + " of " + journal + " is missing");
+  }
+
+  static EngramException damaged(String location, String finding) {
+    return EngramException.permanent(
+        "The store at " + location + " is damaged: " + finding + ". Restore it from a backup.",
+        null);
+  }
+}
