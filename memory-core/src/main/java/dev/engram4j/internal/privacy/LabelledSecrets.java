@@ -43,7 +43,8 @@ final class LabelledSecrets {
           """
           \\[redacted.* | [$%]?[{<].* | (?-i:\\$[A-Z_]++) | \\$\\d | %s | [*x•.…?]++ | \\W{1,3}
           | your[\\ _-].* | null | none | nil | true | false | undefined
-          | [a-z_][\\w.]*+[(\\[](?:[\\w.,']*+[)\\]]*+) | [a-z_]++(?:\\.[a-z_]++)++ | (?:https?:/|~|\\.)?/[a-z]++[/.].*""",
+          | [a-z_]\\w*+[(\\[][\\w.,']*+[)\\]]*+ | [a-z_]++\\.[a-z_.]++(?:[(\\[].*)?
+          | (?:https?:/|~|\\.)?/[a-z]++[/.].*""",
           CASE_INSENSITIVE | COMMENTS);
 
   /** Words that say something about a password, or name its type, and are not it. */

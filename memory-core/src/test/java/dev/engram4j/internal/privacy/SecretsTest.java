@@ -73,6 +73,7 @@ class SecretsTest {
         "The secret is patience, and the key is practice. This token is ERC-20.",
         "max_tokens=4096, token: 512, the bearer of bad news",
         "password = request.getParameter(\"p\"); password: string; token = os.environ['T']",
+        "password = db.Column(db.String(120), nullable=False)",
         "password=${DB_PASSWORD} api_key=<your key> API_KEY=YOUR_API_KEY PWD=/home/ann",
         "postgres://ann:${PASSWORD}@db, http://localhost:8080/@ann, ssh://git@example.org:22/a",
         "sk-learn-is-a-library and task-management-for-2024-planning",
