@@ -6,30 +6,59 @@ import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.spi.FactExtractor;
 import dev.engram4j.spi.FactProposal;
-import java.util.ArrayList;
+import dev.engram4j.spi.FactProposal.Action;
 import java.util.List;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
+import java.util.Optional;
 
-/** Draws facts from English first-person statements, with no model. So far it knows allergies. */
+/**
+ * Draws facts from English statements, with no model.
+ *
+ * <p>{@link Clauses} finds what a message asserts, {@link Clause} recasts each assertion in one
+ * plain form, the rules of the {@link Grammar} say which fact it states or ends, and a {@link
+ * Reading} turns that into proposals. Whatever a step does not understand it drops: a missed fact
+ * is still in its episode, whereas a wrong one misleads every later turn.
+ */
 public final class LocalExtractor implements FactExtractor {
-  private static final Pattern ALLERGY = Pattern.compile("I(?:'m| am) allergic to (\\w{1,40})");
+  /** The key that remembers under which speaker's name the owner writes. */
+  private static final String SPEAKER = "speaker";
+
+  private final Grammar grammar = Grammar.ENGLISH;
 
   @Override
   public List<FactProposal> extract(List<EpisodicEntry> episodes, List<SemanticFact> known) {
-    List<FactProposal> proposals = new ArrayList<>();
-    for (EpisodicEntry episode : episodes) {
-      Matcher allergy = ALLERGY.matcher(episode.text());
-      if (episode.role() == Role.USER && allergy.lookingAt()) {
-        FactDraft fact =
-            FactDraft.of("allergy", allergy.group(1))
-                .text("The user is allergic to " + allergy.group(1) + ".")
-                .importance(1)
-                .pinned()
-                .episodeIds(List.of(episode.id()));
-        proposals.add(FactProposal.of(FactProposal.Action.ADD, fact));
-      }
+    Beliefs beliefs = new Beliefs(known);
+    List<EpisodicEntry> messages = episodes.stream().filter(e -> e.role() == Role.USER).toList();
+    boolean alone = messages.stream().map(EpisodicEntry::speaker).distinct().count() == 1;
+    for (EpisodicEntry message : messages) {
+      Reading reading = new Reading(grammar, beliefs, message, writer(message, alone, beliefs));
+      Clauses.in(message.text()).forEach(reading::read);
     }
-    return proposals;
+    return beliefs.proposals();
+  }
+
+  /** The first speaker to be named is taken for the owner; any other is a subject of their own. */
+  private static Subject writer(EpisodicEntry message, boolean alone, Beliefs beliefs) {
+    Optional<String> speaker = message.speaker().map(name -> ModelText.clip(name, 100));
+    if (speaker.isEmpty()) {
+      return Subject.USER;
+    }
+    String name = speaker.get();
+    List<Beliefs.Belief> names =
+        beliefs.about(SemanticFact.USER, key -> key.equals(SPEAKER) || key.equals("name"));
+    if (names.stream().anyMatch(known -> known.value().equalsIgnoreCase(name))) {
+      return Subject.writer(SemanticFact.USER, name);
+    }
+    if (!alone || !names.isEmpty() || beliefs.hasHeardUser()) {
+      return Subject.writer(name, name);
+    }
+    beliefs.propose(
+        Action.PUT,
+        FactDraft.of(SPEAKER, name)
+            .subject(SemanticFact.USER)
+            .text("The user writes as " + name + ".")
+            .origin(SemanticFact.Origin.INFERRED)
+            .importance(0.1)
+            .episodeIds(List.of(message.id())));
+    return Subject.writer(SemanticFact.USER, name);
   }
 }

@@ -1,0 +1,196 @@
+package dev.engram4j.internal.extract;
+
+import java.util.ArrayList;
+import java.util.List;
+
+/** Picks out the clauses in which the writer of a message asserts something in earnest. */
+final class Clauses {
+  /** A longer message is mostly pasted, so only a short opening paragraph is the writer's own. */
+  private static final int LONGEST_MESSAGE = 3_000;
+
+  private static final int LONGEST_OPENING = 600;
+  private static final int LONGEST_CLAUSE = 50;
+  private static final int LONGEST_ITEM = 4;
+
+  private static final WordList FRAME = Lexicon.list("frame");
+  private static final WordList DISOWNING = Lexicon.list("disowning");
+  private static final WordList UNREAL = Lexicon.list("unreal");
+  private static final WordList OPENER = Lexicon.list("opener");
+  private static final WordList SUBJECT = Lexicon.list("subject");
+  private static final WordList BREAK = Lexicon.list("break");
+  private static final WordList LINK = Lexicon.list("link");
+  private static final WordList VERB = Lexicon.list("verb");
+  private static final WordList FUNCTION = Lexicon.list("function");
+  private static final WordList CONTRAST = Lexicon.list("contrast");
+
+  private Clauses() {}
+
+  /** Returns the clauses in order, leaving out questions, suppositions and others' words. */
+  static List<Clause> in(String message) {
+    List<List<Word>> sentences = Sentences.in(ownPart(message));
+    List<Clause> clauses = new ArrayList<>();
+    if (sentences.stream().anyMatch(DISOWNING::occursIn)) {
+      return clauses;
+    }
+    for (List<Word> sentence : sentences) {
+      int frame = frameIn(sentence);
+      read(frame < 0 ? sentence : beforeClauseAt(sentence, frame), clauses);
+      if (frame >= 0) {
+        break;
+      }
+    }
+    return clauses;
+  }
+
+  private static String ownPart(String message) {
+    if (message.length() <= LONGEST_MESSAGE) {
+      return message;
+    }
+    return message.substring(0, message.substring(0, LONGEST_OPENING).indexOf('\n') + 1);
+  }
+
+  /** Returns where a sentence starts a game or introduces pasted text, or -1. */
+  private static int frameIn(List<Word> sentence) {
+    for (int at = 0; at < sentence.size(); at++) {
+      boolean introduces =
+          sentence.get(at).is(":")
+              && !Lexicon.list("own-colon").ends(sentence.subList(0, at))
+              && !Lexicon.list("smile").isAt(sentence, at + 1);
+      if (introduces || FRAME.isAt(sentence, at)) {
+        return at;
+      }
+    }
+    return -1;
+  }
+
+  private static List<Word> beforeClauseAt(List<Word> sentence, int index) {
+    int end = index;
+    while (end > 0 && !sentence.get(end).is(",") && !LINK.isAt(sentence, end)) {
+      end--;
+    }
+    return sentence.subList(0, end);
+  }
+
+  private static void read(List<Word> sentence, List<Clause> clauses) {
+    List<List<Word>> parts = split(sentence);
+    boolean asks = Word.formAt(sentence, sentence.size() - 1).equals("?");
+    List<Word> time = List.of();
+    List<Word> before = List.of();
+    for (int index = 0; index < parts.size() - (asks ? 1 : 0); index++) {
+      List<Word> part = parts.get(index);
+      List<Word> next = index + 1 < parts.size() ? parts.get(index + 1) : List.of();
+      List<Word> words = afterOpeners(part);
+      int timeEnd = When.lengthAt(words, 0);
+      if (timeEnd > 0) {
+        time = words.subList(0, timeEnd);
+        words = afterOpeners(words.subList(timeEnd, words.size()));
+      }
+      if (UNREAL.occursIn(words)
+          || Lexicon.list("condition").isAt(words, 0)
+          || Lexicon.list("doubt").isAt(next, 0)) {
+        return;
+      }
+      if (words.isEmpty() || words.size() > LONGEST_CLAUSE) {
+        continue;
+      }
+      List<Word> whole = new ArrayList<>(sharedSubject(before, part, words));
+      whole.addAll(words);
+      whole.addAll(time);
+      clauses.add(Clause.of(whole, next.subList(contrastEnd(next), next.size())));
+      before = whole;
+      time = List.of();
+    }
+  }
+
+  private static int contrastEnd(List<Word> part) {
+    return CONTRAST.isAt(part, 0) ? CONTRAST.lengthAt(part, 0) : part.size();
+  }
+
+  /** Returns "I" for the second half of "I live in Rome and work at Acme". */
+  private static List<Word> sharedSubject(List<Word> before, List<Word> part, List<Word> words) {
+    boolean shares =
+        Word.formAt(before, 0).equals("i")
+            && LINK.isAt(part, 0)
+            && VERB.isAt(words, 0)
+            && !Lexicon.list("governing").occursIn(before);
+    return shares ? before.subList(0, 1) : List.of();
+  }
+
+  private static List<Word> afterOpeners(List<Word> words) {
+    int at = 0;
+    while (OPENER.isAt(words, at)) {
+      at += OPENER.lengthAt(words, at);
+    }
+    return words.subList(at, words.size());
+  }
+
+  private static List<List<Word>> split(List<Word> sentence) {
+    List<List<Word>> parts = new ArrayList<>();
+    List<Word> part = new ArrayList<>();
+    for (int at = 0; at < sentence.size(); at++) {
+      Word word = sentence.get(at);
+      if (word.is(":") && Lexicon.list("copula").isAt(sentence, at - 1)) {
+        continue;
+      }
+      boolean mark = word.isMark() && !continuesList(sentence, at) && !inPhoneNumber(sentence, at);
+      if ((mark || startsClause(sentence, at)) && !part.isEmpty()) {
+        parts.add(part);
+        part = new ArrayList<>();
+      }
+      if (!mark) {
+        part.add(word);
+      }
+    }
+    if (!part.isEmpty()) {
+      parts.add(part);
+    }
+    return parts;
+  }
+
+  private static boolean startsClause(List<Word> sentence, int at) {
+    if (BREAK.isAt(sentence, at)) {
+      return true;
+    }
+    if (!LINK.isAt(sentence, at)) {
+      return false;
+    }
+    List<Word> rest = afterOpeners(sentence.subList(at + 1, sentence.size()));
+    return (SUBJECT.isAt(rest, 0) && !Word.formAt(rest, 1).equals("was"))
+        || VERB.isAt(rest, 0)
+        || When.lengthAt(rest, 0) > 0;
+  }
+
+  private static boolean inPhoneNumber(List<Word> sentence, int at) {
+    int area = sentence.get(at).is("(") ? at + 1 : at - 1;
+    return Word.formAt(sentence, area - 1).equals("(")
+        && Word.formAt(sentence, area + 1).equals(")")
+        && Word.formAt(sentence, area).chars().allMatch(Character::isDigit);
+  }
+
+  /** Returns whether this is a comma in "a, b and c". */
+  private static boolean continuesList(List<Word> sentence, int comma) {
+    if (!sentence.get(comma).is(",") || OPENER.ends(sentence.subList(0, comma))) {
+      return false;
+    }
+    int length = 0;
+    for (int at = comma + 1; at < sentence.size() && length <= LONGEST_ITEM; at++) {
+      Word word = sentence.get(at);
+      if (word.is("and") || word.is("or")) {
+        return !startsClause(sentence, at) && (at > comma + 1 || followsItem(sentence, comma));
+      }
+      if (word.is(",")) {
+        length = 0;
+      } else if (word.isMark() || (FUNCTION.isAt(sentence, at) && !word.is("a"))) {
+        return false;
+      } else {
+        length++;
+      }
+    }
+    return false;
+  }
+
+  private static boolean followsItem(List<Word> sentence, int comma) {
+    return sentence.subList(Math.max(0, comma - LONGEST_ITEM - 1), comma).stream()
+        .anyMatch(word -> word.is(","));
+  }
+}

@@ -1,0 +1,109 @@
+package dev.engram4j.internal.extract;
+
+import dev.engram4j.internal.extract.Rule.Match;
+import dev.engram4j.internal.extract.Rule.Step;
+import dev.engram4j.internal.extract.Rule.Topic;
+import dev.engram4j.internal.extract.Slot.Filling;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.List;
+import java.util.Optional;
+
+/** The rules of {@code grammar.txt}, which describes its own format. The first that fits wins. */
+final class Grammar {
+  static final Grammar ENGLISH = new Grammar(Resources.text("grammar.txt"));
+
+  private final List<Rule> statements = new ArrayList<>();
+  private final List<Rule> endings = new ArrayList<>();
+
+  private Grammar(String source) {
+    for (String section : source.replaceAll("(?m)^#.*", "").strip().split("\\R+(?=\\S)", -1)) {
+      List<String> lines = section.lines().map(String::strip).filter(l -> !l.isEmpty()).toList();
+      Topic topic = topic(List.of(lines.get(0).split(" +")));
+      for (String line : lines.subList(1, lines.size())) {
+        (line.startsWith("-") ? endings : statements).add(rule(topic, line.substring(1)));
+      }
+    }
+  }
+
+  /** Returns the rule by which a clause states a fact. */
+  Optional<Match> statement(List<Word> words) {
+    return first(statements, words);
+  }
+
+  /** Returns the rule by which a clause ends a fact. */
+  Optional<Match> ending(List<Word> words) {
+    return first(endings, words);
+  }
+
+  private static Optional<Match> first(List<Rule> rules, List<Word> words) {
+    for (Rule rule : rules) {
+      Optional<Match> match = rule.match(words);
+      if (match.isPresent()) {
+        return match;
+      }
+    }
+    return Optional.empty();
+  }
+
+  private static Topic topic(List<String> heading) {
+    return new Topic(
+        List.of(heading.get(0).split("\\|")),
+        heading.contains("one"),
+        heading.contains("pinned"),
+        Double.parseDouble(heading.get(1)),
+        setting(heading, "opposite="),
+        setting(heading, "days=").map(days -> Duration.ofDays(Integer.parseInt(days))));
+  }
+
+  private static Optional<String> setting(List<String> heading, String prefix) {
+    return heading.stream()
+        .filter(item -> item.startsWith(prefix))
+        .map(item -> item.substring(prefix.length()))
+        .findFirst();
+  }
+
+  private static Rule rule(Topic topic, String line) {
+    String[] sentence = line.split(" :: ", 2);
+    String[] value = sentence[0].split(" => ", 2);
+    List<Step> steps = Arrays.stream(value[0].strip().split(" +")).map(Grammar::step).toList();
+    return new Rule(topic, steps, second(value), second(sentence));
+  }
+
+  private static Optional<String> second(String[] parts) {
+    return parts.length > 1 ? Optional.of(parts[1].strip()) : Optional.empty();
+  }
+
+  private static Step step(String item) {
+    boolean optional = item.startsWith("[");
+    String bare = optional ? inside(item) : item;
+    if (bare.startsWith("{")) {
+      String name = inside(bare).split("[:~]", 2)[0];
+      return new Step(slot(inside(bare)), Optional.of(name), optional);
+    }
+    return new Step(
+        slot(bare.startsWith("<") ? inside(bare) : "|" + bare), Optional.empty(), optional);
+  }
+
+  private static Slot slot(String spec) {
+    if (spec.equals("|$")) {
+      return (words, at) ->
+          at == words.size() ? Optional.of(Filling.of(at, at, List.of())) : Optional.empty();
+    }
+    if (spec.startsWith("|")) {
+      return Slot.listed(new WordList(List.of(spec.substring(1).split("\\|"))));
+    }
+    String[] parts = spec.split("[:~]", 2);
+    Slot slot = Slot.named(parts[0]);
+    if (parts.length == 1) {
+      return slot;
+    }
+    WordList list = Lexicon.list(parts[1]);
+    return slot.where(spec.contains(":") ? list::ends : list::occursIn);
+  }
+
+  private static String inside(String bracketed) {
+    return bracketed.substring(1, bracketed.length() - 1);
+  }
+}

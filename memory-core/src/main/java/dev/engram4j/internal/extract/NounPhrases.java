@@ -1,0 +1,126 @@
+package dev.engram4j.internal.extract;
+
+import dev.engram4j.internal.extract.Slot.Filling;
+import java.util.List;
+import java.util.Optional;
+
+/** Finds where a phrase ends with no tagger: content words run until a function word. */
+final class NounPhrases {
+  private static final WordList DETERMINER = Lexicon.list("determiner");
+  private static final WordList FUNCTION = Lexicon.list("function");
+  private static final WordList PREPOSITION = Lexicon.list("preposition");
+  private static final WordList VAGUE = Lexicon.list("vague");
+  private static final WordList NOT_NAME = Lexicon.list("not-name");
+  private static final int MOST_WORDS = 6;
+  private static final int MOST_ITEMS = 12;
+
+  private NounPhrases() {}
+
+  /** Reads "a red bike", "a box of tools" or "going to the beach". */
+  static Optional<Filling> thing(List<Word> words, int from) {
+    int start = afterDeterminers(words, from);
+    int end = contentEnd(words, start);
+    if (end == start) {
+      return Optional.empty();
+    }
+    boolean gerund = start == from && Word.formAt(words, start).endsWith("ing");
+    if (gerund && end == start + 1) {
+      end = afterComplement(words, end);
+    } else if (VAGUE.ends(words.subList(start, end))) {
+      return Optional.empty();
+    } else if (Word.formAt(words, end).equals("of")) {
+      end = afterComplement(words, end);
+    }
+    return filling(words, from, start, end);
+  }
+
+  /** Reads a verb and what it needs: "swim", "read novels" or "go to the beach". */
+  static Optional<Filling> doing(List<Word> words, int from) {
+    if (contentEnd(words, from) == from || Lexicon.list("mental").isAt(words, from)) {
+      return Optional.empty();
+    }
+    return filling(words, from, from, afterComplement(words, from + 1));
+  }
+
+  /** Reads a thing that has no determiner, as a place or a firm has none in lower case either. */
+  static Optional<Filling> bare(List<Word> words, int from) {
+    int start = Word.formAt(words, from).equals("the") ? from + 1 : from;
+    Optional<Filling> name = name(words, start);
+    if (name.isPresent() || DETERMINER.isAt(words, from) || NOT_NAME.isAt(words, from)) {
+      return name;
+    }
+    int end = contentEnd(words, from);
+    return end - from > 3 ? Optional.empty() : filling(words, from, from, end);
+  }
+
+  /** Reads capitalised words. */
+  static Optional<Filling> name(List<Word> words, int from) {
+    int end = from;
+    while (isNamePart(words, end)) {
+      end += Lexicon.list("name-link").isAt(words, end + 1) && isNamePart(words, end + 2) ? 2 : 1;
+    }
+    return end == from || end - from > MOST_WORDS || words.get(end - 1).form().endsWith("'s")
+        ? Optional.empty()
+        : Optional.of(Filling.of(from, end, words.subList(from, end)));
+  }
+
+  /** Reads "a, b and c". */
+  static Optional<Filling> list(List<Word> words, int from, Slot item) {
+    Optional<Filling> list = item.read(words, from);
+    while (list.isPresent() && list.get().items().size() < MOST_ITEMS) {
+      int end = list.get().to();
+      int next = end + Lexicon.list("list-link").lengthAt(words, end);
+      Optional<Filling> more = next > end ? item.read(words, next) : Optional.empty();
+      if (more.isEmpty() || !standsAlone(words, more.get())) {
+        break;
+      }
+      list = Optional.of(list.get().and(more.get()));
+    }
+    return list;
+  }
+
+  /** Tells an item from the start of a new clause, as in "tea and my wife likes coffee". */
+  private static boolean standsAlone(List<Word> words, Filling item) {
+    return item.items().get(0).value().size() <= 3
+        && !Lexicon.list("verb").isAt(words, item.from())
+        && !Word.formAt(words, item.from()).endsWith("ed")
+        && (item.to() == words.size() || Lexicon.list("tail").isAt(words, item.to()));
+  }
+
+  private static boolean isNamePart(List<Word> words, int at) {
+    return at < words.size()
+        && words.get(at).isCapitalised()
+        && !FUNCTION.isAt(words, at)
+        && !NOT_NAME.isAt(words, at);
+  }
+
+  private static Optional<Filling> filling(List<Word> words, int from, int start, int end) {
+    List<Word> value = words.subList(start, end);
+    return value.isEmpty() || VAGUE.ends(value)
+        ? Optional.empty()
+        : Optional.of(Filling.of(from, end, value));
+  }
+
+  private static int afterComplement(List<Word> words, int from) {
+    int start = afterDeterminers(words, from + PREPOSITION.lengthAt(words, from));
+    int end = contentEnd(words, start);
+    return end > start && !Lexicon.list("time").isAt(words, from) ? end : from;
+  }
+
+  private static int afterDeterminers(List<Word> words, int from) {
+    int at = from;
+    while (DETERMINER.isAt(words, at)) {
+      at += DETERMINER.lengthAt(words, at);
+    }
+    return at;
+  }
+
+  /** Returns the end of a run of content words, or its start if it is too long for a phrase. */
+  private static int contentEnd(List<Word> words, int from) {
+    int at = from;
+    while (at < words.size() && !words.get(at).isMark() && !FUNCTION.isAt(words, at)) {
+      at++;
+    }
+    return at - from > MOST_WORDS ? from : at;
+  }
+}

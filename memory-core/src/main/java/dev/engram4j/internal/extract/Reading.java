@@ -1,0 +1,152 @@
+package dev.engram4j.internal.extract;
+
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.FactDraft;
+import dev.engram4j.internal.extract.Beliefs.Belief;
+import dev.engram4j.internal.extract.Rule.Match;
+import dev.engram4j.spi.FactProposal.Action;
+import java.util.List;
+import java.util.Optional;
+
+/** Turns the clauses of one message into proposals, in the light of what is already believed. */
+final class Reading {
+  /** Pinned facts ride on every turn, so no key may gather many. */
+  private static final int MOST_PINNED_PER_KEY = 8;
+
+  private static final int LONGEST_VALUE = 200;
+
+  /** The key of rules that correct a value without saying of what, as in "it's B, not A". */
+  private static final String ANY_KEY = "*";
+
+  private final Grammar grammar;
+  private final Beliefs beliefs;
+  private final EpisodicEntry message;
+  private final Subject writer;
+
+  Reading(Grammar grammar, Beliefs beliefs, EpisodicEntry message, Subject writer) {
+    this.grammar = grammar;
+    this.beliefs = beliefs;
+    this.message = message;
+    this.writer = writer;
+  }
+
+  void read(Clause clause) {
+    Subject subject = clause.relative().map(writer::relative).orElse(writer);
+    clause.denied().ifPresent(words -> deny(words, subject));
+    statements(grammar.ending(clause.words()), clause.words(), subject)
+        .forEach(statement -> end(subject, statement.keys(), statement.value()));
+    clause.relative().ifPresent(relative -> introduce(relative, clause));
+    Optional<String> rejected =
+        NounPhrases.thing(clause.rejected(), 0).map(f -> Word.join(f.items().get(0).value()));
+    for (Statement statement :
+        statements(grammar.statement(clause.words()), clause.words(), subject)) {
+      Optional<String> old = statement.replaced().or(() -> rejected);
+      if (statement.keys().contains(ANY_KEY)) {
+        old.ifPresent(value -> correct(subject, value, statement.value()));
+      } else {
+        // A new single value supersedes the old one, which says more than retracting it would.
+        if (!replaces(statement, clause, subject)) {
+          old.ifPresent(value -> end(subject, statement.keys(), value));
+        }
+        state(statement, clause, subject);
+      }
+    }
+  }
+
+  private List<Statement> statements(Optional<Match> match, List<Word> words, Subject subject) {
+    return match.map(m -> Statement.of(m, words, subject, message)).orElse(List.of()).stream()
+        .filter(statement -> statement.value().length() <= LONGEST_VALUE)
+        .toList();
+  }
+
+  /** "I don't drink coffee at night" ends nothing, so a denial must be free of circumstances. */
+  private void deny(List<Word> words, Subject subject) {
+    Optional<Match> match =
+        grammar.statement(words).filter(m -> m.end() == words.size() || isForGood(words, m.end()));
+    statements(match, words, subject).forEach(s -> end(subject, s.keys(), s.value()));
+  }
+
+  private boolean isForGood(List<Word> words, int tail) {
+    return Lexicon.list("for-good").occursIn(words.subList(tail, words.size()));
+  }
+
+  /** "My dog Rex ..." says that there is such a dog, unless it goes on to say that he is gone. */
+  private void introduce(Clause.Relative relative, Clause clause) {
+    String key = Lexicon.list("pet").has(relative.relation()) ? "pet" : "relative";
+    String value = relative.relation() + relative.name().map(name -> " named " + name).orElse("");
+    if (Lexicon.list("gone").isAt(clause.words(), 1)) {
+      end(writer, List.of(key), value);
+    } else if (relative.name().isPresent()) {
+      List<Word> words = Sentences.in("I have a " + value).get(0);
+      statements(grammar.statement(words), words, writer).forEach(s -> state(s, clause, writer));
+    }
+  }
+
+  private void state(Statement statement, Clause clause, Subject subject) {
+    Rule.Topic topic = statement.topic();
+    if (topic.single() && statement.isLongPast()) {
+      return;
+    }
+    List<Belief> held = beliefs.about(subject.id(), statement.keys().get(0));
+    List<Belief> same = Beliefs.same(held, statement.value());
+    if (statement.isTemporary() && !same.isEmpty() && topic.lasts().isEmpty()) {
+      return; // "I'm using Python today" must not put an end date on using Python.
+    }
+    String value = same.isEmpty() ? statement.value() : same.get(0).value();
+    if (!statement.isTemporary()) {
+      topic
+          .opposite()
+          .map(key -> Beliefs.same(beliefs.about(subject.id(), key), value))
+          .ifPresent(opposed -> opposed.forEach(this::retract));
+    }
+    boolean room = held.stream().filter(Belief::pinned).count() < MOST_PINNED_PER_KEY;
+    boolean pinned = topic.pinned() && subject.isUser() && (room || topic.importance() == 1);
+    FactDraft draft = statement.draft(value);
+    beliefs.propose(
+        replaces(statement, clause, subject) ? Action.PUT : Action.ADD,
+        pinned ? draft.pinned() : draft);
+  }
+
+  private static boolean replaces(Statement statement, Clause clause, Subject subject) {
+    return statement.topic().single()
+        && subject.unique()
+        && !clause.adds()
+        && !statement.isTemporary();
+  }
+
+  private void end(Subject subject, List<String> keys, String value) {
+    List<Belief> ended =
+        keys.stream()
+            .map(key -> beliefs.about(subject.id(), key))
+            .flatMap(held -> (value.isEmpty() ? held : Beliefs.meant(held, value)).stream())
+            .toList();
+    ended.forEach(this::retract);
+    // The statement that this ends may yet be imported, with an earlier time.
+    if (ended.isEmpty() && !value.isEmpty() && !keys.contains(ANY_KEY)) {
+      retract(new Belief(subject.id(), keys.get(0), value, false));
+    }
+  }
+
+  private void correct(Subject subject, String old, String value) {
+    List<Belief> wrong = Beliefs.same(beliefs.about(subject.id(), key -> true), old);
+    if (wrong.size() == 1) {
+      Belief belief = wrong.get(0);
+      boolean only = beliefs.about(subject.id(), belief.key()).size() == 1;
+      if (!only) {
+        retract(belief);
+      }
+      FactDraft draft = draft(belief, value);
+      beliefs.propose(only ? Action.PUT : Action.ADD, belief.pinned() ? draft.pinned() : draft);
+    }
+  }
+
+  private void retract(Belief belief) {
+    beliefs.propose(Action.RETRACT, draft(belief, belief.value()));
+  }
+
+  private FactDraft draft(Belief belief, String value) {
+    return FactDraft.of(belief.key(), value)
+        .subject(belief.subject())
+        .episodeIds(List.of(message.id()));
+  }
+}

@@ -1,0 +1,39 @@
+package dev.engram4j.internal.extract;
+
+import java.util.List;
+import java.util.Locale;
+import java.util.stream.Collectors;
+
+/**
+ * A word, a mark of punctuation or a whole quotation.
+ *
+ * @param text as it is to be shown
+ * @param form as the grammar spells it, in lower case
+ */
+record Word(String text, String form) {
+  static Word of(String text) {
+    return new Word(text, text.toLowerCase(Locale.ROOT).replace('’', '\''));
+  }
+
+  /** Returns the words as running text. */
+  static String join(List<Word> words) {
+    return words.stream().map(Word::text).collect(Collectors.joining(" ")).replace(" ,", ",");
+  }
+
+  /** Returns the form of the word at an index, or the empty string past either end. */
+  static String formAt(List<Word> words, int index) {
+    return index >= 0 && index < words.size() ? words.get(index).form : "";
+  }
+
+  boolean is(String other) {
+    return form.equals(other);
+  }
+
+  boolean isCapitalised() {
+    return Character.isUpperCase(text.charAt(0)) && !is("i");
+  }
+
+  boolean isMark() {
+    return text.length() == 1 && !Character.isLetterOrDigit(text.charAt(0)) && !is("&");
+  }
+}

@@ -1,0 +1,84 @@
+package dev.engram4j.internal.extract;
+
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+
+/** A set of words and phrases, each of which may stand for a standard spelling. */
+final class WordList {
+  private final Map<String, List<Phrase>> byFirstWord = new HashMap<>();
+
+  /** Takes entries such as {@code dog}, {@code guinea_pig} and {@code brief>short}. */
+  WordList(List<String> entries) {
+    for (String entry : entries) {
+      String[] parts = entry.replace('_', ' ').split(">", 2);
+      List<String> forms = List.of(parts[0].split(" "));
+      Optional<String> standard = parts.length > 1 ? Optional.of(parts[1]) : Optional.empty();
+      byFirstWord
+          .computeIfAbsent(forms.get(0), first -> new ArrayList<>())
+          .add(new Phrase(forms, standard));
+    }
+    Comparator<Phrase> longestFirst = Comparator.comparingInt(phrase -> -phrase.length());
+    byFirstWord.values().forEach(phrases -> phrases.sort(longestFirst));
+  }
+
+  /** Returns the longest phrase that starts at an index. */
+  Optional<Phrase> phraseAt(List<Word> words, int index) {
+    for (Phrase phrase : byFirstWord.getOrDefault(Word.formAt(words, index), List.of())) {
+      int matched = 1;
+      while (matched < phrase.length()
+          && phrase.forms.get(matched).equals(Word.formAt(words, index + matched))) {
+        matched++;
+      }
+      if (matched == phrase.length()) {
+        return Optional.of(phrase);
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Returns the number of words in the longest phrase that starts at an index, or 0. */
+  int lengthAt(List<Word> words, int index) {
+    return phraseAt(words, index).map(Phrase::length).orElse(0);
+  }
+
+  boolean isAt(List<Word> words, int index) {
+    return phraseAt(words, index).isPresent();
+  }
+
+  boolean has(String form) {
+    return isAt(List.of(new Word(form, form)), 0);
+  }
+
+  /** Returns where the first phrase starts, or -1. */
+  int indexIn(List<Word> words) {
+    for (int at = 0; at < words.size(); at++) {
+      if (isAt(words, at)) {
+        return at;
+      }
+    }
+    return -1;
+  }
+
+  boolean occursIn(List<Word> words) {
+    return indexIn(words) >= 0;
+  }
+
+  boolean ends(List<Word> words) {
+    for (int at = 0; at < words.size(); at++) {
+      if (at + lengthAt(words, at) == words.size()) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  record Phrase(List<String> forms, Optional<String> standard) {
+    int length() {
+      return forms.size();
+    }
+  }
+}
