@@ -1,15 +1,32 @@
 package dev.engram4j;
 
 import dev.engram4j.internal.Limits;
+import java.time.Duration;
 import java.util.function.Consumer;
 
 /**
  * The numbers that shape a recall. Immutable: each setting returns a changed copy. The defaults may
  * improve in any release.
+ *
+ * <p>A memory's score is its relevance times its boosts. Each boost is set as the largest factor
+ * that it can reach, from 1, which turns it off, to 1,000. A good match is some hundred times as
+ * relevant as a poor one.
  */
 public final class RecallProfile {
+  private static final int MOST_BOOST = 1_000;
   private static final RecallProfile CHATBOT = new RecallProfile(new Values());
-  private static final RecallProfile AGENT = CHATBOT.limit(15).budget(4_000).recordsSteps(true);
+  private static final RecallProfile AGENT =
+      CHATBOT
+          .limit(15)
+          .budget(4_000)
+          .reach(5)
+          .recencyBoost(4)
+          .halfLife(Duration.ofDays(1))
+          .halfLifeSteps(30)
+          .importanceBoost(1.3)
+          .conversationBoost(4)
+          .topicBoost(3)
+          .recordsSteps(true);
 
   private final Values values;
 
@@ -47,6 +64,119 @@ public final class RecallProfile {
     return values.budget;
   }
 
+  /**
+   * Sets how much evidence it takes to recall anything, from 0 to 1. The scale is that of a cosine,
+   * and the default suits the default embedder. At 0 the best matches are recalled, however poor.
+   */
+  public RecallProfile floor(double evidence) {
+    return with(v -> v.floor = Limits.fraction("floor", evidence));
+  }
+
+  /** Returns how much evidence it takes to recall anything. */
+  public double floor() {
+    return values.floor;
+  }
+
+  /** Sets the most episodes to recall from other conversations, when the scope names one. */
+  public RecallProfile reach(int episodes) {
+    return with(v -> v.reach = Limits.count("reach", episodes));
+  }
+
+  /** Returns the most episodes to recall from other conversations. */
+  public int reach() {
+    return values.reach;
+  }
+
+  /** Sets how many episodes before and after each hit the block shows, as the budget allows. */
+  public RecallProfile surroundingTurns(int episodes) {
+    return with(v -> v.surroundingTurns = Limits.count("number of surrounding turns", episodes));
+  }
+
+  /** Returns how many episodes before and after each hit the block shows. */
+  public int surroundingTurns() {
+    return values.surroundingTurns;
+  }
+
+  /** Sets the boost of a memory of this very moment. */
+  public RecallProfile recencyBoost(double factor) {
+    return with(v -> v.recencyBoost = boost("recency", factor));
+  }
+
+  /** Returns the boost of a memory of this very moment. */
+  public double recencyBoost() {
+    return values.recencyBoost;
+  }
+
+  /** Sets the age at which a memory is half as fresh. */
+  public RecallProfile halfLife(Duration age) {
+    return with(v -> v.halfLife = positive(age));
+  }
+
+  /** Returns the age at which a memory is half as fresh. */
+  public Duration halfLife() {
+    return values.halfLife;
+  }
+
+  /** Sets the number of later episodes after which an episode is half as fresh. */
+  public RecallProfile halfLifeSteps(int episodes) {
+    return with(v -> v.halfLifeSteps = positive(episodes));
+  }
+
+  /** Returns the number of later episodes after which an episode is half as fresh. */
+  public int halfLifeSteps() {
+    return values.halfLifeSteps;
+  }
+
+  /** Sets the boost of a memory of importance 1. */
+  public RecallProfile importanceBoost(double factor) {
+    return with(v -> v.importanceBoost = boost("importance", factor));
+  }
+
+  /** Returns the boost of a memory of importance 1. */
+  public double importanceBoost() {
+    return values.importanceBoost;
+  }
+
+  /** Sets the boost of a fact of confidence 1. */
+  public RecallProfile confidenceBoost(double factor) {
+    return with(v -> v.confidenceBoost = boost("confidence", factor));
+  }
+
+  /** Returns the boost of a fact of confidence 1. */
+  public double confidenceBoost() {
+    return values.confidenceBoost;
+  }
+
+  /** Sets the boost of a memory that has been recalled very often. */
+  public RecallProfile frequencyBoost(double factor) {
+    return with(v -> v.frequencyBoost = boost("frequency", factor));
+  }
+
+  /** Returns the boost of a memory that has been recalled very often. */
+  public double frequencyBoost() {
+    return values.frequencyBoost;
+  }
+
+  /** Sets the boost of an episode of the scope's own conversation or run. */
+  public RecallProfile conversationBoost(double factor) {
+    return with(v -> v.conversationBoost = boost("conversation", factor));
+  }
+
+  /** Returns the boost of an episode of the scope's own conversation or run. */
+  public double conversationBoost() {
+    return values.conversationBoost;
+  }
+
+  /** Sets the boost of an episode of the scope's topic. */
+  public RecallProfile topicBoost(double factor) {
+    return with(v -> v.topicBoost = boost("topic", factor));
+  }
+
+  /** Returns the boost of an episode of the scope's topic. */
+  public double topicBoost() {
+    return values.topicBoost;
+  }
+
   /** Sets whether adapters record tool calls and their results as episodes. */
   public RecallProfile recordsSteps(boolean record) {
     return with(v -> v.recordsSteps = record);
@@ -61,9 +191,43 @@ public final class RecallProfile {
     return new RecallProfile(values.copyWith(change));
   }
 
+  private static double boost(String name, double factor) {
+    if (!(factor >= 1 && factor <= MOST_BOOST)) {
+      throw new IllegalArgumentException(
+          "The " + name + " boost must be from 1 to " + MOST_BOOST + ", not " + factor + ".");
+    }
+    return factor;
+  }
+
+  private static Duration positive(Duration halfLife) {
+    if (halfLife.isNegative() || halfLife.isZero()) {
+      throw new IllegalArgumentException("The half-life must be positive, not " + halfLife + ".");
+    }
+    return halfLife;
+  }
+
+  private static int positive(int steps) {
+    if (steps < 1) {
+      throw new IllegalArgumentException(
+          "The half-life must be 1 step or more, not " + steps + ".");
+    }
+    return steps;
+  }
+
   private static final class Values extends Copyable<Values> {
     int limit = 5;
     int budget = 1_000;
+    double floor = 0.3;
+    int reach = Integer.MAX_VALUE;
+    int surroundingTurns = 1;
+    double recencyBoost = 2;
+    Duration halfLife = Duration.ofDays(90);
+    int halfLifeSteps = Integer.MAX_VALUE;
+    double importanceBoost = 3;
+    double confidenceBoost = 2;
+    double frequencyBoost = 1.2;
+    double conversationBoost = 1.2;
+    double topicBoost = 2;
     boolean recordsSteps;
   }
 }

@@ -1,17 +1,114 @@
 package dev.engram4j.internal.recall;
 
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.MemoryItem;
+import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
+import dev.engram4j.Role;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.journal.Episode;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
 
-/** One recall, over one owner or several; not built yet. Not thread-safe. */
+/**
+ * One recall, over one owner or several. Not thread-safe.
+ *
+ * <p>The {@link Inquiry} reads the question. For each owner, a scan of postings and sign bits gives
+ * a {@link Shortlist}, and the {@link Floor} drops what bears on nothing. Relevance is the
+ * exponential of a weighted sum of {@link Signal}s. The weights were fitted so that it is
+ * proportional to the chance of being the memory that is asked for, which is why {@link Boosts} can
+ * be plain factors: each states odds, and being bounded, cannot outweigh a much better match. Last,
+ * the scorer orders the memories, and the {@link Budget} fits them into the {@link Block}.
+ */
 public final class Recall {
-  /** Analyses the question. No lock is held. */
-  public Recall(Question question) {}
+  private static final float USER_CONTEXT = 0.7f;
+  private static final float OTHER_CONTEXT = 0.35f;
 
-  /** Ranks one owner's memories, under its read lock, and keeps no reference to the index. */
-  public void search(Corpus corpus) {}
+  private final Question question;
+  private final Inquiry inquiry;
+  private final List<Found> facts = new ArrayList<>();
+  private final List<Found> episodes = new ArrayList<>();
+  private List<Term> terms = List.of();
+  private boolean searched;
+
+  /** Analyses the question. No lock is held. */
+  public Recall(Question question) {
+    this.question = question;
+    this.inquiry = new Inquiry(question);
+  }
+
+  /**
+   * Ranks one owner's memories, under its read lock, and keeps no reference to the index. The
+   * asker's own come first.
+   */
+  public void search(Corpus corpus) {
+    if (!searched && inquiry.isFollowUp()) {
+      addContext(corpus.index().episodes());
+    }
+    Match match = new Match(inquiry, corpus);
+    terms = searched ? terms : match.keywords.terms();
+    searched = true;
+    facts.addAll(FactRanker.search(match));
+    episodes.addAll(EpisodeRanker.search(match));
+  }
 
   /** Fills the budget with the best of what was searched. No lock is held. */
   public Recollection finish() {
-    throw new UnsupportedOperationException("not built yet");
+    List<Scored> bestFacts = score(facts);
+    bestFacts.sort(
+        Comparator.comparing(s -> !(s.found().memory() instanceof SemanticFact f && f.isPinned())));
+    Excerpts excerpts = new Excerpts(terms, inquiry.meaning());
+    return Budget.fill(question, excerpts, bestFacts, choose(score(episodes)));
+  }
+
+  private void addContext(EpisodeTable table) {
+    List<Episode> context = new ArrayList<>(question.previousTurn());
+    int last = table.threads().last(table.threads().of(question.scope()));
+    if (last != Threads.NONE && !context.contains(table.episode(last))) {
+      // An agent's latest step is what "this" refers to, and is no part of a turn.
+      context.add(table.episode(last));
+    }
+    for (Episode episode : context) {
+      int slot = table.slotOf(episode.serial());
+      inquiry.addContext(
+          episode.text(),
+          slot == Threads.NONE ? null : table.vectors(slot),
+          episode.role() == Role.USER || context.size() == 1 ? USER_CONTEXT : OTHER_CONTEXT);
+    }
+  }
+
+  private List<Scored> score(List<Found> candidates) {
+    List<Scored> scored = new ArrayList<>();
+    for (Found found : candidates) {
+      double score = question.scorer().score(found);
+      if (score > 0) {
+        scored.add(new Scored(found, score));
+      }
+    }
+    scored.sort(
+        Comparator.comparingDouble(Scored::score)
+            .thenComparing(s -> s.found().memory().time())
+            .reversed());
+    return scored;
+  }
+
+  private List<Scored> choose(List<Scored> ranked) {
+    RecallProfile profile = question.profile();
+    Duplicates duplicates = new Duplicates();
+    List<Scored> chosen = new ArrayList<>();
+    int fromElsewhere = 0;
+    for (int i = 0; i < ranked.size() && chosen.size() < profile.limit(); i++) {
+      MemoryItem memory = ranked.get(i).found().memory();
+      boolean elsewhere =
+          question.scope().conversation().isPresent()
+              && !Boosts.isInConversation(memory, question.scope());
+      if ((!elsewhere || fromElsewhere < profile.reach())
+          && duplicates.isNew((EpisodicEntry) memory)) {
+        chosen.add(ranked.get(i));
+        fromElsewhere += elsewhere ? 1 : 0;
+      }
+    }
+    return chosen;
   }
 }

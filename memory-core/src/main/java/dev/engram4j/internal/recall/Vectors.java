@@ -2,16 +2,52 @@ package dev.engram4j.internal.recall;
 
 import dev.engram4j.Role;
 import dev.engram4j.spi.Embedding;
+import dev.engram4j.spi.Embedding.Span;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
-/** An embedding in the compact, immutable form that is stored and searched; not built yet. */
+/**
+ * An embedding in the compact, immutable form that is stored and searched: a byte for each
+ * dimension of a passage, and a bit for each dimension of a token.
+ *
+ * <p>The stored form, little-endian:
+ *
+ * <pre>
+ * byte  version, 1
+ * int   dimensions, int passages
+ *       for each passage: int start, int end, float scale that gives its bytes unit length
+ *       for each passage: a signed byte for each dimension
+ * int   dimensions of a token, int tokens
+ *       for each token: unsigned short start
+ *       for each token: longs with a bit for each dimension, set if it is positive
+ * </pre>
+ */
 public final class Vectors {
   // Embedding costs time in proportion to length. What users say is most of what is asked for
   // later; answers and tool results are most of the text, and say early what they are about.
   private static final int USER_CHARS = 24_000;
   private static final int OTHER_CHARS = 1_000;
 
-  private Vectors() {}
+  private static final byte VERSION = 1;
+  private static final int PASSAGE_HEADER_BYTES = 12;
+  private static final int OBJECT_BYTES = 160;
+
+  private final int dimensions;
+  private final int[] bounds;
+  private final float[] scales;
+  private final byte[] values;
+  private final TokenSigns tokens;
+
+  private Vectors(int dimensions, int[] bounds, float[] scales, byte[] values, TokenSigns tokens) {
+    this.dimensions = dimensions;
+    this.bounds = bounds;
+    this.scales = scales;
+    this.values = values;
+    this.tokens = tokens;
+  }
 
   /** Returns the leading part of a memory's or, as {@link Role#USER}, a query's text to embed. */
   public static String partToEmbed(Role role, String text) {
@@ -22,23 +58,185 @@ public final class Vectors {
     return text.substring(0, Character.isLowSurrogate(text.charAt(most)) ? most - 1 : most);
   }
 
-  /** Compacts the embedding of a text. */
+  /** Compacts the embedding of a text. A passage whose vector is zero or not finite is left out. */
   public static Vectors of(String text, Embedding embedding) {
-    throw new UnsupportedOperationException("not built yet");
+    List<Span> passages = embedding.passages().stream().filter(p -> peak(p.vector()) > 0).toList();
+    int dimensions = passages.isEmpty() ? 0 : passages.get(0).vector().length;
+    int[] bounds = new int[2 * passages.size()];
+    float[] scales = new float[passages.size()];
+    byte[] values = new byte[passages.size() * dimensions];
+    for (int p = 0; p < scales.length; p++) {
+      float[] vector = checked(passages.get(p), dimensions);
+      float peak = peak(vector);
+      long squares = 0;
+      for (int d = 0; d < dimensions; d++) {
+        int value = Math.round(vector[d] / peak * Byte.MAX_VALUE);
+        values[p * dimensions + d] = (byte) value;
+        squares += (long) value * value;
+      }
+      scales[p] = (float) (1 / Math.sqrt((double) squares));
+      bounds[2 * p] = passages.get(p).start();
+      bounds[2 * p + 1] = passages.get(p).end();
+    }
+    return new Vectors(dimensions, bounds, scales, values, TokenSigns.of(text, embedding.tokens()));
   }
 
-  /** Reads the stored form. */
+  /**
+   * Reads the stored form.
+   *
+   * @throws IllegalArgumentException if it is damaged or of a newer version
+   */
   public static Vectors fromBytes(byte[] bytes) {
-    throw new UnsupportedOperationException("not built yet");
+    ByteBuffer in = ByteBuffer.wrap(bytes).order(ByteOrder.LITTLE_ENDIAN);
+    try {
+      byte version = in.get();
+      if (version != VERSION) {
+        throw new IllegalArgumentException(
+            "Stored vectors have format version " + version + "; upgrade Engram4j to read them.");
+      }
+      int dimensions = readCount(in, 0);
+      float[] scales = new float[readCount(in, (long) PASSAGE_HEADER_BYTES + dimensions)];
+      int[] bounds = new int[2 * scales.length];
+      for (int p = 0; p < scales.length; p++) {
+        bounds[2 * p] = in.getInt();
+        bounds[2 * p + 1] = in.getInt();
+        scales[p] = in.getFloat();
+      }
+      byte[] values = new byte[scales.length * dimensions];
+      in.get(values);
+      return new Vectors(dimensions, bounds, scales, values, TokenSigns.read(in));
+    } catch (BufferUnderflowException e) {
+      throw new IllegalArgumentException("Stored vectors are cut short or damaged.", e);
+    }
   }
 
   /** Returns the stored form, which is never empty. */
   public byte[] toBytes() {
-    throw new UnsupportedOperationException("not built yet");
+    ByteBuffer out = ByteBuffer.allocate(bytes()).order(ByteOrder.LITTLE_ENDIAN);
+    out.put(VERSION).putInt(dimensions).putInt(scales.length);
+    for (int p = 0; p < scales.length; p++) {
+      out.putInt(start(p)).putInt(end(p)).putFloat(scales[p]);
+    }
+    tokens.write(out.put(values));
+    return out.array();
   }
 
   /** Returns one unit vector for the whole text, or null if the model saw nothing in it. */
   public float @Nullable [] overall() {
-    throw new UnsupportedOperationException("not built yet");
+    if (scales.length == 0) {
+      return null;
+    }
+    float[] sum = new float[dimensions];
+    for (int p = 0; p < scales.length; p++) {
+      addTo(sum, Math.max(1, end(p) - start(p)), p);
+    }
+    return VectorMath.normalize(sum);
+  }
+
+  int dimensions() {
+    return dimensions;
+  }
+
+  int passages() {
+    return scales.length;
+  }
+
+  int start(int passage) {
+    return bounds[2 * passage];
+  }
+
+  int end(int passage) {
+    return bounds[2 * passage + 1];
+  }
+
+  TokenSigns tokens() {
+    return tokens;
+  }
+
+  long weight() {
+    return OBJECT_BYTES + bytes();
+  }
+
+  /** Returns the dot product of a passage's unit vector and another vector. */
+  float dot(int passage, float[] other) {
+    // Four sums, since the JIT may not reorder one, and each addition would wait for the last.
+    float a = 0;
+    float b = 0;
+    float c = 0;
+    float e = 0;
+    int base = passage * dimensions;
+    int d = 0;
+    for (; d < dimensions - 3; d += 4) {
+      a += other[d] * values[base + d];
+      b += other[d + 1] * values[base + d + 1];
+      c += other[d + 2] * values[base + d + 2];
+      e += other[d + 3] * values[base + d + 3];
+    }
+    for (; d < dimensions; d++) {
+      a += other[d] * values[base + d];
+    }
+    return (a + b + c + e) * scales[passage];
+  }
+
+  /** Returns the highest dot product of any passage with a vector; there must be a passage. */
+  float bestDot(float[] other) {
+    float best = dot(0, other);
+    for (int p = 1; p < scales.length; p++) {
+      best = Math.max(best, dot(p, other));
+    }
+    return best;
+  }
+
+  /** Adds a multiple of a passage's unit vector to a sum. */
+  void addTo(float[] sum, float factor, int passage) {
+    float scale = factor * scales[passage];
+    for (int d = 0; d < dimensions; d++) {
+      sum[d] += scale * values[passage * dimensions + d];
+    }
+  }
+
+  /** Sets a bit for each of a passage's negative dimensions. */
+  void writeSigns(int passage, long[] signs, int offset) {
+    for (int d = 0; d < dimensions; d++) {
+      signs[offset + (d >> 6)] |= (long) (values[passage * dimensions + d] >>> 31) << d;
+    }
+  }
+
+  static float[] checked(Span span, int dimensions) {
+    if (span.vector().length != dimensions) {
+      throw new IllegalArgumentException(
+          "The embedder gave one text vectors of "
+              + dimensions
+              + " and of "
+              + span.vector().length
+              + " dimensions.");
+    }
+    return span.vector();
+  }
+
+  /** Reads a number of items, which must fit in what is left. */
+  static int readCount(ByteBuffer in, long bytesEach) {
+    int count = in.getInt();
+    if (count < 0 || count * bytesEach > in.remaining()) {
+      throw new BufferUnderflowException();
+    }
+    return count;
+  }
+
+  private int bytes() {
+    return 1
+        + 2 * Integer.BYTES
+        + scales.length * PASSAGE_HEADER_BYTES
+        + values.length
+        + tokens.bytes();
+  }
+
+  /** Returns the largest magnitude, or 0 if any is not finite. */
+  private static float peak(float[] vector) {
+    float peak = 0;
+    for (float value : vector) {
+      peak = Math.max(peak, Math.abs(value));
+    }
+    return Float.isFinite(peak) ? peak : 0;
   }
 }

@@ -1,0 +1,205 @@
+package dev.engram4j.internal.recall;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.engram4j.Role;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.recall.text.Trait;
+import dev.engram4j.internal.recall.text.Word;
+import dev.engram4j.internal.recall.text.Words;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * An owner's episodes in columns, a slot for each in the order of their serials. What a scan of all
+ * slots reads is in primitive arrays. A removed episode leaves its slot empty.
+ */
+final class EpisodeTable {
+  private static final int SLOT_BYTES = 40;
+  private static final int SPEAKER_BYTES = 80;
+  private static final int ASSISTANT = 1 << 30;
+
+  private final Postings postings = new Postings();
+  private final Sketches sketches = new Sketches();
+  private final Threads threads = new Threads();
+  private final Map<Long, Integer> speakerNumbers = new HashMap<>();
+
+  private @Nullable Episode[] episodes = new Episode[0];
+  private @Nullable Vectors[] vectors = new Vectors[0];
+  private long[] serials = new long[0];
+  private long[] seconds = new long[0];
+  private int[] lengths = new int[0];
+  private int[] traits = new int[0];
+  private int[] speakers = new int[0];
+  private int slots;
+  private int live;
+  private long words;
+  private long vectorBytes;
+
+  static int grown(int capacity) {
+    return capacity + capacity / 2 + 4;
+  }
+
+  void add(Episode episode) {
+    if (slots == episodes.length) {
+      grow();
+    }
+    int slot = slots++;
+    for (Word word : Words.of(episode.text())) {
+      traits[slot] |= word.traits();
+      if (!word.is(Trait.STOP)) {
+        lengths[slot]++;
+        postings.add(word.term(), slot);
+        if (word.beginning() != 0) {
+          postings.add(word.beginning(), slot);
+        }
+      }
+    }
+    traits[slot] |= episode.role() == Role.ASSISTANT ? ASSISTANT : 0;
+    episodes[slot] = episode;
+    serials[slot] = episode.serial();
+    seconds[slot] = episode.time().getEpochSecond();
+    speakers[slot] = episode.speaker().map(this::numberSpeaker).orElse(0);
+    threads.add(slot, episode, lengths[slot], other -> episode(other).place() > episode.place());
+    words += lengths[slot];
+    live++;
+  }
+
+  void attach(int slot, Vectors given) {
+    if (vectors[slot] != null || given.passages() == 0) {
+      return;
+    }
+    if (sketches.dimensions() == 0 || sketches.dimensions() == given.dimensions()) {
+      vectors[slot] = given;
+      vectorBytes += given.weight();
+      sketches.add(slot, given);
+    }
+  }
+
+  void remove(int slot) {
+    Vectors removed = vectors[slot];
+    vectorBytes -= removed == null ? 0 : removed.weight();
+    threads.remove(slot, lengths[slot]);
+    episodes[slot] = null;
+    vectors[slot] = null;
+    words -= lengths[slot];
+    live--;
+  }
+
+  /** Returns a table of the same episodes without empty slots. */
+  EpisodeTable compacted() {
+    EpisodeTable copy = new EpisodeTable();
+    for (int slot = 0; slot < slots; slot++) {
+      if (isLive(slot)) {
+        copy.add(episode(slot));
+        Vectors kept = vectors[slot];
+        if (kept != null) {
+          copy.attach(copy.slots - 1, kept);
+        }
+      }
+    }
+    return copy;
+  }
+
+  /** Returns the slot of an episode, or {@link Threads#NONE}. */
+  int slotOf(long serial) {
+    int slot = Arrays.binarySearch(serials, 0, slots, serial);
+    return slot >= 0 && isLive(slot) ? slot : Threads.NONE;
+  }
+
+  int slots() {
+    return slots;
+  }
+
+  int live() {
+    return live;
+  }
+
+  boolean isLive(int slot) {
+    return episodes[slot] != null;
+  }
+
+  Episode episode(int slot) {
+    return requireNonNull(episodes[slot]);
+  }
+
+  @Nullable Vectors vectors(int slot) {
+    return vectors[slot];
+  }
+
+  long second(int slot) {
+    return seconds[slot];
+  }
+
+  /** Returns the number of words, without stop words. */
+  int length(int slot) {
+    return lengths[slot];
+  }
+
+  long words() {
+    return words;
+  }
+
+  /** Returns whether any of an episode's words has a trait. */
+  boolean has(int slot, Trait trait) {
+    return trait.in(traits[slot]);
+  }
+
+  boolean isAssistant(int slot) {
+    return (traits[slot] & ASSISTANT) != 0;
+  }
+
+  /** Returns the number of an episode's speaker, or 0 if it has none. */
+  int speaker(int slot) {
+    return speakers[slot];
+  }
+
+  /** Returns the number of the speaker whose name begins with a term, or 0. */
+  int speakerNamed(long term) {
+    return speakerNumbers.getOrDefault(term, 0);
+  }
+
+  Postings postings() {
+    return postings;
+  }
+
+  Sketches sketches() {
+    return sketches;
+  }
+
+  Threads threads() {
+    return threads;
+  }
+
+  long weight() {
+    return (long) episodes.length * SLOT_BYTES
+        + (long) speakerNumbers.size() * SPEAKER_BYTES
+        + vectorBytes
+        + postings.weight()
+        + sketches.weight()
+        + threads.weight();
+  }
+
+  private int numberSpeaker(String name) {
+    List<Word> parts = Words.of(name);
+    if (parts.isEmpty()) {
+      return 0;
+    }
+    int fresh = speakerNumbers.size() + 1;
+    return speakerNumbers.computeIfAbsent(parts.get(0).term(), term -> fresh);
+  }
+
+  private void grow() {
+    int capacity = grown(slots);
+    episodes = Arrays.copyOf(episodes, capacity);
+    vectors = Arrays.copyOf(vectors, capacity);
+    serials = Arrays.copyOf(serials, capacity);
+    seconds = Arrays.copyOf(seconds, capacity);
+    lengths = Arrays.copyOf(lengths, capacity);
+    traits = Arrays.copyOf(traits, capacity);
+    speakers = Arrays.copyOf(speakers, capacity);
+  }
+}

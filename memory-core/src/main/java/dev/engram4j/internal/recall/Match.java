@@ -1,0 +1,65 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.internal.journal.Episode;
+import java.util.function.Predicate;
+
+/** One question against one owner's episodes: all that signals are computed from. */
+final class Match {
+  final Inquiry inquiry;
+  final Corpus corpus;
+  final EpisodeTable table;
+  final KeywordMatch keywords;
+  final MeaningMatch meaning;
+  final TokenMatch tokens;
+  final DateMatch dates;
+
+  Match(Inquiry inquiry, Corpus corpus) {
+    this.inquiry = inquiry;
+    this.corpus = corpus;
+    table = corpus.index().episodes();
+    keywords = new KeywordMatch(inquiry, table);
+    meaning = new MeaningMatch(inquiry, table, keywords);
+    tokens = new TokenMatch(table, keywords);
+    dates = new DateMatch(inquiry, table, this::isVisible);
+  }
+
+  Weights.Basis basis() {
+    if (!meaning.isPossible()) {
+      return Weights.Basis.KEYWORDS;
+    }
+    return inquiry.hasTokens() ? Weights.Basis.TOKENS : Weights.Basis.PASSAGES;
+  }
+
+  int before(int slot) {
+    return table.threads().previous(slot);
+  }
+
+  int after(int slot) {
+    return table.threads().next(slot);
+  }
+
+  /** Returns whether an episode may appear in the block at all. */
+  boolean mayShow(int slot) {
+    return isVisible(slot) && !corpus.inWindow().test(table.episode(slot));
+  }
+
+  /** Returns whether an episode may be a hit. */
+  boolean mayHit(int slot) {
+    Predicate<Episode> wanted = corpus.wanted();
+    return mayShow(slot) && (wanted == null || wanted.test(table.episode(slot)));
+  }
+
+  /** The answer to an outdated statement tends to repeat it, so it is outdated too. */
+  boolean isOutdated(int slot) {
+    int before = before(slot);
+    return corpus.outdated().test(table.episode(slot))
+        || (table.isAssistant(slot)
+            && before != Threads.NONE
+            && corpus.outdated().test(table.episode(before)));
+  }
+
+  private boolean isVisible(int slot) {
+    Predicate<Episode> visible = corpus.visible();
+    return table.isLive(slot) && (visible == null || visible.test(table.episode(slot)));
+  }
+}

@@ -1,0 +1,82 @@
+package dev.engram4j.internal.recall;
+
+import java.util.Arrays;
+
+/**
+ * The signs of every passage's vector in one array, from which a scan estimates cosines well enough
+ * to choose a shortlist. It reads a thirty-second of the memory that a scan of floats would.
+ */
+final class Sketches {
+  /** How many passages' worth of doubt there is about the mean, which a small owner barely has. */
+  private static final int MEAN_PRIOR = 30;
+
+  /** The mean magnitude of a standard normal variable. */
+  private static final double MEAN_MAGNITUDE = Math.sqrt(2 / Math.PI);
+
+  private float[] sum = new float[0];
+  private long[] signs = new long[0];
+  private int[] slots = new int[0];
+  private int size;
+
+  /** Returns 0 until the first passage is added. */
+  int dimensions() {
+    return sum.length;
+  }
+
+  void add(int slot, Vectors vectors) {
+    if (size == 0) {
+      sum = new float[vectors.dimensions()];
+    }
+    int width = VectorMath.longsFor(sum.length);
+    for (int p = 0; p < vectors.passages(); p++) {
+      if (size == slots.length) {
+        slots = Arrays.copyOf(slots, size + size / 2 + 4);
+        signs = Arrays.copyOf(signs, slots.length * width);
+      }
+      vectors.writeSigns(p, signs, size * width);
+      vectors.addTo(sum, 1, p);
+      slots[size++] = slot;
+    }
+  }
+
+  /** Returns what the owner's passages have in common. */
+  float[] mean() {
+    float[] mean = new float[sum.length];
+    VectorMath.add(mean, 1f / (size + MEAN_PRIOR), sum);
+    return mean;
+  }
+
+  /** Raises each slot's entry to its best passage's estimated cosine with a unit vector. */
+  void estimate(float[] query, float[] bySlot) {
+    // The query keeps two bits of magnitude for each dimension, which halves the error.
+    int width = VectorMath.longsFor(sum.length);
+    long[] negative = new long[width];
+    long[] low = new long[width];
+    long[] high = new long[width];
+    double step = 0.6 / Math.sqrt(sum.length);
+    int total = 0;
+    for (int d = 0; d < sum.length; d++) {
+      long level = Math.min(3, Math.round(Math.abs(query[d]) / step));
+      negative[d >> 6] |= (query[d] < 0 ? 1L : 0L) << d;
+      low[d >> 6] |= (level & 1) << d;
+      high[d >> 6] |= (level >> 1) << d;
+      total += (int) level;
+    }
+    float scale = (float) (step / Math.sqrt(sum.length) / MEAN_MAGNITUDE);
+    for (int p = 0; p < size; p++) {
+      int against = 0;
+      for (int w = 0; w < width; w++) {
+        long differing = signs[p * width + w] ^ negative[w];
+        against += Long.bitCount(differing & low[w]) + 2 * Long.bitCount(differing & high[w]);
+      }
+      float cosine = (total - 2 * against) * scale;
+      if (cosine > bySlot[slots[p]]) {
+        bySlot[slots[p]] = cosine;
+      }
+    }
+  }
+
+  long weight() {
+    return (long) signs.length * Long.BYTES + (long) (slots.length + sum.length) * Integer.BYTES;
+  }
+}

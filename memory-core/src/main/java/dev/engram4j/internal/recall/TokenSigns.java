@@ -1,0 +1,151 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.internal.recall.text.Trait;
+import dev.engram4j.internal.recall.text.Word;
+import dev.engram4j.internal.recall.text.Words;
+import dev.engram4j.spi.Embedding.Span;
+import java.nio.ByteBuffer;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.List;
+
+/**
+ * The token vectors of a text, each as the signs of its dimensions. The share of signs in which two
+ * vectors differ estimates the angle between them. Stop words and punctuation are left out, which
+ * halves the size and the time to match.
+ */
+final class TokenSigns {
+  static final TokenSigns NONE = new TokenSigns(0, new char[0], new long[0]);
+
+  private final int dimensions;
+  private final int width;
+  private final char[] starts;
+  private final long[] signs;
+
+  private TokenSigns(int dimensions, char[] starts, long[] signs) {
+    this.dimensions = dimensions;
+    this.width = VectorMath.longsFor(dimensions);
+    this.starts = starts;
+    this.signs = signs;
+  }
+
+  static TokenSigns of(String text, List<Span> tokens) {
+    if (tokens.isEmpty()) {
+      return NONE;
+    }
+    BitSet content = new BitSet();
+    for (Word word : Words.of(text.substring(0, Math.min(text.length(), Character.MAX_VALUE)))) {
+      if (!word.is(Trait.STOP)) {
+        content.set(word.start(), word.end());
+      }
+    }
+    List<Span> kept =
+        tokens.stream()
+            .filter(
+                t -> content.get(t.start()) && Character.isLetterOrDigit(text.charAt(t.start())))
+            .toList();
+    int dimensions = tokens.get(0).vector().length;
+    int width = VectorMath.longsFor(dimensions);
+    char[] starts = new char[kept.size()];
+    long[] signs = new long[kept.size() * width];
+    for (int t = 0; t < starts.length; t++) {
+      starts[t] = (char) kept.get(t).start();
+      float[] vector = Vectors.checked(kept.get(t), dimensions);
+      for (int d = 0; d < dimensions; d++) {
+        signs[t * width + (d >> 6)] |= (vector[d] > 0 ? 1L : 0L) << d;
+      }
+    }
+    return new TokenSigns(dimensions, starts, signs);
+  }
+
+  static TokenSigns read(ByteBuffer in) {
+    int dimensions = Vectors.readCount(in, 0);
+    int width = VectorMath.longsFor(dimensions);
+    char[] starts = new char[Vectors.readCount(in, Character.BYTES + (long) width * Long.BYTES)];
+    long[] signs = new long[starts.length * width];
+    in.asCharBuffer().get(starts);
+    in.position(in.position() + starts.length * Character.BYTES).asLongBuffer().get(signs);
+    in.position(in.position() + signs.length * Long.BYTES);
+    return dimensions == 0 ? NONE : new TokenSigns(dimensions, starts, signs);
+  }
+
+  void write(ByteBuffer out) {
+    out.putInt(dimensions).putInt(starts.length).asCharBuffer().put(starts);
+    out.position(out.position() + starts.length * Character.BYTES).asLongBuffer().put(signs);
+    out.position(out.position() + signs.length * Long.BYTES);
+  }
+
+  int bytes() {
+    return 2 * Integer.BYTES + starts.length * Character.BYTES + signs.length * Long.BYTES;
+  }
+
+  /** Returns 0 if the embedder has no token vectors. */
+  int dimensions() {
+    return dimensions;
+  }
+
+  int count() {
+    return starts.length;
+  }
+
+  /** Returns the index in the text at which a token starts. */
+  int start(int token) {
+    return starts[token];
+  }
+
+  /** Returns the first token that starts at or after an index of the text, or the count. */
+  int firstFrom(int index) {
+    if (index > Character.MAX_VALUE) {
+      return starts.length;
+    }
+    int found = Arrays.binarySearch(starts, (char) index);
+    return found >= 0 ? found : -found - 1;
+  }
+
+  /** Returns the token most like one of another text, or -1 if there is none to compare. */
+  int nearest(TokenSigns other, int token) {
+    int nearest = -1;
+    int fewest = Integer.MAX_VALUE;
+    for (int t = 0; dimensions == other.dimensions && t < starts.length; t++) {
+      int differing = differing(t, other, token);
+      if (differing < fewest) {
+        fewest = differing;
+        nearest = t;
+      }
+    }
+    return nearest;
+  }
+
+  /** Estimates the cosine between a token and one of another text. */
+  float cosine(int own, TokenSigns other, int token) {
+    return (float) Math.cos(Math.PI * differing(own, other, token) / dimensions);
+  }
+
+  /** Adds a multiple of a token's direction to a sum. */
+  void addTo(float[] sum, float factor, int token) {
+    for (int d = 0; d < dimensions; d++) {
+      sum[d] += factor * ((signs[token * width + (d >> 6)] >>> d & 1) * 2 - 1);
+    }
+  }
+
+  private int differing(int own, TokenSigns other, int token) {
+    long[] a = signs;
+    long[] b = other.signs;
+    int i = own * width;
+    int j = token * width;
+    if (width == 6) {
+      // The default model's width. Written out, recall's hottest loop runs about twice as fast.
+      return Long.bitCount(a[i] ^ b[j])
+          + Long.bitCount(a[i + 1] ^ b[j + 1])
+          + Long.bitCount(a[i + 2] ^ b[j + 2])
+          + Long.bitCount(a[i + 3] ^ b[j + 3])
+          + Long.bitCount(a[i + 4] ^ b[j + 4])
+          + Long.bitCount(a[i + 5] ^ b[j + 5]);
+    }
+    int differing = 0;
+    for (int w = 0; w < width; w++) {
+      differing += Long.bitCount(a[i + w] ^ b[j + w]);
+    }
+    return differing;
+  }
+}

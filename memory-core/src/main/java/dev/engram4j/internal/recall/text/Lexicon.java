@@ -1,0 +1,29 @@
+package dev.engram4j.internal.recall.text;
+
+import java.util.Arrays;
+import org.apache.lucene.analysis.CharArrayMap;
+
+/** The traits of the words listed in {@code lexicon.txt}. */
+final class Lexicon {
+  private static final CharArrayMap<Integer> TRAITS = load();
+
+  private Lexicon() {}
+
+  static int traitsOf(char[] word, int start, int length) {
+    Integer traits = TRAITS.get(word, start, length);
+    return traits == null ? 0 : traits;
+  }
+
+  private static CharArrayMap<Integer> load() {
+    CharArrayMap<Integer> table = new CharArrayMap<>(512, false);
+    for (String line : Resources.lines(Lexicon.class, "lexicon.txt")) {
+      String[] halves = line.split(": ", 2);
+      int traits = Arrays.stream(halves[0].split(" ")).mapToInt(t -> Trait.valueOf(t).bit()).sum();
+      for (String word : halves[1].split(" ", -1)) {
+        Integer known = table.get(word);
+        table.put(word, known == null ? traits : known | traits);
+      }
+    }
+    return table;
+  }
+}

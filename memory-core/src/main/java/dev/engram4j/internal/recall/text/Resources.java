@@ -1,0 +1,26 @@
+package dev.engram4j.internal.recall.text;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.UncheckedIOException;
+import java.util.List;
+
+/** Reads the tables that ship in the jar. */
+public final class Resources {
+  private Resources() {}
+
+  /** Returns the lines of a resource beside a class, without comments and blank lines. */
+  public static List<String> lines(Class<?> beside, String name) {
+    try (InputStream in = requireNonNull(beside.getResourceAsStream(name), name)) {
+      return new String(in.readAllBytes(), UTF_8)
+          .lines()
+          .filter(line -> !line.isBlank() && !line.startsWith("#"))
+          .toList();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Cannot read " + name + " from the library's jar.", e);
+    }
+  }
+}

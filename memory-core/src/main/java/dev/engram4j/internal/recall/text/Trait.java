@@ -1,0 +1,37 @@
+package dev.engram4j.internal.recall.text;
+
+/** What a word is, beyond its term. A set of traits is an {@code int} of their bits. */
+public enum Trait {
+  /** Too common to search for. */
+  STOP,
+  /** Turns a statement round. */
+  NEGATION,
+  /** The first person. */
+  SELF,
+  /** The second person. */
+  YOU,
+  /** Points at something said before. */
+  POINTER,
+  /** Frames a question about the past without saying what it is about. */
+  FRAME,
+  /** Asks for or gives advice. */
+  ADVICE,
+  /** Places something in time. */
+  TIME,
+  /** A number, in digits or spelt out. */
+  NUMBER,
+  /** Letters and digits together, such as an error code. */
+  CODE,
+  /** A piece of a compound such as {@code get_user}, which is also reported whole. */
+  PIECE;
+
+  /** Returns the set of this trait alone. */
+  public int bit() {
+    return 1 << ordinal();
+  }
+
+  /** Returns whether a set holds this trait. */
+  public boolean in(int traits) {
+    return (traits & bit()) != 0;
+  }
+}

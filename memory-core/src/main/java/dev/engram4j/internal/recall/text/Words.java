@@ -1,0 +1,191 @@
+package dev.engram4j.internal.recall.text;
+
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.regex.Pattern;
+import org.apache.lucene.analysis.Analyzer;
+import org.apache.lucene.analysis.LowerCaseFilter;
+import org.apache.lucene.analysis.TokenStream;
+import org.apache.lucene.analysis.cjk.CJKBigramFilter;
+import org.apache.lucene.analysis.cjk.CJKWidthFilter;
+import org.apache.lucene.analysis.miscellaneous.ASCIIFoldingFilter;
+import org.apache.lucene.analysis.standard.StandardTokenizer;
+import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
+import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
+import org.apache.lucene.analysis.tokenattributes.TypeAttribute;
+import org.tartarus.snowball.ext.EnglishStemmer;
+
+/**
+ * Splits text into words without knowing its language, and regardless of the default locale.
+ *
+ * <p>Scripts written without spaces become overlapping pairs of characters. Other words are stemmed
+ * as English, and also keep their {@linkplain Word#beginning beginning}.
+ */
+public final class Words {
+  private static final int BEGINNING_LETTERS = 5;
+  private static final long TERM_SEED = 0xcbf29ce484222325L;
+  private static final long BEGINNING_SEED = 0x9e3779b97f4a7c15L;
+  private static final int ALL_CJK =
+      CJKBigramFilter.HAN
+          | CJKBigramFilter.HIRAGANA
+          | CJKBigramFilter.KATAKANA
+          | CJKBigramFilter.HANGUL;
+  private static final String UNSPACED =
+      StandardTokenizer.TOKEN_TYPES[StandardTokenizer.SOUTHEAST_ASIAN];
+  private static final String SPACED = StandardTokenizer.TOKEN_TYPES[StandardTokenizer.ALPHANUM];
+
+  /** Accents, the vowel points of Hebrew and Arabic, and invisible characters. */
+  private static final Pattern OPTIONAL_MARKS =
+      Pattern.compile("[\\u0300-\\u036f\\u0591-\\u05c7\\u064b-\\u0652\\p{Cf}]");
+
+  // Only classes that Lucene 9 and 10 have in common, since the application may bring either.
+  private static final Analyzer ANALYZER =
+      new Analyzer() {
+        @Override
+        protected TokenStreamComponents createComponents(String field) {
+          StandardTokenizer source = new StandardTokenizer();
+          TokenStream folded =
+              new ASCIIFoldingFilter(new LowerCaseFilter(new CJKWidthFilter(source)));
+          return new TokenStreamComponents(source, new CJKBigramFilter(folded, ALL_CJK, true));
+        }
+      };
+
+  private final List<Word> words = new ArrayList<>();
+  private final EnglishStemmer stemmer = new EnglishStemmer();
+  private char[] stem = new char[32];
+
+  private Words() {}
+
+  /** Returns the words of a text in order, stop words included. */
+  public static List<Word> of(String text) {
+    Words found = new Words();
+    try (TokenStream tokens = ANALYZER.tokenStream("", text)) {
+      CharTermAttribute term = tokens.addAttribute(CharTermAttribute.class);
+      OffsetAttribute offset = tokens.addAttribute(OffsetAttribute.class);
+      TypeAttribute type = tokens.addAttribute(TypeAttribute.class);
+      tokens.reset();
+      while (tokens.incrementToken()) {
+        if (type.type().equals(UNSPACED)) {
+          found.addPairs(term.buffer(), term.length(), offset.startOffset());
+          continue;
+        }
+        if (type.type().equals(SPACED) && !isAscii(term)) {
+          String decomposed = Normalizer.normalize(term, Normalizer.Form.NFD);
+          term.setEmpty().append(OPTIONAL_MARKS.matcher(decomposed).replaceAll(""));
+        }
+        found.addToken(term.buffer(), term.length(), offset.startOffset(), offset.endOffset());
+      }
+      tokens.end();
+    } catch (IOException e) {
+      throw new UncheckedIOException("Reading a string cannot fail.", e);
+    }
+    return found.words;
+  }
+
+  private void addToken(char[] token, int length, int start, int end) {
+    int from = 0;
+    int to = length;
+    for (int i = 1; i < to - 1; i++) {
+      if (token[i] != '\'') {
+        continue;
+      }
+      if (i == length - 2 && token[i - 1] == 'n' && token[i + 1] == 't') {
+        words.add(new Word(TERM_SEED, 0, start, end, Trait.STOP.bit() | Trait.NEGATION.bit()));
+        return;
+      }
+      // The word follows the apostrophe in "l'école", and precedes it in "Ann's" and "Ankara'da".
+      if (i <= 2 && length - i > 3) {
+        from = i + 1;
+      } else {
+        to = i;
+      }
+    }
+    add(token, from, to, start, end, 0);
+    int piece = from;
+    for (int i = from; i <= to; i++) {
+      if (i == to ? piece > from : joinsPieces(token, i, from)) {
+        if (i - piece > 1) {
+          add(token, piece, i, start, end, Trait.PIECE.bit());
+        }
+        piece = i + 1;
+      }
+    }
+  }
+
+  private static boolean joinsPieces(char[] token, int i, int from) {
+    return token[i] == '_'
+        || ((token[i] == '.' || token[i] == ':') && i > from && Character.isLetter(token[i - 1]));
+  }
+
+  private void add(char[] token, int from, int to, int start, int end, int given) {
+    int length = to - from;
+    int letters = 0;
+    int digits = 0;
+    for (int i = from; i < to; i++) {
+      letters += Character.isLetter(token[i]) ? 1 : 0;
+      digits += Character.isDigit(token[i]) ? 1 : 0;
+    }
+    int traits = given | Lexicon.traitsOf(token, from, length);
+    if (digits > 0) {
+      traits |= letters > 0 && !Character.isDigit(token[from]) ? Trait.CODE.bit() : 0;
+      traits |= Character.isDigit(token[from]) ? Trait.NUMBER.bit() : 0;
+    }
+    if (digits > 0 || letters < 3 || Trait.STOP.in(traits)) {
+      words.add(new Word(hash(TERM_SEED, token, from, to), 0, start, end, traits));
+      return;
+    }
+    long beginning =
+        length < BEGINNING_LETTERS
+            ? 0
+            : hash(BEGINNING_SEED, token, from, from + BEGINNING_LETTERS);
+    if (stem.length < length) {
+      stem = new char[length];
+    }
+    System.arraycopy(token, from, stem, 0, length);
+    stemmer.setCurrent(stem, length);
+    stemmer.stem();
+    long term = hash(TERM_SEED, stemmer.getCurrentBuffer(), 0, stemmer.getCurrentBufferLength());
+    words.add(new Word(term, beginning, start, end, traits));
+  }
+
+  /** Adds each two neighbouring letters, with their marks, of Thai, Lao, Khmer or Burmese. */
+  private void addPairs(char[] run, int length, int start) {
+    int from = 0;
+    int to;
+    do {
+      int second = afterLetter(run, from, length);
+      to = afterLetter(run, second, length);
+      words.add(new Word(hash(TERM_SEED, run, from, to), 0, start + from, start + to, 0));
+      from = second;
+    } while (to < length);
+  }
+
+  private static int afterLetter(char[] run, int from, int length) {
+    int i = Math.min(from + 1, length);
+    while (i < length && Character.getType(run[i]) == Character.NON_SPACING_MARK) {
+      i++;
+    }
+    return i;
+  }
+
+  private static boolean isAscii(CharSequence token) {
+    for (int i = 0; i < token.length(); i++) {
+      if (token.charAt(i) > 127) {
+        return false;
+      }
+    }
+    return true;
+  }
+
+  /** FNV-1a, made odd so that 0 can mean no term. */
+  private static long hash(long seed, char[] chars, int from, int to) {
+    long hash = seed;
+    for (int i = from; i < to; i++) {
+      hash = (hash ^ chars[i]) * 0x100000001b3L;
+    }
+    return hash << 1 | 1;
+  }
+}
