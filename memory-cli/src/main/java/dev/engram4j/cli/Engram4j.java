@@ -1,0 +1,185 @@
+package dev.engram4j.cli;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.engram4j.Engram;
+import dev.engram4j.EngramBuilder;
+import dev.engram4j.EngramException;
+import dev.engram4j.cli.internal.Version;
+import dev.engram4j.cli.internal.input.InputException;
+import dev.engram4j.cli.internal.input.Times;
+import dev.engram4j.spi.FileKeyProvider;
+import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.UncheckedIOException;
+import java.nio.file.AccessDeniedException;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.time.ZoneId;
+import java.util.Arrays;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.ParameterException;
+import picocli.CommandLine.ScopeType;
+import picocli.CommandLine.TypeConversionException;
+import picocli.CommandLine.UnmatchedArgumentException;
+
+/** The options that all commands share. To add a command, extend {@link Subcommand} and list it. */
+@Command(
+    name = "engram4j",
+    description = "Long-term memory for chatbots and agents.",
+    synopsisSubcommandLabel = "COMMAND",
+    subcommands = {
+      ImportCommand.class,
+      RecallCommand.class,
+      FactsCommand.class,
+      ExportCommand.class,
+      ForgetCommand.class,
+    },
+    footer = {
+      "",
+      "Environment: ENGRAM4J_STORE, ENGRAM4J_STORE_TOKEN (Chroma's), ENGRAM4J_KEYS.",
+      "Exit status: 0 done, 1 failed, 2 wrong usage."
+    })
+final class Engram4j {
+  private final Terminal terminal;
+
+  @Option(
+      names = "--store",
+      paramLabel = "LOCATION",
+      scope = ScopeType.INHERIT,
+      description = "A file (engram4j.db by default), chroma:http://... or jdbc:postgresql://...")
+  private @Nullable String store;
+
+  @Option(
+      names = "--tenant",
+      paramLabel = "ID",
+      scope = ScopeType.INHERIT,
+      description = "The tenant that owners belong to.")
+  private @Nullable String tenant;
+
+  @Option(
+      names = "--keys",
+      paramLabel = "FOLDER",
+      scope = ScopeType.INHERIT,
+      description = "Encrypt the store, with owners' keys in this folder.")
+  private @Nullable Path keys;
+
+  @Option(
+      names = "--keyword-only",
+      scope = ScopeType.INHERIT,
+      description = "Load no embedder: recall goes by words and dates alone.")
+  private boolean keywordOnly;
+
+  @Option(
+      names = {"-h", "--help"},
+      usageHelp = true,
+      scope = ScopeType.INHERIT,
+      description = "Show this help.")
+  boolean help;
+
+  @Option(
+      names = {"-V", "--version"},
+      versionHelp = true,
+      description = "Show the version.")
+  boolean version;
+
+  Engram4j(Terminal terminal) {
+    this.terminal = terminal;
+  }
+
+  /** Runs a command line and returns its exit status. */
+  int run(String... args) {
+    // The JVM decodes arguments by the locale, which could make two users' names the same.
+    if (!"UTF-8".equals(System.getProperty("sun.jnu.encoding"))
+        && Arrays.stream(args).anyMatch(arg -> arg.contains("\uFFFD"))) {
+      terminal.warn("The locale cannot spell an argument. Set LC_ALL=C.UTF-8.");
+      return ExitCode.USAGE;
+    }
+    CommandLine line =
+        new CommandLine(this)
+            .setExpandAtFiles(false)
+            .setCaseInsensitiveEnumValuesAllowed(true)
+            .registerConverter(ZoneId.class, Engram4j::zone)
+            .setOut(new PrintWriter(terminal.out(), true, UTF_8))
+            .setErr(new PrintWriter(terminal.err(), true, UTF_8))
+            .setParameterExceptionHandler((wrong, unused) -> misused(wrong))
+            .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure));
+    line.getCommandSpec().version("engram4j " + Version.CURRENT);
+    int status = line.execute(args);
+    if (terminal.out().checkError()) {
+      terminal.warn("The output could not be written in full.");
+      return ExitCode.SOFTWARE;
+    }
+    return status;
+  }
+
+  Terminal terminal() {
+    return terminal;
+  }
+
+  Optional<String> tenant() {
+    return Optional.ofNullable(tenant);
+  }
+
+  String store() {
+    return store != null ? store : terminal.variable("ENGRAM4J_STORE").orElse("engram4j.db");
+  }
+
+  Optional<String> storeToken() {
+    return terminal.variable("ENGRAM4J_STORE_TOKEN");
+  }
+
+  Optional<Path> keys() {
+    return Optional.ofNullable(keys).or(() -> terminal.variable("ENGRAM4J_KEYS").map(Path::of));
+  }
+
+  /** Returns a builder with the shared options applied. */
+  EngramBuilder builder() {
+    EngramBuilder builder = Engram.builder().store(store());
+    storeToken().ifPresent(builder::storeToken);
+    keys().map(FileKeyProvider::in).ifPresent(builder::encryption);
+    return keywordOnly ? builder.keywordOnly() : builder;
+  }
+
+  private static ZoneId zone(String name) {
+    try {
+      return Times.zone(name);
+    } catch (IllegalArgumentException e) {
+      throw new TypeConversionException(e.getMessage());
+    }
+  }
+
+  private int misused(ParameterException wrong) {
+    CommandLine command = wrong.getCommandLine();
+    terminal.warn(String.valueOf(wrong.getMessage()).replaceFirst("^Error: ", ""));
+    UnmatchedArgumentException.printSuggestions(wrong, terminal.err());
+    if (command.getParent() == null) {
+      command.usage(command.getErr());
+    } else {
+      terminal.err().println("See: " + command.getCommandSpec().qualifiedName() + " --help");
+    }
+    return ExitCode.USAGE;
+  }
+
+  private int failed(Exception thrown) {
+    Exception failure = thrown instanceof UncheckedIOException io ? io.getCause() : thrown;
+    if (failure instanceof NoSuchFileException missing) {
+      terminal.warn("There is no file " + missing.getFile() + ".");
+    } else if (failure instanceof AccessDeniedException denied) {
+      terminal.warn("Access to " + denied.getFile() + " is denied.");
+    } else if (failure instanceof EngramException
+        || failure instanceof InputException
+        || failure instanceof IllegalArgumentException
+        || failure instanceof IOException) {
+      terminal.warn(String.valueOf(failure.getMessage()));
+    } else {
+      thrown.printStackTrace(terminal.err());
+    }
+    return ExitCode.SOFTWARE;
+  }
+}

@@ -1,0 +1,84 @@
+package dev.engram4j.cli;
+
+import dev.engram4j.Engram;
+import dev.engram4j.cli.internal.importing.Importer;
+import dev.engram4j.cli.internal.importing.Owners;
+import dev.engram4j.cli.internal.importing.Progress;
+import dev.engram4j.cli.internal.importing.Report;
+import dev.engram4j.cli.internal.input.Times;
+import java.io.IOException;
+import java.nio.charset.Charset;
+import java.nio.charset.StandardCharsets;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.ArgGroup;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "import",
+    sortOptions = false,
+    description = {
+      "Import chat history, an export or a chat table.",
+      "Reads history.jsonl, exports of Engram4j, ChatGPT, Claude and Mem0, and Spring AI's chat"
+          + " table, telling them apart by content. Running it twice adds nothing."
+    })
+final class ImportCommand extends Subcommand {
+  @Parameters(
+      arity = "1..*",
+      paramLabel = "FILE",
+      description = "A file, zip or folder, a JDBC URL, or - for standard input.")
+  private List<String> inputs = List.of();
+
+  @ArgGroup private @Nullable OwnerOption owner;
+
+  @Option(
+      names = "--zone",
+      paramLabel = "Z",
+      description = "The zone of times that name none; UTC by default.")
+  private ZoneId zone = ZoneOffset.UTC;
+
+  @Option(
+      names = "--date-order",
+      paramLabel = "dmy|mdy",
+      description = "How to read a date such as 01/02/2025.")
+  private Times.@Nullable DateOrder dateOrder;
+
+  @Option(
+      names = "--encoding",
+      paramLabel = "NAME",
+      description = "The encoding of files without a byte-order mark; UTF-8 by default.")
+  private Charset encoding = StandardCharsets.UTF_8;
+
+  @Override
+  public Integer call() throws IOException {
+    var owners =
+        new Owners(owner == null ? null : scope(owner, null), shared().tenant().orElse(null));
+    for (String input : inputs) {
+      Importer.checkExists(input);
+    }
+    var progress = new Progress(terminal().err(), System.console() != null);
+    var report =
+        new Report(
+            warning -> {
+              progress.clear();
+              terminal().warn(warning);
+            });
+    try (Engram memory = open()) {
+      var importer =
+          new Importer(memory, owners, new Times(zone, dateOrder), encoding, progress, report);
+      try {
+        for (String input : inputs) {
+          importer.read(input, terminal().in());
+        }
+      } finally {
+        progress.clear();
+        report.summary().forEach(terminal()::print);
+      }
+    }
+    return report.hasErrors() ? FAILED : DONE;
+  }
+}

@@ -1,0 +1,110 @@
+package dev.engram4j.cli.internal;
+
+import com.fasterxml.jackson.core.JsonProcessingException;
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.Hit;
+import dev.engram4j.Recollection;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.Tally;
+import java.io.UncheckedIOException;
+import java.util.Locale;
+import java.util.TreeMap;
+
+/** Memories as the command and the JSON API show them. Fields may be added, but never changed. */
+public final class Json {
+  private static final ObjectMapper MAPPER = new ObjectMapper();
+
+  private Json() {}
+
+  public static ObjectNode object() {
+    return MAPPER.createObjectNode();
+  }
+
+  public static byte[] bytes(Object value) {
+    try {
+      return MAPPER.writeValueAsBytes(value);
+    } catch (JsonProcessingException e) {
+      throw new UncheckedIOException(e);
+    }
+  }
+
+  public static ObjectNode of(EpisodicEntry episode) {
+    ObjectNode json =
+        object()
+            .put("id", episode.id())
+            .put("time", episode.time().toString())
+            .put("text", episode.text())
+            .put("role", name(episode.role()))
+            .put("kind", episode.kind().name())
+            .put("importance", episode.importance());
+    episode.speaker().ifPresent(speaker -> json.put("name", speaker));
+    episode.scope().conversation().ifPresent(id -> json.put("conversation", id));
+    episode.scope().agent().ifPresent(id -> json.put("agent", id));
+    episode.scope().topic().ifPresent(topic -> json.put("topic", topic));
+    episode.source().ifPresent(source -> json.put("source", source));
+    if (!episode.metadata().isEmpty()) {
+      new TreeMap<>(episode.metadata()).forEach(json.putObject("metadata")::put);
+    }
+    return json;
+  }
+
+  public static ObjectNode of(SemanticFact fact) {
+    ObjectNode json =
+        object()
+            .put("id", fact.id())
+            .put("subject", fact.subject())
+            .put("key", fact.key())
+            .put("value", fact.value())
+            .put("text", fact.text())
+            .put("status", name(fact.status()))
+            .put("origin", name(fact.origin()))
+            .put("confidence", fact.confidence())
+            .put("pinned", fact.isPinned())
+            .put("validFrom", fact.validFrom().toString());
+    fact.validUntil().ifPresent(end -> json.put("validUntil", end.toString()));
+    json.put("recordedAt", fact.recordedAt().toString());
+    fact.scope().agent().ifPresent(id -> json.put("agent", id));
+    fact.source().ifPresent(source -> json.put("source", source));
+    fact.episodeIds().forEach(json.putArray("episodeIds")::add);
+    return json;
+  }
+
+  public static ObjectNode of(Recollection found) {
+    ObjectNode json = object();
+    ArrayNode facts = json.putArray("facts");
+    ArrayNode episodes = json.putArray("episodes");
+    for (Hit hit : found.hits()) {
+      if (hit.memory() instanceof SemanticFact fact) {
+        facts.add(scored(of(fact), hit));
+      } else if (hit.memory() instanceof EpisodicEntry episode) {
+        ObjectNode shown = of(episode).put("outdated", hit.isOutdated());
+        if (!hit.passage().equals(episode.text())) {
+          shown.put("passage", hit.passage());
+        }
+        episodes.add(scored(shown, hit));
+      }
+    }
+    return json.put("prompt", found.asPrompt()).put("tokens", found.tokens());
+  }
+
+  public static ObjectNode of(Tally tally) {
+    return object()
+        .put("episodes", tally.episodes())
+        .put("facts", tally.facts())
+        .put("windows", tally.windows());
+  }
+
+  public static String name(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+
+  private static ObjectNode scored(ObjectNode memory, Hit hit) {
+    memory.put("score", hit.score()).put("relevance", hit.relevance());
+    new TreeMap<>(hit.signals()).forEach(memory.putObject("signals")::put);
+    new TreeMap<>(hit.boosts()).forEach(memory.putObject("boosts")::put);
+    return memory;
+  }
+}

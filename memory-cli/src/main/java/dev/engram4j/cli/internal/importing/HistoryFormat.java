@@ -1,0 +1,42 @@
+package dev.engram4j.cli.internal.importing;
+
+import dev.engram4j.EpisodeDraft;
+import dev.engram4j.EpisodeKind;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.cli.internal.input.Fields;
+import dev.engram4j.cli.internal.input.Times;
+import java.util.Optional;
+
+/** The plain format: a message a record, as in history.jsonl. */
+record HistoryFormat(Owners owners, Times times, Recorder recorder, Report report)
+    implements Format {
+  @Override
+  public boolean recognises(Fields record) {
+    return record.has("role")
+        ? record.has("text") || record.has("content")
+        : record.has("text") && record.has("user");
+  }
+
+  @Override
+  public void read(Fields record) {
+    Optional<Role> role = Drafts.role(record.requiredLabel("role"));
+    if (role.isEmpty()) {
+      report.skip(Report.Skip.NOT_SPOKEN);
+      return;
+    }
+    MemoryScope scope = owners.ofUser(record.label("user", "user_id").orElse(null));
+    scope = record.label("agent").map(scope::agent).orElse(scope);
+    scope = record.label("conversation", "conversation_id").map(scope::conversation).orElse(scope);
+    scope = record.label("topic").map(scope::topic).orElse(scope);
+
+    EpisodeDraft draft =
+        Drafts.of(role.get(), record.text("text", "content").orElse(""), "history");
+    draft = Drafts.dated(draft, times.of(record, "time", "timestamp", "created_at").orElse(null));
+    draft = record.label("zone").map(Times::zone).map(draft::zone).orElse(draft);
+    draft = record.label("id").map(draft::id).orElse(draft);
+    draft = record.label("name").map(draft::speaker).orElse(draft);
+    draft = record.label("kind").map(EpisodeKind::of).map(draft::kind).orElse(draft);
+    recorder.add(scope, draft.metadata(record.object("metadata").asStrings()));
+  }
+}

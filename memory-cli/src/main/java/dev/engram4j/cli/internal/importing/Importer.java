@@ -1,0 +1,251 @@
+package dev.engram4j.cli.internal.importing;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.engram4j.Engram;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.cli.internal.input.CsvRecords;
+import dev.engram4j.cli.internal.input.Fields;
+import dev.engram4j.cli.internal.input.InputException;
+import dev.engram4j.cli.internal.input.JsonRecords;
+import dev.engram4j.cli.internal.input.RecordHandler;
+import dev.engram4j.cli.internal.input.Text;
+import dev.engram4j.cli.internal.input.Times;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PushbackInputStream;
+import java.io.UncheckedIOException;
+import java.nio.charset.Charset;
+import java.nio.file.FileSystem;
+import java.nio.file.FileSystems;
+import java.nio.file.Files;
+import java.nio.file.NoSuchFileException;
+import java.nio.file.Path;
+import java.nio.file.ProviderNotFoundException;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+import java.util.zip.GZIPInputStream;
+import java.util.zip.ZipException;
+import org.apache.commons.io.input.BoundedInputStream;
+import org.apache.commons.io.input.ReaderInputStream;
+
+/** Unwraps inputs, tells their formats apart by content, and streams them into memory. */
+public final class Importer {
+  private static final String STANDARD_INPUT = "-";
+  private static final String ZIP = "PK\3\4";
+  private static final String GZIP = "\u001f\u008b";
+  private static final String SQLITE = "SQLite format 3";
+  private static final Pattern CONVERSATIONS = Pattern.compile("(?i)conversations(-\\d+)?\\.json");
+  private static final Pattern DATA_FILE = Pattern.compile("(?i)[^.].*\\.(jsonl?|ndjson|[ct]sv)");
+  private static final String FORMATS =
+      "Import reads history.jsonl (user, conversation, role, time, text), exports of Engram4j,"
+          + " ChatGPT, Claude and Mem0, and Spring AI's table under a header (conversation_id,"
+          + " content, type, timestamp).";
+
+  private final Engram memory;
+  private final Owners owners;
+  private final Charset encoding;
+  private final Progress progress;
+  private final Report report;
+  private final Recorder recorder;
+  private final SpringFormat spring;
+  private final List<Format> formats;
+
+  public Importer(
+      Engram memory,
+      Owners owners,
+      Times times,
+      Charset encoding,
+      Progress progress,
+      Report report) {
+    this.memory = memory;
+    this.owners = owners;
+    this.encoding = encoding;
+    this.progress = progress;
+    this.report = report;
+    recorder = new Recorder(memory, progress, report);
+    spring = new SpringFormat(owners, times, recorder, report);
+    formats =
+        List.of(
+            new ChatGptFormat(owners, times, recorder, report),
+            new ClaudeFormat(owners, times, recorder, report),
+            new HistoryFormat(owners, times, recorder, report),
+            new Mem0Format(owners, times, recorder),
+            spring);
+  }
+
+  /** Throws if an input is a path to nothing. */
+  public static void checkExists(String input) throws NoSuchFileException {
+    if (!input.equals(STANDARD_INPUT) && !isUrl(input) && Files.notExists(Path.of(input))) {
+      throw new NoSuchFileException(input);
+    }
+  }
+
+  /**
+   * Imports a path, a JDBC URL or {@code -}. Its faults go to the report; the store's are thrown.
+   */
+  public void read(String input, InputStream standardInput) throws IOException {
+    if (input.equals(STANDARD_INPUT)) {
+      importOne("standard input", () -> readStream("standard input", standardInput, 0));
+    } else if (isUrl(input)) {
+      importTable(input);
+    } else {
+      importPath(input, Path.of(input));
+    }
+    int users = owners.takeOverruled();
+    if (users > 1) {
+      report.warn(input + " names " + users + " users; all went to the one owner that was given.");
+    }
+  }
+
+  private void importPath(String name, Path path) throws IOException {
+    String start = Files.isRegularFile(path) ? startOf(path) : "";
+    if (Files.isDirectory(path)) {
+      importFolder(name, path);
+    } else if (start.startsWith(ZIP)) {
+      try (FileSystem zip = FileSystems.newFileSystem(path)) {
+        importFolder(name, zip.getPath("/"));
+      } catch (ZipException | ProviderNotFoundException e) {
+        report.failure(name + ": This zip file is damaged or cut short. Download it again.");
+      }
+    } else if (start.startsWith(SQLITE)) {
+      importTable("jdbc:sqlite:" + path.toAbsolutePath().toUri());
+    } else {
+      importFile(name, path);
+    }
+  }
+
+  /** An export keeps uploads beside its conversations, and those must not pass for history. */
+  private void importFolder(String name, Path folder) throws IOException {
+    List<Path> files;
+    try (Stream<Path> all = Files.walk(folder)) {
+      files = all.filter(Files::isRegularFile).sorted().toList();
+    }
+    List<Path> conversations = named(files, CONVERSATIONS);
+    List<Path> wanted = conversations.isEmpty() ? named(files, DATA_FILE) : conversations;
+    if (wanted.isEmpty()) {
+      report.failure(name + ": It holds no conversations.json, nor any other JSON or CSV file.");
+    }
+    report.skip(Report.Skip.OTHER_FILE, files.size() - wanted.size());
+    for (Path file : wanted) {
+      importFile(name + "/" + folder.relativize(file), file);
+    }
+  }
+
+  private void importFile(String name, Path file) {
+    importOne(
+        name,
+        () -> {
+          try (InputStream in = Files.newInputStream(file)) {
+            readStream(name, in, Files.size(file));
+          }
+        });
+  }
+
+  private void importTable(String url) {
+    importOne(
+        SpringTable.NAME,
+        () -> {
+          progress.begin(SpringTable.NAME, 0, () -> 0);
+          SpringTable.read(url, new Dispatcher(SpringTable.NAME + ", row "));
+        });
+  }
+
+  private interface Reading {
+    void run() throws IOException;
+  }
+
+  /** Keeps what an input gave before a fault: running the import again adds only the rest. */
+  private void importOne(String name, Reading reading) {
+    boolean complete = false;
+    try {
+      reading.run();
+      complete = true;
+    } catch (InputException | IOException | UncheckedIOException e) {
+      String cause = String.valueOf(e.getMessage());
+      report.failure(name + (cause.startsWith("line ") ? ", " : ": ") + cause);
+    }
+    spring.finish(name, progress);
+    recorder.finish();
+    if (complete) {
+      progress.end();
+    }
+  }
+
+  private void readStream(String name, InputStream stream, long size) throws IOException {
+    BoundedInputStream counted = BoundedInputStream.builder().setInputStream(stream).get();
+    progress.begin(name, size, counted::getCount);
+    var in = new PushbackInputStream(counted, ZIP.length());
+    byte[] start = in.readNBytes(ZIP.length());
+    in.unread(start);
+    String magic = new String(start, ISO_8859_1);
+    if (magic.equals(ZIP)) {
+      throw new InputException("A zip file cannot be read from a pipe. Give its path.");
+    }
+    Text text = Text.decode(magic.startsWith(GZIP) ? new GZIPInputStream(in) : in, encoding);
+    var records = new Dispatcher(name + ", line ");
+    if (JsonRecords.startsWithKey(text, "engram4j")) {
+      restore(text);
+    } else if (JsonRecords.recognises(text) || text.head().isBlank()) {
+      JsonRecords.read(text, records);
+    } else {
+      CsvRecords.find(text, header -> formatOf(header).isPresent())
+          .orElseThrow(() -> new InputException("The format is not known. " + FORMATS))
+          .read(records);
+    }
+  }
+
+  private void restore(Text text) throws IOException {
+    Optional<MemoryScope> owner = owners.ofRestore();
+    InputStream export = ReaderInputStream.builder().setReader(text).setCharset(UTF_8).get();
+    try {
+      report.restored(
+          owner.isPresent() ? memory.importFrom(export, owner.get()) : memory.importFrom(export));
+    } catch (IllegalArgumentException e) {
+      throw new InputException(String.valueOf(e.getMessage()));
+    }
+  }
+
+  private Optional<Format> formatOf(Fields record) {
+    return formats.stream().filter(format -> format.recognises(record)).findFirst();
+  }
+
+  private static boolean isUrl(String input) {
+    return input.startsWith("jdbc:");
+  }
+
+  private static String startOf(Path file) throws IOException {
+    try (InputStream in = Files.newInputStream(file)) {
+      return new String(in.readNBytes(SQLITE.length()), ISO_8859_1);
+    }
+  }
+
+  private static List<Path> named(List<Path> files, Pattern name) {
+    return files.stream().filter(file -> name.matcher("" + file.getFileName()).matches()).toList();
+  }
+
+  /** Hands each record to the format that recognises it. */
+  private final class Dispatcher implements RecordHandler {
+    private final String place;
+
+    Dispatcher(String place) {
+      this.place = place;
+    }
+
+    @Override
+    public void accept(Fields record, long line) {
+      progress.update();
+      formatOf(record)
+          .orElseThrow(() -> new IllegalArgumentException("Its fields are not known. " + FORMATS))
+          .read(record);
+    }
+
+    @Override
+    public void reject(long line, String cause) {
+      report.fault(place + line + ": " + cause);
+    }
+  }
+}

@@ -1,0 +1,94 @@
+package dev.engram4j.cli.internal.importing;
+
+import java.io.PrintStream;
+import java.time.Duration;
+import java.util.Locale;
+import java.util.function.LongSupplier;
+
+/** A progress bar: redrawn in place on a terminal, and a line now and then in a log. */
+public final class Progress {
+  private static final int WIDTH = 24;
+  private static final int LABEL_CHARS = 30;
+
+  private final PrintStream out;
+  private final boolean inPlace;
+  private final long intervalNanos;
+  private String label = "";
+  private long total;
+  private LongSupplier position = () -> 0;
+  private long began;
+  private long drawn;
+  private int visibleChars;
+
+  public Progress(PrintStream out, boolean inPlace) {
+    this.out = out;
+    this.inPlace = inPlace;
+    this.intervalNanos = Duration.ofMillis(inPlace ? 100 : 5_000).toNanos();
+  }
+
+  /** Starts a bar that is full when {@code position} reaches {@code total}, or 0 if unknown. */
+  void begin(String name, long total, LongSupplier position) {
+    String printable = name.replaceAll("\\p{Cc}", "?");
+    int excess = printable.length() - LABEL_CHARS;
+    this.label = excess > 0 ? "..." + printable.substring(excess + 3) : printable;
+    this.total = total;
+    this.position = position;
+    began = System.nanoTime();
+    drawn = began;
+  }
+
+  void update() {
+    long now = System.nanoTime();
+    if (now - drawn < intervalNanos) {
+      return;
+    }
+    drawn = now;
+    double seconds = (now - began) / 1e9;
+    if (total == 0) {
+      draw(label + "  " + clock(seconds));
+    } else {
+      // Reading runs a little ahead of indexing, so only the end may say 100%.
+      double share = Math.min(0.99, (double) position.getAsLong() / total);
+      draw(bar(share) + (share > 0 ? "  " + clock(seconds / share - seconds) + " left" : ""));
+    }
+  }
+
+  void end() {
+    clear();
+    out.println(bar(1) + "  " + clock((System.nanoTime() - began) / 1e9));
+  }
+
+  /** Wipes the bar, so that a message can take its line. */
+  public void clear() {
+    if (visibleChars > 0) {
+      out.print("\r" + " ".repeat(visibleChars) + "\r");
+      visibleChars = 0;
+    }
+  }
+
+  private void draw(String line) {
+    if (inPlace) {
+      clear();
+      out.print(line);
+      out.flush();
+      visibleChars = line.length();
+    } else {
+      out.println(line);
+    }
+  }
+
+  private String bar(double share) {
+    int filled = (int) (share * WIDTH);
+    return String.format(
+        Locale.ROOT,
+        "%s [%s%s] %3d%%",
+        label,
+        "#".repeat(filled),
+        "-".repeat(WIDTH - filled),
+        (int) (share * 100));
+  }
+
+  private static String clock(double seconds) {
+    return String.format(Locale.ROOT, "%d:%02d", (long) seconds / 60, (long) seconds % 60);
+  }
+}

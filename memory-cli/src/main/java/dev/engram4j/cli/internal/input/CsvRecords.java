@@ -1,0 +1,117 @@
+package dev.engram4j.cli.internal.input;
+
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import java.io.BufferedReader;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.Iterator;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Predicate;
+import java.util.regex.Pattern;
+import org.apache.commons.csv.CSVException;
+import org.apache.commons.csv.CSVFormat;
+import org.apache.commons.csv.CSVParser;
+import org.apache.commons.csv.CSVRecord;
+
+/** Streams the rows of a delimited table, whose header may stand below a title. */
+public final class CsvRecords {
+  private static final String DELIMITERS = ",;\t|";
+  private static final int TITLE_LINES = 20;
+
+  /** What psql and other clients print around the rows. */
+  private static final Pattern DECORATION = Pattern.compile("\\(\\d+ rows?\\)|[-+| ]+|#.*|\\\\\\.");
+
+  private final Text text;
+  private final CSVFormat format;
+  private final int headerLine;
+  private final List<String> header;
+
+  private CsvRecords(Text text, CSVFormat format, int headerLine, List<String> header) {
+    this.text = text;
+    this.format = format;
+    this.headerLine = headerLine;
+    this.header = header;
+  }
+
+  /** Looks for the first line that, split by some delimiter, names the wanted columns. */
+  public static Optional<CsvRecords> find(Text text, Predicate<Fields> isHeader)
+      throws IOException {
+    List<String> lines = text.head().lines().limit(TITLE_LINES).toList();
+    for (int i = 0; i < lines.size(); i++) {
+      for (char delimiter : DELIMITERS.toCharArray()) {
+        List<String> names = List.of(lines.get(i).split(Pattern.quote("" + delimiter), -1));
+        if (isHeader.test(row(names, names))) {
+          CSVFormat format =
+              CSVFormat.RFC4180
+                  .builder()
+                  .setDelimiter(delimiter)
+                  .setIgnoreSurroundingSpaces(lines.get(i).contains(delimiter + " "))
+                  .get();
+          return Optional.of(new CsvRecords(text, format, i + 1, names));
+        }
+      }
+    }
+    return Optional.empty();
+  }
+
+  public void read(RecordHandler handler) throws IOException {
+    var reader = new BufferedReader(text);
+    for (int i = 0; i < headerLine; i++) {
+      if (reader.readLine() == null) {
+        return;
+      }
+    }
+    long line = headerLine + 1L;
+    try (CSVParser parser = format.parse(reader)) {
+      Iterator<CSVRecord> rows = parser.iterator();
+      for (; rows.hasNext(); line = headerLine + parser.getCurrentLineNumber() + 1) {
+        offer(rows.next().toList(), line, handler);
+      }
+    } catch (UncheckedIOException e) {
+      if (e.getCause() instanceof CSVException) {
+        throw new InputException(
+            line, "A quoted value is not closed properly. A quote inside one is written twice.");
+      }
+      throw e;
+    }
+  }
+
+  private void offer(List<String> cells, long line, RecordHandler handler) {
+    if (holdsNoData(cells)) {
+      return;
+    }
+    if (cells.size() < header.size() && !isBlank(header.subList(cells.size(), header.size()))) {
+      handler.reject(line, "The row has " + cells.size() + " of " + header.size() + " columns.");
+    } else if (cells.size() > header.size()
+        && !isBlank(cells.subList(header.size(), cells.size()))) {
+      handler.reject(
+          line, "The row has more columns than the header. Quote values that hold the delimiter.");
+    } else {
+      handler.offer(row(header, cells), line);
+    }
+  }
+
+  private boolean holdsNoData(List<String> cells) {
+    return isBlank(cells)
+        || (isBlank(cells.subList(1, cells.size())) && DECORATION.matcher(cells.get(0)).matches())
+        || fold(cells).equals(fold(header));
+  }
+
+  private static List<String> fold(List<String> cells) {
+    return cells.stream().map(Fields::fold).toList();
+  }
+
+  private static boolean isBlank(List<String> cells) {
+    return cells.stream().allMatch(String::isBlank);
+  }
+
+  private static Fields row(List<String> names, List<String> cells) {
+    ObjectNode row = JsonNodeFactory.instance.objectNode();
+    for (int i = 0; i < Math.min(names.size(), cells.size()); i++) {
+      row.put(names.get(i), cells.get(i));
+    }
+    return new Fields(row);
+  }
+}
