@@ -34,7 +34,7 @@ import org.sqlite.SQLiteConfig;
  * engine keeps only their signs, so a store filled this way equals one filled by MiniLM itself.
  */
 public final class CachingEmbedder implements Embedder, AutoCloseable {
-  private final Embedder model = new MiniLmEmbedder();
+  private final Embedder model;
   private final Connection database;
 
   /** Opens the cache in {@link #defaultFolder}. */
@@ -44,6 +44,12 @@ public final class CachingEmbedder implements Embedder, AutoCloseable {
 
   /** Opens the cache in a folder, creating both if need be. */
   public CachingEmbedder(Path folder) {
+    this(folder, new MiniLmEmbedder());
+  }
+
+  /** Opens the cache of another model, whose dimensions are a multiple of 64. */
+  public CachingEmbedder(Path folder, Embedder model) {
+    this.model = model;
     SQLiteConfig config = new SQLiteConfig();
     config.setJournalMode(SQLiteConfig.JournalMode.WAL);
     config.setSynchronous(SQLiteConfig.SynchronousMode.NORMAL);
