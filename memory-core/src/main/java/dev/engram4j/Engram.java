@@ -92,15 +92,13 @@ public interface Engram extends AutoCloseable {
   Optional<EpisodicEntry> summarize(MemoryScope conversation);
 
   /**
-   * Erases one episode or fact that the scope sees. An episode takes with it its message in the
+   * Erases one episode or fact that the scope sees. An episode takes with it its exchange in the
    * window and the facts that rest on it alone. A fact leaves its episodes, and does not bring back
    * the value that it superseded. An unknown id erases nothing.
    */
   Tally erase(MemoryScope scope, String id);
 
-  /**
-   * Erases the scope's conversation: its episodes, its window and the facts that rest on it alone.
-   */
+  /** Erases the scope's conversation: its episodes, its window and the facts stated only there. */
   Tally eraseConversation(MemoryScope conversation);
 
   /**

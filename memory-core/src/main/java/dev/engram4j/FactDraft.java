@@ -56,7 +56,7 @@ public final class FactDraft {
     return Optional.ofNullable(values.text);
   }
 
-  /** Sets when the fact became true, which decides what it supersedes. By default, now. */
+  /** Sets when the fact became true, which decides what it supersedes: now, or earlier. */
   public FactDraft validFrom(Instant time) {
     return with(v -> v.validFrom = Limits.time("fact's start", time));
   }

@@ -76,6 +76,6 @@ public interface Facts {
    */
   SemanticFact pin(String id, boolean pinned);
 
-  /** Returns the episodes that a fact rests on, oldest first; none if there is no such fact. */
+  /** Returns the episodes that a fact rests on, oldest first, and then the one that ended it. */
   List<EpisodicEntry> lineage(String id);
 }

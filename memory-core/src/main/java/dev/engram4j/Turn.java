@@ -9,7 +9,7 @@ public interface Turn {
   /** Returns the id: the write's idempotency key, if it had one. */
   String id();
 
-  /** Returns the episodes in order, less any that were blank or that the capture filter dropped. */
+  /** Returns the episodes in order, less any that were blank, filtered out or had a known id. */
   List<EpisodicEntry> episodes();
 
   /**

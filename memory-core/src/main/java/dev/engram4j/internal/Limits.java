@@ -16,6 +16,7 @@ public final class Limits {
   public static final int METADATA_CHARS = 65_536;
   public static final int EPISODES_PER_WRITE = 1_000;
   public static final int CHARS_PER_WRITE = 4_000_000;
+  public static final int WINDOW_MESSAGE_CHARS = 16_000_000;
   public static final int MEMORIES_PER_OWNER = 1_000_000;
   public static final int PAGE_SIZE = 1_000;
 
@@ -41,6 +42,11 @@ public final class Limits {
   public static String text(String what, String value, int limit) {
     atMost(what, requireNonNull(value, what).length(), limit, "characters");
     return value;
+  }
+
+  /** Returns as much of a text as an episode can hold. */
+  public static String clip(String text) {
+    return text.substring(0, Math.min(text.length(), TEXT_CHARS));
   }
 
   /** Returns an immutable copy of metadata that is within the limits. */

@@ -27,6 +27,6 @@ public record CompletedTurn(
 
   /** Returns as much of a message as an episode can hold, so that no message breaks the chat. */
   public static String clip(String message) {
-    return message.substring(0, Math.min(message.length(), Limits.TEXT_CHARS));
+    return Limits.clip(message);
   }
 }

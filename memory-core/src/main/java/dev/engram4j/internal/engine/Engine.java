@@ -1,17 +1,291 @@
 package dev.engram4j.internal.engine;
 
-import dev.engram4j.Engram;
-import dev.engram4j.internal.chat.ChatGateway;
+import static java.util.Objects.requireNonNull;
 
-/** The implementation of {@link Engram}; not built yet. */
-public abstract class Engine implements Engram {
+import dev.engram4j.Engram;
+import dev.engram4j.EpisodeDraft;
+import dev.engram4j.Episodes;
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.Facts;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Query;
+import dev.engram4j.Recollection;
+import dev.engram4j.Related;
+import dev.engram4j.Tally;
+import dev.engram4j.Turn;
+import dev.engram4j.internal.Embeddings;
+import dev.engram4j.internal.Limits;
+import dev.engram4j.internal.Listeners;
+import dev.engram4j.internal.background.Background;
+import dev.engram4j.internal.background.Claims;
+import dev.engram4j.internal.background.Extraction;
+import dev.engram4j.internal.background.Indexing;
+import dev.engram4j.internal.background.LiveTurns;
+import dev.engram4j.internal.background.RecallCounts;
+import dev.engram4j.internal.background.Shredding;
+import dev.engram4j.internal.background.Task;
+import dev.engram4j.internal.chat.ChatGateway;
+import dev.engram4j.internal.extract.ModelExtractor;
+import dev.engram4j.internal.journal.Manifest;
+import dev.engram4j.internal.owner.OwnerJournal;
+import dev.engram4j.internal.owner.Owners;
+import dev.engram4j.internal.owner.Proposals;
+import dev.engram4j.internal.store.Store;
+import dev.engram4j.internal.store.StoreOptions;
+import dev.engram4j.spi.LanguageModel;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Puts the parts of a memory together, and hands each call to one of them. */
+public final class Engine implements Engram {
+  private static final Duration GRACE = Duration.ofSeconds(2);
+  private static final int TURNS_PER_MODEL_CALL = 4;
+
+  private final Context context;
+  private final Workers workers;
+  private final Background background;
+  private final Recorder recorder;
+  private final Recaller recaller;
+  private final Eraser eraser;
+  private final ChatGateway gateway;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  /** Loads the embedder, opens the store, and checks that they suit each other. */
   public static Engine open(Settings settings) {
+    Embeddings embeddings = settings.embedder.get().map(Embeddings::new).orElse(null);
+    Store store =
+        settings.store.apply(
+            new StoreOptions(settings.storeToken, settings.storeTimeout, settings.createSchema));
+    try {
+      Manifest.admit(store, embeddings == null ? null : embeddings.id(), settings.keys);
+      return new Engine(settings, store, embeddings);
+    } catch (RuntimeException e) {
+      store.close();
+      throw e;
+    }
+  }
+
+  /** Returns the engine behind a memory. */
+  public static Engine of(Engram memory) {
+    if (requireNonNull(memory, "memory") instanceof Engine engine) {
+      return engine;
+    }
+    throw new IllegalArgumentException(
+        "This needs an Engram that the library opened, not a "
+            + memory.getClass().getName()
+            + ". In a test, use Engram.inMemory().");
+  }
+
+  private Engine(Settings settings, Store store, @Nullable Embeddings embeddings) {
+    Owners owners = new Owners(store, settings.keys, settings.cacheBytes);
+    context =
+        new Context(
+            store,
+            owners,
+            embeddings,
+            new Capture(settings),
+            new Listeners(settings.listeners),
+            settings.clock,
+            settings.zone);
+    workers = new Workers();
+    eraser = new Eraser(context);
+
+    Claims claims = new Claims(settings.clock);
+    LiveTurns turns = new LiveTurns();
+    RecallCounts counts = new RecallCounts();
+    Proposals proposals = new Proposals(context.capture()::redact, settings.clock);
+    LanguageModel model =
+        settings.model == null ? null : counted(settings.model, context.listeners());
+    Optional<Extraction> extraction = extraction(settings, model, proposals, claims);
+    Indexing indexing =
+        embeddings == null
+            ? null
+            : new Indexing(
+                embeddings,
+                store,
+                settings.keys == null ? store.catalog().orElse(null) : null,
+                claims,
+                turns);
+
+    List<Task> tasks = new ArrayList<>();
+    extraction.ifPresent(tasks::add);
+    Optional.ofNullable(indexing).ifPresent(tasks::add);
+    tasks.add(new Shredding());
+    tasks.add(counts);
+    background =
+        new Background(
+            tasks,
+            owners,
+            settings.executor == null ? workers.background() : settings.executor,
+            context.listeners());
+    owners.watch(background::consider);
+
+    Recorder.FactsFrom factsFrom =
+        extraction.isPresent()
+            ? Recorder.FactsFrom.BACKGROUND
+            : settings.extractFacts ? Recorder.FactsFrom.LOCAL : Recorder.FactsFrom.NOWHERE;
+    recorder = new Recorder(context, factsFrom, proposals, eraser, indexing);
+    recaller = new Recaller(context, settings, turns, counts, background);
+    gateway = new Gateway(context, settings, recaller, recorder, workers);
+  }
+
+  private static Optional<Extraction> extraction(
+      Settings settings, @Nullable LanguageModel model, Proposals proposals, Claims claims) {
+    if (settings.extractFacts && settings.extractor != null) {
+      return Optional.of(new Extraction(settings.extractor, 1, proposals, claims, settings.clock));
+    }
+    if (settings.extractFacts && model != null) {
+      return Optional.of(
+          new Extraction(
+              new ModelExtractor(model), TURNS_PER_MODEL_CALL, proposals, claims, settings.clock));
+    }
+    return Optional.empty();
+  }
+
+  private static LanguageModel counted(LanguageModel model, Listeners listeners) {
+    return (instructions, input) -> {
+      LanguageModel.Reply reply = model.complete(instructions, input);
+      listeners.tell(listener -> listener.modelCalled(reply.inputTokens(), reply.outputTokens()));
+      return reply;
+    };
+  }
+
+  public ChatGateway gateway() {
+    return gateway;
+  }
+
+  public Context context() {
+    return context;
+  }
+
+  @Override
+  public Turn record(MemoryScope scope, List<EpisodeDraft> episodes) {
+    return record(scope, episodes, Recorder.newTurnId());
+  }
+
+  @Override
+  public Turn record(MemoryScope scope, List<EpisodeDraft> episodes, String idempotencyKey) {
+    return recorder.record(requireNonNull(scope, "scope"), episodes, idempotencyKey);
+  }
+
+  @Override
+  public Recollection recall(MemoryScope scope, Query query) {
+    OwnerJournal journal = context.owners().of(scope);
+    Runnable catchUp =
+        context.store().isRemote() ? workers.start(journal::catchUp) : journal::catchUp;
+    return recaller.recall(
+        journal,
+        scope,
+        query,
+        () -> {
+          catchUp.run();
+          return episode -> false;
+        });
+  }
+
+  @Override
+  public Facts facts(MemoryScope scope) {
+    return new ScopedFacts(
+        context, new FactView(requireNonNull(scope, "scope"), null, null, context.clock()));
+  }
+
+  @Override
+  public Episodes episodes(MemoryScope scope) {
+    return new ScopedEpisodes(context, recorder, eraser, requireNonNull(scope, "scope"));
+  }
+
+  @Override
+  public List<String> agents(MemoryScope owner) {
+    return context
+        .owners()
+        .read(
+            owner,
+            state ->
+                Stream.concat(
+                        state.episodes().agents().stream(),
+                        state.facts().lives().stream()
+                            .flatMap(life -> life.fact().scope().agent().stream()))
+                    .distinct()
+                    .sorted()
+                    .toList());
+  }
+
+  @Override
+  public Related related(MemoryScope scope, String entity) {
     throw new UnsupportedOperationException("not built yet");
   }
 
-  public static Engine of(Engram memory) {
-    return (Engine) memory;
+  @Override
+  public Optional<EpisodicEntry> summarize(MemoryScope conversation) {
+    throw new UnsupportedOperationException("not built yet");
   }
 
-  public abstract ChatGateway gateway();
+  @Override
+  public Tally erase(MemoryScope scope, String id) {
+    return eraser.erase(scope, Limits.id("memory's id", id));
+  }
+
+  @Override
+  public Tally eraseConversation(MemoryScope conversation) {
+    return eraser.eraseConversation(conversation);
+  }
+
+  @Override
+  public Tally eraseOwner(MemoryScope owner) {
+    return eraser.eraseOwner(owner);
+  }
+
+  @Override
+  public Tally eraseTenant(String tenant) {
+    return eraser.eraseTenant(Limits.id("tenant id", tenant));
+  }
+
+  @Override
+  public Tally merge(MemoryScope from, MemoryScope into) {
+    throw new UnsupportedOperationException("not built yet");
+  }
+
+  @Override
+  public Tally exportTo(MemoryScope owner, OutputStream out) {
+    throw new UnsupportedOperationException("not built yet");
+  }
+
+  @Override
+  public Tally importFrom(InputStream export) {
+    throw new UnsupportedOperationException("not built yet");
+  }
+
+  @Override
+  public Tally importFrom(InputStream export, MemoryScope owner) {
+    throw new UnsupportedOperationException("not built yet");
+  }
+
+  @Override
+  public void flush() {
+    background.flush();
+  }
+
+  @Override
+  public void close() {
+    if (closed.getAndSet(true)) {
+      return;
+    }
+    workers.finishTurns(GRACE.dividedBy(2));
+    background.close(GRACE);
+    context.owners().close();
+    workers.close();
+    context.store().close();
+  }
+
+  @Override
+  public String toString() {
+    return "Engram[" + context.store().location() + "]";
+  }
 }

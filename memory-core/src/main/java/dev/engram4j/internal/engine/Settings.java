@@ -33,7 +33,7 @@ public final class Settings {
   public @Nullable String storeToken;
   public Duration storeTimeout = StoreOptions.DEFAULT.timeout();
   public boolean createSchema = true;
-  public Supplier<Optional<Embedder>> embedder = Optional::empty;
+  public Supplier<Optional<Embedder>> embedder = Embedders::discover;
   public @Nullable LanguageModel model;
   public @Nullable FactExtractor extractor;
   public boolean extractFacts = true;

@@ -3,6 +3,7 @@ package dev.engram4j.internal.facts;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 
@@ -33,6 +34,20 @@ public record Fact(
     List<String> episodeIds,
     Optional<String> source)
     implements SemanticFact {
+
+  /** Orders facts by when they were last stated. */
+  public static final Comparator<Fact> BY_TIME =
+      Comparator.comparing(Fact::time).thenComparingLong(Fact::serial);
+
+  /** Returns whether this fact is current. One that was ended stays so, whatever the clock says. */
+  public boolean holds(Instant now) {
+    return status == Status.CURRENT && (validUntil.isEmpty() || validUntil.get().isAfter(now));
+  }
+
+  /** Returns this fact as it stands now: expired, if its time has passed. */
+  public Fact now(Instant now) {
+    return status == Status.CURRENT ? at(now) : this;
+  }
 
   /** Returns this fact with the status that it has at a moment not before its start. */
   public Fact at(Instant moment) {

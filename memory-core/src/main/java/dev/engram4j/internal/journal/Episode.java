@@ -12,7 +12,7 @@ import java.util.Optional;
 /**
  * An episode as it is stored.
  *
- * @param serial names this text within its journal for ever; see {@code Serials}
+ * @param serial names this text within its journal for ever; see {@link Serials}
  * @param place orders it among its neighbours: the serial, or that of the episode it corrected
  * @param awaitsExtraction whether a background extractor should draw facts from it
  */

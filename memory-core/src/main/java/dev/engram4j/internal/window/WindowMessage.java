@@ -25,6 +25,11 @@ public record WindowMessage(
     callIds = List.copyOf(callIds);
   }
 
+  /** Returns the number of characters in the text and the detail. */
+  public long length() {
+    return (text == null ? 0L : text.length()) + (detail == null ? 0 : detail.length());
+  }
+
   /** Returns a message of plain text. */
   public static WindowMessage of(Type type, String text) {
     return new WindowMessage(type, text, List.of(), null);

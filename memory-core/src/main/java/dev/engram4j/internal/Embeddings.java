@@ -1,0 +1,118 @@
+package dev.engram4j.internal;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.engram4j.EngramException;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.internal.journal.Names;
+import dev.engram4j.internal.recall.Vectors;
+import dev.engram4j.spi.Embedder;
+import dev.engram4j.spi.Embedding;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * The embedder as the engine uses it. It keeps the vectors of recent queries for a while, so that a
+ * user's message is embedded once for both the read and the write.
+ */
+public final class Embeddings {
+  private static final long RECENT_BYTES = 8 << 20;
+  private static final Embedding NOTHING = Embedding.of(List.of(), List.of());
+
+  private record Said(MemoryScope owner, String text) {}
+
+  private final Embedder embedder;
+  private final String id;
+  private final String tag;
+  private final String task;
+  private final Cache<Said, Vectors> recent =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .expireAfterWrite(Duration.ofMinutes(5))
+          .maximumWeight(RECENT_BYTES)
+          .<Said, Vectors>weigher((said, vectors) -> 4_000 + 20 * said.text().length())
+          .build();
+
+  public Embeddings(Embedder embedder) {
+    this.embedder = embedder;
+    this.id = Limits.id("embedder's id", embedder.id());
+    this.tag = Names.embedderTag(id);
+    this.task = "index:" + tag;
+  }
+
+  public String id() {
+    return id;
+  }
+
+  /** Returns the name under which journals note this embedder's progress. */
+  public String task() {
+    return task;
+  }
+
+  public String blobKey(long serial) {
+    return Names.vectorBlob(serial, tag);
+  }
+
+  /** Embeds a text that may soon be wanted again. */
+  public Vectors embedAndKeep(MemoryScope owner, Role role, String text) {
+    Said said = new Said(owner, Vectors.partToEmbed(role, text));
+    Vectors vectors = recent.getIfPresent(said);
+    if (vectors == null) {
+      vectors = embed(List.of(said.text())).get(0);
+      recent.put(said, vectors);
+    }
+    return vectors;
+  }
+
+  /** Returns the vectors of a text that was embedded a moment ago. */
+  public Optional<Vectors> kept(MemoryScope owner, Role role, String text) {
+    return Optional.ofNullable(
+        recent.getIfPresent(new Said(owner, Vectors.partToEmbed(role, text))));
+  }
+
+  /** Drops an owner's recent texts from the heap. */
+  public void forget(MemoryScope owner) {
+    recent.asMap().keySet().removeIf(said -> said.owner().equals(owner));
+  }
+
+  /** Embeds texts as they are, in one call. */
+  public List<Vectors> embed(List<String> texts) {
+    List<String> asked = texts.stream().filter(text -> !text.isBlank()).toList();
+    var answers = (asked.isEmpty() ? List.<Embedding>of() : call(asked)).iterator();
+    List<Vectors> vectors = new ArrayList<>(texts.size());
+    texts.forEach(text -> vectors.add(Vectors.of(text, text.isBlank() ? NOTHING : answers.next())));
+    return vectors;
+  }
+
+  /** Returns the vectors of a text in which the model saw nothing. */
+  public static Vectors none() {
+    return Vectors.of("", NOTHING);
+  }
+
+  private List<Embedding> call(List<String> texts) {
+    List<Embedding> embeddings;
+    try {
+      embeddings = embedder.embed(texts);
+    } catch (EngramException e) {
+      throw e;
+    } catch (RuntimeException e) {
+      throw EngramException.retryable(
+          "The embedder " + Quoting.quote(id) + " failed with " + e.getClass().getName() + ".", e);
+    }
+    if (embeddings.size() != texts.size()) {
+      throw EngramException.permanent(
+          "The embedder "
+              + Quoting.quote(id)
+              + " returned "
+              + embeddings.size()
+              + " embeddings for "
+              + texts.size()
+              + " texts.",
+          null);
+    }
+    return embeddings;
+  }
+}

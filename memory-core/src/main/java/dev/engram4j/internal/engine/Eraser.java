@@ -1,0 +1,260 @@
+package dev.engram4j.internal.engine;
+
+import static java.util.stream.Collectors.groupingBy;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.internal.Scopes;
+import dev.engram4j.internal.facts.FactKey;
+import dev.engram4j.internal.journal.Entry.WindowLink;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Marker;
+import dev.engram4j.internal.journal.Names;
+import dev.engram4j.internal.journal.Statement;
+import dev.engram4j.internal.owner.Change;
+import dev.engram4j.internal.owner.OwnerJournal;
+import dev.engram4j.internal.owner.OwnerState;
+import dev.engram4j.internal.owner.Plan;
+import dev.engram4j.internal.owner.Shredder;
+import dev.engram4j.internal.owner.WindowEditor;
+import java.util.List;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.function.Predicate;
+
+/**
+ * Decides what each kind of erasure takes with it. Linked windows under other owners go first, so
+ * that an erasure cut short can still find them when it is run again.
+ */
+public final class Eraser {
+  private final Context context;
+
+  Eraser(Context context) {
+    this.context = context;
+  }
+
+  Counts erase(MemoryScope scope, String id) {
+    Function<OwnerState, List<Episode>> chosen =
+        state ->
+            state
+                .episodes()
+                .byId(id)
+                .filter(episode -> Scopes.sees(scope, episode.scope()))
+                .stream()
+                .toList();
+    OwnerJournal journal = context.owners().of(scope);
+    eraseFromLinkedWindows(journal, chosen, false);
+    return run(
+        journal,
+        (state, change) -> {
+          Erasure erasure = ofEpisodes(journal, state, chosen.apply(state), false).withSummaries();
+          state
+              .facts()
+              .statement(id)
+              .filter(statement -> Scopes.sees(scope, statement.scope()))
+              .ifPresent(statement -> erasure.statements(sameValueAs(statement)));
+          return erasure.writeTo(change);
+        });
+  }
+
+  void retract(MemoryScope scope, String turnId) {
+    Function<OwnerState, List<Episode>> chosen = state -> state.episodes().turn(turnId);
+    OwnerJournal journal = context.owners().of(scope);
+    eraseFromLinkedWindows(journal, chosen, true);
+    run(
+        journal,
+        (state, change) ->
+            ofEpisodes(journal, state, chosen.apply(state), true)
+                .slots(
+                    state.windows().slots(Scopes.conversationOf(scope)).stream()
+                        .filter(slot -> turnId.equals(slot.turnId()))
+                        .toList())
+                .withSummaries()
+                .reviving()
+                .writeTo(change));
+  }
+
+  /**
+   * Erases episodes that the state itself picks, with their messages and statements, as part of a
+   * larger plan. Summaries stay. Follow the write with {@link Shredder#finish}.
+   */
+  public Counts eraseWithin(
+      OwnerJournal journal, OwnerState state, Change change, List<Episode> episodes) {
+    return ofEpisodes(journal, state, episodes, false).writeTo(change);
+  }
+
+  /** Erases the episode that a function picks, in the same commit as what {@code then} adds. */
+  <T> T replace(
+      MemoryScope scope, Function<OwnerState, Episode> pick, Function<Episode, Plan<T>> then) {
+    OwnerJournal journal = context.owners().of(scope);
+    eraseFromLinkedWindows(journal, pick.andThen(List::of), false);
+    return run(
+        journal,
+        (state, change) -> {
+          Episode old = pick.apply(state);
+          ofEpisodes(journal, state, List.of(old), false).withSummaries().writeTo(change);
+          return then.apply(old).decide(state, change);
+        });
+  }
+
+  Counts eraseConversation(MemoryScope scope) {
+    MemoryScope conversation = Scopes.requireConversation(scope);
+    OwnerJournal journal = context.owners().of(conversation);
+    Counts linked = eraseWindows(journal.read(state -> linkedWindows(state, conversation::equals)));
+    return linked.plus(
+        run(
+            journal,
+            (state, change) ->
+                new Erasure(journal, state)
+                    .episodes(state.episodes().conversation(conversation).values())
+                    .statements(
+                        statement -> Scopes.conversationOf(statement.scope()).equals(conversation))
+                    .window(conversation)
+                    .writeTo(change)));
+  }
+
+  /** Erases an owner, and the windows that it links to. */
+  Counts eraseOwner(MemoryScope owner) {
+    return eraseWithLinks(context.owners().of(Scopes.requireOwner(owner)));
+  }
+
+  Counts eraseTenant(String tenant) {
+    return context
+        .owners()
+        .byPrefix(Names.tenantPrefix(tenant))
+        .map(this::eraseWithLinks)
+        .reduce(Counts.NONE, Counts::plus);
+  }
+
+  /** Erases all that is in one journal, and nothing that it links to. */
+  public Counts eraseJournal(OwnerJournal journal) {
+    record Erased(Counts counts, Optional<MemoryScope> owner) {}
+    Erased erased =
+        journal.writeRegardless(
+            (state, change) -> {
+              if (journal.holdsAnything()) {
+                change.mark(new Marker.Everything());
+              }
+              return new Erased(
+                  new Counts(
+                      state.episodes().bySerial().size(),
+                      state.facts().lives().size(),
+                      state.windows().conversations().size()),
+                  state.owner());
+            });
+    erased
+        .owner()
+        .ifPresent(
+            owner -> {
+              forgetQueries(owner);
+              if (!owner.equals(journal.owner())) {
+                context.owners().evict(owner);
+              }
+            });
+    Shredder.finish(journal);
+    return erased.counts();
+  }
+
+  private Counts eraseWithLinks(OwnerJournal journal) {
+    Counts linked =
+        eraseWindows(journal.writeRegardless((state, change) -> linkedWindows(state, any -> true)));
+    return linked.plus(eraseJournal(journal));
+  }
+
+  private Counts eraseWindows(List<MemoryScope> windows) {
+    Counts counts = Counts.NONE;
+    for (MemoryScope window : windows) {
+      OwnerJournal journal = context.owners().of(window);
+      counts =
+          counts.plus(
+              run(
+                  journal,
+                  (state, change) -> new Erasure(journal, state).window(window).writeTo(change)));
+    }
+    return counts;
+  }
+
+  private void eraseFromLinkedWindows(
+      OwnerJournal journal, Function<OwnerState, List<Episode>> chosen, boolean lastOnly) {
+    List<Episode> episodes = journal.read(chosen);
+    List<MemoryScope> windows =
+        journal.peek(
+            state ->
+                linkedWindows(
+                    state,
+                    conversation ->
+                        episodes.stream()
+                            .anyMatch(
+                                episode ->
+                                    Scopes.conversationOf(episode.scope()).equals(conversation))));
+    for (MemoryScope window : windows) {
+      OwnerJournal other = context.owners().of(window);
+      run(
+          other,
+          (state, change) ->
+              fromWindow(
+                      new Erasure(other, state),
+                      new WindowEditor(other, state, window),
+                      episodes,
+                      lastOnly)
+                  .writeTo(change));
+    }
+  }
+
+  private Erasure ofEpisodes(
+      OwnerJournal journal, OwnerState state, List<Episode> episodes, boolean lastOnly) {
+    Erasure erasure = new Erasure(journal, state).episodes(episodes);
+    episodes.stream()
+        .filter(episode -> episode.scope().conversation().isPresent())
+        .collect(groupingBy(episode -> Scopes.conversationOf(episode.scope())))
+        .forEach(
+            (conversation, said) ->
+                fromWindow(
+                    erasure, new WindowEditor(journal, state, conversation), said, lastOnly));
+    return erasure;
+  }
+
+  private Erasure fromWindow(
+      Erasure erasure, WindowEditor window, List<Episode> episodes, boolean lastOnly) {
+    // A turn is known by its question: the same short answer may have been given to another since.
+    List<Episode> questions =
+        episodes.stream().filter(episode -> episode.role() == Role.USER).toList();
+    return erasure.slots(
+        Exchanges.holding(
+            window.messages(),
+            lastOnly && !questions.isEmpty() ? questions : episodes,
+            context.capture()::redact,
+            lastOnly));
+  }
+
+  private <T> T run(OwnerJournal journal, Plan<T> plan) {
+    T result = journal.write(plan);
+    forgetQueries(journal.owner());
+    Shredder.finish(journal);
+    return result;
+  }
+
+  private void forgetQueries(MemoryScope owner) {
+    if (context.embeddings() != null) {
+      context.embeddings().forget(owner);
+    }
+  }
+
+  private static List<MemoryScope> linkedWindows(
+      OwnerState state, Predicate<MemoryScope> conversations) {
+    return state.windows().links().stream()
+        .filter(link -> conversations.test(link.conversation()))
+        .map(WindowLink::window)
+        .distinct()
+        .toList();
+  }
+
+  private static Predicate<Statement> sameValueAs(Statement chosen) {
+    FactKey key = FactKey.of(chosen);
+    String value = FactKey.normal(chosen.value());
+    return statement ->
+        statement.key().equals(key.key())
+            && FactKey.of(statement).equals(key)
+            && FactKey.normal(statement.value()).equals(value);
+  }
+}

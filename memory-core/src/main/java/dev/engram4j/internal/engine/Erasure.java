@@ -1,0 +1,201 @@
+package dev.engram4j.internal.engine;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.engram4j.EpisodeKind;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.Scopes;
+import dev.engram4j.internal.facts.FactErasure;
+import dev.engram4j.internal.facts.Life;
+import dev.engram4j.internal.facts.Statements;
+import dev.engram4j.internal.journal.Entry;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Marker;
+import dev.engram4j.internal.journal.Serials;
+import dev.engram4j.internal.journal.Statement;
+import dev.engram4j.internal.journal.WindowChange;
+import dev.engram4j.internal.journal.WindowChange.Slot;
+import dev.engram4j.internal.owner.Change;
+import dev.engram4j.internal.owner.OwnerJournal;
+import dev.engram4j.internal.owner.OwnerState;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Comparator;
+import java.util.HashSet;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Objects;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+
+/**
+ * The erasure of some of an owner's items, within one plan: gather them, then {@link #writeTo} the
+ * change. Whatever shares a commit with them is restated there, so that the commit can go whole.
+ */
+final class Erasure {
+  private final OwnerJournal journal;
+  private final OwnerState state;
+  private final Set<Episode> episodes = new LinkedHashSet<>();
+  private final Set<Long> serials = new HashSet<>();
+  private final Set<MemoryScope> conversations = new HashSet<>();
+  private Predicate<Statement> statements = statement -> false;
+  private boolean revives;
+
+  Erasure(OwnerJournal journal, OwnerState state) {
+    this.journal = journal;
+    this.state = state;
+  }
+
+  /** Erases episodes, and the statements that rest on them. */
+  Erasure episodes(Collection<Episode> doomed) {
+    episodes.addAll(doomed);
+    return this;
+  }
+
+  /** Erases the summaries that may repeat the episodes gathered so far. */
+  Erasure withSummaries() {
+    episodes.stream()
+        .map(episode -> Scopes.conversationOf(episode.scope()))
+        .distinct()
+        .toList()
+        .forEach(
+            conversation ->
+                state.episodes().conversation(conversation).values().stream()
+                    .filter(episode -> episode.kind().equals(EpisodeKind.SUMMARY))
+                    .forEach(episodes::add));
+    return this;
+  }
+
+  Erasure statements(Predicate<Statement> doomed) {
+    statements = statements.or(doomed);
+    return this;
+  }
+
+  Erasure slots(Collection<Slot> doomed) {
+    doomed.forEach(slot -> serials.add(slot.serial()));
+    return this;
+  }
+
+  /**
+   * Erases a conversation's window and links, and every commit that names the conversation there.
+   */
+  Erasure window(MemoryScope conversation) {
+    conversations.add(conversation);
+    state.windows().links().stream()
+        .filter(link -> link.conversation().equals(conversation))
+        .forEach(link -> serials.add(link.serial()));
+    return slots(state.windows().slots(conversation));
+  }
+
+  /**
+   * Lets a fact be current again if what ended it is erased, as though that had never been said.
+   */
+  Erasure reviving() {
+    revives = true;
+    return this;
+  }
+
+  /** Makes the change this erasure, unless there is nothing to erase, and counts what goes. */
+  Counts writeTo(Change change) {
+    Set<String> ids = episodes.stream().map(Episode::id).collect(toSet());
+    FactErasure facts =
+        FactErasure.of(
+            state.facts(), statements.or(statement -> ids.contains(statement.episodeId())));
+    Set<Long> written =
+        Stream.concat(
+                episodes.stream().map(Episode::serial),
+                facts.doomed().stream().map(Statement::serial))
+            .collect(toSet());
+    serials.addAll(written);
+    long from =
+        conversations.isEmpty()
+            ? written.stream().mapToLong(Serials::sequenceOf).min().orElse(Long.MAX_VALUE)
+            : 1;
+
+    Set<Long> commits = new HashSet<>();
+    Set<Entry> survivors = new LinkedHashSet<>();
+    journal.scan(
+        from,
+        (commit, sequence) -> {
+          if (commit.entries().stream().anyMatch(this::isDoomed)) {
+            commits.add(sequence);
+            commit.entries().stream()
+                .filter(entry -> !isDoomed(entry))
+                .forEach(entry -> restated(entry).ifPresent(survivors::add));
+          }
+        });
+    if (serials.isEmpty() && commits.isEmpty()) {
+      return Counts.NONE;
+    }
+    change.mark(new Marker.Items(Set.copyOf(serials), commits));
+    // A progress entry ends its task's claim, so claims must follow.
+    survivors.stream()
+        .sorted(Comparator.comparing(entry -> entry instanceof Entry.Claim))
+        .forEach(change::add);
+    if (!revives) {
+      facts.revived().forEach(life -> keepEnded(life, change));
+    }
+    int windows =
+        (int)
+            conversations.stream()
+                .filter(conversation -> !state.windows().slots(conversation).isEmpty())
+                .count();
+    return new Counts(episodes.size(), facts.erased(), windows);
+  }
+
+  private boolean isDoomed(Entry entry) {
+    if (entry instanceof Episode episode) {
+      return serials.contains(episode.serial());
+    } else if (entry instanceof Statement statement) {
+      return serials.contains(statement.serial());
+    } else if (entry instanceof Entry.WindowLink link) {
+      return serials.contains(link.serial());
+    }
+    return entry instanceof WindowChange window && conversations.contains(window.conversation());
+  }
+
+  /** Returns what an entry's subject amounts to by now, if anything. */
+  private Optional<? extends Entry> restated(Entry entry) {
+    if (entry instanceof Episode episode) {
+      return Optional.ofNullable(state.episodes().bySerial().get(episode.serial()));
+    } else if (entry instanceof Statement statement) {
+      return Optional.ofNullable(state.facts().statements().get(statement.serial()));
+    } else if (entry instanceof WindowChange window) {
+      List<Slot> slots = new ArrayList<>(state.windows().slots(window.conversation()));
+      slots.removeIf(slot -> serials.contains(slot.serial()));
+      return Optional.of(WindowChange.setting(window.conversation(), slots));
+    } else if (entry instanceof Entry.WindowLink link) {
+      return Optional.of(link).filter(state.windows().links()::contains);
+    } else if (entry instanceof Entry.Progress progress) {
+      return Optional.of(new Entry.Progress(progress.task(), state.progress(progress.task())));
+    } else if (entry instanceof Entry.Claim claim) {
+      return state.claim(claim.task());
+    }
+    // Recall counts have commits of their own, so the rest can be said twice.
+    return Optional.of(entry);
+  }
+
+  /** Forgetting a new email address must not make the old one current again. */
+  private static void keepEnded(Life life, Change change) {
+    Statement ending = Objects.requireNonNull(life.ending());
+    Statement.Action action =
+        ending.action() == Statement.Action.RETRACT
+            ? Statement.Action.RETRACT
+            : Statement.Action.SUPERSEDE;
+    MemoryScope scope =
+        Scopes.within(ending.scope(), ending.scope().agent().orElse(null), null, null);
+    change.add(
+        Statements.about(
+            life.fact(),
+            action,
+            new Statements.Occasion(
+                change.nextSerial(),
+                ending.place(),
+                scope,
+                ending.saidAt(),
+                ending.recordedAt(),
+                null)));
+  }
+}

@@ -1,0 +1,88 @@
+package dev.engram4j.internal.engine;
+
+import dev.engram4j.EngramException;
+import dev.engram4j.internal.journal.Manifest;
+import dev.engram4j.internal.store.Store;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.Executor;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.atomic.AtomicReference;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Tells a store that is down from an owner that is slow. After any trouble it probes the store, and
+ * for as long as that goes unanswered, turns need not each find out for themselves.
+ */
+final class StoreWatch {
+  private static final Logger log = LoggerFactory.getLogger(StoreWatch.class);
+
+  private static final Duration BENEFIT_OF_DOUBT = Duration.ofMillis(250);
+  private static final Duration BETWEEN_PROBES = Duration.ofMillis(200);
+
+  private final Store store;
+  private final Executor executor;
+
+  /** When the present probing began, in nanoseconds; empty while the store answers. */
+  private final AtomicReference<OptionalLong> probingSince =
+      new AtomicReference<>(OptionalLong.empty());
+
+  StoreWatch(Store store, Executor executor) {
+    this.store = store;
+    this.executor = executor;
+  }
+
+  void ping() {
+    store.read(Manifest.JOURNAL, 1, 1);
+  }
+
+  boolean isDown() {
+    return probingSince.get().stream()
+        .anyMatch(since -> System.nanoTime() - since > BENEFIT_OF_DOUBT.toNanos());
+  }
+
+  /** Starts probing, unless that is under way. */
+  void suspect() {
+    var seen = probingSince.get();
+    if (seen.isEmpty() && probingSince.compareAndSet(seen, OptionalLong.of(System.nanoTime()))) {
+      try {
+        executor.execute(this::probe);
+      } catch (RejectedExecutionException closed) {
+        probingSince.set(OptionalLong.empty());
+      }
+    }
+  }
+
+  private void probe() {
+    try {
+      boolean failed = false;
+      while (!answers(failed)) {
+        failed = true;
+        Thread.sleep(BETWEEN_PROBES.toMillis());
+      }
+      if (failed) {
+        log.info("The store {} answers again.", store.location());
+      }
+    } catch (InterruptedException closing) {
+      Thread.currentThread().interrupt();
+    } finally {
+      probingSince.set(OptionalLong.empty());
+    }
+  }
+
+  private boolean answers(boolean failedBefore) {
+    try {
+      ping();
+      return true;
+    } catch (EngramException e) {
+      if (!failedBefore) {
+        log.warn(
+            "The store {} is down; chats go on without memory until it answers. {}",
+            store.location(),
+            e.getMessage());
+      }
+      return false;
+    }
+  }
+}

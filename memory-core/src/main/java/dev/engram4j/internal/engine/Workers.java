@@ -1,0 +1,108 @@
+package dev.engram4j.internal.engine;
+
+import dev.engram4j.EngramException;
+import dev.engram4j.internal.background.Daemons;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.SynchronousQueue;
+import java.util.concurrent.ThreadPoolExecutor;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/** An engine's own threads. They start on demand and end when idle. */
+final class Workers {
+  private static final int MAX_TURN_THREADS = 2_048;
+
+  // Work for a turn never queues: a queue would let one stuck owner delay all others.
+  private final ExecutorService turns =
+      new ThreadPoolExecutor(
+          0,
+          MAX_TURN_THREADS,
+          30,
+          TimeUnit.SECONDS,
+          new SynchronousQueue<>(),
+          Daemons.named("turn"));
+  private final ExecutorService background =
+      Executors.newCachedThreadPool(Daemons.named("background"));
+
+  Executor background() {
+    return background;
+  }
+
+  /** Starts work that a caller is waiting for. */
+  <T> CompletableFuture<T> submit(Supplier<T> work) {
+    try {
+      return CompletableFuture.supplyAsync(work, turns);
+    } catch (RejectedExecutionException e) {
+      return CompletableFuture.failedFuture(
+          turns.isShutdown()
+              ? new IllegalStateException("This Engram is closed.")
+              : EngramException.retryable("Too many calls are waiting for the store.", e));
+    }
+  }
+
+  /** Starts work, and returns what waits for its end. */
+  Runnable start(Runnable work) {
+    CompletableFuture<Boolean> done =
+        submit(
+            () -> {
+              work.run();
+              return true;
+            });
+    return () -> join(done);
+  }
+
+  /** Waits for a result, and throws what the work threw. */
+  static <T> T join(CompletableFuture<T> future) {
+    try {
+      return future.get();
+    } catch (ExecutionException e) {
+      if (e.getCause() instanceof Error error) {
+        throw error;
+      }
+      throw e.getCause() instanceof RuntimeException failure
+          ? failure
+          : new IllegalStateException(e);
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+  }
+
+  /** Returns whether the work ended, well or not, within a time. */
+  static boolean endsWithin(CompletableFuture<?> future, long nanos) {
+    try {
+      future.get(nanos, TimeUnit.NANOSECONDS);
+      return true;
+    } catch (ExecutionException | TimeoutException e) {
+      return future.isDone();
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+  }
+
+  /** Takes no more turns, and gives those in flight a moment. */
+  void finishTurns(Duration grace) {
+    turns.shutdown();
+    try {
+      turns.awaitTermination(grace.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  void close() {
+    turns.shutdownNow();
+    background.shutdownNow();
+  }
+
+  private static EngramException interrupted(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    return EngramException.retryable("Interrupted while waiting for memory.", cause);
+  }
+}

@@ -1,0 +1,37 @@
+package dev.engram4j.internal.facts;
+
+import dev.engram4j.internal.journal.Statement;
+import java.text.Normalizer;
+import java.util.Locale;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** The identity of a key within an owner. Subject and key are in their normal form. */
+public record FactKey(@Nullable String agent, String subject, String key) {
+  private static final Pattern SPACES = Pattern.compile("\\s+");
+
+  public static FactKey of(@Nullable String agent, String subject, String key) {
+    return new FactKey(agent, normal(subject), normalKey(key));
+  }
+
+  public static FactKey of(Statement statement) {
+    return new FactKey(
+        statement.scope().agent().orElse(null), normal(statement.subject()), statement.key());
+  }
+
+  /** Returns the form in which subjects and values are compared. */
+  public static String normal(String text) {
+    String composed = Normalizer.normalize(text.strip(), Normalizer.Form.NFC);
+    return SPACES.matcher(composed).replaceAll(" ").toLowerCase(Locale.ROOT);
+  }
+
+  /** Returns the form in which keys are stored. */
+  public static String normalKey(String key) {
+    return normal(key).replace(' ', '_');
+  }
+
+  /** Returns the same key as all of the owner's agents share it. */
+  public FactKey withoutAgent() {
+    return new FactKey(null, subject, key);
+  }
+}

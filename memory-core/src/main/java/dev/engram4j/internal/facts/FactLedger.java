@@ -1,0 +1,173 @@
+package dev.engram4j.internal.facts;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.Scopes;
+import dev.engram4j.internal.journal.Statement;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One owner's statements, and the facts that follow from them. Either one thread changes it or many
+ * read it; readers fold a changed key on demand, and may harmlessly do so twice.
+ */
+public final class FactLedger {
+  private final NavigableMap<Long, Statement> bySerial = new TreeMap<>();
+  private final Map<String, Statement> byId = new HashMap<>();
+  private final Map<FactKey, History> byKey = new LinkedHashMap<>();
+  private volatile @Nullable List<Life> allLives;
+  private long weight;
+
+  private static final class History {
+    final List<Statement> statements = new ArrayList<>(2);
+    volatile @Nullable List<Life> lives;
+
+    List<Life> lives() {
+      List<Life> folded = lives;
+      if (folded == null) {
+        folded = Lifecycle.fold(statements);
+        lives = folded;
+      }
+      return folded;
+    }
+  }
+
+  /** Adds a statement, and returns whether it was new. */
+  public boolean add(Statement statement) {
+    if (bySerial.putIfAbsent(statement.serial(), statement) != null) {
+      return false;
+    }
+    byId.put(statement.id(), statement);
+    History history = byKey.computeIfAbsent(FactKey.of(statement), key -> new History());
+    history.statements.add(statement);
+    history.lives = null;
+    allLives = null;
+    weight += weigh(statement);
+    return true;
+  }
+
+  /** Removes the statements with these serials. */
+  public void remove(Set<Long> serials) {
+    Set<FactKey> keys = new HashSet<>();
+    for (Long serial : serials) {
+      Statement statement = bySerial.remove(serial);
+      if (statement != null) {
+        byId.remove(statement.id(), statement);
+        keys.add(FactKey.of(statement));
+        weight -= weigh(statement);
+      }
+    }
+    for (FactKey key : keys) {
+      byKey.computeIfPresent(
+          key,
+          (same, history) -> {
+            history.statements.removeIf(statement -> serials.contains(statement.serial()));
+            history.lives = null;
+            return history.statements.isEmpty() ? null : history;
+          });
+      allLives = null;
+    }
+  }
+
+  /** Returns all statements by serial. */
+  public NavigableMap<Long, Statement> statements() {
+    return Collections.unmodifiableNavigableMap(bySerial);
+  }
+
+  /** Returns one key's statements. */
+  public List<Statement> statements(FactKey key) {
+    History history = byKey.get(key);
+    return history == null ? List.of() : Collections.unmodifiableList(history.statements);
+  }
+
+  /** Returns the statement with this id. */
+  public Optional<Statement> statement(String id) {
+    return Optional.ofNullable(byId.get(id));
+  }
+
+  /** Returns one key's facts, oldest first. */
+  public List<Life> lives(FactKey key) {
+    History history = byKey.get(key);
+    return history == null ? List.of() : history.lives();
+  }
+
+  /** Returns all facts, key by key. */
+  public List<Life> lives() {
+    List<Life> lives = allLives;
+    if (lives == null) {
+      lives = byKey.values().stream().flatMap(history -> history.lives().stream()).toList();
+      allLives = lives;
+    }
+    return lives;
+  }
+
+  /** Finds a fact by the id of any of its statements, so that an id outlives an older arrival. */
+  public Optional<Life> life(String id) {
+    return statement(id)
+        .flatMap(
+            statement ->
+                lives(FactKey.of(statement)).stream()
+                    .filter(life -> life.statements().contains(statement))
+                    .findFirst());
+  }
+
+  /** Returns the facts that hold now and that a reader sees. */
+  public List<Fact> current(MemoryScope reader, boolean allAgents, Instant now) {
+    List<Fact> facts = new ArrayList<>();
+    for (Life life : lives()) {
+      if (life.fact().holds(now) && (allAgents || Scopes.sees(reader, life.fact().scope()))) {
+        facts.add(life.fact());
+      }
+    }
+    return allAgents || reader.agent().isEmpty() ? facts : withoutShadowed(facts);
+  }
+
+  /** Returns the ids of the episodes behind facts that have ended. */
+  public Set<String> outdatedEpisodes(Instant now) {
+    Set<String> ids = new HashSet<>();
+    for (Life life : lives()) {
+      if (!life.fact().holds(now)) {
+        ids.addAll(life.fact().episodeIds());
+      }
+    }
+    return ids;
+  }
+
+  /** Where an agent and the owner both have a key, drops what the other has replaced since. */
+  public static List<Fact> withoutShadowed(List<Fact> facts) {
+    Map<List<String>, Fact> latestPut = new HashMap<>();
+    for (Fact fact : facts) {
+      if (fact.singleValued()) {
+        latestPut.merge(sharedKey(fact), fact, (a, b) -> Fact.BY_TIME.compare(a, b) > 0 ? a : b);
+      }
+    }
+    return facts.stream()
+        .filter(
+            fact -> Fact.BY_TIME.compare(fact, latestPut.getOrDefault(sharedKey(fact), fact)) >= 0)
+        .toList();
+  }
+
+  /** Estimates the heap in bytes. */
+  public long weight() {
+    return weight;
+  }
+
+  private static List<String> sharedKey(Fact fact) {
+    return List.of(fact.subject().toLowerCase(Locale.ROOT), fact.key());
+  }
+
+  private static long weigh(Statement statement) {
+    return 900 + 2L * (statement.value().length() + statement.text().length());
+  }
+}

@@ -1,0 +1,23 @@
+package dev.engram4j.internal.journal;
+
+/**
+ * Serial numbers, which name episodes, statements and window slots within a journal. A serial is
+ * made from the sequence number of the commit that first held the item, so it is never reused.
+ */
+public final class Serials {
+  private static final int INDEX_BITS = 20;
+
+  public static final int PER_COMMIT = 1 << INDEX_BITS;
+
+  private Serials() {}
+
+  /** Returns the lowest serial that a commit can give out. */
+  public static long firstOf(long sequence) {
+    return sequence << INDEX_BITS;
+  }
+
+  /** Returns the sequence number of the commit that gave out a serial. */
+  public static long sequenceOf(long serial) {
+    return serial >>> INDEX_BITS;
+  }
+}

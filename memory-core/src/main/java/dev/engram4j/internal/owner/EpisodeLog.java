@@ -1,0 +1,133 @@
+package dev.engram4j.internal.owner;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.Scopes;
+import dev.engram4j.internal.journal.Episode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+
+/** One owner's episodes, with the ways to look them up. Collections are views. */
+public final class EpisodeLog {
+  private static final int OVERHEAD_BYTES = 520;
+
+  private final NavigableMap<Long, Episode> bySerial = new TreeMap<>();
+  private final NavigableMap<Long, Episode> byPlace = new TreeMap<>();
+  private final Map<String, Episode> byId = new HashMap<>();
+  private final Map<String, List<Episode>> byTurn = new HashMap<>();
+  private final Map<MemoryScope, NavigableMap<Long, Episode>> byConversation = new HashMap<>();
+  private final Map<String, Integer> countByAgent = new HashMap<>();
+  private long lastAwaitingExtraction;
+  private long weight;
+
+  /** Adds an episode, and returns whether it was new. */
+  boolean add(Episode episode) {
+    Long serial = episode.serial();
+    if (bySerial.putIfAbsent(serial, episode) != null) {
+      return false;
+    }
+    Long place = episode.place() == episode.serial() ? serial : Long.valueOf(episode.place());
+    byPlace.put(place, episode);
+    byId.put(episode.id(), episode);
+    byTurn.computeIfAbsent(episode.turnId(), id -> new ArrayList<>(2)).add(episode);
+    byConversation
+        .computeIfAbsent(Scopes.conversationOf(episode.scope()), scope -> new TreeMap<>())
+        .put(place, episode);
+    episode.scope().agent().ifPresent(agent -> countByAgent.merge(agent, 1, Integer::sum));
+    if (episode.awaitsExtraction()) {
+      lastAwaitingExtraction = Math.max(lastAwaitingExtraction, episode.serial());
+    }
+    weight += weigh(episode);
+    return true;
+  }
+
+  void remove(long serial) {
+    Episode episode = bySerial.remove(serial);
+    if (episode == null) {
+      return;
+    }
+    byPlace.remove(episode.place(), episode);
+    byId.remove(episode.id(), episode);
+    byTurn.computeIfPresent(
+        episode.turnId(),
+        (id, turn) -> {
+          turn.remove(episode);
+          return turn.isEmpty() ? null : turn;
+        });
+    byConversation.computeIfPresent(
+        Scopes.conversationOf(episode.scope()),
+        (scope, episodes) -> {
+          episodes.remove(episode.place(), episode);
+          return episodes.isEmpty() ? null : episodes;
+        });
+    episode
+        .scope()
+        .agent()
+        .ifPresent(
+            agent ->
+                countByAgent.computeIfPresent(
+                    agent, (same, count) -> count == 1 ? null : count - 1));
+    weight -= weigh(episode);
+  }
+
+  /** Returns the episodes in the order in which their texts were written. */
+  public NavigableMap<Long, Episode> bySerial() {
+    return Collections.unmodifiableNavigableMap(bySerial);
+  }
+
+  /** Returns the episodes in the order in which they happened to be recorded. */
+  public NavigableMap<Long, Episode> byPlace() {
+    return Collections.unmodifiableNavigableMap(byPlace);
+  }
+
+  public Optional<Episode> byId(String id) {
+    return Optional.ofNullable(byId.get(id));
+  }
+
+  /** Returns a copy of a turn's episodes, in order. */
+  public List<Episode> turn(String id) {
+    return byTurn.getOrDefault(id, List.of()).stream()
+        .sorted(Comparator.comparingLong(Episode::place))
+        .toList();
+  }
+
+  /** Returns the episodes of the scope's agent and conversation, by place. */
+  public NavigableMap<Long, Episode> conversation(MemoryScope scope) {
+    return Collections.unmodifiableNavigableMap(
+        byConversation.getOrDefault(Scopes.conversationOf(scope), Collections.emptyNavigableMap()));
+  }
+
+  /** Returns each agent and conversation that has episodes; a scope may name neither. */
+  public Set<MemoryScope> conversations() {
+    return Collections.unmodifiableSet(byConversation.keySet());
+  }
+
+  /** Returns the agents that have episodes. */
+  public Set<String> agents() {
+    return Collections.unmodifiableSet(countByAgent.keySet());
+  }
+
+  /** Returns the highest serial that was ever left for a background extractor, or 0. */
+  public long lastAwaitingExtraction() {
+    return lastAwaitingExtraction;
+  }
+
+  long weight() {
+    return weight;
+  }
+
+  private static long weigh(Episode episode) {
+    long chars = episode.text().length() + episode.id().length();
+    for (Map.Entry<String, String> entry : episode.metadata().entrySet()) {
+      chars += 50 + entry.getKey().length() + entry.getValue().length();
+    }
+    return OVERHEAD_BYTES + 2 * chars;
+  }
+}

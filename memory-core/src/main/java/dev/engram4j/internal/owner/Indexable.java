@@ -1,0 +1,83 @@
+package dev.engram4j.internal.owner;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.internal.SortedMaps;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Statement;
+import dev.engram4j.internal.store.Catalog;
+import java.time.Instant;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.Optional;
+import java.util.stream.Stream;
+
+/**
+ * A text that gets vectors: an episode, or the sentence of a statement that asserts a fact.
+ *
+ * @param kind the episode's kind, or {@code fact}
+ */
+public record Indexable(
+    long serial, String id, MemoryScope scope, Role role, String kind, Instant time, String text) {
+
+  /** Returns the first items after a serial, in order. */
+  public static List<Indexable> after(OwnerState state, long serial, int limit) {
+    return Stream.concat(
+            SortedMaps.values(state.episodes().bySerial().tailMap(serial, false))
+                .limit(limit)
+                .map(Indexable::of),
+            SortedMaps.values(state.facts().statements().tailMap(serial, false))
+                .filter(Statement::asserts)
+                .limit(limit)
+                .map(Indexable::of))
+        .sorted(Comparator.comparingLong(Indexable::serial))
+        .limit(limit)
+        .toList();
+  }
+
+  static Optional<Indexable> at(OwnerState state, long serial) {
+    return Optional.ofNullable(state.episodes().bySerial().get(serial))
+        .map(Indexable::of)
+        .or(() -> Optional.ofNullable(state.facts().statements().get(serial)).map(Indexable::of));
+  }
+
+  private static Indexable of(Episode episode) {
+    return new Indexable(
+        episode.serial(),
+        episode.id(),
+        episode.scope(),
+        episode.role(),
+        episode.kind().name(),
+        episode.time(),
+        episode.text());
+  }
+
+  private static Indexable of(Statement statement) {
+    return new Indexable(
+        statement.serial(),
+        statement.id(),
+        statement.scope(),
+        Role.USER,
+        "fact",
+        statement.saidAt(),
+        statement.text());
+  }
+
+  /** Returns this item as a store's own tools show it. */
+  public Catalog.Item toCatalogItem(float[] vector) {
+    Map<String, String> metadata = new HashMap<>();
+    metadata.put("id", id);
+    metadata.put("kind", kind);
+    metadata.put("role", role.name().toLowerCase(Locale.ROOT));
+    metadata.put("time", time.toString());
+    metadata.put("owner_kind", scope.ownerKind().name().toLowerCase(Locale.ROOT));
+    metadata.put("owner", scope.ownerId());
+    scope.tenant().ifPresent(tenant -> metadata.put("tenant", tenant));
+    scope.agent().ifPresent(agent -> metadata.put("agent", agent));
+    scope.conversation().ifPresent(conversation -> metadata.put("conversation", conversation));
+    return new Catalog.Item(serial, text, vector, metadata);
+  }
+}

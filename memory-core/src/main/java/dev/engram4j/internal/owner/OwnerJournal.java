@@ -1,0 +1,301 @@
+package dev.engram4j.internal.owner;
+
+import dev.engram4j.EngramException;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.journal.Commit;
+import dev.engram4j.internal.journal.Entry;
+import dev.engram4j.internal.journal.JournalCodec;
+import dev.engram4j.internal.journal.JournalCodec.Decoded;
+import dev.engram4j.internal.journal.Marker;
+import dev.engram4j.internal.journal.MessageCodec;
+import dev.engram4j.internal.store.Store;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ThreadLocalRandom;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.locks.Lock;
+import java.util.concurrent.locks.LockSupport;
+import java.util.concurrent.locks.ReentrantLock;
+import java.util.function.Function;
+import java.util.function.ObjLongConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * One owner's journal, and the way to read and change its hot view.
+ *
+ * <p>The journal is the only truth. A read first asks the store for commits past the view's. A
+ * write decides on the view, then appends at the next sequence number; if another writer took that
+ * slot, it catches up and decides again. So any number of these objects, in this process or others,
+ * can serve one owner with no other coordination, and the cache may drop one at any moment.
+ *
+ * <p>Slots are never deleted or reused, or an instance that is behind would take the hole for the
+ * end. Erasure therefore appends a marker, which restates what survives from the commits concerned,
+ * and then {@linkplain Shredder overwrites} those with tombstones. A tombstone is the same whoever
+ * writes it, so erasures can race and be resumed.
+ *
+ * <p>Appends and catch-up reads wait for the store outside the view's lock, so they hold up no
+ * reader.
+ */
+public final class OwnerJournal {
+  private static final Logger log = LoggerFactory.getLogger(OwnerJournal.class);
+
+  static final int PAGE = 1_000;
+  private static final int MAX_CONFLICTS = 200;
+
+  final Store store;
+  final JournalCodec codec;
+  final HotView view;
+
+  private final String name;
+  private final MemoryScope owner;
+  private final Observer observer;
+  private final Lock loading = new ReentrantLock();
+  private final Lock writing = new ReentrantLock();
+  private final AtomicLong heartbeats = new AtomicLong();
+  private volatile boolean loaded;
+
+  /** The weight that the cache last saw. */
+  volatile long weighed;
+
+  /** Hears, outside all locks, what happens to a view. */
+  interface Observer {
+    void advanced(OwnerJournal journal);
+
+    void grew(OwnerJournal journal);
+  }
+
+  OwnerJournal(
+      String name,
+      MemoryScope owner,
+      Store store,
+      JournalCodec codec,
+      SearchWindow search,
+      Observer observer) {
+    this.name = name;
+    this.owner = owner;
+    this.store = store;
+    this.codec = codec;
+    this.view = new HotView(search);
+    this.observer = observer;
+  }
+
+  public String name() {
+    return name;
+  }
+
+  public MemoryScope owner() {
+    return owner;
+  }
+
+  /** Returns a number that rises while a long load makes headway. */
+  public long heartbeats() {
+    return heartbeats.get();
+  }
+
+  /** Returns whether anything was stored since the owner was last erased. Call it from a plan. */
+  public boolean holdsAnything() {
+    return !view.isReadable() || view.readablePart().owner().isPresent();
+  }
+
+  /** Catches up, then looks at the state. */
+  public <T> T read(Function<OwnerState, T> look) {
+    catchUp();
+    return peek(look);
+  }
+
+  /** Looks at the state as it stands. */
+  public <T> T peek(Function<OwnerState, T> look) {
+    return view.reading(() -> look.apply(view.state()));
+  }
+
+  /** Brings the view up to every write that has returned. */
+  public void catchUp() {
+    if (fetch()) {
+      observer.advanced(this);
+    }
+  }
+
+  /** Stores what a plan decides, as one commit. */
+  public <T> T write(Plan<T> plan) {
+    return write(owner, plan);
+  }
+
+  <T> T write(MemoryScope scope, Plan<T> plan) {
+    return write(scope, plan, HotView::state);
+  }
+
+  /** Like {@link #write(Plan)}, even if the owner's key is lost. Only erasure may do that. */
+  public <T> T writeRegardless(Plan<T> plan) {
+    return write(owner, plan, HotView::readablePart);
+  }
+
+  private <T> T write(MemoryScope scope, Plan<T> plan, Function<HotView, OwnerState> stateOf) {
+    long before = view.sequence();
+    try {
+      return HotView.holding(writing, () -> commit(scope, plan, stateOf));
+    } finally {
+      if (view.sequence() != before) {
+        observer.advanced(this);
+      }
+    }
+  }
+
+  private <T> T commit(MemoryScope scope, Plan<T> plan, Function<HotView, OwnerState> stateOf) {
+    record Decision<R>(long sequence, long epoch, Change change, R result) {}
+    for (int conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
+      fetch();
+      Decision<T> decision =
+          view.reading(
+              () -> {
+                OwnerState state = stateOf.apply(view);
+                Change change = new Change(view.sequence() + 1, scope);
+                T result = plan.decide(state, change);
+                if (change.addsItems() && state.owner().isEmpty()) {
+                  change.entries.add(0, new Entry.Owner(owner));
+                }
+                return new Decision<>(view.sequence() + 1, view.erasures.epoch(), change, result);
+              });
+      if (decision.change().isEmpty()
+          || append(decision.sequence(), decision.epoch(), decision.change())) {
+        return decision.result();
+      }
+      LockSupport.parkNanos(
+          ThreadLocalRandom.current()
+              .nextLong(1 + TimeUnit.MILLISECONDS.toNanos(Math.min(conflicts, 20))));
+    }
+    throw EngramException.retryable(
+        "Other writers to " + owner + " won " + MAX_CONFLICTS + " times in a row. Try again.",
+        null);
+  }
+
+  private boolean append(long sequence, long epoch, Change change) {
+    Commit commit = new Commit(change.marker, List.copyOf(change.entries));
+    byte[] payload = codec.encode(epoch, sequence, commit);
+    Map<String, byte[]> blobs = new HashMap<>();
+    change.blobs.forEach((key, message) -> blobs.put(key, MessageCodec.write(message)));
+    putBlobs(epoch, blobs);
+    if (!store.append(name, sequence, payload)) {
+      discard(blobs.keySet());
+      return false;
+    }
+    view.changing(
+        () -> {
+          if (view.sequence() < sequence) {
+            apply(sequence, new Decoded(commit, false, null));
+            change.blobs.forEach(view.readablePart().windows()::cache);
+          }
+        });
+    discard(change.obsoleteBlobs);
+    return true;
+  }
+
+  /** Returns whether the view advanced. */
+  private boolean fetch() {
+    long before = view.sequence();
+    if (loaded) {
+      fetchPages();
+    } else {
+      // One thread loads; those that waited for it then find little left to read.
+      loaded =
+          HotView.holding(
+              loading,
+              () -> {
+                fetchPages();
+                return true;
+              });
+    }
+    return view.sequence() != before;
+  }
+
+  private void fetchPages() {
+    boolean more = true;
+    while (more) {
+      long from = view.sequence() + 1;
+      List<byte[]> page = store.read(name, from, PAGE);
+      if (page.isEmpty()) {
+        return;
+      }
+      List<Decoded> commits = codec.decode(from, page);
+      view.changing(
+          () -> {
+            for (int i = 0; i < commits.size(); i++) {
+              apply(from + i, commits.get(i));
+            }
+          });
+      if (page.size() == PAGE) {
+        heartbeats.incrementAndGet();
+      }
+      // A tombstone or a destroyed key implies a marker, which may have landed during this read.
+      more =
+          page.size() == PAGE
+              || commits.stream().anyMatch(c -> c.isTombstone() || c.unreadable() != null);
+    }
+  }
+
+  private void apply(long sequence, Decoded decoded) {
+    view.apply(sequence, decoded.commit(), decoded.unreadable());
+    if (decoded.commit().marker() instanceof Marker.Everything) {
+      codec.forgetKeys();
+    }
+  }
+
+  /** Visits the stored commits from a sequence number up to the view's. Call it from a plan. */
+  public void scan(long from, ObjLongConsumer<Commit> visitor) {
+    long last = view.sequence();
+    for (long start = from; start <= last; start += PAGE) {
+      List<Decoded> page =
+          codec.decode(start, store.read(name, start, (int) Math.min(PAGE, last - start + 1)));
+      for (int i = 0; i < page.size(); i++) {
+        visitor.accept(page.get(i).commit(), start + i);
+      }
+    }
+  }
+
+  /** Returns the contents of those of the blobs that exist. */
+  public Map<String, byte[]> getBlobs(Collection<String> keys) {
+    Map<String, byte[]> contents = new HashMap<>();
+    if (!keys.isEmpty()) {
+      store
+          .getBlobs(name, keys)
+          .forEach((key, payload) -> contents.put(key, codec.decodeBlob(key, payload)));
+    }
+    return contents;
+  }
+
+  /** Writes blobs that a later commit will account for. */
+  public void putBlobs(Map<String, byte[]> contents) {
+    putBlobs(view.reading(view.erasures::epoch), contents);
+  }
+
+  private void putBlobs(long epoch, Map<String, byte[]> contents) {
+    if (!contents.isEmpty()) {
+      Map<String, byte[]> payloads = new HashMap<>();
+      contents.forEach((key, content) -> payloads.put(key, codec.encodeBlob(epoch, key, content)));
+      store.putBlobs(name, payloads);
+    }
+  }
+
+  /** Tells the cache that the view has grown other than by a commit. */
+  void grew() {
+    observer.grew(this);
+  }
+
+  // The outcome of the write is settled by now, and must not be reported as a failure.
+  private void discard(Collection<String> blobs) {
+    try {
+      if (!blobs.isEmpty()) {
+        store.deleteBlobs(name, blobs);
+      }
+    } catch (EngramException e) {
+      log.warn(
+          "Could not delete {} unused messages of {}; the owner's next erasure will.",
+          blobs.size(),
+          owner,
+          e);
+    }
+  }
+}

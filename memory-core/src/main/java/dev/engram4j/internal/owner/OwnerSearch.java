@@ -1,0 +1,131 @@
+package dev.engram4j.internal.owner;
+
+import dev.engram4j.Role;
+import dev.engram4j.internal.Embeddings;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Statement;
+import dev.engram4j.internal.recall.SearchIndex;
+import dev.engram4j.internal.recall.Vectors;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** Brings an owner's search index up to its view, fetching stored vectors, and lends it out. */
+public final class OwnerSearch {
+  private static final int FETCH_BATCH = 1_000;
+
+  // Recall embeds the last few things that were said itself, if the background has not yet. That is
+  // free after a chat turn, whose message was embedded as its query, and rare otherwise.
+  private static final int FRESH_LOOKBACK = 8;
+  private static final int FRESH_MOST = 3;
+  private static final int FRESH_CHARS = 1_000;
+
+  private final @Nullable Embeddings embeddings;
+
+  public OwnerSearch(@Nullable Embeddings embeddings) {
+    this.embeddings = embeddings;
+  }
+
+  /** Runs a search on the view as it stands, under its read lock. */
+  public void search(OwnerJournal journal, BiConsumer<OwnerState, SearchIndex> search) {
+    HotView view = journal.view;
+    boolean searched = false;
+    while (!searched) {
+      if (!view.reading(() -> view.search.isCurrent(view.state()))) {
+        view.changing(() -> view.search.update(view.state(), embeddings != null));
+      }
+      if (embeddings != null) {
+        fetchStoredVectors(journal, embeddings);
+        embedFresh(journal, embeddings);
+      }
+      searched =
+          view.reading(
+              () -> {
+                SearchIndex index = view.search.index();
+                if (index != null) {
+                  search.accept(view.state(), index);
+                }
+                return index != null;
+              });
+    }
+    journal.grew();
+  }
+
+  /** Hands fresh vectors to the index, if the owner has one, so that it need not fetch them. */
+  public static void offer(OwnerJournal journal, Map<Long, Vectors> vectors) {
+    HotView view = journal.view;
+    view.changing(
+        () -> {
+          if (view.search.index() != null) {
+            view.search.update(view.state(), true);
+            vectors.forEach(view.search::attach);
+          }
+        });
+  }
+
+  private static void fetchStoredVectors(OwnerJournal journal, Embeddings embeddings) {
+    HotView view = journal.view;
+    while (true) {
+      List<Long> serials =
+          journal.peek(
+              state ->
+                  view.search.unembedded.headSet(state.progress(embeddings.task()), true).stream()
+                      .limit(FETCH_BATCH)
+                      .toList());
+      if (serials.isEmpty()) {
+        return;
+      }
+      Map<String, byte[]> blobs =
+          journal.getBlobs(serials.stream().map(embeddings::blobKey).toList());
+      Map<Long, Vectors> vectors = new LinkedHashMap<>();
+      for (long serial : serials) {
+        byte[] blob = blobs.get(embeddings.blobKey(serial));
+        if (blob != null) {
+          vectors.put(serial, Vectors.fromBytes(blob));
+        }
+      }
+      view.changing(
+          () -> {
+            vectors.forEach(view.search::attach);
+            serials.forEach(view.search.unembedded::remove);
+          });
+    }
+  }
+
+  private static void embedFresh(OwnerJournal journal, Embeddings embeddings) {
+    HotView view = journal.view;
+    List<Indexable> fresh =
+        journal.peek(
+            state ->
+                view.search.unembedded.descendingSet().stream()
+                    .limit(FRESH_LOOKBACK)
+                    .filter(serial -> isWorthWaitingFor(state, serial))
+                    .limit(FRESH_MOST)
+                    .flatMap(serial -> Indexable.at(state, serial).stream())
+                    .toList());
+    if (!fresh.isEmpty()) {
+      Map<Long, Vectors> vectors = new HashMap<>();
+      fresh.forEach(
+          item ->
+              vectors.put(
+                  item.serial(),
+                  embeddings.embedAndKeep(journal.owner(), item.role(), item.text())));
+      view.changing(() -> vectors.forEach(view.search::attach));
+    }
+  }
+
+  private static boolean isWorthWaitingFor(OwnerState state, long serial) {
+    Episode episode = state.episodes().bySerial().get(serial);
+    if (episode != null) {
+      return (episode.role() == Role.USER || episode.role() == Role.APPLICATION)
+          && episode.text().length() <= FRESH_CHARS;
+    }
+    Statement statement = state.facts().statements().get(serial);
+    return statement != null
+        && statement.episodeId() == null
+        && statement.text().length() <= FRESH_CHARS;
+  }
+}

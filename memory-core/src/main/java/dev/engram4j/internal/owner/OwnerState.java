@@ -1,0 +1,145 @@
+package dev.engram4j.internal.owner;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.facts.FactLedger;
+import dev.engram4j.internal.journal.Entry;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Statement;
+import dev.engram4j.internal.journal.WindowChange;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the entries of a journal amount to since its owner was last erased. It is only ever used
+ * under the locks of its {@link OwnerJournal}, and nothing mutable in it may be kept beyond them.
+ */
+public final class OwnerState {
+  private static final int EMPTY_BYTES = 3_000;
+
+  private final EpisodeLog episodes = new EpisodeLog();
+  private final FactLedger facts = new FactLedger();
+  private final WindowTable windows = new WindowTable();
+  private final Map<String, Long> progress = new HashMap<>();
+  private final Map<String, Entry.Claim> claims = new HashMap<>();
+  private final Map<Long, Integer> recallCounts = new HashMap<>();
+  private @Nullable MemoryScope owner;
+  private @Nullable MemoryScope forwardedTo;
+  private Instant lastRecorded = Instant.MIN;
+  private long lastSerial;
+  private long arrivalsOutOfOrder;
+
+  void apply(Entry entry) {
+    if (entry instanceof Episode episode) {
+      arrived(episode.serial(), episodes.add(episode));
+    } else if (entry instanceof Statement statement) {
+      arrived(statement.serial(), facts.add(statement));
+      lastRecorded = monotonic(statement.recordedAt());
+    } else if (entry instanceof WindowChange change) {
+      windows.apply(change);
+    } else if (entry instanceof Entry.WindowLink link) {
+      windows.add(link);
+    } else if (entry instanceof Entry.Owner named) {
+      owner = named.owner();
+    } else if (entry instanceof Entry.Forward forward) {
+      forwardedTo = forward.target();
+    } else if (entry instanceof Entry.Progress done) {
+      progress.put(done.task(), done.upTo());
+      claims.remove(done.task());
+    } else if (entry instanceof Entry.Claim claim) {
+      claims.put(claim.task(), claim);
+    } else {
+      ((Entry.Recalled) entry)
+          .counts()
+          .forEach((serial, count) -> recallCounts.merge(serial, count, Integer::sum));
+    }
+  }
+
+  void remove(Set<Long> serials) {
+    serials.forEach(episodes::remove);
+    serials.forEach(recallCounts::remove);
+    facts.remove(serials);
+    windows.remove(serials);
+  }
+
+  private void arrived(long serial, boolean isNew) {
+    if (isNew && serial < lastSerial) {
+      arrivalsOutOfOrder++;
+    }
+    lastSerial = Math.max(lastSerial, serial);
+  }
+
+  public EpisodeLog episodes() {
+    return episodes;
+  }
+
+  public FactLedger facts() {
+    return facts;
+  }
+
+  public WindowTable windows() {
+    return windows;
+  }
+
+  /** Returns the owner, once anything of it has been stored. */
+  public Optional<MemoryScope> owner() {
+    return Optional.ofNullable(owner);
+  }
+
+  /** Returns the owner into which this one is being merged, if any. */
+  public Optional<MemoryScope> forwardedTo() {
+    return Optional.ofNullable(forwardedTo);
+  }
+
+  /** Returns the serial up to which a background task is done, or 0. */
+  public long progress(String task) {
+    return progress.getOrDefault(task, 0L);
+  }
+
+  /** Returns the last claim on a background task since it advanced. It may have run out. */
+  public Optional<Entry.Claim> claim(String task) {
+    return Optional.ofNullable(claims.get(task));
+  }
+
+  public int recallCount(long serial) {
+    return recallCounts.getOrDefault(serial, 0);
+  }
+
+  /** Returns whether an episode or a statement has this serial. */
+  public boolean holds(long serial) {
+    return episodes.bySerial().containsKey(serial) || facts.statements().containsKey(serial);
+  }
+
+  /** Returns the number of episodes and statements. */
+  public int size() {
+    return episodes.bySerial().size() + facts.statements().size();
+  }
+
+  /** Returns the highest serial that an episode or a statement has had, or 0. */
+  public long lastSerial() {
+    return lastSerial;
+  }
+
+  /** Returns the time of a new statement, which a clock that stepped back must not put first. */
+  public Instant monotonic(Instant now) {
+    return now.isAfter(lastRecorded) ? now : lastRecorded;
+  }
+
+  /**
+   * Counts the survivors of erasures whose first commit was a tombstone by the time it was read.
+   */
+  long arrivalsOutOfOrder() {
+    return arrivalsOutOfOrder;
+  }
+
+  long weight() {
+    return EMPTY_BYTES
+        + episodes.weight()
+        + facts.weight()
+        + windows.weight()
+        + 64L * recallCounts.size();
+  }
+}

@@ -1,0 +1,105 @@
+package dev.engram4j.internal.owner;
+
+import dev.engram4j.internal.journal.JournalCodec;
+import dev.engram4j.internal.journal.Marker;
+import dev.engram4j.internal.journal.Names;
+import dev.engram4j.internal.journal.Serials;
+import dev.engram4j.internal.owner.Erasures.Backlog;
+import java.util.Collections;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Removes from the store the bytes that erasure markers have condemned. Every step can be repeated,
+ * by any instance, so whoever finds an erasure unfinished finishes it.
+ */
+public final class Shredder {
+  private Shredder() {}
+
+  /** Returns whether the view knows of an unfinished erasure. */
+  public static boolean hasWork(OwnerJournal journal) {
+    return journal.view.reading(() -> !journal.view.erasures.isFinished());
+  }
+
+  /** Finishes the erasures that the view knows of. */
+  public static void finish(OwnerJournal journal) {
+    journal
+        .view
+        .reading(journal.view.erasures::backlog)
+        .ifPresent(backlog -> finish(journal, backlog));
+  }
+
+  private static void finish(OwnerJournal journal, Backlog backlog) {
+    backlog.epochs().forEach(journal.codec::destroyKey);
+    overwriteCommits(journal, backlog);
+    deleteUnusedBlobs(journal, Serials.firstOf(backlog.upTo()));
+    journal
+        .store
+        .catalog()
+        .ifPresent(
+            catalog -> {
+              if (backlog.allBefore() > 0) {
+                catalog.deleteBelow(journal.name(), Serials.firstOf(backlog.allBefore()));
+              }
+              if (!backlog.serials().isEmpty()) {
+                catalog.delete(journal.name(), backlog.serials());
+              }
+            });
+    journal.store.scrub();
+    journal.write(
+        (state, change) -> {
+          if (!journal.view.erasures.isFinished()) {
+            change.mark(new Marker.Finished(backlog.upTo()));
+          }
+          return true;
+        });
+  }
+
+  private static void overwriteCommits(OwnerJournal journal, Backlog backlog) {
+    Set<Long> named = backlog.commits();
+    if (backlog.allBefore() == 0 && named.isEmpty()) {
+      return;
+    }
+    long first = backlog.allBefore() > 0 ? 1 : Collections.min(named);
+    long last = Math.max(backlog.allBefore() - 1, named.isEmpty() ? 0 : Collections.max(named));
+    for (long start = first; start <= last; start += OwnerJournal.PAGE) {
+      List<byte[]> page =
+          journal.store.read(
+              journal.name(), start, (int) Math.min(OwnerJournal.PAGE, last - start + 1));
+      Map<Long, byte[]> tombstones = new HashMap<>();
+      for (int i = 0; i < page.size(); i++) {
+        long sequence = start + i;
+        if (sequence < backlog.allBefore() || named.contains(sequence)) {
+          JournalCodec.tombstoneOf(page.get(i))
+              .ifPresent(tombstone -> tombstones.put(sequence, tombstone));
+        }
+      }
+      if (!tombstones.isEmpty()) {
+        journal.store.overwrite(journal.name(), tombstones);
+      }
+    }
+  }
+
+  // This also sweeps up what crashes left. Later serials may belong to a write in flight.
+  private static void deleteUnusedBlobs(OwnerJournal journal, long belowSerial) {
+    List<String> stored = journal.store.blobKeys(journal.name());
+    List<String> unused =
+        journal.read(
+            state -> {
+              Set<String> messages = state.windows().blobs();
+              return stored.stream()
+                  .filter(key -> Names.serialOfBlob(key) < belowSerial)
+                  .filter(
+                      key ->
+                          Names.isVectorBlob(key)
+                              ? !state.holds(Names.serialOfBlob(key))
+                              : !messages.contains(key))
+                  .toList();
+            });
+    if (!unused.isEmpty()) {
+      journal.store.deleteBlobs(journal.name(), unused);
+    }
+  }
+}
