@@ -17,7 +17,7 @@ final class Beliefs {
   private final List<SemanticFact> known;
   private final List<FactProposal> proposals = new ArrayList<>();
 
-  record Belief(String subject, String key, String value, boolean pinned) {}
+  record Belief(String subject, String key, String value, String text, boolean pinned) {}
 
   Beliefs(List<SemanticFact> known) {
     this.known = known;
@@ -45,7 +45,7 @@ final class Beliefs {
     List<Belief> beliefs = new ArrayList<>();
     for (SemanticFact fact : known) {
       if (keys.test(fact.key()) && fact.subject().equalsIgnoreCase(subject)) {
-        beliefs.add(new Belief(subject, fact.key(), fact.value(), fact.isPinned()));
+        beliefs.add(new Belief(subject, fact.key(), fact.value(), fact.text(), fact.isPinned()));
       }
     }
     for (FactProposal proposal : proposals) {
@@ -57,7 +57,9 @@ final class Beliefs {
                     && (proposal.action() == Action.PUT
                         || old.value.equalsIgnoreCase(fact.value())));
         if (proposal.action() != Action.RETRACT) {
-          beliefs.add(new Belief(subject, fact.key(), fact.value(), fact.isPinned()));
+          beliefs.add(
+              new Belief(
+                  subject, fact.key(), fact.value(), fact.text().orElse(""), fact.isPinned()));
         }
       }
     }
@@ -73,15 +75,22 @@ final class Beliefs {
   /** Like {@link #same}, or else the only belief that this can be short for: "car", "Rex". */
   static List<Belief> meant(List<Belief> beliefs, String value) {
     List<Belief> same = same(beliefs, value);
-    List<String> stems = stems(value);
-    List<Belief> longer = beliefs.stream().filter(b -> hasHead(stems(b.value), stems)).toList();
+    List<Belief> longer = covered(beliefs, value);
     return same.isEmpty() && longer.size() == 1 ? longer : same;
+  }
+
+  /** Returns the beliefs whose value has this one as its head: "old dog named Rex" for "dog". */
+  static List<Belief> covered(List<Belief> beliefs, String value) {
+    List<String> head = stems(value);
+    return beliefs.stream().filter(belief -> hasHead(stems(belief.value), head)).toList();
   }
 
   private static boolean hasHead(List<String> phrase, List<String> head) {
     int at = Collections.indexOfSubList(phrase, head);
     int end = at + head.size();
-    return at >= 0 && (end == phrase.size() || Lexicon.list("function").has(phrase.get(end)));
+    return at >= 0
+        && !head.isEmpty()
+        && (end == phrase.size() || Lexicon.list("function").has(phrase.get(end)));
   }
 
   private static List<String> stems(String value) {

@@ -1,6 +1,5 @@
 package dev.engram4j.internal.extract;
 
-import dev.engram4j.internal.extract.Slot.Filling;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
@@ -16,40 +15,26 @@ import java.util.Optional;
 record Clause(List<Word> words, Optional<Relative> relative, List<Word> rejected, boolean adds) {
   private static final WordList FILLER = Lexicon.list("filler");
   private static final WordList AUXILIARY = Lexicon.list("auxiliary");
-  private static final WordList KIN = Lexicon.list("relative");
   private static final WordList DENIAL = Lexicon.list("denial");
   private static final WordList STOPPED = Lexicon.list("stopped");
 
-  /** A person or a pet, as "sister" and "Ann" in "my sister Ann". */
-  record Relative(String relation, Optional<String> name) {}
-
   static Clause of(List<Word> said, List<Word> rejected) {
     boolean adds = Lexicon.list("addition").occursIn(said);
-    Optional<Filling> kin =
-        Lexicon.list("my").isAt(said, 0) ? Slot.listed(KIN).read(said, 1) : Optional.empty();
-    if (kin.isPresent()) {
-      Optional<Filling> name = NounPhrases.name(said, kin.get().to());
-      List<Word> rest = said.subList(name.orElse(kin.get()).to(), said.size());
-      List<Word> words = withoutFiller(prepend("I", rest));
-      Relative relative = new Relative(text(kin.get()), name.map(Clause::text));
-      if (words.size() > 1 && !Lexicon.list("naming").isAt(words, 1)) {
+    Optional<Relative> relative = Relative.at(said, 0).or(() -> Relative.byNameAlone(said));
+    List<Word> words = new ArrayList<>(said);
+    if (relative.isPresent()) {
+      Relative who = relative.get();
+      List<Word> rest = said.subList(who.end(), said.size());
+      if (Lexicon.list("naming").isAt(rest, 0)) {
+        words.set(who.end() - 1, Word.of(said.get(who.end() - 1).form().replace("'s", "")));
+        return new Clause(withoutFiller(words), Optional.empty(), rejected, adds);
+      }
+      words = withoutFiller(prepend(who.possessive() ? "my" : "I", rest));
+      if (!who.possessive() && words.size() > 1) {
         words.set(1, Word.of(Verbs.firstPerson(words.get(1).form())));
-        return new Clause(words, Optional.of(relative), rejected, adds);
       }
     }
-    String owner = Word.formAt(said, 1).replaceFirst("'s$", "");
-    if (Lexicon.list("my").isAt(said, 0) && KIN.has(owner) && !said.get(1).is(owner)) {
-      List<Word> words = prepend("my", said.subList(2, said.size()));
-      if (!Word.formAt(words, 1).equals("name")) {
-        String relation = text(Slot.listed(KIN).read(List.of(Word.of(owner)), 0).orElseThrow());
-        Relative relative = new Relative(relation, Optional.empty());
-        return new Clause(withoutFiller(words), Optional.of(relative), rejected, adds);
-      }
-      List<Word> named = new ArrayList<>(said);
-      named.set(1, Word.of(owner));
-      return new Clause(withoutFiller(named), Optional.empty(), rejected, adds);
-    }
-    return new Clause(withoutFiller(said), Optional.empty(), rejected, adds);
+    return new Clause(withoutFiller(words), relative, rejected, adds);
   }
 
   /** Returns what the clause denies or says has ended: "I jog" for "I stopped jogging". */
@@ -97,9 +82,5 @@ record Clause(List<Word> words, Optional<Relative> relative, List<Word> rejected
     List<Word> words = new ArrayList<>(rest);
     words.add(0, Word.of(first));
     return words;
-  }
-
-  private static String text(Filling filling) {
-    return Word.join(filling.items().get(0).value());
   }
 }

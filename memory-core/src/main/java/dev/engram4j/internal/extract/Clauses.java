@@ -19,7 +19,6 @@ final class Clauses {
   private static final WordList SUBJECT = Lexicon.list("subject");
   private static final WordList BREAK = Lexicon.list("break");
   private static final WordList LINK = Lexicon.list("link");
-  private static final WordList VERB = Lexicon.list("verb");
   private static final WordList FUNCTION = Lexicon.list("function");
   private static final WordList CONTRAST = Lexicon.list("contrast");
 
@@ -108,12 +107,20 @@ final class Clauses {
 
   /** Returns "I" for the second half of "I live in Rome and work at Acme". */
   private static List<Word> sharedSubject(List<Word> before, List<Word> part, List<Word> words) {
-    boolean shares =
-        Word.formAt(before, 0).equals("i")
-            && LINK.isAt(part, 0)
-            && VERB.isAt(words, 0)
-            && !Lexicon.list("governing").occursIn(before);
-    return shares ? before.subList(0, 1) : List.of();
+    String verb = Word.formAt(words, 0);
+    if (!LINK.isAt(part, 0)
+        || !Verbs.isFinite(verb)
+        || Lexicon.list("governing").occursIn(before)) {
+      return List.of();
+    }
+    if (Word.formAt(before, 0).equals("i")) {
+      // In "I have a son who is six and plays chess", the verb is not the writer's.
+      return Verbs.firstPerson(verb).equals(verb) ? before.subList(0, 1) : List.of();
+    }
+    return Relative.at(before, 0)
+        .filter(who -> !who.possessive() && !Verbs.firstPerson(verb).equals(verb))
+        .map(who -> before.subList(0, who.end()))
+        .orElse(List.of());
   }
 
   private static List<Word> afterOpeners(List<Word> words) {
@@ -148,7 +155,8 @@ final class Clauses {
   }
 
   private static boolean startsClause(List<Word> sentence, int at) {
-    if (BREAK.isAt(sentence, at)) {
+    boolean runsOn = Lexicon.list("reaction").isAt(sentence, at - 1) && sentence.get(at).is("i");
+    if (runsOn || BREAK.isAt(sentence, at)) {
       return true;
     }
     if (!LINK.isAt(sentence, at)) {
@@ -156,7 +164,7 @@ final class Clauses {
     }
     List<Word> rest = afterOpeners(sentence.subList(at + 1, sentence.size()));
     return (SUBJECT.isAt(rest, 0) && !Word.formAt(rest, 1).equals("was"))
-        || VERB.isAt(rest, 0)
+        || Verbs.isFinite(Word.formAt(rest, 0))
         || When.lengthAt(rest, 0) > 0;
   }
 

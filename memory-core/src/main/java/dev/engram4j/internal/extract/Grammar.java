@@ -52,6 +52,7 @@ final class Grammar {
         List.of(heading.get(0).split("\\|")),
         heading.contains("one"),
         heading.contains("pinned"),
+        heading.contains("weak"),
         Double.parseDouble(heading.get(1)),
         setting(heading, "opposite="),
         setting(heading, "days=").map(days -> Duration.ofDays(Integer.parseInt(days))));

@@ -20,15 +20,16 @@ final class NounPhrases {
   static Optional<Filling> thing(List<Word> words, int from) {
     int start = afterDeterminers(words, from);
     int end = contentEnd(words, start);
-    if (end == start) {
+    if (end == start || Lexicon.list("idiom").isAt(words, start)) {
       return Optional.empty();
     }
-    boolean gerund = start == from && Word.formAt(words, start).endsWith("ing");
-    if (gerund && end == start + 1) {
-      end = afterComplement(words, end);
-    } else if (VAGUE.ends(words.subList(start, end))) {
+    if (start == from && Word.formAt(words, start).endsWith("ing")) {
+      return activity(words, from);
+    }
+    if (VAGUE.ends(words.subList(start, end))) {
       return Optional.empty();
-    } else if (Word.formAt(words, end).equals("of")) {
+    }
+    if (Word.formAt(words, end).equals("of")) {
       end = afterComplement(words, end);
     }
     return filling(words, from, start, end);
@@ -39,7 +40,16 @@ final class NounPhrases {
     if (contentEnd(words, from) == from || Lexicon.list("mental").isAt(words, from)) {
       return Optional.empty();
     }
-    return filling(words, from, from, afterComplement(words, from + 1));
+    return activity(words, from);
+  }
+
+  private static Optional<Filling> activity(List<Word> words, int from) {
+    int end = afterComplement(words, from + 1);
+    boolean vague = VAGUE.ends(words.subList(from, end));
+    if (vague && Lexicon.list("pastime-phrase").isAt(words, from)) {
+      return Optional.of(Filling.of(from, end, words.subList(from, end)));
+    }
+    return filling(words, from, from, end);
   }
 
   /** Reads a thing that has no determiner, as a place or a firm has none in lower case either. */

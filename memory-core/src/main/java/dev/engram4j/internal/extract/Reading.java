@@ -7,6 +7,7 @@ import dev.engram4j.internal.extract.Rule.Match;
 import dev.engram4j.spi.FactProposal.Action;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiFunction;
 
 /** Turns the clauses of one message into proposals, in the light of what is already believed. */
 final class Reading {
@@ -31,13 +32,19 @@ final class Reading {
   }
 
   void read(Clause clause) {
-    Subject subject = clause.relative().map(writer::relative).orElse(writer);
+    Optional<Relative> relative = clause.relative().map(this::recognise);
+    if (relative.filter(who -> who.relation().isEmpty()).isEmpty()) {
+      read(clause, relative.map(writer::relative).orElse(writer));
+    }
+    noteRelatives(clause, relative);
+  }
+
+  private void read(Clause clause, Subject subject) {
     clause.denied().ifPresent(words -> deny(words, subject));
     statements(grammar.ending(clause.words()), clause.words(), subject)
         .forEach(statement -> end(subject, statement.keys(), statement.value()));
-    clause.relative().ifPresent(relative -> introduce(relative, clause));
-    Optional<String> rejected =
-        NounPhrases.thing(clause.rejected(), 0).map(f -> Word.join(f.items().get(0).value()));
+
+    Optional<String> rejected = NounPhrases.thing(clause.rejected(), 0).map(Slot.Filling::text);
     for (Statement statement :
         statements(grammar.statement(clause.words()), clause.words(), subject)) {
       Optional<String> old = statement.replaced().or(() -> rejected);
@@ -63,23 +70,59 @@ final class Reading {
   private void deny(List<Word> words, Subject subject) {
     Optional<Match> match =
         grammar.statement(words).filter(m -> m.end() == words.size() || isForGood(words, m.end()));
-    statements(match, words, subject).forEach(s -> end(subject, s.keys(), s.value()));
+    statements(match, words, subject)
+        .forEach(s -> end(subject, s.keys(), s.value(), Beliefs::covered));
   }
 
   private boolean isForGood(List<Word> words, int tail) {
     return Lexicon.list("for-good").occursIn(words.subList(tail, words.size()));
   }
 
-  /** "My dog Rex ..." says that there is such a dog, unless it goes on to say that he is gone. */
-  private void introduce(Clause.Relative relative, Clause clause) {
-    String key = Lexicon.list("pet").has(relative.relation()) ? "pet" : "relative";
-    String value = relative.relation() + relative.name().map(name -> " named " + name).orElse("");
-    if (Lexicon.list("gone").isAt(clause.words(), 1)) {
-      end(writer, List.of(key), value);
-    } else if (relative.name().isPresent()) {
-      List<Word> words = Sentences.in("I have a " + value).get(0);
-      statements(grammar.statement(words), words, writer).forEach(s -> state(s, clause, writer));
+  /** Takes "my sister" and "Ann" for the sister named Ann, if just one such is known. */
+  private Relative recognise(Relative mention) {
+    List<Belief> named = relatives().stream().filter(one -> Relative.isNamed(one.value())).toList();
+    List<Belief> known = Beliefs.meant(named, mention.value());
+    boolean sure = known.size() == 1 && !Lexicon.list("one-of-many").has(mention.value());
+    return sure ? mention.knownAs(known.get(0).value()) : mention;
+  }
+
+  /** "I walked my dog Rex" says in passing that there is such a dog. */
+  private void noteRelatives(Clause clause, Optional<Relative> subject) {
+    List<Word> words = clause.words();
+    if (subject.isPresent() && Lexicon.list("gone").isAt(words, 1)) {
+      Beliefs.meant(relatives(), subject.get().value()).forEach(this::retract);
+      Beliefs.same(relatives(), subject.get().relation()).forEach(this::retract);
+    } else if (!Lexicon.list("absence").occursIn(words)) {
+      subject.filter(who -> !who.relation().isEmpty()).ifPresent(this::note);
+      for (int at = 1; at < words.size(); at++) {
+        Relative.at(words, at).filter(who -> endsPhrase(words, who)).ifPresent(this::note);
+      }
     }
+  }
+
+  /** Tells "my dog" from "my dog walking business". */
+  private static boolean endsPhrase(List<Word> words, Relative mention) {
+    return mention.possessive()
+        || mention.end() == words.size()
+        || Lexicon.list("function").isAt(words, mention.end());
+  }
+
+  private void note(Relative mention) {
+    boolean notable =
+        mention.name().isPresent() || Lexicon.list("household").has(mention.relation());
+    if (notable && Beliefs.covered(relatives(), mention.value()).isEmpty()) {
+      String article =
+          Lexicon.list("plural").has(mention.relation())
+              ? ""
+              : "aeiou".indexOf(mention.relation().charAt(0)) < 0 ? "a " : "an ";
+      Clause has = Clause.of(Sentences.in("I have " + article + mention.value()).get(0), List.of());
+      statements(grammar.statement(has.words()), has.words(), writer)
+          .forEach(s -> state(s, has, writer));
+    }
+  }
+
+  private List<Belief> relatives() {
+    return beliefs.about(writer.id(), key -> key.equals("relative") || key.equals("pet"));
   }
 
   private void state(Statement statement, Clause clause, Subject subject) {
@@ -89,6 +132,9 @@ final class Reading {
     }
     List<Belief> held = beliefs.about(subject.id(), statement.keys().get(0));
     List<Belief> same = Beliefs.same(held, statement.value());
+    if (topic.weak() && !held.isEmpty() && same.isEmpty()) {
+      return;
+    }
     if (statement.isTemporary() && !same.isEmpty() && topic.lasts().isEmpty()) {
       return; // "I'm using Python today" must not put an end date on using Python.
     }
@@ -99,6 +145,7 @@ final class Reading {
           .map(key -> Beliefs.same(beliefs.about(subject.id(), key), value))
           .ifPresent(opposed -> opposed.forEach(this::retract));
     }
+
     boolean room = held.stream().filter(Belief::pinned).count() < MOST_PINNED_PER_KEY;
     boolean pinned = topic.pinned() && subject.isUser() && (room || topic.importance() == 1);
     FactDraft draft = statement.draft(value);
@@ -115,15 +162,23 @@ final class Reading {
   }
 
   private void end(Subject subject, List<String> keys, String value) {
+    end(subject, keys, value, Beliefs::meant);
+  }
+
+  private void end(
+      Subject subject,
+      List<String> keys,
+      String value,
+      BiFunction<List<Belief>, String, List<Belief>> choice) {
     List<Belief> ended =
         keys.stream()
             .map(key -> beliefs.about(subject.id(), key))
-            .flatMap(held -> (value.isEmpty() ? held : Beliefs.meant(held, value)).stream())
+            .flatMap(held -> (value.isEmpty() ? held : choice.apply(held, value)).stream())
             .toList();
     ended.forEach(this::retract);
     // The statement that this ends may yet be imported, with an earlier time.
     if (ended.isEmpty() && !value.isEmpty() && !keys.contains(ANY_KEY)) {
-      retract(new Belief(subject.id(), keys.get(0), value, false));
+      retract(new Belief(subject.id(), keys.get(0), value, "", false));
     }
   }
 
@@ -135,7 +190,9 @@ final class Reading {
       if (!only) {
         retract(belief);
       }
-      FactDraft draft = draft(belief, value);
+      String text = belief.text().replace(belief.value(), value);
+      FactDraft draft =
+          text.equals(belief.text()) ? draft(belief, value) : draft(belief, value).text(text);
       beliefs.propose(only ? Action.PUT : Action.ADD, belief.pinned() ? draft.pinned() : draft);
     }
   }

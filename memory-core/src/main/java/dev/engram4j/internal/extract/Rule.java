@@ -20,6 +20,7 @@ record Rule(Topic topic, List<Step> steps, Optional<String> value, Optional<Stri
    * What the rules under one heading have in common.
    *
    * @param keys the key to state, and any others in which to look for a value that has ended
+   * @param weak whether its rules are too unsure to replace a value
    * @param opposite a key that cannot hold the same value, as dislikes for likes
    * @param lasts how long such a fact holds if the user does not say
    */
@@ -27,6 +28,7 @@ record Rule(Topic topic, List<Step> steps, Optional<String> value, Optional<Stri
       List<String> keys,
       boolean single,
       boolean pinned,
+      boolean weak,
       double importance,
       Optional<String> opposite,
       Optional<Duration> lasts) {}

@@ -112,7 +112,9 @@ final class Sentences {
     if (text.startsWith(".I ", at) || text.startsWith(".I'", at)) {
       return false;
     }
+    boolean pluralPossessive = "'’".indexOf(c) >= 0 && text.charAt(at - 1) == 's';
     return isAlphanumeric(text, at)
+        || pluralPossessive
         || "+#%".indexOf(c) >= 0
         || (INSIDE_WORDS.indexOf(c) >= 0
             && (isAlphanumeric(text, at + 1) || text.startsWith("/", at + 1)));

@@ -83,6 +83,11 @@ interface Slot {
       return new Filling(all);
     }
 
+    /** Returns the value of the first item. */
+    String text() {
+      return Word.join(items.get(0).value);
+    }
+
     int from() {
       return items.get(0).from;
     }

@@ -72,8 +72,7 @@ final class Statement {
         .forEach(
             (name, filling) -> {
               List<Word> value = name.equals("things") ? item : filling.items().get(0).value();
-              slots.put(
-                  name, Word.join(subject.shift(value)).replace("( ", "(").replace(" )", ")"));
+              slots.put(name, Word.join(subject.shift(value)));
             });
   }
 

@@ -32,7 +32,7 @@ record Subject(String id, String name, String writer, boolean unique) {
   }
 
   /** Returns a relative of this subject. */
-  Subject relative(Clause.Relative relative) {
+  Subject relative(Relative relative) {
     String role = name + "'s " + relative.relation();
     String unnamed = id.equals(SemanticFact.USER) ? relative.relation() : role;
     return new Subject(

@@ -17,6 +17,13 @@ final class Verbs {
     return PAST.has(verb) || (verb.endsWith("ed") && !verb.endsWith("eed"));
   }
 
+  /** Returns whether this is a known verb in a form that can follow a subject. */
+  static boolean isFinite(String form) {
+    return Lexicon.list("verb").has(firstPerson(form))
+        || Lexicon.list("did").has(form)
+        || Lexicon.list("other-verb").has(form);
+  }
+
   static String thirdPerson(String verb) {
     if (isPast(verb) || UNCHANGING.has(verb)) {
       return verb;

@@ -17,7 +17,12 @@ record Word(String text, String form) {
 
   /** Returns the words as running text. */
   static String join(List<Word> words) {
-    return words.stream().map(Word::text).collect(Collectors.joining(" ")).replace(" ,", ",");
+    return words.stream()
+        .map(Word::text)
+        .collect(Collectors.joining(" "))
+        .replace(" ,", ",")
+        .replace("( ", "(")
+        .replace(" )", ")");
   }
 
   /** Returns the form of the word at an index, or the empty string past either end. */

@@ -27,7 +27,11 @@ final class WordList {
 
   /** Returns the longest phrase that starts at an index. */
   Optional<Phrase> phraseAt(List<Word> words, int index) {
-    for (Phrase phrase : byFirstWord.getOrDefault(Word.formAt(words, index), List.of())) {
+    List<Phrase> phrases = byFirstWord.get(Word.formAt(words, index));
+    if (phrases == null) {
+      return Optional.empty();
+    }
+    for (Phrase phrase : phrases) {
       int matched = 1;
       while (matched < phrase.length()
           && phrase.forms.get(matched).equals(Word.formAt(words, index + matched))) {
