@@ -84,9 +84,7 @@ final class Clauses {
         time = words.subList(0, timeEnd);
         words = afterOpeners(words.subList(timeEnd, words.size()));
       }
-      if (UNREAL.occursIn(words)
-          || Lexicon.list("condition").isAt(words, 0)
-          || Lexicon.list("doubt").isAt(next, 0)) {
+      if (UNREAL.occursIn(words) || Lexicon.list("condition").isAt(words, 0) || takesBack(next)) {
         return;
       }
       if (words.isEmpty() || words.size() > LONGEST_CLAUSE) {
@@ -99,6 +97,11 @@ final class Clauses {
       before = whole;
       time = List.of();
     }
+  }
+
+  private static boolean takesBack(List<Word> part) {
+    return Lexicon.list("doubt").isAt(part, 0)
+        || (part.size() == 1 && Lexicon.list("tag").isAt(part, 0));
   }
 
   private static int contrastEnd(List<Word> part) {
