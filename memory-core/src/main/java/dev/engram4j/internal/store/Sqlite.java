@@ -10,6 +10,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
+import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.sqlite.SQLiteConfig;
@@ -19,13 +20,11 @@ import org.sqlite.SQLiteConfig;
  * single connection, and other instances and processes wait on SQLite's own lock.
  */
 final class Sqlite implements Database {
-  private static final String[] SCHEMA = {
-    "CREATE TABLE IF NOT EXISTS engram4j_commits (journal TEXT NOT NULL, slot INTEGER NOT NULL,"
-        + " payload BLOB NOT NULL, PRIMARY KEY (journal, slot))",
-    "CREATE INDEX IF NOT EXISTS engram4j_journals ON engram4j_commits (journal) WHERE slot = 1",
-    "CREATE TABLE IF NOT EXISTS engram4j_blobs (journal TEXT NOT NULL, name TEXT NOT NULL,"
-        + " payload BLOB NOT NULL, PRIMARY KEY (journal, name))"
-  };
+  // When SQLite moves a row between pages it can strand a copy, which even secure_delete misses.
+  // A page of padding pushes each payload out to overflow pages, which never move and are zeroed
+  // when freed. Small pages keep that cheap.
+  private static final String PAYLOAD =
+      "padding BLOB NOT NULL DEFAULT (zeroblob(%d)), payload BLOB NOT NULL";
   private static final int READERS = 16;
   private static final long PAUSE_NANOS = 5_000_000;
   private static final int BUSY = 5;
@@ -76,7 +75,18 @@ final class Sqlite implements Database {
 
   @Override
   public void createSchema() throws SQLException {
-    transact(session -> session.execute(SCHEMA));
+    transact(
+        session -> {
+          int pageSize = session.query("PRAGMA page_size", row -> row.getInt(1)).get(0);
+          String payload = String.format(Locale.ROOT, PAYLOAD, pageSize);
+          return session.execute(
+              "CREATE TABLE IF NOT EXISTS engram4j_commits (journal TEXT NOT NULL,"
+                  + (" slot INTEGER NOT NULL, " + payload + ", PRIMARY KEY (journal, slot))"),
+              "CREATE INDEX IF NOT EXISTS engram4j_journals ON engram4j_commits (journal)"
+                  + " WHERE slot = 1",
+              "CREATE TABLE IF NOT EXISTS engram4j_blobs (journal TEXT NOT NULL,"
+                  + (" name TEXT NOT NULL, " + payload + ", PRIMARY KEY (journal, name))"));
+        });
   }
 
   @Override
@@ -124,7 +134,9 @@ final class Sqlite implements Database {
       whileBusy(
           () ->
               session.execute(
+                  "PRAGMA page_size = 1024",
                   "PRAGMA journal_mode = WAL",
+                  "PRAGMA wal_autocheckpoint = 4000",
                   "PRAGMA synchronous = FULL",
                   "PRAGMA secure_delete = ON",
                   "PRAGMA temp_store = MEMORY",

@@ -1,6 +1,8 @@
 package dev.engram4j.internal.store;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.util.stream.Collectors.toMap;
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -13,9 +15,14 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
 import java.util.List;
 import java.util.Map;
+import java.util.Random;
 import java.util.function.Supplier;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.condition.DisabledOnOs;
@@ -94,6 +101,30 @@ class SqliteStoreTest extends StoreContract {
     store.scrub();
 
     assertThat(contents()).doesNotContain("secret");
+  }
+
+  /** SQLite moves rows between pages as their neighbours shrink, which can strand a copy. */
+  @Test
+  void scrubbingLeavesNoCopyOfRowsThatMovedBeforeTheyWereErased() throws IOException {
+    Random random = new Random(1);
+    List<Long> slots = new ArrayList<>();
+    for (long slot = 1; slot <= 1_500; slot++) {
+      byte[] text = bytes(("<" + slot + ">").repeat(2 + random.nextInt(100)));
+      store.append("a", slot, text);
+      store.putBlobs("a", Map.of("k" + slot, text));
+      slots.add(slot);
+    }
+    Collections.shuffle(slots, random);
+
+    for (List<Long> erased : Batches.of(slots, 150)) {
+      store.overwrite("a", erased.stream().collect(toMap(slot -> slot, slot -> bytes("x"))));
+      store.deleteBlobs("a", erased.stream().map(slot -> "k" + slot).toList());
+      store.scrub();
+
+      Matcher marks = Pattern.compile("(?:<(\\d+)>){2,}").matcher(contents());
+      assertThat(marks.results().map(mark -> Long.valueOf(mark.group(1))).collect(toSet()))
+          .doesNotContainAnyElementsOf(erased);
+    }
   }
 
   @Test
