@@ -10,8 +10,8 @@ final class Failures {
     return EngramException.permanent("The store at " + location + " is closed.", null);
   }
 
-  static EngramException missingCommit(Store store, String journal, long sequence) {
-    return damaged(store.location(), "commit " + sequence + " of " + journal + " is missing");
+  static EngramException missingCommit(String location, String journal, long sequence) {
+    return damaged(location, "commit " + sequence + " of " + journal + " is missing");
   }
 
   static EngramException damaged(String location, String finding) {

@@ -99,7 +99,7 @@ final class JdbcStore implements Store {
             READ, row -> Map.entry(row.getLong(1), row.getBytes(2)), journal, from, from + limit)) {
       long expected = from + payloads.size();
       if (commit.getKey() != expected) {
-        throw Failures.missingCommit(this, journal, expected);
+        throw Failures.missingCommit(location(), journal, expected);
       }
       payloads.add(commit.getValue());
     }

@@ -132,6 +132,8 @@ abstract class Postgres implements Database {
           Connection connection = session.connection();
           connection.setAutoCommit(false);
           try {
+            // A stricter default would fail where two instances erase at once, instead of waiting.
+            session.execute("SET TRANSACTION ISOLATION LEVEL READ COMMITTED");
             T result = work.run(session);
             connection.commit();
             return result;

@@ -34,6 +34,7 @@ public final class Stores {
     }
     String rest = location.substring(scheme.end()).strip();
     return switch (scheme.group(1)) {
+      case "chroma:" -> ChromaStore.open(ChromaLocation.parse(rest), options);
       case "jdbc:postgresql:" -> JdbcStore.open(Postgres.at(rest, options.timeout()), options);
       // The rest is left out, because nobody can tell where an unknown scheme keeps its password.
       default ->

@@ -97,7 +97,7 @@ abstract class StoreContract {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {20, 60_000})
+  @ValueSource(ints = {20, 160_000})
   void racingAppendsHaveOneWinnerWhosePayloadIsWhole(int length) throws Exception {
     List<Store> writers = List.of(store, anotherInstance(), anotherInstance());
     for (int round = 1; round <= 6; round++) {
@@ -115,7 +115,7 @@ abstract class StoreContract {
   void payloadsOfAnySizeComeBackEqual() {
     List<byte[]> payloads = new ArrayList<>();
     Map<String, byte[]> blobs = new HashMap<>();
-    for (int length : new int[] {1, 3_071, 3_072, 3_073, 12_287, 12_288, 12_289, 24_576, 4 << 20}) {
+    for (int length : new int[] {1, 3_072, 3_073, 73_727, 73_728, 73_729, 147_456, 3 << 20}) {
       payloads.add(noise(length, length));
       blobs.put("k" + length, noise(-length, length));
       store.append("a", payloads.size(), noise(length, length));
@@ -129,17 +129,17 @@ abstract class StoreContract {
 
   @Test
   void overwritingReplacesOnlyTheNamedSlotsAndKeepsThemTaken() {
-    store.append("a", 1, noise(1, 50_000));
+    store.append("a", 1, noise(1, 150_000));
     store.append("a", 2, bytes("kept"));
     store.append("a", 3, bytes("small"));
     store.append("b", 1, bytes("other"));
 
     for (int repeat = 0; repeat < 2; repeat++) {
-      store.overwrite("a", Map.of(1L, bytes("x"), 3L, noise(3, 50_000)));
+      store.overwrite("a", Map.of(1L, bytes("x"), 3L, noise(3, 150_000)));
     }
 
-    assertThat(store.append("a", 1, noise(1, 50_000))).isFalse();
-    assertThat(store.read("a", 1, 9)).containsExactly(bytes("x"), bytes("kept"), noise(3, 50_000));
+    assertThat(store.append("a", 1, noise(1, 150_000))).isFalse();
+    assertThat(store.read("a", 1, 9)).containsExactly(bytes("x"), bytes("kept"), noise(3, 150_000));
     assertThat(store.read("b", 1, 9)).containsExactly(bytes("other"));
   }
 
@@ -152,7 +152,7 @@ abstract class StoreContract {
 
   @Test
   void aReaderSeesAWholePayloadWhileOthersOverwriteIt() throws Exception {
-    List<byte[]> versions = IntStream.range(0, 13).mapToObj(i -> noise(i, 40_000 - i)).toList();
+    List<byte[]> versions = IntStream.range(0, 13).mapToObj(i -> noise(i, 140_000 - i)).toList();
     store.append("a", 1, versions.get(0));
     List<Store> racers = List.of(store, anotherInstance(), anotherInstance());
 
@@ -170,7 +170,7 @@ abstract class StoreContract {
   }
 
   @ParameterizedTest
-  @ValueSource(ints = {10, 50_000})
+  @ValueSource(ints = {10, 150_000})
   void aBlobKeepsItsFirstValueUntilItIsDeleted(int length) {
     store.putBlobs("a", Map.of("k", noise(1, length)));
     store.putBlobs("a", Map.of("k", noise(2, 2 * length), "new", bytes("n")));
@@ -203,7 +203,7 @@ abstract class StoreContract {
     List<String> names = List.of("u", "u-1", "u.1", "u1", "u10", longest);
     for (String name : names) {
       store.append(name, 1, bytes(name));
-      store.putBlobs(name, Map.of("1", bytes(name), longest, noise(1, 30_000)));
+      store.putBlobs(name, Map.of("1", bytes(name), longest, noise(1, 80_000)));
     }
     store.putBlobs("u2", Map.of("1", bytes("no commit")));
     store.deleteBlobs("u", List.of("1"));
