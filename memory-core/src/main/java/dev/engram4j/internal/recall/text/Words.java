@@ -62,7 +62,9 @@ public final class Words {
   /** Returns the words of a text in order, stop words included. */
   public static List<Word> of(String text) {
     Words found = new Words();
-    try (TokenStream tokens = ANALYZER.tokenStream("", text)) {
+    // Lucene's tokenizer drops its whole last buffer if that ends in half a surrogate pair.
+    boolean cutShort = !text.isEmpty() && Character.isHighSurrogate(text.charAt(text.length() - 1));
+    try (TokenStream tokens = ANALYZER.tokenStream("", cutShort ? text + " " : text)) {
       CharTermAttribute term = tokens.addAttribute(CharTermAttribute.class);
       OffsetAttribute offset = tokens.addAttribute(OffsetAttribute.class);
       TypeAttribute type = tokens.addAttribute(TypeAttribute.class);
