@@ -39,6 +39,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       FactsCommand.class,
       ExportCommand.class,
       ForgetCommand.class,
+      McpCommand.class,
+      ServeCommand.class,
     },
     footer = {
       "",

@@ -15,6 +15,11 @@ import java.util.TreeMap;
 
 /** Memories as the command and the JSON API show them. Fields may be added, but never changed. */
 public final class Json {
+  /** The most that a server takes in one request. */
+  public static final int MAX_REQUEST_BYTES = 4 << 20;
+
+  public static final String TOO_LARGE = "A request may have up to 4 MiB.";
+
   private static final ObjectMapper MAPPER = new ObjectMapper();
 
   private Json() {}
