@@ -1,6 +1,5 @@
 package dev.engram4j.internal.engine;
 
-
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;

@@ -1,0 +1,141 @@
+package dev.engram4j;
+
+import static dev.engram4j.SemanticFact.Status.CURRENT;
+import static dev.engram4j.SemanticFact.Status.EXPIRED;
+import static dev.engram4j.SemanticFact.Status.RETRACTED;
+import static dev.engram4j.SemanticFact.Status.SUPERSEDED;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
+import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
+import static org.assertj.core.api.Assertions.tuple;
+
+import java.time.Duration;
+import java.time.Instant;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class FactsTest extends OnSqlite {
+
+  @Test
+  void putReplacesAndAddAccumulates() {
+    facts().put("Email", "a@example.org");
+    facts().put("email", "b@example.org");
+    facts().add("allergy", "peanuts");
+    facts().add("allergy", "bees");
+    facts().add("allergy", "Peanuts");
+    restart();
+
+    assertThat(facts().history("email"))
+        .extracting(SemanticFact::value, SemanticFact::status)
+        .containsExactly(tuple("a@example.org", SUPERSEDED), tuple("b@example.org", CURRENT));
+    assertThat(facts().getAll("allergy")).hasSize(2);
+    assertThat(memory.recall(ANN, "What is my email?").asPrompt())
+        .contains("b@example.org")
+        .doesNotContain("a@example.org");
+  }
+
+  @Test
+  void theLaterWriteWinsEvenIfTheClockStepsBack() {
+    facts().put("city", "Oslo");
+    clock.advance(Duration.ofDays(-1));
+    facts().put("city", "Bergen");
+
+    assertThat(facts().list()).extracting(SemanticFact::value).containsExactly("Bergen");
+  }
+
+  @Test
+  void aBackdatedValueTakesItsPlaceInHistory() {
+    facts().put("style", "terse");
+    facts().put(FactDraft.of("style", "verbose").validFrom(Instant.parse("2026-01-10T00:00:00Z")));
+
+    assertThat(facts().get("style").map(SemanticFact::value)).contains("terse");
+    assertThat(
+            facts()
+                .asOf(Instant.parse("2026-02-01T00:00:00Z"))
+                .get("style")
+                .map(SemanticFact::value))
+        .contains("verbose");
+    assertThat(facts().asOf(Instant.parse("2026-01-01T00:00:00Z")).history()).isEmpty();
+    assertThatIllegalStateException()
+        .isThrownBy(() -> facts().asOf(Instant.EPOCH).put("style", "odd"));
+    assertThatIllegalArgumentException()
+        .isThrownBy(
+            () ->
+                facts().put(FactDraft.of("style", "x").validFrom(clock.instant().plusSeconds(60))))
+        .withMessageContaining("future");
+  }
+
+  @Test
+  void repeatingAWriteChangesNothingButReturningToAnOldValueDoes() {
+    SemanticFact first = facts().put("city", "Oslo");
+    clock.advance(Duration.ofHours(1));
+    assertThat(facts().put("city", "Oslo")).isEqualTo(first);
+
+    facts().put("city", "Bergen");
+    facts().put("city", "Oslo");
+    assertThat(facts().history("city"))
+        .extracting(SemanticFact::status)
+        .containsExactly(SUPERSEDED, SUPERSEDED, CURRENT);
+  }
+
+  @Test
+  void factsEndByExpiryAndRetraction() {
+    facts()
+        .put(FactDraft.of("hotel", "Astoria").expiresAt(clock.instant().plus(Duration.ofDays(2))));
+    facts().add("sport", "jogging");
+    facts().add("sport", "chess");
+    clock.advance(Duration.ofDays(3));
+
+    assertThat(facts().retract("sport", "Jogging")).isTrue();
+    assertThat(facts().retract("sport", "jogging")).isFalse();
+    assertThat(facts().history())
+        .extracting(SemanticFact::value, SemanticFact::status)
+        .containsExactly(
+            tuple("Astoria", EXPIRED), tuple("jogging", RETRACTED), tuple("chess", CURRENT));
+  }
+
+  @Test
+  void correctingOneValueKeepsItsPinAndTheOtherValues() {
+    String id = facts().add("allergy", "peanut butter").id();
+    facts().add("allergy", "bees");
+    assertThat(facts().pin(id, true).isPinned()).isTrue();
+
+    assertThat(facts().correct(id, "peanuts").isPinned()).isTrue();
+    assertThat(facts().getAll("allergy"))
+        .extracting(SemanticFact::value)
+        .containsExactly("bees", "peanuts");
+    assertThatIllegalArgumentException().isThrownBy(() -> facts().correct(id, "again"));
+  }
+
+  @Test
+  void subjectsAndAgentsKeepTheirOwnValues() {
+    facts().put("city", "Oslo");
+    facts().about("Sister").put("city", "Rome");
+    memory.facts(ANN.agent("travel")).put("city", "Paris");
+
+    assertThat(facts().list()).extracting(SemanticFact::value).containsExactly("Oslo", "Rome");
+    assertThat(facts().about("sister").list())
+        .extracting(SemanticFact::value)
+        .containsExactly("Rome");
+    assertThat(memory.facts(ANN.agent("travel")).getAll("city"))
+        .extracting(SemanticFact::value)
+        .containsExactly("Paris");
+  }
+
+  @Test
+  void lineageLeadsBackToTheEpisodes() {
+    EpisodicEntry said = memory.record(ANN, EpisodeDraft.event("Signed form 7")).episodes().get(0);
+    SemanticFact fact =
+        facts().put(FactDraft.of("consent", "given").episodeIds(List.of(said.id())).source("crm"));
+
+    assertThat(facts().lineage(fact.id())).containsExactly(said);
+    assertThat(fact.source()).contains("crm");
+    assertThatIllegalArgumentException()
+        .isThrownBy(() -> facts().put(FactDraft.of("k", "v").episodeIds(List.of("nowhere"))))
+        .withMessageContaining("nowhere");
+  }
+
+  private Facts facts() {
+    return memory.facts(ANN);
+  }
+}
