@@ -153,6 +153,10 @@
     <!-- The formatter and Error Prone on all code, NullAway on the source alone. -->
     <profile>
       <id>lint</id>
+      <properties>
+        <!-- javac stops at the first file with a warning; set this to false to see them all. -->
+        <maven.compiler.failOnWarning>true</maven.compiler.failOnWarning>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -170,7 +174,6 @@
           <plugin>
             <artifactId>maven-compiler-plugin</artifactId>
             <configuration>
-              <failOnWarning>true</failOnWarning>
               <compilerArgs>
                 <arg>-Xlint:all,-processing,-serial,-classfile,-path</arg>
                 <arg>-XDcompilePolicy=simple</arg>
