@@ -49,6 +49,15 @@ public interface ChatGateway {
   /** Stores a turn's episodes and its change to the window as one commit; empty if that failed. */
   Optional<Turn> after(CompletedTurn turn);
 
+  /**
+   * Like {@link #after}, for a framework that saves whole windows: the turn's messages follow these
+   * earlier ones, in place of all that the window held. It has no deadline and throws if it fails.
+   */
+  Turn save(List<WindowMessage> earlier, CompletedTurn turn);
+
+  /** Returns whether {@link #before} and {@link #after} throw. */
+  boolean failsTurns();
+
   /** Returns the windows, for the frameworks' own memory interfaces. */
   Windows windows();
 

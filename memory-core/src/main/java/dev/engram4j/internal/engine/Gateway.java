@@ -137,6 +137,16 @@ final class Gateway implements ChatGateway {
   }
 
   @Override
+  public Turn save(List<WindowMessage> earlier, CompletedTurn turn) {
+    return recorder.record(turn, earlier);
+  }
+
+  @Override
+  public boolean failsTurns() {
+    return failTurns;
+  }
+
+  @Override
   public Windows windows() {
     return windows;
   }

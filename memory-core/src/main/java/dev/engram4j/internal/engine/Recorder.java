@@ -16,6 +16,7 @@ import dev.engram4j.internal.owner.Change;
 import dev.engram4j.internal.owner.OwnerState;
 import dev.engram4j.internal.owner.Proposals;
 import dev.engram4j.internal.owner.WindowEditor;
+import dev.engram4j.internal.window.WindowMessage;
 import dev.engram4j.spi.FactExtractor;
 import java.time.Duration;
 import java.time.Instant;
@@ -67,6 +68,11 @@ public final class Recorder {
 
   /** Stores a turn as one commit, unless its key is known. */
   public Turn record(CompletedTurn turn) {
+    return record(turn, null);
+  }
+
+  /** Takes the messages that precede the turn's in the window, or null for those it holds. */
+  Turn record(CompletedTurn turn, @Nullable List<WindowMessage> earlier) {
     long start = System.nanoTime();
     Limits.id("idempotency key", turn.key());
     List<EpisodeDraft> drafts = context.capture().admit(turn.scope(), turn.episodes());
@@ -79,7 +85,7 @@ public final class Recorder {
                   List<Episode> episodes = state.episodes().turn(turn.key());
                   if (episodes.isEmpty() && !isInWindow(state, change.scope(), turn)) {
                     episodes = addEpisodes(state, change, turn.key(), drafts);
-                    addWindow(state, change, turn, episodes);
+                    addWindow(state, change, turn, earlier, episodes);
                   }
                   return handle(change.scope(), turn.key(), episodes);
                 });
@@ -183,10 +189,19 @@ public final class Recorder {
   }
 
   private void addWindow(
-      OwnerState state, Change change, CompletedTurn turn, List<Episode> episodes) {
+      OwnerState state,
+      Change change,
+      CompletedTurn turn,
+      @Nullable List<WindowMessage> earlier,
+      List<Episode> episodes) {
     if (!turn.window().isEmpty()) {
-      new WindowEditor(context.owners().of(change.scope()), state, change.scope())
-          .append(change, turn.window(), turn.maxMessages(), turn.key(), episodes);
+      WindowEditor window =
+          new WindowEditor(context.owners().of(change.scope()), state, change.scope());
+      if (earlier == null) {
+        window.append(change, turn.window(), turn.maxMessages(), turn.key(), episodes);
+      } else {
+        window.replace(change, earlier, turn.window(), turn.key(), episodes);
+      }
     }
     MemoryScope conversation = Scopes.conversationOf(change.scope());
     turn.foreignWindow()

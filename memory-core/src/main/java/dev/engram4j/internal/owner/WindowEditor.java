@@ -105,6 +105,22 @@ public final class WindowEditor {
 
   /** Sets the window to these messages, keeping the slots of those that it holds already. */
   public void replace(Change change, List<WindowMessage> messages) {
+    set(change, slotsFor(change, messages));
+  }
+
+  /** Sets the window to the earlier messages and then those of a turn, which can be retracted. */
+  public void replace(
+      Change change,
+      List<WindowMessage> earlier,
+      List<WindowMessage> messages,
+      String turnId,
+      List<Episode> episodes) {
+    List<Slot> slots = slotsFor(change, earlier);
+    messages.forEach(message -> slots.add(newSlot(change, message, turnId, episodes)));
+    set(change, slots);
+  }
+
+  private List<Slot> slotsFor(Change change, List<WindowMessage> messages) {
     Map<WindowMessage, List<Slot>> held = new HashMap<>();
     if (!messages.isEmpty()) {
       messages()
@@ -126,7 +142,7 @@ public final class WindowEditor {
       slots.add(reused.orElseGet(() -> newSlot(change, message, null, List.of())));
       previous = reused.map(Slot::serial).orElse(previous);
     }
-    set(change, slots);
+    return slots;
   }
 
   private void set(Change change, List<Slot> slots) {

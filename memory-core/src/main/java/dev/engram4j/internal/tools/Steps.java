@@ -61,13 +61,14 @@ public final class Steps {
 
   /** Returns the outcome of a run that broke off. */
   public static EpisodeDraft runFailed(String task, Throwable cause) {
-    String text =
-        "The run"
-            + excerpt(" for ", task, REPEATED_ARGUMENT_CHARS)
-            + " failed with "
-            + cause.getClass().getSimpleName()
-            + excerpt(": ", cause.getMessage(), RESULT_CHARS);
-    return outcome(Role.APPLICATION, text, true);
+    return runFailed(
+        task, cause.getClass().getSimpleName() + excerpt(": ", cause.getMessage(), RESULT_CHARS));
+  }
+
+  /** Like {@link #runFailed(String, Throwable)}, for a cause whose message must not be kept. */
+  public static EpisodeDraft runFailed(String task, String cause) {
+    String run = "The run" + excerpt(" for ", task, REPEATED_ARGUMENT_CHARS);
+    return outcome(Role.APPLICATION, run + " failed with " + cause, true);
   }
 
   /** Returns the steps that fit in one write: of a very long run, the latest. */
