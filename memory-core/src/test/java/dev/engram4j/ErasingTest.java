@@ -6,7 +6,6 @@ import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException
 import dev.engram4j.internal.chat.ChatGateway;
 import dev.engram4j.internal.chat.CompletedTurn;
 import dev.engram4j.internal.window.WindowMessage;
-import dev.engram4j.internal.window.WindowMessage.Type;
 import java.util.List;
 import java.util.Optional;
 import org.junit.jupiter.api.Test;
@@ -79,7 +78,9 @@ class ErasingTest extends OnSqlite {
   void erasingAConversationReachesAWindowThatTheApplicationKeepsUnderItsId() {
     MemoryScope foreign = MemoryScope.visitor("chat").conversation("chat");
     ChatGateway gateway = ChatGateway.of(memory);
-    gateway.windows().replace(foreign, List.of(WindowMessage.of(Type.USER, "I live in Oslo.")));
+    gateway
+        .windows()
+        .replace(foreign, List.of(WindowMessage.of(WindowMessage.Type.USER, "I live in Oslo.")));
     gateway.after(
         new CompletedTurn(
             CHAT,

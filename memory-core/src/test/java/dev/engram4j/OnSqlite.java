@@ -4,7 +4,6 @@ import dev.engram4j.internal.chat.ChatGateway;
 import dev.engram4j.internal.chat.CompletedTurn;
 import dev.engram4j.internal.journal.Names;
 import dev.engram4j.internal.window.WindowMessage;
-import dev.engram4j.internal.window.WindowMessage.Type;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -69,8 +68,8 @@ abstract class OnSqlite {
                 Names.random(),
                 List.of(EpisodeDraft.user(question), EpisodeDraft.assistant(answer)),
                 List.of(
-                    WindowMessage.of(Type.USER, question),
-                    WindowMessage.of(Type.ASSISTANT, answer)),
+                    WindowMessage.of(WindowMessage.Type.USER, question),
+                    WindowMessage.of(WindowMessage.Type.ASSISTANT, answer)),
                 maxMessages,
                 Optional.empty()))
         .orElseThrow();

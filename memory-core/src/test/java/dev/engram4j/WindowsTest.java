@@ -6,7 +6,6 @@ import dev.engram4j.internal.chat.ChatGateway;
 import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.journal.Names;
 import dev.engram4j.internal.window.WindowMessage;
-import dev.engram4j.internal.window.WindowMessage.Type;
 import dev.engram4j.internal.window.Windows;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -45,7 +44,7 @@ class WindowsTest extends OnSqlite {
         window.add(
             random.nextInt(window.size() + 1),
             new WindowMessage(
-                Type.values()[random.nextInt(4)],
+                WindowMessage.Type.values()[random.nextInt(4)],
                 random.nextBoolean() ? null : "t" + random.nextInt(3),
                 List.of("c" + random.nextInt(2)),
                 random.nextBoolean() ? null : "{}"));

@@ -4,7 +4,6 @@ import dev.engram4j.Role;
 import dev.engram4j.internal.journal.Episode;
 import dev.engram4j.internal.journal.WindowChange.Slot;
 import dev.engram4j.internal.window.WindowMessage;
-import dev.engram4j.internal.window.WindowMessage.Type;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
@@ -53,10 +52,10 @@ final class Exchanges {
   private static List<List<Slot>> split(Collection<Slot> slots) {
     List<List<Slot>> exchanges = new ArrayList<>();
     for (Slot slot : slots) {
-      if (slot.type() == Type.SYSTEM) {
+      if (slot.type() == WindowMessage.Type.SYSTEM) {
         continue;
       }
-      if (slot.type() == Type.USER || exchanges.isEmpty()) {
+      if (slot.type() == WindowMessage.Type.USER || exchanges.isEmpty()) {
         exchanges.add(new ArrayList<>());
       }
       exchanges.get(exchanges.size() - 1).add(slot);
@@ -73,7 +72,8 @@ final class Exchanges {
     }
     String text = redactor.apply(message.text());
     return episodes.stream()
-        .filter(episode -> (episode.role() == Role.USER) == (message.type() == Type.USER))
+        .filter(
+            episode -> (episode.role() == Role.USER) == (message.type() == WindowMessage.Type.USER))
         .anyMatch(
             episode ->
                 episode.text().length() < TELLING_CHARS

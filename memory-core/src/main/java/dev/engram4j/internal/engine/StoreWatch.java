@@ -4,10 +4,8 @@ import dev.engram4j.EngramException;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.store.Store;
 import java.time.Duration;
-import java.util.OptionalLong;
 import java.util.concurrent.Executor;
 import java.util.concurrent.RejectedExecutionException;
-import java.util.concurrent.atomic.AtomicReference;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -24,9 +22,8 @@ final class StoreWatch {
   private final Store store;
   private final Executor executor;
 
-  /** When the present probing began, in nanoseconds; empty while the store answers. */
-  private final AtomicReference<OptionalLong> probingSince =
-      new AtomicReference<>(OptionalLong.empty());
+  private volatile boolean probing;
+  private volatile long probingSince;
 
   StoreWatch(Store store, Executor executor) {
     this.store = store;
@@ -38,19 +35,20 @@ final class StoreWatch {
   }
 
   boolean isDown() {
-    return probingSince.get().stream()
-        .anyMatch(since -> System.nanoTime() - since > BENEFIT_OF_DOUBT.toNanos());
+    return probing && System.nanoTime() - probingSince > BENEFIT_OF_DOUBT.toNanos();
   }
 
   /** Starts probing, unless that is under way. */
-  void suspect() {
-    var seen = probingSince.get();
-    if (seen.isEmpty() && probingSince.compareAndSet(seen, OptionalLong.of(System.nanoTime()))) {
-      try {
-        executor.execute(this::probe);
-      } catch (RejectedExecutionException closed) {
-        probingSince.set(OptionalLong.empty());
-      }
+  synchronized void suspect() {
+    if (probing) {
+      return;
+    }
+    probingSince = System.nanoTime();
+    probing = true;
+    try {
+      executor.execute(this::probe);
+    } catch (RejectedExecutionException closed) {
+      probing = false;
     }
   }
 
@@ -67,7 +65,7 @@ final class StoreWatch {
     } catch (InterruptedException closing) {
       Thread.currentThread().interrupt();
     } finally {
-      probingSince.set(OptionalLong.empty());
+      probing = false;
     }
   }
 

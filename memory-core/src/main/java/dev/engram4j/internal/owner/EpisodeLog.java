@@ -124,7 +124,7 @@ public final class EpisodeLog {
   }
 
   private static long weigh(Episode episode) {
-    long chars = episode.text().length() + episode.id().length();
+    long chars = (long) episode.text().length() + episode.id().length();
     for (Map.Entry<String, String> entry : episode.metadata().entrySet()) {
       chars += 50 + entry.getKey().length() + entry.getValue().length();
     }

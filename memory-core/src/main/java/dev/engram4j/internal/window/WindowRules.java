@@ -1,6 +1,5 @@
 package dev.engram4j.internal.window;
 
-import dev.engram4j.internal.window.WindowMessage.Type;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -14,24 +13,26 @@ public final class WindowRules {
    * message, which does not count. The last turn stays whole even if it is longer, so no tool
    * result loses its call and the window still opens with a user's message.
    */
-  public static <T> List<T> trim(List<T> messages, int max, Function<T, Type> typeOf) {
-    List<T> rest = messages.stream().filter(m -> typeOf.apply(m) != Type.SYSTEM).toList();
+  public static <T> List<T> trim(
+      List<T> messages, int max, Function<T, WindowMessage.Type> typeOf) {
+    List<T> rest =
+        messages.stream().filter(m -> typeOf.apply(m) != WindowMessage.Type.SYSTEM).toList();
     int start = 0;
     for (int i = 1; i < rest.size() && rest.size() - start > max; i++) {
-      if (typeOf.apply(rest.get(i)) == Type.USER) {
+      if (typeOf.apply(rest.get(i)) == WindowMessage.Type.USER) {
         start = i;
       }
     }
-    if (rest.stream().noneMatch(m -> typeOf.apply(m) == Type.USER)) {
+    if (rest.stream().noneMatch(m -> typeOf.apply(m) == WindowMessage.Type.USER)) {
       for (int i = 1; i < rest.size() && rest.size() - start > max; i++) {
-        if (typeOf.apply(rest.get(i)) != Type.TOOL) {
+        if (typeOf.apply(rest.get(i)) != WindowMessage.Type.TOOL) {
           start = i;
         }
       }
     }
     List<T> kept = new ArrayList<>();
     messages.stream()
-        .filter(m -> typeOf.apply(m) == Type.SYSTEM)
+        .filter(m -> typeOf.apply(m) == WindowMessage.Type.SYSTEM)
         .reduce((a, b) -> b)
         .ifPresent(kept::add);
     kept.addAll(rest.subList(start, rest.size()));
@@ -49,17 +50,17 @@ public final class WindowRules {
     int next = 0;
     while (next < ordered.size()) {
       WindowMessage message = ordered.get(next++);
-      if (message.type() == Type.TOOL) {
+      if (message.type() == WindowMessage.Type.TOOL) {
         continue;
       }
-      if (message.type() == Type.USER
+      if (message.type() == WindowMessage.Type.USER
           && !kept.isEmpty()
-          && kept.get(kept.size() - 1).type() == Type.USER) {
+          && kept.get(kept.size() - 1).type() == WindowMessage.Type.USER) {
         kept.remove(kept.size() - 1);
       }
       List<WindowMessage> exchange = new ArrayList<>(List.of(message));
       List<String> open = new ArrayList<>(message.callIds());
-      for (; next < ordered.size() && ordered.get(next).type() == Type.TOOL; next++) {
+      for (; next < ordered.size() && ordered.get(next).type() == WindowMessage.Type.TOOL; next++) {
         WindowMessage result = ordered.get(next);
         if (!open.isEmpty() && open.containsAll(result.callIds())) {
           result.callIds().forEach(open::remove);

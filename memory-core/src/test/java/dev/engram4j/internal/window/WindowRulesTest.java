@@ -2,7 +2,6 @@ package dev.engram4j.internal.window;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.engram4j.internal.window.WindowMessage.Type;
 import java.util.Arrays;
 import java.util.List;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -45,7 +44,7 @@ class WindowRulesTest {
         .map(
             word ->
                 new WindowMessage(
-                    Type.values()["SUAT".indexOf(word.charAt(0))],
+                    WindowMessage.Type.values()["SUAT".indexOf(word.charAt(0))],
                     "",
                     word.substring(1).chars().mapToObj(Character::toString).toList(),
                     null))
