@@ -161,6 +161,10 @@ public final class Engine implements Engram {
     return gateway;
   }
 
+  public BulkLoad bulkLoad() {
+    return new BulkLoad(context, recorder);
+  }
+
   public Context context() {
     return context;
   }

@@ -3,6 +3,7 @@ package dev.engram4j.internal.engine;
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.Limits;
 import dev.engram4j.internal.Scopes;
@@ -23,6 +24,8 @@ import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** Writes turns: episodes, the facts that the local extractor finds in them, and the window. */
@@ -84,7 +87,7 @@ public final class Recorder {
                 (state, change) -> {
                   List<Episode> episodes = state.episodes().turn(turn.key());
                   if (episodes.isEmpty() && !isInWindow(state, change.scope(), turn)) {
-                    episodes = addEpisodes(state, change, turn.key(), drafts);
+                    episodes = addEpisodes(state, change, draft -> turn.key(), drafts);
                     addWindow(state, change, turn, earlier, episodes);
                   }
                   return handle(change.scope(), turn.key(), episodes);
@@ -92,6 +95,19 @@ public final class Recorder {
     Duration took = Duration.ofNanos(System.nanoTime() - start);
     context.listeners().tell(listener -> listener.recorded(stored.episodes().size(), took));
     return stored;
+  }
+
+  int recordTurns(MemoryScope scope, List<EpisodeDraft> drafts) {
+    List<EpisodeDraft> admitted = context.capture().admit(scope, drafts);
+    AtomicReference<String> open = new AtomicReference<>(newTurnId());
+    Function<EpisodeDraft, String> turnIds =
+        draft ->
+            open.updateAndGet(
+                id ->
+                    draft.role() == Role.ASSISTANT || draft.role() == Role.TOOL ? id : newTurnId());
+    return context
+        .owners()
+        .write(scope, (state, change) -> addEpisodes(state, change, turnIds, admitted).size());
   }
 
   Turn handle(MemoryScope scope, String id, List<Episode> episodes) {
@@ -125,7 +141,10 @@ public final class Recorder {
   }
 
   private List<Episode> addEpisodes(
-      OwnerState state, Change change, String turnId, List<EpisodeDraft> drafts) {
+      OwnerState state,
+      Change change,
+      Function<EpisodeDraft, String> turnIds,
+      List<EpisodeDraft> drafts) {
     Instant now = context.clock().instant();
     List<Episode> episodes = new ArrayList<>();
     List<Episode> telling = new ArrayList<>();
@@ -139,7 +158,7 @@ public final class Recorder {
               serial,
               serial,
               draft.id().orElseGet(() -> "e-" + Names.random()),
-              turnId,
+              turnIds.apply(draft),
               change.scope(),
               draft.role(),
               draft.speaker(),
