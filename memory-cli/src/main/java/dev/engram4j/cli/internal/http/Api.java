@@ -187,6 +187,9 @@ final class Api {
     if (body.asStrings().size() != 1 || (body.has("all") && !body.node("all").booleanValue())) {
       throw new IllegalArgumentException("Send one of \"id\", \"conversation\" and \"all\": true.");
     }
+    if (exchange.parameters().has("conversation") || exchange.parameters().has("id")) {
+      throw new IllegalArgumentException("Say what to erase in the body, not in the URL.");
+    }
     Optional<String> id = body.text("id");
     Tally erased;
     if (id.isPresent()) {

@@ -16,10 +16,24 @@ import jakarta.servlet.http.HttpServletRequest;
 import jakarta.servlet.http.HttpServletResponse;
 import java.io.IOException;
 import java.util.List;
+import java.util.Set;
 import org.eclipse.jetty.util.UrlEncoded;
 
 /** A request and its response, in terms of JSON. */
 record Exchange(HttpServletRequest request, HttpServletResponse response) {
+  private static final Set<String> PARAMETERS =
+      Set.of(
+          "user",
+          "visitor",
+          "shared",
+          "tenant",
+          "agent",
+          "conversation",
+          "id",
+          "limit",
+          "cursor",
+          "history",
+          "token");
   private static final ObjectReader READER =
       new ObjectMapper()
           .reader()
@@ -42,6 +56,10 @@ record Exchange(HttpServletRequest request, HttpServletResponse response) {
       UrlEncoded.decodeTo(
           query,
           (name, value) -> {
+            if (!PARAMETERS.contains(Fields.fold(name))) {
+              throw new IllegalArgumentException(
+                  "There is no parameter " + Fields.quote(name) + ".");
+            }
             if (parameters.replace(Fields.fold(name), parameters.textNode(value)) != null) {
               throw new IllegalArgumentException(Fields.quote(name) + " is given twice.");
             }

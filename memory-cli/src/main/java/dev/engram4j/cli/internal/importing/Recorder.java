@@ -4,17 +4,16 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodeDraft;
-import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.internal.engine.BulkLoad;
+import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.privacy.Secrets;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.UUID;
 import org.jspecify.annotations.Nullable;
 
@@ -29,15 +28,17 @@ final class Recorder {
   private final Engram memory;
   private final Progress progress;
   private final Report report;
-  private final Map<String, EpisodeDraft> batch = new LinkedHashMap<>();
+  private final BulkLoad bulk;
+  private final List<EpisodeDraft> batch = new ArrayList<>();
   private final Map<UUID, Integer> repeats = new HashMap<>();
-  private final Map<MemoryScope, Set<String>> agents = new HashMap<>();
+
   private @Nullable MemoryScope batchScope;
   private int batchChars;
   private int unindexedChars;
 
   Recorder(Engram memory, Progress progress, Report report) {
     this.memory = memory;
+    this.bulk = Engine.of(memory).bulkLoad();
     this.progress = progress;
     this.report = report;
   }
@@ -59,8 +60,6 @@ final class Recorder {
     memory.flush();
     unindexedChars = 0;
     repeats.clear();
-    agents.clear();
-    batchScope = null;
   }
 
   private void addWithId(MemoryScope scope, EpisodeDraft draft) {
@@ -69,84 +68,27 @@ final class Recorder {
       report.skip(Report.Skip.BLANK);
       return;
     }
-    if (!scope.equals(batchScope) || batch.size() >= BATCH_MESSAGES || batchChars >= BATCH_CHARS) {
+    // A batch ends between turns if it can.
+    int stretch = draft.role() == Role.USER ? 1 : 4;
+    if (!scope.equals(batchScope)
+        || batch.size() >= BATCH_MESSAGES * stretch
+        || batchChars >= BATCH_CHARS * stretch) {
       write();
       batchScope = scope;
-      scope.agent().ifPresent(agentsOf(scope.owner())::add);
     }
-    String given = draft.id().orElseThrow();
-    String id = given;
-    for (Holder holder = holderOf(id, scope, draft);
-        holder != Holder.NONE;
-        holder = holderOf(id, scope, draft)) {
-      if (holder == Holder.SAME_MESSAGE) {
-        report.skip(Report.Skip.PRESENT);
-        return;
-      }
-      id = digest(scope, draft, id).toString();
-    }
-    if (!id.equals(given)) {
-      report.renamed();
-    }
-    if (draft.time().isEmpty()) {
-      report.undated();
-    }
-    batch.put(id, id.equals(given) ? draft : draft.id(id).metadata("original_id", given));
-    batchChars += draft.text().length();
-  }
-
-  /** What already has an id. */
-  private enum Holder {
-    NONE,
-    SAME_MESSAGE,
-    OTHER_MESSAGE
-  }
-
-  private Holder holderOf(String id, MemoryScope scope, EpisodeDraft draft) {
-    EpisodeDraft batched = batch.get(id);
-    if (batched != null) {
-      boolean same =
-          batched.role() == draft.role()
-              && batched.text().equals(draft.text())
-              && batched.time().equals(draft.time());
-      return same ? Holder.SAME_MESSAGE : Holder.OTHER_MESSAGE;
-    }
-    return stored(scope, id)
-        .map(episode -> isSame(episode, scope, draft) ? Holder.SAME_MESSAGE : Holder.OTHER_MESSAGE)
-        .orElse(Holder.NONE);
-  }
-
-  /** An id is unique within its owner, so an agent that this scope does not see may hold it. */
-  private Optional<EpisodicEntry> stored(MemoryScope scope, String id) {
-    MemoryScope owner = scope.owner();
-    return memory
-        .episodes(owner)
-        .byId(id)
-        .or(
-            () ->
-                agentsOf(owner).stream()
-                    .flatMap(agent -> memory.episodes(owner.agent(agent)).byId(id).stream())
-                    .findAny());
-  }
-
-  private Set<String> agentsOf(MemoryScope owner) {
-    return agents.computeIfAbsent(owner, unused -> new HashSet<>(memory.agents(owner)));
-  }
-
-  private static boolean isSame(EpisodicEntry episode, MemoryScope scope, EpisodeDraft draft) {
-    return episode.scope().equals(scope)
-        && episode.role() == draft.role()
-        && (episode.text().equals(draft.text())
-            || episode.text().equals(Secrets.redact(draft.text())));
+    batch.add(draft);
+    batchChars += draft.text().length() + draft.metadata().toString().length();
   }
 
   private void write() {
     if (batchScope == null || batch.isEmpty()) {
       return;
     }
-    report.took(
-        batchScope, memory.record(batchScope, List.copyOf(batch.values())).episodes().size());
-    unindexedChars += batchChars;
+    List<EpisodeDraft> fresh = new Unseen(bulk, batchScope, report).among(batch);
+    if (!fresh.isEmpty()) {
+      report.took(batchScope, bulk.record(batchScope, fresh));
+      unindexedChars += batchChars;
+    }
     batch.clear();
     batchChars = 0;
     if (unindexedChars >= UNINDEXED_CHARS) {
@@ -163,7 +105,7 @@ final class Recorder {
   }
 
   /** Ids made from this are stored, so they must not change, nor let a secret be guessed. */
-  private static UUID digest(MemoryScope scope, EpisodeDraft draft, String more) {
+  static UUID digest(MemoryScope scope, EpisodeDraft draft, String more) {
     var parts = new StringBuilder();
     for (String part :
         List.of(

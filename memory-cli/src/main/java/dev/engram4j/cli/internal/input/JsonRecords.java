@@ -174,6 +174,11 @@ public final class JsonRecords {
     }
     JsonLocation location = e.getLocation();
     String column = location == null ? "" : " at column " + location.getColumnNr();
-    return "This is not valid JSON" + column + ": " + cause.replaceFirst(" \\(for .*", "") + ".";
+    // Jackson quotes an unquoted word, which may be a secret.
+    String detail =
+        cause.startsWith("Unrecognized token")
+            ? "text needs quotes"
+            : cause.replaceFirst(" \\(for .*", "");
+    return "This is not valid JSON" + column + ": " + detail + ".";
   }
 }

@@ -1,0 +1,88 @@
+package dev.engram4j.cli;
+
+import static java.util.stream.Collectors.joining;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.engram4j.MemoryScope;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.stream.IntStream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class McpCommandTest {
+  private static final String HANDSHAKE =
+      """
+      {"jsonrpc":"2.0","id":0,"method":"initialize","params":{"protocolVersion":"2025-06-18",\
+      "capabilities":{},"clientInfo":{"name":"notebook","version":"1"}}}
+      {"jsonrpc":"2.0","method":"notifications/initialized"}
+      """;
+
+  @TempDir Path folder;
+
+  private static String call(int id, String tool, String arguments) {
+    return "{'jsonrpc':'2.0','id':%d,'method':'tools/call','params':{'name':'%s','arguments':%s}}\n"
+        .formatted(id, tool, arguments)
+        .replace('\'', '"');
+  }
+
+  /** Returns the answers that follow the handshake's. */
+  private List<JsonNode> session(String requests) {
+    List<JsonNode> lines =
+        new Cli(folder).pipe(HANDSHAKE + requests, "mcp", "--user", "ann").succeeded().jsonLines();
+    assertThat(lines).allMatch(line -> line.path("jsonrpc").asText().equals("2.0"));
+    assertThat(lines.get(0).at("/result/serverInfo/name").asText()).isEqualTo("engram4j");
+    return lines.subList(1, lines.size());
+  }
+
+  @Test
+  void theToolsSayWhichOfThemReadAndWhichErase() {
+    JsonNode tools =
+        session("{\"jsonrpc\":\"2.0\",\"id\":1,\"method\":\"tools/list\"}")
+            .get(0)
+            .at("/result/tools");
+
+    assertThat(tools).hasSize(10);
+    assertThat(tools)
+        .filteredOn(tool -> tool.at("/annotations/destructiveHint").asBoolean())
+        .map(tool -> tool.get("name").asText())
+        .containsExactly("memory_forget", "memory_correct");
+    assertThat(tools.at("/0/annotations/readOnlyHint").asBoolean()).isTrue();
+  }
+
+  @Test
+  void callsSentAtOnceAllLandAndAreAnsweredBeforeTheProcessEnds() {
+    String notes =
+        IntStream.rangeClosed(1, 20)
+            .mapToObj(i -> call(i, "memory_remember", "{'text':'Crate " + i + " holds 图书'}"))
+            .collect(joining());
+
+    List<JsonNode> answers = session(notes + call(21, "memory_list_recent", "{'limit':1}"));
+
+    assertThat(answers)
+        .hasSize(21)
+        .noneMatch(answer -> answer.at("/result/isError").asBoolean(true));
+    assertThat(answers.get(20).at("/result/content/0/text").asText()).contains("Crate 20 holds 图书");
+    assertThat(new Cli(folder).episodes(MemoryScope.user("ann")))
+        .hasSize(20)
+        .allMatch(episode -> episode.source().orElseThrow().equals("mcp:notebook"));
+  }
+
+  @Test
+  void faultyMessagesAreAnsweredAndTheSessionGoesOn() {
+    List<JsonNode> answers =
+        session(
+            "not json\n\n"
+                + call(1, "memory_remember", "{'text':'" + "x".repeat(5 << 20) + "'}")
+                + call(2, "memory_remember", "{'text':'Hello','user':'bob'}")
+                + call(3, "no_such_tool", "{}")
+                + call(4, "memory_get_fact", "null"));
+
+    assertThat(answers.get(0).at("/error/code").asInt()).isEqualTo(-32700);
+    assertThat(answers.get(1).at("/error/message").asText()).contains("4 MiB");
+    assertThat(answers.get(2).at("/result/isError").asBoolean()).isTrue();
+    assertThat(answers.get(3).has("error")).isTrue();
+    assertThat(answers.get(4).at("/result/content/0/text").asText()).contains("Nothing found");
+  }
+}
