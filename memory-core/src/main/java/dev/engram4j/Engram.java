@@ -120,10 +120,19 @@ public interface Engram extends AutoCloseable {
   /** Writes everything of an owner as JSON Lines, unencrypted, and leaves the stream open. */
   Tally exportTo(MemoryScope owner, OutputStream out) throws IOException;
 
-  /** Restores an export to the owner that it names, and counts what was not there already. */
+  /**
+   * Restores an export to the owner that it names, counts what was not there already, and leaves
+   * the stream open. The file decides whose memory it changes, so use this only for files that you
+   * trust. If it is cut short, call it again.
+   *
+   * @throws IllegalArgumentException naming the first bad line; those before it are imported
+   */
   Tally importFrom(InputStream export) throws IOException;
 
-  /** Like {@link #importFrom(InputStream)}, to another owner. */
+  /**
+   * Like {@link #importFrom(InputStream)}, but changes this owner and no other, whatever the file
+   * says. A window that was kept under another owner becomes one of this owner's own.
+   */
   Tally importFrom(InputStream export, MemoryScope owner) throws IOException;
 
   /**

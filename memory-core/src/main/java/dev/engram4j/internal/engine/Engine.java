@@ -32,7 +32,9 @@ import dev.engram4j.internal.owner.Owners;
 import dev.engram4j.internal.owner.Proposals;
 import dev.engram4j.internal.store.Store;
 import dev.engram4j.internal.store.StoreOptions;
+import dev.engram4j.internal.transfer.Transfers;
 import dev.engram4j.spi.LanguageModel;
+import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
@@ -54,6 +56,7 @@ public final class Engine implements Engram {
   private final Recorder recorder;
   private final Recaller recaller;
   private final Eraser eraser;
+  private final Transfers transfers;
   private final ChatGateway gateway;
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -96,6 +99,7 @@ public final class Engine implements Engram {
             settings.zone);
     workers = new Workers();
     eraser = new Eraser(context);
+    transfers = new Transfers(owners, context.capture()::redact, eraser::eraseMerged);
 
     Claims claims = new Claims(settings.clock);
     LiveTurns turns = new LiveTurns();
@@ -253,22 +257,22 @@ public final class Engine implements Engram {
 
   @Override
   public Tally merge(MemoryScope from, MemoryScope into) {
-    throw new UnsupportedOperationException("not built yet");
+    return transfers.merge(from, into);
   }
 
   @Override
-  public Tally exportTo(MemoryScope owner, OutputStream out) {
-    throw new UnsupportedOperationException("not built yet");
+  public Tally exportTo(MemoryScope owner, OutputStream out) throws IOException {
+    return transfers.export(owner, out);
   }
 
   @Override
-  public Tally importFrom(InputStream export) {
-    throw new UnsupportedOperationException("not built yet");
+  public Tally importFrom(InputStream export) throws IOException {
+    return transfers.restore(export, null);
   }
 
   @Override
-  public Tally importFrom(InputStream export, MemoryScope owner) {
-    throw new UnsupportedOperationException("not built yet");
+  public Tally importFrom(InputStream export, MemoryScope owner) throws IOException {
+    return transfers.restore(export, requireNonNull(owner, "owner"));
   }
 
   @Override

@@ -19,6 +19,7 @@ import dev.engram4j.internal.owner.Shredder;
 import dev.engram4j.internal.owner.WindowEditor;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BooleanSupplier;
 import java.util.function.Function;
 import java.util.function.Predicate;
 
@@ -126,13 +127,18 @@ public final class Eraser {
         .reduce(Counts.NONE, Counts::plus);
   }
 
+  /** Ends a merge. If a rival has ended it already, what the owner has said since must stay. */
+  void eraseMerged(OwnerJournal journal, long epoch) {
+    eraseJournal(journal, () -> journal.epoch() == epoch);
+  }
+
   /** Erases all that is in one journal, and nothing that it links to. */
-  public Counts eraseJournal(OwnerJournal journal) {
+  private Counts eraseJournal(OwnerJournal journal, BooleanSupplier when) {
     record Erased(Counts counts, Optional<MemoryScope> owner) {}
     Erased erased =
         journal.writeRegardless(
             (state, change) -> {
-              if (journal.holdsAnything()) {
+              if (journal.holdsAnything() && when.getAsBoolean()) {
                 change.mark(new Marker.Everything());
               }
               return new Erased(
@@ -158,7 +164,7 @@ public final class Eraser {
   private Counts eraseWithLinks(OwnerJournal journal) {
     Counts linked =
         eraseWindows(journal.writeRegardless((state, change) -> linkedWindows(state, any -> true)));
-    return linked.plus(eraseJournal(journal));
+    return linked.plus(eraseJournal(journal, () -> true));
   }
 
   private Counts eraseWindows(List<MemoryScope> windows) {

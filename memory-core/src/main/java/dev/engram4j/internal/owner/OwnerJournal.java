@@ -101,6 +101,11 @@ public final class OwnerJournal {
     return !view.isReadable() || view.readablePart().owner().isPresent();
   }
 
+  /** Returns a number that changes whenever the owner is erased. Call it from a look or a plan. */
+  public long epoch() {
+    return view.erasures.epoch();
+  }
+
   /** Catches up, then looks at the state. */
   public <T> T read(Function<OwnerState, T> look) {
     catchUp();

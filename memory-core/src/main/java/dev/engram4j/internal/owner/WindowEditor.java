@@ -145,14 +145,16 @@ public final class WindowEditor {
     return slots;
   }
 
-  private void set(Change change, List<Slot> slots) {
+  /** Sets the window to these slots, and lets the blobs of all others go. */
+  public void set(Change change, List<Slot> slots) {
     if (!slots.equals(slots())) {
       change.add(WindowChange.between(conversation, slots(), slots));
       change.deleteBlobs(WindowTable.blobsLeaving(slots(), slots));
     }
   }
 
-  private static Slot newSlot(
+  /** Returns a slot for a message, which is stored with the change unless an episode holds it. */
+  public static Slot newSlot(
       Change change, WindowMessage message, @Nullable String turnId, List<Episode> episodes) {
     Limits.atMost("window's message", message.length(), Limits.WINDOW_MESSAGE_CHARS, "characters");
     long serial = change.nextSerial();

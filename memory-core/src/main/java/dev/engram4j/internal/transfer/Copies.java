@@ -1,0 +1,68 @@
+package dev.engram4j.internal.transfer;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.Scopes;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Statement;
+import org.jspecify.annotations.Nullable;
+
+/** The changed copies of stored records that a transfer needs. */
+final class Copies {
+  private Copies() {}
+
+  /** Returns the episode as one that no extractor need look at again. */
+  static Episode extracted(Episode episode) {
+    return copy(episode, episode.serial(), episode.scope(), episode.id(), episode.turnId(), false);
+  }
+
+  /** Returns the episode at a new serial of another journal. */
+  static Episode moved(Episode episode, long serial, MemoryScope owner, String id, String turnId) {
+    MemoryScope scope = Scopes.moved(episode.scope(), owner);
+    return copy(episode, serial, scope, id, turnId, episode.awaitsExtraction());
+  }
+
+  /** Returns the statement at a new serial of another journal. */
+  static Statement moved(
+      Statement statement, long serial, MemoryScope owner, @Nullable String episodeId) {
+    return new Statement(
+        serial,
+        serial,
+        statement.id(),
+        Scopes.moved(statement.scope(), owner),
+        statement.action(),
+        statement.subject(),
+        statement.key(),
+        statement.value(),
+        statement.text(),
+        statement.origin(),
+        statement.saidAt(),
+        statement.validFrom(),
+        statement.recordedAt(),
+        statement.expiresAt(),
+        statement.confidence(),
+        statement.importance(),
+        statement.pinned(),
+        episodeId,
+        statement.source());
+  }
+
+  private static Episode copy(
+      Episode episode, long serial, MemoryScope scope, String id, String turnId, boolean awaits) {
+    return new Episode(
+        serial,
+        serial,
+        id,
+        turnId,
+        scope,
+        episode.role(),
+        episode.speaker(),
+        episode.kind(),
+        episode.text(),
+        episode.time(),
+        episode.zone(),
+        episode.importance(),
+        episode.source(),
+        episode.metadata(),
+        awaits);
+  }
+}

@@ -1,0 +1,178 @@
+package dev.engram4j.internal.transfer;
+
+import dev.engram4j.EpisodeKind;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.Limits;
+import dev.engram4j.internal.Scopes;
+import dev.engram4j.internal.facts.FactKey;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Statement;
+import dev.engram4j.internal.privacy.Labelled;
+import dev.engram4j.internal.window.WindowMessage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads what {@link ExportWriter} wrote, a line at a time. A file may have been edited, so its
+ * values are checked and redacted like a caller's. Closing leaves the stream open.
+ */
+final class ExportReader implements Closeable {
+  private enum Type {
+    EPISODE,
+    FACT,
+    WINDOW,
+    END
+  }
+
+  private final JsonLines lines;
+  private final UnaryOperator<String> redactor;
+  private @Nullable MemoryScope owner;
+
+  ExportReader(InputStream in, UnaryOperator<String> redactor) throws IOException {
+    this.lines = new JsonLines(in);
+    this.redactor = redactor;
+  }
+
+  /** Reads a header and returns its owner, or nothing where the stream ends after an export. */
+  Optional<MemoryScope> begin() throws IOException {
+    try {
+      Fields header = lines.next();
+      if (header == null && owner != null) {
+        return Optional.empty();
+      }
+      if (header == null || !header.has(ExportWriter.SIGNATURE)) {
+        throw new IllegalArgumentException(
+            "This is not the start of an Engram4j export, which has the key \"engram4j\".");
+      }
+      int version = header.count(ExportWriter.SIGNATURE);
+      if (version != ExportWriter.VERSION) {
+        throw new IllegalArgumentException(
+            "It has format version %s, and this release reads version %s. Upgrade Engram4j."
+                .formatted(version, ExportWriter.VERSION));
+      }
+      owner = owner(header);
+      return Optional.of(owner);
+    } catch (IllegalArgumentException e) {
+      throw atThisLine(e, "");
+    }
+  }
+
+  /** Returns the next item, or null at the end mark. */
+  @Nullable Item next() throws IOException {
+    try {
+      Fields line = lines.next();
+      if (line == null || owner == null) {
+        throw new IllegalArgumentException("The export stops here, before its end mark.");
+      }
+      return switch (line.constant("type", Type.class)) {
+        case EPISODE -> new Item.OfEpisode(episode(line, owner), line.count("recalls"));
+        case FACT -> new Item.OfStatement(statement(line, owner), line.count("recalls"));
+        case WINDOW -> window(line, owner);
+        case END -> null;
+      };
+    } catch (IllegalArgumentException e) {
+      throw atThisLine(e, " What came before is imported; importing it again adds nothing twice.");
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    lines.close();
+  }
+
+  private IllegalArgumentException atThisLine(IllegalArgumentException cause, String state) {
+    return new IllegalArgumentException(
+        "Line " + lines.number() + " of the export: " + cause.getMessage() + state, cause);
+  }
+
+  private Episode episode(Fields line, MemoryScope owner) {
+    Map<String, String> metadata = new HashMap<>(Limits.metadata(line.map("metadata")));
+    metadata.replaceAll((key, value) -> Labelled.redact(key, value, redactor));
+    return new Episode(
+        0,
+        0,
+        line.id("id"),
+        line.id("turn"),
+        place(line, owner),
+        line.constant("role", Role.class),
+        Optional.ofNullable(line.optionalId("speaker")),
+        EpisodeKind.of(line.id("kind")),
+        Limits.clip(redactor.apply(line.text("text", Limits.TEXT_CHARS))),
+        line.time("time"),
+        line.zone("zone"),
+        line.fraction("importance"),
+        Optional.ofNullable(line.optionalId("source")),
+        Map.copyOf(metadata),
+        line.flag("awaitsExtraction"));
+  }
+
+  private Statement statement(Fields line, MemoryScope owner) {
+    String key = FactKey.normalKey(line.id("key"));
+    // Redaction and generated sentences can outgrow the limit on a draft.
+    String given = line.text("value", 2 * Limits.FACT_CHARS);
+    String value = Labelled.redact(key, given, redactor);
+    return new Statement(
+        0,
+        0,
+        line.id("id"),
+        place(line, owner),
+        line.constant("action", Statement.Action.class),
+        line.id("subject"),
+        key,
+        value,
+        redactor.apply(line.text("text", 3 * Limits.FACT_CHARS).replace(given, value)),
+        line.constant("origin", SemanticFact.Origin.class),
+        line.time("time"),
+        line.time("validFrom"),
+        line.time("recordedAt"),
+        line.has("expiresAt") ? line.time("expiresAt") : null,
+        line.fraction("confidence"),
+        line.fraction("importance"),
+        line.flag("pinned"),
+        line.optionalId("episode"),
+        line.optionalId("source"));
+  }
+
+  private static Item.Window window(Fields line, MemoryScope owner) {
+    Fields keptAt = line.has("keptAt") ? line.object("keptAt") : null;
+    return new Item.Window(
+        Scopes.requireConversation(place(line, owner)),
+        keptAt == null ? null : Scopes.requireConversation(place(keptAt, owner(keptAt))),
+        line.objects("messages").stream().map(ExportReader::message).toList());
+  }
+
+  private static Item.Message message(Fields fields) {
+    int limit = Limits.WINDOW_MESSAGE_CHARS;
+    WindowMessage content =
+        new WindowMessage(
+            fields.constant("role", WindowMessage.Type.class),
+            fields.has("text") ? fields.text("text", limit) : null,
+            fields.texts("calls"),
+            fields.has("detail") ? fields.text("detail", limit) : null);
+    Limits.atMost("window's message", content.length(), limit, "characters");
+    return new Item.Message(content, fields.optionalId("turn"));
+  }
+
+  private static MemoryScope owner(Fields fields) {
+    MemoryScope owner =
+        MemoryScope.of(
+            fields.constant("ownerKind", MemoryScope.OwnerKind.class), fields.id("owner"));
+    return fields.has("tenant") ? owner.tenant(fields.id("tenant")) : owner;
+  }
+
+  private static MemoryScope place(Fields fields, MemoryScope owner) {
+    return Scopes.within(
+        owner,
+        fields.optionalId("agent"),
+        fields.optionalId("conversation"),
+        fields.optionalId("topic"));
+  }
+}

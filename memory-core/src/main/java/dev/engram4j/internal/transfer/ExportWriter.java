@@ -1,0 +1,145 @@
+package dev.engram4j.internal.transfer;
+
+import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.node.ArrayNode;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Statement;
+import dev.engram4j.internal.window.WindowMessage;
+import java.io.BufferedOutputStream;
+import java.io.IOException;
+import java.io.OutputStream;
+import java.util.Locale;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Spells an export, whose format is public and apart from the journal's: a header, a line for each
+ * item, and an end mark by which a file that was cut short is known. {@link ExportReader} reads it.
+ */
+final class ExportWriter {
+  /** The header's first key, whose value is {@link #VERSION}. */
+  static final String SIGNATURE = "engram4j";
+
+  static final int VERSION = 1;
+
+  private static final ObjectMapper JSON = new ObjectMapper();
+
+  private final OutputStream out;
+
+  ExportWriter(OutputStream out) {
+    this.out = new BufferedOutputStream(out, 1 << 16);
+  }
+
+  void begin(MemoryScope owner) throws IOException {
+    writeLine(owner(owner, JSON.createObjectNode().put(SIGNATURE, VERSION)));
+  }
+
+  void write(Item item) throws IOException {
+    if (item instanceof Item.OfEpisode memory) {
+      writeLine(recalls(memory.recalls(), episode(memory.episode())));
+    } else if (item instanceof Item.OfStatement memory) {
+      writeLine(recalls(memory.recalls(), statement(memory.statement())));
+    } else {
+      writeLine(window((Item.Window) item));
+    }
+  }
+
+  void end() throws IOException {
+    writeLine(line("end"));
+    out.flush();
+  }
+
+  private void writeLine(ObjectNode line) throws IOException {
+    out.write(JSON.writeValueAsBytes(line));
+    out.write('\n');
+  }
+
+  private static ObjectNode line(String type) {
+    return JSON.createObjectNode().put("type", type);
+  }
+
+  private static ObjectNode episode(Episode episode) {
+    ObjectNode line = line("episode").put("id", episode.id()).put("turn", episode.turnId());
+    place(episode.scope(), line)
+        .put("time", episode.time().toString())
+        .put("zone", episode.zone().getId())
+        .put("role", name(episode.role()))
+        .put("kind", episode.kind().name())
+        .put("text", episode.text())
+        .put("importance", episode.importance());
+    episode.speaker().ifPresent(speaker -> line.put("speaker", speaker));
+    episode.source().ifPresent(source -> line.put("source", source));
+    if (!episode.metadata().isEmpty()) {
+      new TreeMap<>(episode.metadata()).forEach(line.putObject("metadata")::put);
+    }
+    return episode.awaitsExtraction() ? line.put("awaitsExtraction", true) : line;
+  }
+
+  private static ObjectNode statement(Statement statement) {
+    ObjectNode line = line("fact").put("id", statement.id());
+    place(statement.scope(), line)
+        .put("time", statement.saidAt().toString())
+        .put("action", name(statement.action()))
+        .put("subject", statement.subject())
+        .put("key", statement.key())
+        .put("value", statement.value())
+        .put("text", statement.text())
+        .put("origin", name(statement.origin()))
+        .put("confidence", statement.confidence())
+        .put("importance", statement.importance())
+        .put("pinned", statement.pinned())
+        .put("validFrom", statement.validFrom().toString())
+        .put("recordedAt", statement.recordedAt().toString());
+    putIfPresent(line, "expiresAt", statement.expiresAt());
+    putIfPresent(line, "episode", statement.episodeId());
+    putIfPresent(line, "source", statement.source());
+    return line;
+  }
+
+  private static ObjectNode window(Item.Window window) {
+    ObjectNode line = place(window.conversation(), line("window"));
+    if (window.keptAt() != null) {
+      place(window.keptAt(), owner(window.keptAt(), line.putObject("keptAt")));
+    }
+    ArrayNode messages = line.putArray("messages");
+    for (Item.Message message : window.messages()) {
+      WindowMessage content = message.content();
+      ObjectNode node = messages.addObject().put("role", name(content.type()));
+      putIfPresent(node, "turn", message.turnId());
+      putIfPresent(node, "text", content.text());
+      if (!content.callIds().isEmpty()) {
+        content.callIds().forEach(node.putArray("calls")::add);
+      }
+      putIfPresent(node, "detail", content.detail());
+    }
+    return line;
+  }
+
+  private static ObjectNode owner(MemoryScope scope, ObjectNode node) {
+    scope.tenant().ifPresent(tenant -> node.put("tenant", tenant));
+    return node.put("ownerKind", name(scope.ownerKind())).put("owner", scope.ownerId());
+  }
+
+  private static ObjectNode place(MemoryScope scope, ObjectNode node) {
+    scope.agent().ifPresent(agent -> node.put("agent", agent));
+    scope.conversation().ifPresent(conversation -> node.put("conversation", conversation));
+    scope.topic().ifPresent(topic -> node.put("topic", topic));
+    return node;
+  }
+
+  private static ObjectNode recalls(int count, ObjectNode line) {
+    return count > 0 ? line.put("recalls", count) : line;
+  }
+
+  private static void putIfPresent(ObjectNode node, String field, @Nullable Object value) {
+    if (value != null) {
+      node.put(field, value.toString());
+    }
+  }
+
+  static String name(Enum<?> constant) {
+    return constant.name().toLowerCase(Locale.ROOT);
+  }
+}

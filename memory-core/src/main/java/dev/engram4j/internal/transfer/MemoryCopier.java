@@ -1,0 +1,189 @@
+package dev.engram4j.internal.transfer;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.Limits;
+import dev.engram4j.internal.facts.Life;
+import dev.engram4j.internal.journal.Entry;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Statement;
+import dev.engram4j.internal.owner.Change;
+import dev.engram4j.internal.owner.OwnerState;
+import dev.engram4j.internal.owner.Owners;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Adds episodes and statements to an owner, a batch to a commit, and skips those that are there
+ * already. Nothing is extracted or decided again. Not thread-safe.
+ */
+final class MemoryCopier {
+  private static final int BATCH_ITEMS = 500;
+  private static final int BATCH_CHARS = 1_000_000;
+
+  private final Owners owners;
+  private final MemoryScope target;
+  private final Aliases aliases;
+  private final List<Item> pending = new ArrayList<>();
+  private final Set<String> newStatements = new HashSet<>();
+  private long pendingChars;
+  private int newEpisodes;
+
+  /** The source's id of the last turn seen, whose episodes may go on in the next batch. */
+  private @Nullable String openTurn;
+
+  MemoryCopier(Owners owners, MemoryScope source, MemoryScope target) {
+    this.owners = owners;
+    this.target = target;
+    this.aliases = new Aliases(source);
+  }
+
+  void add(Item memory) {
+    pending.add(memory);
+    pendingChars += chars(memory);
+    if (pending.size() >= BATCH_ITEMS || pendingChars >= BATCH_CHARS) {
+      flush();
+    }
+  }
+
+  /** Stores what has been added so far. */
+  void flush() {
+    if (pending.isEmpty()) {
+      return;
+    }
+    Batch batch = owners.write(target, (state, change) -> new Batch(state, change).take(pending));
+    pending.clear();
+    pendingChars = 0;
+    openTurn = batch.lastTurn;
+    newEpisodes += batch.episodes.size();
+    newStatements.addAll(batch.statements);
+    if (!batch.recalls.isEmpty()) {
+      owners.of(batch.owner).write((state, change) -> addRecalls(state, change, batch.recalls));
+    }
+  }
+
+  int newEpisodes() {
+    return newEpisodes;
+  }
+
+  /** Counts the facts that rest on nothing that the target had before. */
+  int newFacts() {
+    return owners.read(
+        target, state -> (int) state.facts().lives().stream().filter(this::isNew).count());
+  }
+
+  private boolean isNew(Life life) {
+    return life.statements().stream().map(Statement::id).allMatch(newStatements::contains);
+  }
+
+  /** Recall counts need a commit of their own, or an erasure would restate and so double them. */
+  private static boolean addRecalls(OwnerState state, Change change, Map<Long, Integer> recalls) {
+    Map<Long, Integer> counts = new HashMap<>(recalls);
+    counts.keySet().removeIf(serial -> !state.holds(serial));
+    if (!counts.isEmpty()) {
+      change.add(new Entry.Recalled(counts));
+    }
+    return true;
+  }
+
+  private static long chars(Item memory) {
+    if (memory instanceof Item.OfEpisode item) {
+      return item.episode().text().length() + item.episode().metadata().toString().length();
+    }
+    Statement statement = ((Item.OfStatement) memory).statement();
+    return (long) statement.value().length() + statement.text().length();
+  }
+
+  /** A correction changes the text, and two imports of one history differ in their turns' ids. */
+  private static boolean isSame(Episode a, Episode b) {
+    return a.time().equals(b.time())
+        && a.role() == b.role()
+        && (a.text().equals(b.text())
+            || (a.turnId().equals(b.turnId())
+                && a.scope().conversation().equals(b.scope().conversation())));
+  }
+
+  /** One attempt at a commit. It changes nothing outside itself, since it may lose its slot. */
+  private final class Batch {
+    final MemoryScope owner;
+    final Map<String, Episode> episodes = new HashMap<>();
+    final Set<String> statements = new HashSet<>();
+    final Map<Long, Integer> recalls = new HashMap<>();
+    @Nullable String lastTurn = openTurn;
+
+    private final OwnerState state;
+    private final Change change;
+    private final Set<String> turns = new HashSet<>();
+
+    Batch(OwnerState state, Change change) {
+      this.state = state;
+      this.change = change;
+      this.owner = change.scope();
+    }
+
+    Batch take(List<Item> memories) {
+      for (Item memory : memories) {
+        if (memory instanceof Item.OfEpisode item) {
+          take(item.episode(), item.recalls());
+          lastTurn = item.episode().turnId();
+        } else if (memory instanceof Item.OfStatement item) {
+          take(item.statement(), item.recalls());
+        }
+      }
+      long size = (long) state.size() + episodes.size() + statements.size();
+      Limits.atMost("owner " + owner, size, Limits.MEMORIES_PER_OWNER, "memories with these");
+      return this;
+    }
+
+    private void take(Episode episode, int timesRecalled) {
+      String id = aliases.firstFree(episode.id(), name -> isTakenByAnother(name, episode));
+      if (hasEpisode(id)) {
+        return;
+      }
+      String turn =
+          episode.turnId().equals(lastTurn)
+              ? aliases.lastTaken(episode.turnId(), this::hasTurn)
+              : aliases.firstFree(episode.turnId(), this::hasTurn);
+      Episode copy = change.add(Copies.moved(episode, change.nextSerial(), owner, id, turn));
+      episodes.put(id, copy);
+      turns.add(turn);
+      noteRecalls(copy.serial(), timesRecalled);
+    }
+
+    private void take(Statement statement, int timesRecalled) {
+      if (state.facts().statement(statement.id()).isEmpty() && statements.add(statement.id())) {
+        String source = statement.episodeId();
+        String episodeId = source == null ? null : aliases.lastTaken(source, this::hasEpisode);
+        Statement copy = Copies.moved(statement, change.nextSerial(), owner, episodeId);
+        noteRecalls(change.add(copy).serial(), timesRecalled);
+      }
+    }
+
+    private void noteRecalls(long serial, int count) {
+      if (count > 0) {
+        recalls.put(serial, count);
+      }
+    }
+
+    private boolean isTakenByAnother(String id, Episode arriving) {
+      Episode holder = episode(id);
+      return holder != null && !isSame(holder, arriving);
+    }
+
+    private boolean hasEpisode(String id) {
+      return episode(id) != null;
+    }
+
+    private boolean hasTurn(String id) {
+      return turns.contains(id) || !state.episodes().turn(id).isEmpty();
+    }
+
+    private @Nullable Episode episode(String id) {
+      return state.episodes().byId(id).orElseGet(() -> episodes.get(id));
+    }
+  }
+}

@@ -1,0 +1,64 @@
+package dev.engram4j.internal.transfer;
+
+import static java.util.Comparator.comparing;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.background.Extraction;
+import dev.engram4j.internal.journal.Entry.WindowLink;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Statement;
+import dev.engram4j.internal.owner.OwnerJournal;
+import dev.engram4j.internal.owner.OwnerState;
+import dev.engram4j.internal.owner.WindowEditor;
+import java.util.ArrayList;
+import java.util.List;
+
+/**
+ * An owner's memories at one moment. It only refers to what the hot view holds, so it is small, and
+ * no lock is held while it is written out. Windows are read one at a time, when their turn comes.
+ *
+ * @param memories episodes and statements, in the order that they are to keep
+ * @param facts how many facts the statements amount to
+ */
+record Snapshot(List<Item> memories, int facts, List<MemoryScope> windows, List<WindowLink> links) {
+
+  static Snapshot of(OwnerState state) {
+    record Placed(long place, Item item) {}
+    List<Placed> placed = new ArrayList<>(state.size());
+    long extracted = state.progress(Extraction.NAME);
+    for (Episode episode : state.episodes().bySerial().values()) {
+      Episode current =
+          episode.awaitsExtraction() && episode.serial() <= extracted
+              ? Copies.extracted(episode)
+              : episode;
+      placed.add(
+          new Placed(
+              episode.place(), new Item.OfEpisode(current, state.recallCount(episode.serial()))));
+    }
+    for (Statement statement : state.facts().statements().values()) {
+      int recalls = state.recallCount(statement.serial());
+      placed.add(new Placed(statement.place(), new Item.OfStatement(statement, recalls)));
+    }
+    // The sort is stable, so an episode comes before the statements that share its place.
+    placed.sort(comparing(Placed::place));
+    return new Snapshot(
+        placed.stream().map(Placed::item).toList(),
+        state.facts().lives().size(),
+        state.windows().conversations().stream().sorted(comparing(MemoryScope::toString)).toList(),
+        state.windows().links().stream()
+            .sorted(comparing(link -> link.conversation() + " " + link.window()))
+            .toList());
+  }
+
+  int episodes() {
+    return (int) memories.stream().filter(Item.OfEpisode.class::isInstance).count();
+  }
+
+  /** Returns what a window of this journal holds now. */
+  static List<Item.Message> messages(OwnerJournal journal, MemoryScope window) {
+    journal.catchUp();
+    return WindowEditor.read(journal, window).entrySet().stream()
+        .map(entry -> new Item.Message(entry.getValue(), entry.getKey().turnId()))
+        .toList();
+  }
+}

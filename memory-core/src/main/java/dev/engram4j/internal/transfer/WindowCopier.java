@@ -1,0 +1,96 @@
+package dev.engram4j.internal.transfer;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.Scopes;
+import dev.engram4j.internal.journal.Entry.WindowLink;
+import dev.engram4j.internal.journal.WindowChange.Slot;
+import dev.engram4j.internal.owner.Change;
+import dev.engram4j.internal.owner.OwnerState;
+import dev.engram4j.internal.owner.Owners;
+import dev.engram4j.internal.owner.WindowEditor;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Writes windows, and links to them. Each call can be repeated. */
+final class WindowCopier {
+  private final Owners owners;
+  private final Aliases aliases;
+
+  WindowCopier(Owners owners, MemoryScope source) {
+    this.owners = owners;
+    this.aliases = new Aliases(source);
+  }
+
+  /** Fills a window unless it has messages, which are newer than any export; true if it did. */
+  boolean fill(MemoryScope window, List<Item.Message> messages) {
+    return owners.write(
+        window,
+        (state, change) -> {
+          WindowEditor editor = editor(state, change);
+          boolean fills = editor.slots().isEmpty() && !messages.isEmpty();
+          if (fills) {
+            prepend(editor, change, renamed(state, messages));
+          }
+          return fills;
+        });
+  }
+
+  /** Puts messages before those that the conversation has gained under its new owner. */
+  void join(MemoryScope window, List<Item.Message> messages) {
+    owners.write(
+        window,
+        (state, change) -> {
+          WindowEditor editor = editor(state, change);
+          Set<Item.Message> present =
+              editor.messages().entrySet().stream()
+                  .map(entry -> new Item.Message(entry.getValue(), entry.getKey().turnId()))
+                  .collect(Collectors.toSet());
+          List<Item.Message> arriving = renamed(state, messages);
+          // They went in as one commit and leave oldest first, so the newest tells for all.
+          if (!arriving.isEmpty() && !present.contains(arriving.get(arriving.size() - 1))) {
+            prepend(editor, change, arriving);
+          }
+          return true;
+        });
+  }
+
+  void link(MemoryScope conversation, MemoryScope window) {
+    owners.write(
+        conversation,
+        (state, change) -> {
+          MemoryScope own = Scopes.conversationOf(change.scope());
+          if (!own.equals(window) && !state.windows().isLinked(own, window)) {
+            change.add(new WindowLink(change.nextSerial(), own, window));
+          }
+          return true;
+        });
+  }
+
+  private WindowEditor editor(OwnerState state, Change change) {
+    return new WindowEditor(owners.of(change.scope()), state, change.scope());
+  }
+
+  private List<Item.Message> renamed(OwnerState state, List<Item.Message> messages) {
+    return messages.stream()
+        .map(
+            message ->
+                message.turnId() == null
+                    ? message
+                    : new Item.Message(
+                        message.content(),
+                        aliases.lastTaken(
+                            message.turnId(), turn -> !state.episodes().turn(turn).isEmpty())))
+        .toList();
+  }
+
+  private static void prepend(WindowEditor editor, Change change, List<Item.Message> messages) {
+    List<Slot> slots = new ArrayList<>();
+    for (Item.Message message : messages) {
+      slots.add(WindowEditor.newSlot(change, message.content(), message.turnId(), List.of()));
+    }
+    slots.addAll(editor.slots());
+    editor.set(change, slots);
+  }
+}
