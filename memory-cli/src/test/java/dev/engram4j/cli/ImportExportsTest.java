@@ -152,6 +152,15 @@ class ImportExportsTest {
   }
 
   @Test
+  void aFaultyMessageDoesNotCostTheRestOfItsConversation() throws IOException {
+    Cli.Result result =
+        importForAnn(Cli.sample("claude.json").replace("2025-04-21T08:00:05Z", "soon"));
+
+    assertThat(result.err()).contains("line 2: In message 1: \"soon\" is not a time");
+    assertThat(cli.episodes(ANN)).map(EpisodicEntry::id).containsExactly("c2");
+  }
+
+  @Test
   void claudesManifestIsExplained() {
     Cli.Result result = importForAnn("{\"data_files\": [{\"name\": \"part-1.zip\"}]}");
 

@@ -204,6 +204,23 @@ class ImportHistoryTest {
   }
 
   @Test
+  void ownersThatLookAlikeStayApartWithAWarning() {
+    String history = line("user", "one", "") + line("user", "two", "").replace("ann", "Ann");
+
+    assertThat(cli.pipe(history, "import", "-").succeeded().err())
+        .contains("\"Ann\" and \"ann\" look alike");
+    assertThat(cli.episodes(ANN)).hasSize(1);
+  }
+
+  @Test
+  void anEmptyFileIsAFailure() {
+    Cli.Result result = cli.pipe(" \n", "import", "-");
+
+    assertThat(result.status()).isOne();
+    assertThat(result.err()).contains("It is empty.");
+  }
+
+  @Test
   void aMissingFileFailsBeforeAnythingIsWritten() throws IOException {
     String present = cli.file("h.jsonl", Cli.sample("history.jsonl"));
 

@@ -3,7 +3,6 @@ package dev.engram4j.cli.internal.importing;
 import static java.util.stream.Collectors.joining;
 
 import com.fasterxml.jackson.databind.JsonNode;
-import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.cli.internal.input.Fields;
@@ -15,6 +14,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
 
 /** A conversation of ChatGPT's export: a tree of messages, of which one branch is current. */
 record ChatGptFormat(Owners owners, Times times, Recorder recorder, Report report)
@@ -54,23 +54,27 @@ record ChatGptFormat(Owners owners, Times times, Recorder recorder, Report repor
       if (node == null || !holdsMessage(node)) {
         continue;
       }
-      Fields message = node.object("message");
-      time = times.of(message, "create_time").orElse(time);
-      Optional<Role> role = speaker(message);
-      if (role.isEmpty()) {
-        report.skip(Report.Skip.NOT_SPOKEN);
-        continue;
+      try {
+        Fields message = node.object("message");
+        time = times.of(message, "create_time").orElse(time);
+        add(scope, message.label("id").orElse(id), message, time);
+      } catch (IllegalArgumentException e) {
+        report.fault("In message " + Fields.quote(id) + ": " + e.getMessage());
       }
-      String text = text(message.object("content"));
-      EpisodeDraft draft =
-          Drafts.of(
-              role.get(),
-              role.get() == Role.USER ? text : CITATION.matcher(text).replaceAll(""),
-              "chatgpt");
-      recorder.add(scope, Drafts.dated(draft, time).id(message.label("id").orElse(id)));
     }
     report.skip(
         Report.Skip.ABANDONED, nodes.values().stream().filter(ChatGptFormat::holdsMessage).count());
+  }
+
+  private void add(MemoryScope scope, String id, Fields message, @Nullable ZonedDateTime time) {
+    Optional<Role> role = speaker(message);
+    if (role.isEmpty()) {
+      report.skip(Report.Skip.NOT_SPOKEN);
+      return;
+    }
+    String text = text(message.object("content"));
+    String shown = role.get() == Role.USER ? text : CITATION.matcher(text).replaceAll("");
+    recorder.add(scope, Drafts.dated(Drafts.of(role.get(), shown, "chatgpt"), time).id(id));
   }
 
   private static Map<String, Fields> nodes(Fields conversation) {

@@ -12,6 +12,7 @@ import dev.engram4j.cli.internal.input.Times;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /** A conversation of Claude's export. */
 record ClaudeFormat(Owners owners, Times times, Recorder recorder, Report report)
@@ -33,20 +34,30 @@ record ClaudeFormat(Owners owners, Times times, Recorder recorder, Report report
     MemoryScope owner = owners.ofExport("Claude");
     MemoryScope scope = conversation.label("uuid", "name").map(owner::conversation).orElse(owner);
     ZonedDateTime time = times.of(conversation, "created_at").orElse(null);
+    int number = 0;
     for (JsonNode element : conversation.list("chat_messages")) {
+      number++;
       if (element.isNull()) {
         continue;
       }
-      Fields message = new Fields(element);
-      time = times.of(message, "created_at").orElse(time);
-      Optional<Role> role = Drafts.speakingRole(message.requiredLabel("sender"));
-      if (role.isEmpty()) {
-        report.skip(Report.Skip.NOT_SPOKEN);
-        continue;
+      try {
+        Fields message = new Fields(element);
+        time = times.of(message, "created_at").orElse(time);
+        add(scope, message, time);
+      } catch (IllegalArgumentException e) {
+        report.fault("In message " + number + ": " + e.getMessage());
       }
-      EpisodeDraft draft = Drafts.dated(Drafts.of(role.get(), text(message), "claude"), time);
-      recorder.add(scope, message.label("uuid").map(draft::id).orElse(draft));
     }
+  }
+
+  private void add(MemoryScope scope, Fields message, @Nullable ZonedDateTime time) {
+    Optional<Role> role = Drafts.speakingRole(message.requiredLabel("sender"));
+    if (role.isEmpty()) {
+      report.skip(Report.Skip.NOT_SPOKEN);
+      return;
+    }
+    EpisodeDraft draft = Drafts.dated(Drafts.of(role.get(), text(message), "claude"), time);
+    recorder.add(scope, message.label("uuid").map(draft::id).orElse(draft));
   }
 
   /** Where there are blocks, the top-level text also holds thinking and notes on tool use. */

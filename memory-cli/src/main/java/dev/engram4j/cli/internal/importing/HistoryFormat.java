@@ -7,19 +7,22 @@ import dev.engram4j.Role;
 import dev.engram4j.cli.internal.input.Fields;
 import dev.engram4j.cli.internal.input.Times;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /** The plain format: a message a record, as in history.jsonl. */
 record HistoryFormat(Owners owners, Times times, Recorder recorder, Report report)
     implements Format {
   @Override
   public boolean recognises(Fields record) {
-    return record.has("role")
-        ? record.has("text") || record.has("content")
-        : record.has("text") && record.has("user");
+    return Stream.of("role", "text", "user").filter(record::has).count() >= 2
+        || (record.has("role") && record.has("content"));
   }
 
   @Override
   public void read(Fields record) {
+    if (!record.has("text") && !record.has("content")) {
+      throw new IllegalArgumentException("\"text\" is missing.");
+    }
     Optional<Role> role = Drafts.role(record.requiredLabel("role"));
     if (role.isEmpty()) {
       report.skip(Report.Skip.NOT_SPOKEN);

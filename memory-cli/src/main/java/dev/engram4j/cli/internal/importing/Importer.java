@@ -187,7 +187,11 @@ public final class Importer {
     }
     Text text = Text.decode(magic.startsWith(GZIP) ? new GZIPInputStream(in) : in, encoding);
     var records = new Dispatcher(name + ", line ");
-    if (JsonRecords.startsWithKey(text, "engram4j")) {
+    if (text.isBlank()) {
+      throw new InputException("It is empty.");
+    } else if (text.head().startsWith("```")) {
+      throw new InputException(1, "Remove the Markdown fences (```) around the data.");
+    } else if (JsonRecords.startsWithKey(text, "engram4j")) {
       restore(text);
     } else if (JsonRecords.recognises(text) || text.head().isBlank()) {
       JsonRecords.read(text, records);
@@ -238,6 +242,7 @@ public final class Importer {
     @Override
     public void accept(Fields record, long line) {
       progress.update();
+      report.at(place + line);
       formatOf(record)
           .orElseThrow(() -> new IllegalArgumentException("Its fields are not known. " + FORMATS))
           .read(record);
@@ -245,7 +250,8 @@ public final class Importer {
 
     @Override
     public void reject(long line, String cause) {
-      report.fault(place + line + ": " + cause);
+      report.at(place + line);
+      report.fault(cause);
     }
   }
 }

@@ -3,8 +3,10 @@ package dev.engram4j.cli.internal.importing;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Tally;
 import dev.engram4j.cli.internal.Counts;
+import dev.engram4j.cli.internal.input.Fields;
 import java.util.ArrayList;
 import java.util.EnumMap;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -38,6 +40,9 @@ public final class Report {
   private final Map<Skip, Long> skipped = new EnumMap<>(Skip.class);
   private final Set<MemoryScope> owners = new HashSet<>();
   private final List<Tally> restored = new ArrayList<>();
+  private final Map<String, String> spellings = new HashMap<>();
+  private String place = "";
+  private long lookalikes;
   private long messages;
   private long renamed;
   private long undated;
@@ -49,7 +54,17 @@ public final class Report {
 
   void took(MemoryScope scope, int count) {
     messages += count;
-    owners.add(scope.owner());
+    if (owners.add(scope.owner())) {
+      warnOfLookalike(scope.ownerId());
+    }
+  }
+
+  /** Ids are compared exactly, so a slip of the keyboard splits a person's memory in two. */
+  private void warnOfLookalike(String id) {
+    String other = spellings.putIfAbsent(Fields.fold(id), id);
+    if (other != null && !other.equals(id) && lookalikes++ < FAULTS_SHOWN) {
+      warn(Fields.quote(id) + " and " + Fields.quote(other) + " look alike but are two owners.");
+    }
   }
 
   void restored(Tally tally) {
@@ -78,10 +93,15 @@ public final class Report {
     warnings.accept(message);
   }
 
-  /** Notes a record that could not be read. */
-  void fault(String message) {
+  /** Names the record that is being read, such as "history.jsonl, line 3". */
+  void at(String place) {
+    this.place = place;
+  }
+
+  /** Notes that the record, or one of its messages, could not be read. */
+  void fault(String cause) {
     if (skipped.merge(Skip.FAULTY, 1L, Long::sum) <= FAULTS_SHOWN) {
-      warn(message);
+      warn(place + ": " + cause);
     }
   }
 

@@ -3,6 +3,7 @@ package dev.engram4j.cli.internal.input;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.MissingNode;
 import dev.engram4j.internal.Quoting;
+import java.text.Normalizer;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -29,7 +30,8 @@ public final class Fields {
   /** Returns a name or keyword as it is compared: its letters and digits, in lower case. */
   public static String fold(String name) {
     var folded = new StringBuilder(name.length());
-    name.codePoints()
+    Normalizer.normalize(name, Normalizer.Form.NFKC)
+        .codePoints()
         .filter(Character::isLetterOrDigit)
         .forEach(letter -> folded.appendCodePoint(Character.toLowerCase(letter)));
     return folded.toString();

@@ -53,6 +53,11 @@ public final class Text extends Reader {
     return chars.toString();
   }
 
+  /** Returns whether there is nothing but white space, if none has been read yet. */
+  public boolean isBlank() {
+    return drained && !malformed && head().isBlank();
+  }
+
   @Override
   public int read(char[] into, int offset, int length) throws IOException {
     if (!chars.hasRemaining()) {

@@ -30,6 +30,7 @@ public final class Times {
   private static final Pattern EPOCH =
       Pattern.compile("\\d{9,19}([.,]\\d+)?|\\d\\.?\\d*E\\+?1?\\d");
   private static final BigDecimal EPOCH_SECONDS_LIMIT = BigDecimal.TEN.pow(11);
+  private static final Pattern SPREADSHEET_DAY = Pattern.compile("\\d{5}([.,]\\d+)?");
   private static final Pattern COMPACT =
       Pattern.compile("^([12]\\d{3})([01]\\d)([0-3]\\d)(?:T?(\\d\\d)(\\d\\d)(\\d\\d))?(?![\\d.])");
   private static final Pattern CLOCK =
@@ -85,8 +86,12 @@ public final class Times {
       Limits.time("time", time.toInstant());
       return time.getZone().equals(ZoneOffset.UTC) ? time.withZoneSameInstant(zone) : time;
     } catch (DateTimeException | NumberFormatException e) {
+      String advice =
+          SPREADSHEET_DAY.matcher(text).matches()
+              ? " In the spreadsheet, format the column as a date."
+              : "";
       throw new IllegalArgumentException(
-          Fields.quote(text) + " is not a time such as 2025-03-31T14:30:00Z.", e);
+          Fields.quote(text) + " is not a time such as 2025-03-31T14:30:00Z." + advice, e);
     }
   }
 
