@@ -119,14 +119,19 @@ final class ScopedFacts implements Facts {
     return write(
         (state, write) -> {
           Fact old = requireCurrent(state, id);
-          if (!old.singleValued()
-              && !FactKey.normal(old.value()).equals(FactKey.normal(replacement.value()))) {
+          // A value that was put may since have been joined by others, which a put would end.
+          boolean alone =
+              old.singleValued()
+                  && state.facts().current(view.scope(), false, context.clock().instant()).stream()
+                          .filter(fact -> fact.key().equals(old.key()))
+                          .filter(fact -> fact.subject().equalsIgnoreCase(old.subject()))
+                          .count()
+                      == 1;
+          if (!alone && !FactKey.normal(old.value()).equals(FactKey.normal(replacement.value()))) {
             write.note(Action.SUPERSEDE, old);
           }
           return write.state(
-              old.singleValued() ? Action.PUT : Action.ADD,
-              inPlaceOf(old, replacement),
-              write.scopeOf(old));
+              alone ? Action.PUT : Action.ADD, inPlaceOf(old, replacement), write.scopeOf(old));
         });
   }
 
