@@ -1,0 +1,115 @@
+package dev.engram4j.langchain4j;
+
+import dev.langchain4j.memory.chat.ChatMemoryProvider;
+import dev.langchain4j.model.chat.request.ChatRequest;
+import dev.langchain4j.observability.api.event.AiServiceEvent;
+import dev.langchain4j.observability.api.event.AiServiceStartedEvent;
+import dev.langchain4j.observability.api.listener.AiServiceCompletedListener;
+import dev.langchain4j.observability.api.listener.AiServiceErrorListener;
+import dev.langchain4j.observability.api.listener.AiServiceRequestIssuedListener;
+import dev.langchain4j.observability.api.listener.AiServiceResponseReceivedListener;
+import dev.langchain4j.observability.api.listener.AiServiceStartedListener;
+import dev.langchain4j.observability.api.listener.OutputGuardrailExecutedListener;
+import dev.langchain4j.observability.api.listener.ToolExecutedEventListener;
+import dev.langchain4j.service.AiServices;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.BiFunction;
+import java.util.function.Consumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Long-term memory on one service. No single hook of LangChain4j sees a whole call, so three work
+ * together on its {@link Invocation}: the listeners hear the user's own words and the delivered
+ * answer, the chat memory supplies the window, and this request transformer adds the block.
+ */
+final class Attachment implements BiFunction<ChatRequest, Object, ChatRequest> {
+  private static final Logger log = LoggerFactory.getLogger(LongTermMemory.class);
+
+  private final Setup setup;
+  private final boolean suppliesWindow;
+  private final BiFunction<ChatRequest, Object, ChatRequest> earlier;
+  private final AtomicBoolean warnedOfTransformer = new AtomicBoolean();
+  private final AtomicBoolean warnedOfWindow = new AtomicBoolean();
+
+  private Attachment(
+      Setup setup, boolean suppliesWindow, BiFunction<ChatRequest, Object, ChatRequest> earlier) {
+    this.setup = setup;
+    this.suppliesWindow = suppliesWindow;
+    this.earlier = earlier;
+  }
+
+  static void attach(Setup setup, AiServices<?> builder) {
+    BuilderSlots slots = new BuilderSlots(builder);
+    if (slots.transformer() instanceof Attachment) {
+      throw new IllegalStateException(
+          "Long-term memory is already attached to this builder; call attach once.");
+    }
+    ChatMemoryProvider chosen = setup.windows;
+    boolean suppliesWindow = chosen == null && !slots.hasChatMemory();
+    if (suppliesWindow) {
+      WindowStore store = new WindowStore(setup);
+      slots.statelessChatMemories(id -> new StoredWindow(id, store, setup.maxMessages));
+    } else if (chosen != null) {
+      builder.chatMemoryProvider(chosen);
+    }
+    Attachment attachment = new Attachment(setup, suppliesWindow, slots.transformer());
+    builder.chatRequestTransformer(attachment);
+    attachment.listenTo(builder);
+    if (setup.gateway.failsTurns()) {
+      slots.propagateListenerFailures();
+    }
+  }
+
+  @Override
+  public ChatRequest apply(ChatRequest request, Object memoryId) {
+    ChatRequest briefed =
+        Invocations.of(request, memoryId)
+            .map(call -> request.toBuilder().messages(call.brief(request.messages())).build())
+            .orElse(request);
+    return setup.transformer.apply(earlier.apply(briefed, memoryId), memoryId);
+  }
+
+  private void listenTo(AiServices<?> builder) {
+    builder.registerListeners(
+        (AiServiceStartedListener) this::start,
+        (AiServiceRequestIssuedListener) event -> pause(event).ifPresent(this::warnIfDisplaced),
+        (AiServiceResponseReceivedListener)
+            event -> during(event, call -> call.capture().responded(event.response().aiMessage())),
+        (ToolExecutedEventListener) event -> during(event, call -> call.capture().toolRan(event)),
+        (OutputGuardrailExecutedListener)
+            event -> during(event, call -> call.capture().guarded(event)),
+        (AiServiceCompletedListener)
+            event -> pause(event).ifPresent(call -> call.complete(event.result().orElse(null))),
+        (AiServiceErrorListener) event -> pause(event).ifPresent(call -> call.fail(event.error())));
+  }
+
+  private void start(AiServiceStartedEvent event) {
+    Invocations.start(
+        event.invocationContext().invocationId(),
+        event.userMessage(),
+        new Invocation(setup, event.invocationContext(), event.userMessage()));
+  }
+
+  private static void during(AiServiceEvent event, Consumer<Invocation> action) {
+    Invocations.resume(event.invocationContext().invocationId()).ifPresent(action);
+  }
+
+  private static Optional<Invocation> pause(AiServiceEvent event) {
+    return Invocations.pause(event.invocationContext().invocationId());
+  }
+
+  private void warnIfDisplaced(Invocation call) {
+    if (!call.wasBriefed() && !warnedOfTransformer.getAndSet(true)) {
+      log.warn(
+          "A chatRequestTransformer set after attach displaced ours, so nothing is recalled. Pass"
+              + " it to LongTermMemory.requestTransformer instead.");
+    }
+    if (suppliesWindow && !call.usedWindow() && !warnedOfWindow.getAndSet(true)) {
+      log.warn(
+          "A chat memory set after attach displaced the stored window. If that is meant, pass it to"
+              + " LongTermMemory.window instead.");
+    }
+  }
+}

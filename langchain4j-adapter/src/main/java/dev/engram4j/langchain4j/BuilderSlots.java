@@ -1,0 +1,86 @@
+package dev.engram4j.langchain4j;
+
+import dev.langchain4j.memory.ChatMemory;
+import dev.langchain4j.memory.chat.ChatMemoryProvider;
+import dev.langchain4j.model.chat.request.ChatRequest;
+import dev.langchain4j.service.AiServiceContext;
+import dev.langchain4j.service.AiServices;
+import dev.langchain4j.service.memory.ChatMemoryService;
+import java.lang.reflect.Field;
+import java.util.function.BiFunction;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * What a builder holds but does not show. It has setters only, each of which silently replaces what
+ * the application set before, so its one protected field is read by reflection. Should that fail,
+ * the setters alone still give a working service.
+ */
+final class BuilderSlots {
+  private static final Logger log = LoggerFactory.getLogger(LongTermMemory.class);
+
+  private final AiServices<?> builder;
+  private final @Nullable AiServiceContext context;
+
+  BuilderSlots(AiServices<?> builder) {
+    this.builder = builder;
+    this.context = contextOf(builder);
+  }
+
+  boolean hasChatMemory() {
+    return context != null && context.hasChatMemory();
+  }
+
+  BiFunction<ChatRequest, Object, ChatRequest> transformer() {
+    return context == null ? (request, memoryId) -> request : context.chatRequestTransformer;
+  }
+
+  /** Supplies windows without the map in which LangChain4j keeps one for every id, for ever. */
+  void statelessChatMemories(ChatMemoryProvider stored) {
+    ChatMemoryProvider inCalls = memoryId -> new InvocationWindow(stored.get(memoryId));
+    if (context == null) {
+      builder.chatMemoryProvider(inCalls);
+      return;
+    }
+    context.chatMemoryService =
+        new ChatMemoryService(inCalls) {
+          @Override
+          public ChatMemory getOrCreateChatMemory(Object memoryId) {
+            return inCalls.get(memoryId);
+          }
+
+          @Override
+          public ChatMemory getChatMemory(Object memoryId) {
+            return stored.get(memoryId);
+          }
+
+          /** As with any persistent store, eviction leaves the messages where they are. */
+          @Override
+          public ChatMemory evictChatMemory(Object memoryId) {
+            return stored.get(memoryId);
+          }
+        };
+  }
+
+  /** Lets a failed write fail the call; by default LangChain4j swallows what listeners throw. */
+  void propagateListenerFailures() {
+    if (context != null) {
+      context.eventListenerRegistrar.shouldThrowExceptionOnEventError(true);
+    }
+  }
+
+  private static @Nullable AiServiceContext contextOf(AiServices<?> builder) {
+    try {
+      Field field = AiServices.class.getDeclaredField("context");
+      field.setAccessible(true);
+      return (AiServiceContext) field.get(builder);
+    } catch (ReflectiveOperationException | RuntimeException e) {
+      log.warn(
+          "The builder cannot be read, so a chat memory or request transformer set before attach is"
+              + " replaced. Pass them to LongTermMemory instead.",
+          e);
+      return null;
+    }
+  }
+}

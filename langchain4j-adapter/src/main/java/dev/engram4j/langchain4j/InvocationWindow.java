@@ -1,0 +1,69 @@
+package dev.engram4j.langchain4j;
+
+import dev.langchain4j.data.message.ChatMessage;
+import dev.langchain4j.memory.ChatMemory;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * The chat memory of an attached service. It holds nothing: within a call it is that call's draft,
+ * and outside of one it is the stored window.
+ */
+final class InvocationWindow implements ChatMemory {
+  private final ChatMemory stored;
+
+  InvocationWindow(ChatMemory stored) {
+    this.stored = stored;
+  }
+
+  @Override
+  public Object id() {
+    return stored.id();
+  }
+
+  @Override
+  public List<ChatMessage> messages() {
+    return current().map(Invocation::messages).orElseGet(stored::messages);
+  }
+
+  @Override
+  public void add(ChatMessage message) {
+    current().ifPresentOrElse(call -> call.add(message), () -> stored.add(message));
+  }
+
+  @Override
+  public void clear() {
+    current().ifPresentOrElse(Invocation::clear, stored::clear);
+  }
+
+  @Override
+  public CompletableFuture<List<ChatMessage>> messagesAsync() {
+    return current()
+        .map(call -> Offload.supplyUnless(call.usedWindow(), call::messages))
+        .orElseGet(stored::messagesAsync);
+  }
+
+  @Override
+  public CompletableFuture<Void> addAsync(List<ChatMessage> messages) {
+    return current()
+        .map(call -> Offload.runUnless(call.usedWindow(), () -> messages.forEach(call::add)))
+        .orElseGet(() -> stored.addAsync(messages));
+  }
+
+  @Override
+  public CompletableFuture<Void> setAsync(List<ChatMessage> messages) {
+    return current()
+        .map(call -> Offload.runUnless(call.usedWindow(), () -> replace(call, messages)))
+        .orElseGet(() -> stored.setAsync(messages));
+  }
+
+  private static void replace(Invocation call, List<ChatMessage> messages) {
+    call.clear();
+    messages.forEach(call::add);
+  }
+
+  private Optional<Invocation> current() {
+    return Invocations.current(id());
+  }
+}

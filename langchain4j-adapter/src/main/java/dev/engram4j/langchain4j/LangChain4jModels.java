@@ -1,0 +1,46 @@
+package dev.engram4j.langchain4j;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import dev.engram4j.internal.Limits;
+import dev.engram4j.spi.Embedder;
+import dev.engram4j.spi.LanguageModel;
+import dev.langchain4j.data.message.SystemMessage;
+import dev.langchain4j.data.message.UserMessage;
+import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.response.ChatResponse;
+import dev.langchain4j.model.embedding.EmbeddingModel;
+import dev.langchain4j.model.output.TokenUsage;
+
+/** The application's LangChain4j models, as {@link dev.engram4j.EngramBuilder} takes them. */
+public final class LangChain4jModels {
+  private LangChain4jModels() {}
+
+  /**
+   * Returns a model for {@link dev.engram4j.EngramBuilder#model}, which then extracts facts and
+   * writes summaries. Its calls pass through no service, and so are never remembered themselves.
+   */
+  public static LanguageModel languageModel(ChatModel model) {
+    requireNonNull(model, "model");
+    return (instructions, input) -> {
+      ChatResponse response = model.chat(SystemMessage.from(instructions), UserMessage.from(input));
+      TokenUsage usage = requireNonNullElse(response.tokenUsage(), new TokenUsage());
+      return LanguageModel.Reply.of(
+          requireNonNullElse(response.aiMessage().text(), ""),
+          requireNonNullElse(usage.inputTokenCount(), 0),
+          requireNonNullElse(usage.outputTokenCount(), 0));
+    };
+  }
+
+  /**
+   * Returns an embedder for {@link dev.engram4j.EngramBuilder#embedder}. Long text is embedded in
+   * passages, since many models silently drop what is past their limit.
+   *
+   * @param id names the model and whatever else shapes its vectors, such as {@code
+   *     "text-embedding-3-small/1536"}. The store keeps it and refuses an embedder with another.
+   */
+  public static Embedder embedder(String id, EmbeddingModel model) {
+    return new ModelEmbedder(Limits.id("embedder id", id), requireNonNull(model, "model"));
+  }
+}

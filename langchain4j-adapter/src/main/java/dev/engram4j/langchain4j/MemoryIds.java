@@ -1,0 +1,45 @@
+package dev.engram4j.langchain4j;
+
+import dev.engram4j.internal.Quoting;
+import java.lang.reflect.Method;
+import java.lang.reflect.RecordComponent;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Collectors;
+
+/** Turns a memory id into text that is the same after a restart and differs between ids. */
+final class MemoryIds {
+  private MemoryIds() {}
+
+  static String text(Object id) {
+    if (id instanceof String text) {
+      return text;
+    }
+    try {
+      if (id.getClass().getMethod("toString").getDeclaringClass() == Object.class) {
+        throw new IllegalArgumentException(
+            "A memory id needs a toString() of its own, which "
+                + id.getClass().getTypeName()
+                + " lacks, so its memory would be lost at a restart. Use a MemoryScope, a string, a"
+                + " number, a UUID or a record, or override toString().");
+      }
+      return id instanceof Record ? id + disambiguation(id) : id.toString();
+    } catch (ReflectiveOperationException e) {
+      throw new IllegalArgumentException(
+          "The memory id of type " + id.getClass().getName() + " cannot be read.", e);
+    }
+  }
+
+  /** A record prints its components unquoted, so one that holds ", b=" could pass for two. */
+  private static String disambiguation(Object id) throws ReflectiveOperationException {
+    List<String> parts = new ArrayList<>();
+    for (RecordComponent component : id.getClass().getRecordComponents()) {
+      Method accessor = component.getAccessor();
+      Object value = accessor.trySetAccessible() ? accessor.invoke(id) : null;
+      parts.add(value == null ? "" : text(value));
+    }
+    return parts.stream().anyMatch(part -> part.contains("="))
+        ? parts.stream().map(Quoting::quote).collect(Collectors.joining(",", "[", "]"))
+        : "";
+  }
+}

@@ -1,0 +1,69 @@
+package dev.engram4j.langchain4j;
+
+import dev.engram4j.internal.window.WindowMessage;
+import dev.engram4j.internal.window.WindowRules;
+import dev.langchain4j.data.message.AiMessage;
+import dev.langchain4j.data.message.ChatMessage;
+import dev.langchain4j.data.message.Content;
+import dev.langchain4j.data.message.TextContent;
+import dev.langchain4j.data.message.UserMessage;
+import java.util.ArrayList;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.stream.Collectors;
+
+/** Small questions about messages and lists of them. */
+final class Messages {
+  private Messages() {}
+
+  static String text(UserMessage message) {
+    return text(message.contents());
+  }
+
+  static String text(List<Content> contents) {
+    return contents.stream()
+        .filter(TextContent.class::isInstance)
+        .map(content -> ((TextContent) content).text())
+        .collect(Collectors.joining("\n"));
+  }
+
+  /** Returns what users and the model said, so that the block need not repeat it. */
+  static Set<String> texts(List<ChatMessage> messages) {
+    Set<String> texts = new HashSet<>();
+    for (ChatMessage message : messages) {
+      if (message instanceof UserMessage user) {
+        texts.add(Blocks.ownWords(text(user)));
+      } else if (message instanceof AiMessage reply && reply.text() != null) {
+        texts.add(reply.text());
+      }
+    }
+    return texts;
+  }
+
+  static boolean isAnswer(ChatMessage message) {
+    return message instanceof AiMessage reply && !reply.hasToolExecutionRequests();
+  }
+
+  static int lastQuestionIndex(List<ChatMessage> messages) {
+    int index = messages.size() - 1;
+    while (index >= 0 && !(messages.get(index) instanceof UserMessage)) {
+      index--;
+    }
+    return index;
+  }
+
+  static Optional<UserMessage> lastQuestion(List<ChatMessage> messages) {
+    int index = lastQuestionIndex(messages);
+    return index < 0 ? Optional.empty() : Optional.of((UserMessage) messages.get(index));
+  }
+
+  /** Repairs a window for a new question, after which nothing in it can still be in flight. */
+  static List<WindowMessage> finished(List<WindowMessage> window) {
+    List<WindowMessage> asked = new ArrayList<>(window);
+    asked.add(WindowMessage.of(WindowMessage.Type.USER, ""));
+    List<WindowMessage> repaired = WindowRules.repair(asked);
+    return repaired.subList(0, repaired.size() - 1);
+  }
+}

@@ -1,0 +1,49 @@
+package dev.engram4j.langchain4j;
+
+import dev.langchain4j.internal.CurrentInvocation;
+import dev.langchain4j.observability.api.event.ToolExecutedEvent;
+import java.util.Arrays;
+import java.util.Objects;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+
+/** The calls that not every supported LangChain4j has, each behind a check that it does. */
+final class Versions {
+  private static final boolean CURRENT_INVOCATION = hasCurrentInvocation();
+  private static final boolean TOOL_ERRORS = toolEventHas("isError");
+  private static final boolean TOOL_CONTENTS = toolEventHas("resultContents");
+
+  private Versions() {}
+
+  static @Nullable UUID currentInvocationId() {
+    return CURRENT_INVOCATION ? CurrentInvocation.invocationId() : null;
+  }
+
+  static boolean failed(ToolExecutedEvent event) {
+    try {
+      return TOOL_ERRORS && event.isError();
+    } catch (UnsupportedOperationException notReported) {
+      return false;
+    }
+  }
+
+  static String resultText(ToolExecutedEvent event) {
+    return TOOL_CONTENTS
+        ? Messages.text(event.resultContents())
+        : Objects.toString(event.resultText(), "");
+  }
+
+  private static boolean hasCurrentInvocation() {
+    try {
+      CurrentInvocation.invocationId();
+      return true;
+    } catch (LinkageError absent) {
+      return false;
+    }
+  }
+
+  private static boolean toolEventHas(String method) {
+    return Arrays.stream(ToolExecutedEvent.class.getMethods())
+        .anyMatch(candidate -> candidate.getName().equals(method));
+  }
+}

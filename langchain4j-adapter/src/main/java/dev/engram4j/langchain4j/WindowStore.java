@@ -1,0 +1,163 @@
+package dev.engram4j.langchain4j;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.chat.CompletedTurn;
+import dev.engram4j.internal.window.WindowMessage;
+import dev.engram4j.internal.window.WindowRules;
+import dev.engram4j.internal.window.Windows;
+import dev.engram4j.langchain4j.OpenTurns.Question;
+import dev.langchain4j.data.message.ChatMessage;
+import dev.langchain4j.data.message.UserMessage;
+import dev.langchain4j.store.memory.chat.ChatMemoryStore;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * Keeps the windows of LangChain4j's own chat memories. It is only ever handed whole windows, so it
+ * tells from how one ends that a turn has opened or finished.
+ */
+final class WindowStore implements ChatMemoryStore {
+  private final Setup setup;
+  private final Windows windows;
+
+  WindowStore(Setup setup) {
+    this.setup = setup;
+    this.windows = setup.gateway.windows();
+  }
+
+  @Override
+  public List<ChatMessage> getMessages(Object memoryId) {
+    return setup.conversationOf(memoryId).map(this::read).orElseGet(Nameless::read);
+  }
+
+  @Override
+  public void updateMessages(Object memoryId, List<ChatMessage> messages) {
+    prepareSave(memoryId, messages).run();
+  }
+
+  @Override
+  public void deleteMessages(Object memoryId) {
+    setup.conversationOf(memoryId).ifPresent(this::clear);
+  }
+
+  @Override
+  public CompletableFuture<List<ChatMessage>> getMessagesAsync(Object memoryId) {
+    Optional<MemoryScope> scope = setup.conversationOf(memoryId);
+    return Offload.supplyUnless(
+        scope.isEmpty(), () -> scope.map(this::read).orElseGet(Nameless::read));
+  }
+
+  @Override
+  public CompletableFuture<Void> updateMessagesAsync(Object memoryId, List<ChatMessage> messages) {
+    return Offload.runUnless(
+        setup.conversationOf(memoryId).isEmpty(), prepareSave(memoryId, messages));
+  }
+
+  @Override
+  public CompletableFuture<Void> deleteMessagesAsync(Object memoryId) {
+    Optional<MemoryScope> scope = setup.conversationOf(memoryId);
+    return Offload.runUnless(scope.isEmpty(), () -> scope.ifPresent(this::clear));
+  }
+
+  /** A call without its results is in flight only if this instance is waiting for them. */
+  private List<ChatMessage> read(MemoryScope scope) {
+    List<WindowMessage> window = WindowRules.repair(windows.read(scope));
+    boolean endsInQuestion =
+        !window.isEmpty() && window.get(window.size() - 1).type() == WindowMessage.Type.USER;
+    return MessageCodec.decode(
+        endsInQuestion || setup.openTurns.any(scope) ? window : Messages.finished(window));
+  }
+
+  private void clear(MemoryScope scope) {
+    windows.clear(scope);
+    setup.openTurns.abandon(scope);
+  }
+
+  /** Takes what depends on the caller's thread, and returns the work that blocks. */
+  private Runnable prepareSave(Object memoryId, List<ChatMessage> window) {
+    List<ChatMessage> messages = List.copyOf(window);
+    Optional<MemoryScope> scope = setup.conversationOf(memoryId);
+    if (scope.isEmpty()) {
+      return () -> Nameless.save(messages);
+    }
+    boolean recordedByAttachment =
+        Invocations.current(memoryId).filter(call -> call.recordsIn(setup.memory)).isPresent();
+    long thread = Thread.currentThread().getId();
+    return () -> save(scope.get(), messages, thread, recordedByAttachment);
+  }
+
+  private void save(
+      MemoryScope scope, List<ChatMessage> messages, long thread, boolean recordedByAttachment) {
+    List<ChatMessage> before = MessageCodec.decode(WindowRules.repair(windows.read(scope)));
+    List<ChatMessage> window = withoutOldBlocks(messages);
+    boolean grew =
+        window.size() > before.size() || !before.subList(0, window.size()).equals(window);
+    if (!grew || !Messages.isAnswer(window.get(window.size() - 1))) {
+      windows.replace(scope, MessageCodec.encode(window));
+      if (grew) {
+        setup.openTurns.saved(scope, thread, messages);
+      }
+      return;
+    }
+    boolean savedWhole =
+        Messages.lastQuestion(messages).filter(asked -> !before.contains(asked)).isPresent();
+    Optional<Question> open = setup.openTurns.close(scope, thread).filter(question -> !savedWhole);
+    open.ifPresent(question -> restore(question, window));
+    List<Exchange> exchanges =
+        open.map(question -> List.of(Exchange.last(question, window)))
+            .orElseGet(() -> Exchange.added(before, window));
+    if (recordedByAttachment || exchanges.isEmpty()) {
+      windows.replace(scope, MessageCodec.encode(window));
+    } else {
+      record(scope, MessageCodec.encode(window), exchanges);
+    }
+  }
+
+  /**
+   * The tool rounds of an open turn are built from the window, so its block stays until it ends.
+   */
+  private static List<ChatMessage> withoutOldBlocks(List<ChatMessage> messages) {
+    boolean isOpen = !messages.isEmpty() && !Messages.isAnswer(messages.get(messages.size() - 1));
+    int spared = isOpen ? Messages.lastQuestionIndex(messages) : -1;
+    List<ChatMessage> window = new ArrayList<>();
+    for (ChatMessage message : messages) {
+      window.add(window.size() == spared ? message : Blocks.removeFrom(message));
+    }
+    return window;
+  }
+
+  /** Puts the last answer's question back if another tab's save has removed or replaced it. */
+  private static void restore(Question question, List<ChatMessage> window) {
+    if (question.words().isBlank()) {
+      return;
+    }
+    int start = Exchange.last(question, window).start();
+    if (window.get(start) instanceof UserMessage asked) {
+      if (!Question.of(asked).equals(question)) {
+        window.set(start, UserMessage.from(question.words()));
+      }
+    } else if (start > 0) {
+      window.add(start, UserMessage.from(question.words()));
+    }
+  }
+
+  /** Saves each turn's messages with its episodes, so that retracting or erasing reaches both. */
+  private void record(MemoryScope scope, List<WindowMessage> window, List<Exchange> exchanges) {
+    for (int i = 0; i < exchanges.size(); i++) {
+      Exchange exchange = exchanges.get(i);
+      int end = i + 1 < exchanges.size() ? exchanges.get(i + 1).start() : window.size();
+      setup.gateway.save(
+          window.subList(0, exchange.start()),
+          new CompletedTurn(
+              scope,
+              UUID.randomUUID().toString(),
+              exchange.episodes(),
+              window.subList(exchange.start(), end),
+              Integer.MAX_VALUE,
+              Optional.empty()));
+    }
+  }
+}

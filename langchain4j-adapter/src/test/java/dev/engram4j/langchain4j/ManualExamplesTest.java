@@ -1,0 +1,104 @@
+package dev.engram4j.langchain4j;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.engram4j.Engram;
+import dev.engram4j.EngramBuilder;
+import dev.engram4j.EpisodeDraft;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.RecallProfile;
+import dev.langchain4j.memory.chat.MessageWindowChatMemory;
+import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.embedding.EmbeddingModel;
+import dev.langchain4j.model.openai.OpenAiEmbeddingModel;
+import dev.langchain4j.service.AiServices;
+import dev.langchain4j.service.MemoryId;
+import dev.langchain4j.service.UserMessage;
+import java.io.IOException;
+import org.junit.jupiter.api.Test;
+
+/** The examples of the README and the manual, run as written. */
+class ManualExamplesTest extends ServiceFixture {
+  interface Assistant {
+    String chat(@MemoryId MemoryScope scope, @UserMessage String message);
+  }
+
+  @Test
+  void theQuickStartRemembers() {
+    AiServices<Assistant> builder = AiServices.builder(Assistant.class).chatModel(model);
+    Assistant assistant = LongTermMemory.of(memory).attach(builder).build();
+
+    MemoryScope ann = MemoryScope.user("ann");
+    assistant.chat(ann.conversation("monday"), "I'm allergic to peanuts.");
+    assistant.chat(ann.conversation("friday"), "Is there anything I can't eat?");
+
+    assertThat(model.lastPrompt()).contains("peanuts");
+  }
+
+  @Test
+  void anEditTakesThePlaceOfTheLastTurn() {
+    LongTermMemory longTerm = longTerm();
+    Assistant assistant =
+        longTerm.attach(AiServices.builder(Assistant.class).chatModel(model)).build();
+    MemoryScope scope = MONDAY;
+
+    assistant.chat(scope, "Book room 3.");
+    longTerm.retractLastTurn(scope);
+    assistant.chat(scope, "Book room 8.");
+
+    assertThat(recorded(scope)).containsExactly("Book room 8.", "Noted.");
+  }
+
+  @Test
+  void thePairIsWiredTheOrdinaryWay() {
+    LongTermMemory longTerm = LongTermMemory.of(memory);
+    Assistant assistant =
+        AiServices.builder(Assistant.class)
+            .chatModel(model)
+            .chatMemoryProvider(
+                id ->
+                    MessageWindowChatMemory.builder()
+                        .id(id)
+                        .maxMessages(20)
+                        .chatMemoryStore(longTerm.chatMemoryStore())
+                        .build())
+            .contentRetriever(longTerm.contentRetriever())
+            .build();
+
+    assistant.chat(MONDAY, ALLERGY);
+    assistant.chat(FRIDAY, DINNER);
+    assertThat(model.lastPrompt()).contains("peanuts");
+  }
+
+  @Test
+  void anAgentHasTheMemoryToolsBesideItsOwn() {
+    AiServices<Assistant> builder = AiServices.builder(Assistant.class).chatModel(model);
+
+    LongTermMemory longTerm = LongTermMemory.of(memory).agent("ops").profile(RecallProfile.agent());
+    Assistant agent = longTerm.attach(builder.tools(longTerm.readTools())).build();
+
+    MemoryScope run = MemoryScope.user("ann").conversation("run-42");
+    agent.chat(run.topic("migrate"), "Migrate the orders table.");
+
+    assertThat(recorded(run.agent("ops").topic("migrate"))).hasSize(2);
+    assertThat(model.requests.get(0).toolSpecifications()).hasSize(3);
+  }
+
+  @Test
+  void theApplicationsModelsOpenAMemory() throws IOException {
+    try (OpenAiStub stub = new OpenAiStub()) {
+      ChatModel chatModel = model;
+      EmbeddingModel embeddingModel =
+          OpenAiEmbeddingModel.builder().baseUrl(stub.url()).modelName("stub").build();
+
+      EngramBuilder settings =
+          Engram.builder()
+              .model(LangChain4jModels.languageModel(chatModel))
+              .embedder(LangChain4jModels.embedder("text-embedding-3-small/1536", embeddingModel));
+
+      restart(settings.inMemory());
+      memory.record(MONDAY, EpisodeDraft.event("We bought a kayak."));
+      assertThat(memory.recall(ANN, "kayak").episodes()).hasSize(1);
+    }
+  }
+}
