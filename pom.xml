@@ -25,6 +25,7 @@
     <module>spring-ai-starter</module>
     <module>memory-cli</module>
     <module>benchmarks</module>
+    <module>samples/langchain4j-agent</module>
   </modules>
 
   <properties>

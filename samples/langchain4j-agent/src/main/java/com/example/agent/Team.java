@@ -1,0 +1,71 @@
+package com.example.agent;
+
+import dev.engram4j.Engram;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.RecallProfile;
+import dev.engram4j.langchain4j.LongTermMemory;
+import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.service.AiServices;
+import dev.langchain4j.service.MemoryId;
+import dev.langchain4j.service.SystemMessage;
+import dev.langchain4j.service.UserMessage;
+import dev.langchain4j.service.V;
+import java.util.function.Consumer;
+
+/** Two agents of one user. Each has its own memory; findings pass through a shared space. */
+final class Team {
+  private static final MemoryScope USER = MemoryScope.user("ann");
+  private static final MemoryScope FINDINGS = MemoryScope.shared("findings");
+
+  interface Operator {
+    @SystemMessage(
+        """
+        You deploy services. Use the first region that works, and do not repeat an attempt that
+        failed in an earlier run. When an attempt fails, publish what you learned.""")
+    @UserMessage("Deploy the {{service}} service.")
+    String deploy(@MemoryId MemoryScope run, @V("service") String service);
+  }
+
+  interface Reporter {
+    @SystemMessage("You brief the team in two sentences, from what you recall and nothing else.")
+    String report(@MemoryId MemoryScope run, @UserMessage String question);
+  }
+
+  private final Operator operator;
+  private final Reporter reporter;
+
+  Team(Engram memory, ChatModel model, Consumer<String> log) {
+    LongTermMemory longTerm =
+        LongTermMemory.of(memory)
+            .profile(RecallProfile.agent())
+            .onRecall(
+                (scope, found) ->
+                    log.accept(found.isEmpty() ? "(nothing recalled)" : found.asPrompt()));
+
+    operator =
+        longTerm
+            .agent("operator")
+            .attach(AiServices.builder(Operator.class))
+            .chatModel(model)
+            .tools(new Cloud(log), new Findings(memory, FINDINGS, log))
+            .build();
+
+    reporter =
+        longTerm
+            .agent("reporter")
+            .alsoRead(FINDINGS)
+            .attach(AiServices.builder(Reporter.class))
+            .chatModel(model)
+            .build();
+  }
+
+  /** A run is a conversation, and its subgoal a topic. */
+  String deploy(String run, String service) {
+    return operator.deploy(USER.conversation(run).topic("deployment"), service);
+  }
+
+  String report(String run) {
+    return reporter.report(
+        USER.conversation(run), "What should we know about deploying to our regions?");
+  }
+}

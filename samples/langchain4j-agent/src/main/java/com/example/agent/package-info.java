@@ -1,0 +1,5 @@
+/** Two agents with long-term memory. */
+@NullMarked
+package com.example.agent;
+
+import org.jspecify.annotations.NullMarked;
