@@ -2,6 +2,8 @@ package dev.engram4j.internal.background;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
+import com.github.benmanes.caffeine.cache.LoadingCache;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.Listeners;
 import dev.engram4j.internal.background.Task.Urgency;
@@ -9,6 +11,7 @@ import dev.engram4j.internal.owner.OwnerJournal;
 import dev.engram4j.internal.owner.Owners;
 import java.time.Duration;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
 import java.util.Map;
@@ -26,26 +29,35 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs one task for the owners that need it, a step at a time and in turn. It queues owners rather
- * than work, and only so many: one that is left out is queued again by its next commit.
+ * than work, and only so many: one that is left out is queued again by its next commit. One thread
+ * works through the queue, and gets company only while slow owners keep the others waiting.
  */
 final class Lane {
   private static final Logger log = LoggerFactory.getLogger(Lane.class);
 
   private static final int MAX_OWNERS = 50_000;
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(15);
+  private static final Duration SLOW_STEP = Duration.ofSeconds(2);
+  private static final int MAX_THREADS = 8;
 
   private final Task task;
   private final Owners owners;
   private final Executor executor;
   private final ScheduledExecutorService timer;
   private final Listeners listeners;
-  private final ReentrantLock stepping = new ReentrantLock(true);
+  private final LoadingCache<MemoryScope, ReentrantLock> stepping =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .weakValues()
+          .build(owner -> new ReentrantLock(true));
 
   // Guarded by this.
   private final Set<MemoryScope> ready = new LinkedHashSet<>();
   private final Map<MemoryScope, Future<?>> deferred = new HashMap<>();
-  private @Nullable MemoryScope current;
-  private boolean draining;
+  private final Set<MemoryScope> current = new HashSet<>();
+  private int threads;
+  private long lastStepBegan;
+  private boolean watching;
   private boolean overflowed;
   private boolean stopped;
   private boolean failing;
@@ -65,7 +77,8 @@ final class Lane {
 
   /** Queues an owner if it has work. A step's own commits queue nothing: its result decides. */
   void consider(OwnerJournal journal) {
-    if (!stepping.isHeldByCurrentThread() && task.isPending(journal)) {
+    ReentrantLock lock = stepping.getIfPresent(journal.owner());
+    if ((lock == null || !lock.isHeldByCurrentThread()) && task.isPending(journal)) {
       enqueue(journal.owner());
     }
   }
@@ -86,19 +99,21 @@ final class Lane {
       stopped = true;
       left = known(false);
     }
-    if (!stepping.tryLock(deadline - System.nanoTime(), NANOSECONDS)) {
-      return;
-    }
-    try {
-      for (MemoryScope owner : left) {
+    for (MemoryScope owner : left) {
+      ReentrantLock lock = stepping.get(owner);
+      if (!lock.tryLock(deadline - System.nanoTime(), NANOSECONDS)) {
+        return;
+      }
+      try {
         while (System.nanoTime() - deadline < 0 && step(owner, Urgency.CLOSING)) {
           // Each step is bounded.
         }
+      } catch (RuntimeException e) {
+        log.warn("Background work was left unfinished; it resumes when its owner is next used.", e);
+        return;
+      } finally {
+        lock.unlock();
       }
-    } catch (RuntimeException e) {
-      log.warn("Background work was left unfinished; it resumes when its owner is next used.", e);
-    } finally {
-      stepping.unlock();
     }
   }
 
@@ -106,7 +121,7 @@ final class Lane {
     Set<MemoryScope> known = new LinkedHashSet<>();
     boolean incomplete;
     synchronized (this) {
-      Optional.ofNullable(current).ifPresent(known::add);
+      known.addAll(current);
       known.addAll(ready);
       known.addAll(deferred.keySet());
       incomplete = withOverflow && overflowed;
@@ -125,16 +140,46 @@ final class Lane {
         return;
       }
       ready.add(owner);
-      if (draining) {
+      if (threads > 0) {
+        watch();
         return;
       }
-      draining = true;
+      threads++;
     }
+    startThread();
+  }
+
+  private synchronized void watch() {
+    if (!watching && !stopped && !ready.isEmpty()) {
+      watching = true;
+      var unused = timer.schedule(this::relieve, SLOW_STEP.toNanos() / 2, NANOSECONDS);
+    }
+  }
+
+  /** Adds a thread if owners are waiting while all threads are stuck in slow steps. */
+  private void relieve() {
+    synchronized (this) {
+      watching = false;
+      if (threads > 0) {
+        watch();
+      }
+      if (threads == MAX_THREADS
+          || current.size() < Math.max(1, threads)
+          || current.containsAll(ready)
+          || System.nanoTime() - lastStepBegan < SLOW_STEP.toNanos()) {
+        return;
+      }
+      threads++;
+    }
+    startThread();
+  }
+
+  private void startThread() {
     try {
       executor.execute(this::drain);
     } catch (RejectedExecutionException e) {
       synchronized (this) {
-        draining = false;
+        threads--;
       }
       log.debug("The executor refused background work; the next commit offers it again.", e);
     }
@@ -159,7 +204,7 @@ final class Lane {
   }
 
   private void drain() {
-    for (MemoryScope owner = next(); owner != null; owner = next()) {
+    for (MemoryScope owner = next(null); owner != null; owner = next(owner)) {
       try {
         if (step(owner, Urgency.LEISURELY)) {
           enqueue(owner);
@@ -171,20 +216,25 @@ final class Lane {
     }
   }
 
-  private synchronized @Nullable MemoryScope next() {
-    Iterator<MemoryScope> first = ready.iterator();
-    draining = !stopped && first.hasNext();
-    current = null;
-    if (draining) {
-      current = first.next();
-      first.remove();
+  private synchronized @Nullable MemoryScope next(@Nullable MemoryScope finished) {
+    current.remove(finished);
+    for (Iterator<MemoryScope> waiting = ready.iterator(); !stopped && waiting.hasNext(); ) {
+      MemoryScope owner = waiting.next();
+      if (current.add(owner)) {
+        waiting.remove();
+        lastStepBegan = System.nanoTime();
+        watch();
+        return owner;
+      }
     }
-    return current;
+    threads--;
+    return null;
   }
 
   /** Returns whether there is more to do right away. */
   private boolean step(MemoryScope owner, Urgency urgency) {
-    stepping.lock();
+    ReentrantLock lock = stepping.get(owner);
+    lock.lock();
     try {
       OwnerJournal journal = owners.of(owner);
       journal.catchUp();
@@ -192,7 +242,7 @@ final class Lane {
       next.filter(delay -> !delay.isZero()).ifPresent(delay -> defer(owner, delay));
       return next.equals(Task.AGAIN);
     } finally {
-      stepping.unlock();
+      lock.unlock();
     }
   }
 
