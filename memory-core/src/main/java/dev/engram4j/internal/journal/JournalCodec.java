@@ -77,6 +77,11 @@ public final class JournalCodec {
         : Optional.of(new Envelope(commit.stamp(), "", commit.marker(), NOTHING).toBytes());
   }
 
+  /** Returns whether two payloads stem from one write, though either may be its tombstone. */
+  public static boolean isSameCommit(byte[] one, byte[] other) {
+    return Envelope.parse(one).stamp() == Envelope.parse(other).stamp();
+  }
+
   public byte[] encodeBlob(long epoch, String key, byte[] content) {
     return seal(epoch, key, NOTHING, content);
   }

@@ -183,7 +183,7 @@ public final class OwnerJournal {
     Map<String, byte[]> blobs = new HashMap<>();
     change.blobs.forEach((key, message) -> blobs.put(key, MessageCodec.write(message)));
     putBlobs(epoch, blobs);
-    if (!store.append(name, sequence, payload)) {
+    if (!store.append(name, sequence, payload) && !wasErasedOnArrival(sequence, payload)) {
       discard(blobs.keySet());
       return false;
     }
@@ -196,6 +196,12 @@ public final class OwnerJournal {
         });
     discard(change.obsoleteBlobs);
     return true;
+  }
+
+  /** A store that repeats an append after a lost reply may find the commit's own tombstone. */
+  private boolean wasErasedOnArrival(long sequence, byte[] payload) {
+    return store.read(name, sequence, 1).stream()
+        .anyMatch(taken -> JournalCodec.isSameCommit(taken, payload));
   }
 
   /** Returns whether the view advanced. */
