@@ -20,7 +20,6 @@ import dev.engram4j.internal.owner.OwnerJournal;
 import dev.engram4j.internal.owner.OwnerState;
 import java.util.ArrayList;
 import java.util.Collection;
-import java.util.Comparator;
 import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
@@ -124,16 +123,19 @@ final class Erasure {
             commit.entries().stream()
                 .filter(entry -> !isDoomed(entry))
                 .forEach(entry -> restated(entry).ifPresent(survivors::add));
+            commit.entries().forEach(this::eraseEvictedSlots);
           }
         });
     if (serials.isEmpty() && commits.isEmpty()) {
       return Counts.NONE;
     }
     change.mark(new Marker.Items(Set.copyOf(serials), commits));
-    // A progress entry ends its task's claim, so claims must follow.
+    survivors.stream().filter(entry -> !(entry instanceof Entry.Claim)).forEach(change::add);
+    // A progress entry ends its task's claim, so the claims that still stand must follow.
     survivors.stream()
-        .sorted(Comparator.comparing(entry -> entry instanceof Entry.Claim))
-        .forEach(change::add);
+        .flatMap(entry -> taskOf(entry).stream())
+        .distinct()
+        .forEach(task -> state.claim(task).ifPresent(change::add));
     if (!revives) {
       facts.revived().forEach(life -> keepEnded(life, change));
     }
@@ -143,6 +145,21 @@ final class Erasure {
                 .filter(conversation -> !state.windows().slots(conversation).isEmpty())
                 .count();
     return new Counts(episodes.size(), facts.erased(), windows);
+  }
+
+  /** An instance that is behind may still hold these, and never get to read what evicted them. */
+  private void eraseEvictedSlots(Entry entry) {
+    if (entry instanceof WindowChange window) {
+      List<Slot> held = state.windows().slots(window.conversation());
+      slots(window.added().stream().filter(slot -> !held.contains(slot)).toList());
+    }
+  }
+
+  private static Optional<String> taskOf(Entry entry) {
+    if (entry instanceof Entry.Progress progress) {
+      return Optional.of(progress.task());
+    }
+    return entry instanceof Entry.Claim claim ? Optional.of(claim.task()) : Optional.empty();
   }
 
   private boolean isDoomed(Entry entry) {
