@@ -84,7 +84,7 @@ public final class Indexing implements Task {
     Map<Long, Vectors> vectors =
         urgency == Urgency.FLUSHING ? embedAtOnce(journal, batch) : embedPolitely(journal, batch);
     List<Indexable> embedded =
-        journal.peek(
+        journal.read(
             state ->
                 batch.stream()
                     .filter(
@@ -209,10 +209,10 @@ public final class Indexing implements Task {
                     .filter(serial -> !state.holds(serial))
                     .toList());
     if (!erased.isEmpty()) {
-      store.deleteBlobs(journal.name(), erased.stream().map(embeddings::blobKey).toList());
       if (catalog != null) {
         catalog.delete(journal.name(), erased);
       }
+      store.deleteBlobs(journal.name(), erased.stream().map(embeddings::blobKey).toList());
       store.scrub();
     }
   }

@@ -135,10 +135,12 @@ public final class Eraser {
   /** Erases all that is in one journal, and nothing that it links to. */
   private Counts eraseJournal(OwnerJournal journal, BooleanSupplier when) {
     record Erased(Counts counts, Optional<MemoryScope> owner) {}
+    // A write that failed, or background work that crashed, may have left blobs and no commit.
+    boolean hasBlobs = !context.store().blobKeys(journal.name()).isEmpty();
     Erased erased =
         journal.writeRegardless(
             (state, change) -> {
-              if (journal.holdsAnything() && when.getAsBoolean()) {
+              if ((hasBlobs || journal.holdsAnything()) && when.getAsBoolean()) {
                 change.mark(new Marker.Everything());
               }
               return new Erased(

@@ -34,7 +34,7 @@ public final class Shredder {
   private static void finish(OwnerJournal journal, Backlog backlog) {
     backlog.epochs().forEach(journal.codec::destroyKey);
     overwriteCommits(journal, backlog);
-    deleteUnusedBlobs(journal, Serials.firstOf(backlog.upTo()));
+    deleteUnusedBlobs(journal, Serials.firstOf(backlog.upTo() + 1));
     journal
         .store
         .catalog()
@@ -99,6 +99,10 @@ public final class Shredder {
                   .toList();
             });
     if (!unused.isEmpty()) {
+      // Vectors are stored before their catalog entry, so they lead to one that came too late.
+      List<Long> listed =
+          unused.stream().filter(Names::isVectorBlob).map(Names::serialOfBlob).toList();
+      journal.store.catalog().ifPresent(catalog -> catalog.delete(journal.name(), listed));
       journal.store.deleteBlobs(journal.name(), unused);
     }
   }
