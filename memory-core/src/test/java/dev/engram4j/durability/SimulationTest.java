@@ -1,0 +1,35 @@
+package dev.engram4j.durability;
+
+import dev.engram4j.internal.store.Store;
+import dev.engram4j.internal.store.Stores;
+import dev.engram4j.internal.store.TestStore;
+import java.nio.file.Path;
+import java.util.stream.LongStream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.MethodSource;
+
+/** {@code -Dengram4j.seeds=1000} runs more seeds, and {@code -Dengram4j.seed=N} replays one. */
+class SimulationTest {
+  static LongStream seeds() {
+    Long seed = Long.getLong("engram4j.seed");
+    return seed != null
+        ? LongStream.of(seed)
+        : LongStream.range(0, Long.getLong("engram4j.seeds", 25));
+  }
+
+  @ParameterizedTest
+  @MethodSource("seeds")
+  void threeInstancesUnderFaultsMatchAPlainModel(long seed) {
+    Simulation.run(Stores.inMemory(), seed);
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theyMatchItOnARealStoreToo(TestStore kind, @TempDir Path folder) {
+    try (Store store = kind.openFresh(folder)) {
+      Simulation.run(store, kind.ordinal());
+    }
+  }
+}
