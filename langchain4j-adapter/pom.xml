@@ -16,7 +16,8 @@
   <properties>
     <langchain4j-agentic.version>1.19.0-beta29</langchain4j-agentic.version>
     <langchain4j-old.version>1.11.0</langchain4j-old.version>
-    <langchain4j-old-beta.version>1.11.0-beta19</langchain4j-old-beta.version>
+    <langchain4j-old-agentic.version>1.11.0-beta19</langchain4j-old-agentic.version>
+    <langchain4j-starter.version>1.11.0-beta19</langchain4j-starter.version>
   </properties>
 
   <dependencies>
@@ -50,7 +51,7 @@
     <dependency>
       <groupId>dev.langchain4j</groupId>
       <artifactId>langchain4j-spring-boot-starter</artifactId>
-      <version>${langchain4j-old-beta.version}</version>
+      <version>${langchain4j-starter.version}</version>
       <scope>test</scope>
       <exclusions>
         <exclusion>
@@ -71,6 +72,9 @@
     <!-- Compiles as ever, then runs those very classes on the oldest supported LangChain4j. -->
     <profile>
       <id>langchain4j-old</id>
+      <properties>
+        <excludedGroups>asynchronous</excludedGroups>
+      </properties>
       <build>
         <plugins>
           <plugin>
@@ -98,10 +102,9 @@
                 <dependency>
                   <groupId>dev.langchain4j</groupId>
                   <artifactId>langchain4j-agentic</artifactId>
-                  <version>${langchain4j-old-beta.version}</version>
+                  <version>${langchain4j-old-agentic.version}</version>
                 </dependency>
               </additionalClasspathDependencies>
-              <excludedGroups>asynchronous</excludedGroups>
               <systemPropertyVariables>
                 <expected.langchain4j>${langchain4j-old.version}</expected.langchain4j>
               </systemPropertyVariables>

@@ -1,7 +1,6 @@
 package dev.engram4j.langchain4j;
 
 import dev.engram4j.internal.window.WindowMessage;
-import dev.engram4j.internal.window.WindowMessage.Type;
 import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
@@ -44,17 +43,19 @@ final class MessageCodec {
     return messages;
   }
 
-  static Type typeOf(ChatMessage message) {
+  static WindowMessage.Type typeOf(ChatMessage message) {
     if (message instanceof SystemMessage) {
-      return Type.SYSTEM;
+      return WindowMessage.Type.SYSTEM;
     } else if (message instanceof UserMessage) {
-      return Type.USER;
+      return WindowMessage.Type.USER;
     }
-    return message instanceof ToolExecutionResultMessage ? Type.TOOL : Type.ASSISTANT;
+    return message instanceof ToolExecutionResultMessage
+        ? WindowMessage.Type.TOOL
+        : WindowMessage.Type.ASSISTANT;
   }
 
   private static WindowMessage encode(ChatMessage message) {
-    Type type = typeOf(message);
+    WindowMessage.Type type = typeOf(message);
     String text = textOf(message);
     boolean isPlain = plain(type, text).filter(message::equals).isPresent();
     return new WindowMessage(
@@ -64,7 +65,7 @@ final class MessageCodec {
         isPlain ? null : MARK + ChatMessageSerializer.messageToJson(message));
   }
 
-  private static Optional<ChatMessage> plain(Type type, @Nullable String text) {
+  private static Optional<ChatMessage> plain(WindowMessage.Type type, @Nullable String text) {
     if (text == null || text.isBlank() || text.trim().isEmpty()) {
       return Optional.empty();
     }

@@ -4,10 +4,12 @@ import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.MemoryScope;
+import dev.langchain4j.model.openai.OpenAiStreamingChatModel;
 import dev.langchain4j.service.AiServices;
 import dev.langchain4j.service.MemoryId;
 import dev.langchain4j.service.UserMessage;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.Flow;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Tag;
 import org.junit.jupiter.api.Test;
@@ -19,6 +21,10 @@ import org.junit.jupiter.params.provider.EnumSource;
 class AsynchronousServicesTest extends ServiceFixture {
   interface Asynchronous {
     CompletableFuture<String> chat(@MemoryId MemoryScope id, @UserMessage String text);
+  }
+
+  interface Reactive {
+    Flow.Publisher<String> chat(@MemoryId MemoryScope id, @UserMessage String text);
   }
 
   private AiServices<Asynchronous> asynchronous() {
@@ -57,6 +63,50 @@ class AsynchronousServicesTest extends ServiceFixture {
 
     assertThat(recorded(MONDAY)).hasSize(24).containsOnlyOnce("Question 0", "Question 11");
     assertThat(Prompts.texts(window(MONDAY))).isEqualTo(recorded(MONDAY));
+  }
+
+  @Test
+  void aPublisherRecallsCallsToolsAndRecords() throws Exception {
+    memory.record(MONDAY, ALLERGY, "Noted.");
+    try (OpenAiStub stub = new OpenAiStub()) {
+      stub.thenCall("1", "memory_list_recent", "{}");
+      stub.thenSay("Peanuts.");
+      AiServices<Reactive> builder =
+          AiServices.builder(Reactive.class)
+              .tools(longTerm().readTools())
+              .streamingChatModel(
+                  OpenAiStreamingChatModel.builder().baseUrl(stub.url()).modelName("stub").build());
+      CompletableFuture<Void> done = new CompletableFuture<>();
+
+      longTerm().attach(builder).build().chat(FRIDAY, DINNER).subscribe(completing(done));
+      done.get(60, SECONDS);
+
+      assertThat(stub.requests.get(1).toString()).containsOnlyOnce("<memory>");
+    }
+    assertThat(recorded(FRIDAY)).containsExactly(DINNER, "Peanuts.");
+    assertThat(window(FRIDAY)).hasSize(4);
+  }
+
+  private static Flow.Subscriber<String> completing(CompletableFuture<Void> done) {
+    return new Flow.Subscriber<>() {
+      @Override
+      public void onSubscribe(Flow.Subscription subscription) {
+        subscription.request(Long.MAX_VALUE);
+      }
+
+      @Override
+      public void onNext(String token) {}
+
+      @Override
+      public void onError(Throwable error) {
+        done.completeExceptionally(error);
+      }
+
+      @Override
+      public void onComplete() {
+        done.complete(null);
+      }
+    };
   }
 
   @Test

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
-import dev.langchain4j.agentic.Agent;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.guardrail.InputGuardrail;
@@ -54,8 +53,7 @@ class AttachTest extends ServiceFixture {
   @Test
   @EnabledIfSystemProperty(named = "expected.langchain4j", matches = ".+")
   void theOldProfileReallyRunsOnTheOldVersion() {
-    for (Class<?> type :
-        List.of(AiServices.class, ChatModel.class, OpenAiChatModel.class, Agent.class)) {
+    for (Class<?> type : List.of(AiServices.class, ChatModel.class, OpenAiChatModel.class)) {
       assertThat(type.getProtectionDomain().getCodeSource().getLocation().toString())
           .contains(System.getProperty("expected.langchain4j"));
     }

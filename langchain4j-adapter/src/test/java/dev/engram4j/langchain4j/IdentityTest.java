@@ -7,6 +7,7 @@ import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.langchain4j.service.TokenStream;
 import java.util.List;
+import java.util.Map;
 import java.util.UUID;
 import java.util.function.Supplier;
 import org.junit.jupiter.api.Test;
@@ -147,12 +148,12 @@ class IdentityTest extends ServiceFixture {
 
   @Test
   void aResolverOnTheCallersThreadDecidesTheOwnerOfAStreamAndItsTools() {
-    ThreadLocal<MemoryScope> principal = new ThreadLocal<>();
-    LongTermMemory longTerm = longTerm().scopeResolver(id -> principal.get());
+    Map<Thread, MemoryScope> principals = Map.of(Thread.currentThread(), ANN);
+    LongTermMemory longTerm =
+        longTerm().scopeResolver(id -> principals.get(Thread.currentThread()));
     Assistant assistant = longTerm.attach(builder().tools(longTerm.readWriteTools())).build();
     model.thenCall("memory_set_fact", "{\"key\": \"seat\", \"value\": \"aisle\"}");
 
-    principal.set(ANN);
     Assistant.join(assistant.stream("monday", "Note my seat."));
 
     assertThat(recorded(MONDAY)).containsExactly("Note my seat.", "Noted.");
