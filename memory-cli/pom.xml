@@ -82,6 +82,13 @@
       <scope>runtime</scope>
     </dependency>
     <dependency>
+      <groupId>dev.engram4j</groupId>
+      <artifactId>engram4j-memory-core</artifactId>
+      <version>${project.version}</version>
+      <type>test-jar</type>
+      <scope>test</scope>
+    </dependency>
+    <dependency>
       <groupId>org.seleniumhq.selenium</groupId>
       <artifactId>selenium-chrome-driver</artifactId>
       <version>4.53.0</version>

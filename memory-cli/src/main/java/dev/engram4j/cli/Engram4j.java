@@ -8,6 +8,7 @@ import dev.engram4j.EngramException;
 import dev.engram4j.cli.internal.Version;
 import dev.engram4j.cli.internal.input.InputException;
 import dev.engram4j.cli.internal.input.Times;
+import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.FileKeyProvider;
 import java.io.IOException;
 import java.io.PrintWriter;
@@ -22,6 +23,7 @@ import org.jspecify.annotations.Nullable;
 import picocli.CommandLine;
 import picocli.CommandLine.Command;
 import picocli.CommandLine.ExitCode;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.ParameterException;
 import picocli.CommandLine.ScopeType;
@@ -41,6 +43,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ForgetCommand.class,
       McpCommand.class,
       ServeCommand.class,
+      CopyCommand.class,
+      ReindexCommand.class,
     },
     footer = {
       "",
@@ -76,6 +80,8 @@ final class Engram4j {
       scope = ScopeType.INHERIT,
       description = "Load no embedder: recall goes by words and dates alone.")
   private boolean keywordOnly;
+
+  @Mixin private EmbedderOption embedder = new EmbedderOption();
 
   @Option(
       names = {"-h", "--help"},
@@ -140,12 +146,20 @@ final class Engram4j {
     return Optional.ofNullable(keys).or(() -> terminal.variable("ENGRAM4J_KEYS").map(Path::of));
   }
 
+  boolean isKeywordOnly() {
+    return keywordOnly;
+  }
+
+  Optional<Embedder> embedder() {
+    return embedder.load();
+  }
+
   /** Returns a builder with the shared options applied. */
   EngramBuilder builder() {
     EngramBuilder builder = Engram.builder().store(store());
     storeToken().ifPresent(builder::storeToken);
     keys().map(FileKeyProvider::in).ifPresent(builder::encryption);
-    return keywordOnly ? builder.keywordOnly() : builder;
+    return keywordOnly ? builder.keywordOnly() : embedder().map(builder::embedder).orElse(builder);
   }
 
   private static ZoneId zone(String name) {

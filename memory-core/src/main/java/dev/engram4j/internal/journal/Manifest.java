@@ -8,6 +8,7 @@ import dev.engram4j.internal.store.Store;
 import dev.engram4j.spi.KeyProvider;
 import java.util.Base64;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
 
@@ -31,6 +32,13 @@ public record Manifest(@Nullable String embedder, @Nullable String keyCheck) {
     update(
         store,
         stored -> new Manifest(stored.admitEmbedder(embedder, store), stored.admitKeys(crypto)));
+  }
+
+  /** Returns a store's manifest, unless no memory has ever opened it. */
+  public static Optional<Manifest> read(Store store) {
+    return store.read(JOURNAL, 1, 1).isEmpty()
+        ? Optional.empty()
+        : Optional.of(update(store, UnaryOperator.identity()));
   }
 
   /** Applies a change atomically, and returns the result. An empty store has an empty manifest. */

@@ -5,6 +5,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -38,6 +39,13 @@ final class ChromaJournals {
   boolean append(String journal, long slot, byte[] payload) {
     create(Map.of(id(journal, slot), payload));
     return Arrays.equals(payload, payload(journal, slot, current(journal, slot)));
+  }
+
+  void appendAll(String journal, long from, List<byte[]> payloads) {
+    // In order, so that a failure leaves no hole.
+    Map<String, byte[]> slots = new LinkedHashMap<>();
+    payloads.forEach(payload -> slots.put(id(journal, from + slots.size()), payload));
+    create(slots);
   }
 
   List<byte[]> read(String journal, long from, int limit) {

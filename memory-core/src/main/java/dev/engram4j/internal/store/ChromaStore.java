@@ -47,6 +47,11 @@ final class ChromaStore implements Store {
   }
 
   @Override
+  public void appendAll(String journal, long from, List<byte[]> payloads) {
+    journals.appendAll(journal, from, payloads);
+  }
+
+  @Override
   public List<byte[]> read(String journal, long from, int limit) {
     return journals.read(journal, from, limit);
   }

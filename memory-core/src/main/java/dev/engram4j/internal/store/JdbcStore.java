@@ -87,6 +87,13 @@ final class JdbcStore implements Store {
   }
 
   @Override
+  public void appendAll(String journal, long from, List<byte[]> payloads) {
+    List<Object[]> rows = new ArrayList<>();
+    payloads.forEach(payload -> rows.add(new Object[] {journal, from + rows.size(), payload}));
+    writeAll(APPEND, rows);
+  }
+
+  @Override
   public List<byte[]> read(String journal, long from, int limit) {
     return call("read from", () -> database.read(session -> read(session, journal, from, limit)));
   }

@@ -36,11 +36,14 @@ final class Sqlite implements Database {
   private final SessionPool readers;
   private final SessionPool writer;
 
-  Sqlite(Path file, Duration timeout) {
+  Sqlite(Path file, StoreOptions options) {
     this.file = file;
-    this.timeout = timeout;
+    this.timeout = options.timeout();
     this.readers = new SessionPool(this::connect, READERS, timeout);
     this.writer = new SessionPool(this::connect, 1, timeout);
+    if (!options.createSchema() && Files.notExists(file)) {
+      throw EngramException.permanent("There is no store at " + file + ".", null);
+    }
     createPrivately(file);
   }
 

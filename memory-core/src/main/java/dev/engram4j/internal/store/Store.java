@@ -26,6 +26,16 @@ public interface Store extends AutoCloseable {
   boolean append(String journal, long sequence, byte[] payload);
 
   /**
+   * Appends to consecutive slots, skipping any that is taken. A failure may leave the first few
+   * written. Only copying calls this, and it reads the slots back.
+   */
+  default void appendAll(String journal, long from, List<byte[]> payloads) {
+    for (int i = 0; i < payloads.size(); i++) {
+      append(journal, from + i, payloads.get(i));
+    }
+  }
+
+  /**
    * Returns the payloads of consecutive slots starting at {@code from}: {@code limit} of them, or
    * fewer only where the journal ends.
    */

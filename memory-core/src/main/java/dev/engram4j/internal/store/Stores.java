@@ -30,7 +30,7 @@ public final class Stores {
     }
     Matcher scheme = SCHEME.matcher(location);
     if (!scheme.lookingAt()) {
-      return JdbcStore.open(new Sqlite(path(location), options.timeout()), options);
+      return JdbcStore.open(new Sqlite(path(location), options), options);
     }
     String rest = location.substring(scheme.end()).strip();
     return switch (scheme.group(1)) {

@@ -28,6 +28,10 @@ public final class ChromaBrowser {
     return texts(post(store + "-journal", "get", Map.of("include", List.of())).path("ids"));
   }
 
+  public boolean hasCatalog(String embedder) {
+    return send(ChromaCatalog.collectionName(store, embedder), "").status() == 200;
+  }
+
   /** Returns all documents in an embedder's catalog. */
   public List<String> documents(String embedder) {
     return texts(catalog(embedder).path("documents"));
@@ -47,14 +51,19 @@ public final class ChromaBrowser {
 
   private JsonNode post(String collection, String operation, Map<String, ?> request) {
     try {
-      String id = ChromaProxy.send(collections + collection, "").json().path("id").asText();
-      ChromaProxy.Answer answer =
-          ChromaProxy.send(collections + id + "/" + operation, JSON.writeValueAsString(request));
+      String id = send(collection, "").json().path("id").asText();
+      ChromaProxy.Answer answer = send(id + "/" + operation, JSON.writeValueAsString(request));
       assertThat(answer.status()).as("%s of %s: %s", operation, collection, answer).isEqualTo(200);
       return answer.json();
     } catch (IOException e) {
       throw new UncheckedIOException(e);
-    } catch (InterruptedException e) {
+    }
+  }
+
+  private ChromaProxy.Answer send(String path, String body) {
+    try {
+      return ChromaProxy.send(collections + path, body);
+    } catch (IOException | InterruptedException e) {
       throw new AssertionError(e);
     }
   }

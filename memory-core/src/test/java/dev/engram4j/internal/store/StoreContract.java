@@ -112,6 +112,18 @@ abstract class StoreContract {
   }
 
   @Test
+  void appendingInBulkFillsTheFreeSlotsInOrder() {
+    List<byte[]> commits = IntStream.range(0, 1_100).mapToObj(i -> noise(i, 8)).toList();
+    store.append("a", 1, bytes("taken"));
+
+    store.appendAll("a", 1, commits);
+
+    assertThat(store.read("a", 1, 1)).containsExactly(bytes("taken"));
+    assertThat(store.read("a", 2, 1_000).toArray()).isEqualTo(commits.subList(1, 1_001).toArray());
+    assertThat(store.read("a", 1_002, 1_000)).hasSize(99);
+  }
+
+  @Test
   void payloadsOfAnySizeComeBackEqual() {
     List<byte[]> payloads = new ArrayList<>();
     Map<String, byte[]> blobs = new HashMap<>();

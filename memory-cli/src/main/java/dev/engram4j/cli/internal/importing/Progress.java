@@ -27,7 +27,7 @@ public final class Progress {
   }
 
   /** Starts a bar that is full when {@code position} reaches {@code total}, or 0 if unknown. */
-  void begin(String name, long total, LongSupplier position) {
+  public void begin(String name, long total, LongSupplier position) {
     String printable = name.replaceAll("\\p{Cc}", "?");
     int excess = printable.length() - LABEL_CHARS;
     this.label = excess > 0 ? "..." + printable.substring(excess + 3) : printable;
@@ -37,7 +37,7 @@ public final class Progress {
     drawn = began;
   }
 
-  void update() {
+  public void update() {
     long now = System.nanoTime();
     if (now - drawn < intervalNanos) {
       return;
@@ -53,7 +53,7 @@ public final class Progress {
     }
   }
 
-  void end() {
+  public void end() {
     clear();
     out.println(bar(1) + "  " + clock((System.nanoTime() - began) / 1e9));
   }

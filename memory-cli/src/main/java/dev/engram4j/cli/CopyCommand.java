@@ -1,0 +1,60 @@
+package dev.engram4j.cli;
+
+import dev.engram4j.cli.internal.Counts;
+import dev.engram4j.internal.maintenance.Copy;
+import dev.engram4j.internal.store.Store;
+import dev.engram4j.internal.store.StoreOptions;
+import dev.engram4j.internal.store.Stores;
+import java.time.Duration;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "copy",
+    sortOptions = false,
+    description = {
+      "Copy the whole store to another, of any kind.",
+      "Run it again to resume, or to carry over what was written or erased since."
+    },
+    footer = {"", "ENGRAM4J_TO_TOKEN holds the token of the Chroma that is copied to."})
+final class CopyCommand extends Subcommand {
+  /** Maintenance sends large batches, and no chat waits for them. */
+  static final Duration TIMEOUT = Duration.ofMinutes(1);
+
+  @Option(
+      names = "--to",
+      required = true,
+      paramLabel = "LOCATION",
+      description = "An empty store, or an earlier copy.")
+  private String to = "";
+
+  @Override
+  public Integer call() {
+    if (shared().tenant().isPresent()) {
+      throw usage("A copy holds all tenants. Leave out --tenant, or use export.");
+    }
+    try (Store source = open(shared().store(), shared().storeToken().orElse(null), false);
+        Store target = open(to, terminal().variable("ENGRAM4J_TO_TOKEN").orElse(null), true);
+        HeadwayBar bar = new HeadwayBar(terminal())) {
+      Copy.Result copied = Copy.run(source, target, bar);
+      terminal()
+          .print(
+              "Copied %s to %s, changing %s and %s."
+                  .formatted(
+                      Counts.of(copied.owners(), "owner"),
+                      target.location(),
+                      Counts.of(copied.commits(), "commit"),
+                      Counts.of(copied.blobs(), "blob")));
+      if (!copied.isExact()) {
+        terminal().warn("The source kept changing. Stop its writers and run this again.");
+        return FAILED;
+      }
+    }
+    return DONE;
+  }
+
+  private Store open(String location, @Nullable String token, boolean create) {
+    return fromOptions(() -> Stores.open(location, new StoreOptions(token, TIMEOUT, create)));
+  }
+}

@@ -1,0 +1,70 @@
+package dev.engram4j.cli;
+
+import dev.engram4j.cli.internal.Counts;
+import dev.engram4j.internal.Quoting;
+import dev.engram4j.internal.maintenance.Reindex;
+import dev.engram4j.internal.store.Store;
+import dev.engram4j.internal.store.StoreOptions;
+import dev.engram4j.internal.store.Stores;
+import dev.engram4j.minilm.MiniLmEmbedder;
+import dev.engram4j.spi.Embedder;
+import dev.engram4j.spi.FileKeyProvider;
+import dev.engram4j.spi.KeyProvider;
+import java.util.Locale;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Option;
+
+@Command(
+    name = "reindex",
+    sortOptions = false,
+    description = {
+      "Embed all memories with MiniLM or --embedder, and switch the store to it.",
+      "The store works with its old embedder until this ends. Run it again to resume."
+    })
+final class ReindexCommand extends Subcommand {
+  @Option(
+      names = "--prune",
+      description = "Embed nothing, and delete the vectors of earlier embedders.")
+  private boolean prune;
+
+  @Override
+  public Integer call() {
+    if (shared().tenant().isPresent()) {
+      throw usage("All tenants share one embedder. Leave out --tenant.");
+    }
+    if (shared().isKeywordOnly() && !prune) {
+      throw usage("Reindexing needs an embedder. Leave out --keyword-only.");
+    }
+    try (HeadwayBar bar = new HeadwayBar(terminal())) {
+      terminal().print(prune ? prune(bar) : reindex(bar));
+    }
+    return DONE;
+  }
+
+  private String prune(HeadwayBar bar) {
+    try (Store store = store(false)) {
+      return "Deleted " + Counts.of(Reindex.prune(store, bar), "old vector") + ".";
+    }
+  }
+
+  private String reindex(HeadwayBar bar) {
+    // Only a store that exists may be opened in the way that can add the embedder's catalog.
+    store(false).close();
+    Embedder embedder = fromOptions(shared()::embedder).orElseGet(MiniLmEmbedder::new);
+    KeyProvider keys = shared().keys().map(FileKeyProvider::in).orElse(null);
+    try (Store store = store(true)) {
+      Reindex.Result result = Reindex.run(store, embedder, keys, bar);
+      return String.format(
+          Locale.ROOT,
+          "Embedded %,d of %,d memories. The store now uses %s.",
+          result.embedded(),
+          result.memories(),
+          Quoting.quote(embedder.id()));
+    }
+  }
+
+  private Store store(boolean create) {
+    var options = new StoreOptions(shared().storeToken().orElse(null), CopyCommand.TIMEOUT, create);
+    return fromOptions(() -> Stores.open(shared().store(), options));
+  }
+}

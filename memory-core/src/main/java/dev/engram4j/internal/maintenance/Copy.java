@@ -1,0 +1,194 @@
+package dev.engram4j.internal.maintenance;
+
+import dev.engram4j.EngramException;
+import dev.engram4j.internal.journal.JournalCodec;
+import dev.engram4j.internal.journal.Manifest;
+import dev.engram4j.internal.journal.Names;
+import dev.engram4j.internal.owner.Indexable;
+import dev.engram4j.internal.owner.OwnerJournal;
+import dev.engram4j.internal.recall.Vectors;
+import dev.engram4j.internal.store.Batches;
+import dev.engram4j.internal.store.Catalog;
+import dev.engram4j.internal.store.Store;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * Makes one store hold the same bytes as another. It writes only the difference, so running it
+ * again resumes it, and carries over what was written or erased since. It needs no keys.
+ */
+public final class Copy {
+  private static final int PAGE = 200;
+  private static final int MAX_PASSES = 3;
+
+  /**
+   * What a copy did.
+   *
+   * @param commits the number written or erased in this run, as with {@code blobs}
+   * @param isExact whether each journal was found equal when last compared, which fails only while
+   *     the source is being written to
+   */
+  public record Result(int owners, long commits, long blobs, boolean isExact) {}
+
+  private final Store source;
+  private final Store target;
+  private final Headway headway;
+  private long commits;
+  private long blobs;
+
+  private Copy(Store source, Store target, Headway headway) {
+    this.source = source;
+    this.target = target;
+    this.headway = headway;
+  }
+
+  /** Copies to a store that is empty, or holds an earlier copy and nothing else. */
+  public static Result run(Store source, Store target, Headway headway) {
+    return new Copy(source, target, headway).run();
+  }
+
+  private Result run() {
+    Manifest manifest = Inventory.manifestOf(source);
+    List<String> journals = Inventory.journalsOf(source);
+    for (String journal : Inventory.journalsOf(target)) {
+      erasedSince(journal, 1, source.read(journal, 1, 1), target.read(journal, 1, 1));
+    }
+    Manifest.update(target, earlier -> manifest);
+
+    boolean isExact = true;
+    headway.begin("Copying", journals.size());
+    for (String journal : journals) {
+      isExact &= copyUntilEqual(journal);
+      headway.advance(1);
+    }
+    headway.end();
+    target.scrub();
+
+    String embedder = manifest.embedder();
+    if (embedder != null && manifest.keyCheck() == null) {
+      target.catalog().ifPresent(catalog -> fill(catalog, embedder));
+    }
+    isExact &= journals.equals(Inventory.journalsOf(source));
+    return new Result(journals.size(), commits, blobs, isExact);
+  }
+
+  /** The pass that finds nothing to do is the proof of those before it. */
+  private boolean copyUntilEqual(String journal) {
+    for (int pass = 0; pass < MAX_PASSES; pass++) {
+      long before = commits + blobs;
+      copyCommits(journal);
+      copyBlobs(journal);
+      if (commits + blobs == before) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private void copyCommits(String journal) {
+    for (long from = 1; ; from += PAGE) {
+      List<byte[]> held = target.read(journal, from, PAGE);
+      List<byte[]> wanted = source.read(journal, from, PAGE);
+      Map<Long, byte[]> tombstones = erasedSince(journal, from, wanted, held);
+      target.overwrite(journal, tombstones);
+      target.appendAll(journal, from + held.size(), wanted.subList(held.size(), wanted.size()));
+      commits += tombstones.size() + wanted.size() - held.size();
+      headway.advance(0);
+      if (wanted.size() < PAGE) {
+        return;
+      }
+    }
+  }
+
+  /** Returns the source's tombstones that the target lacks, and refuses any other difference. */
+  private Map<Long, byte[]> erasedSince(
+      String journal, long from, List<byte[]> wanted, List<byte[]> held) {
+    Map<Long, byte[]> tombstones = new HashMap<>();
+    for (int i = 0; i < held.size(); i++) {
+      if (i < wanted.size() && Arrays.equals(wanted.get(i), held.get(i))) {
+        continue;
+      }
+      byte[] tombstone = JournalCodec.tombstoneOf(held.get(i)).orElse(null);
+      if (i >= wanted.size() || !Arrays.equals(wanted.get(i), tombstone)) {
+        throw EngramException.permanent(
+            target.location()
+                + " holds memories that "
+                + source.location()
+                + " does not (commit "
+                + (from + i)
+                + " of "
+                + journal
+                + "). Copy to an empty store, or use export and import to combine the two.",
+            null);
+      }
+      tombstones.put(from + i, wanted.get(i));
+    }
+    return tombstones;
+  }
+
+  private void copyBlobs(String journal) {
+    List<String> wanted = source.blobKeys(journal);
+    Set<String> held = new HashSet<>(target.blobKeys(journal));
+
+    List<String> gone = new ArrayList<>(held);
+    gone.removeAll(new HashSet<>(wanted));
+    // A memory stays listed for as long as it has vectors of any embedder.
+    Set<Long> unlisted = serialsOfVectors(gone);
+    unlisted.removeAll(serialsOfVectors(wanted));
+    target.catalog().ifPresent(catalog -> catalog.delete(journal, unlisted));
+    target.deleteBlobs(journal, gone);
+    blobs += gone.size();
+
+    for (List<String> batch : Batches.of(wanted, PAGE)) {
+      // A key may be listed although an interrupted copy wrote only part of its blob.
+      Set<String> whole =
+          target.getBlobs(journal, batch.stream().filter(held::contains).toList()).keySet();
+      Map<String, byte[]> missing =
+          source.getBlobs(journal, batch.stream().filter(key -> !whole.contains(key)).toList());
+      target.putBlobs(journal, missing);
+      blobs += missing.size();
+      headway.advance(0);
+    }
+  }
+
+  private static Set<Long> serialsOfVectors(List<String> keys) {
+    Set<Long> serials = new HashSet<>();
+    keys.stream().filter(Names::isVectorBlob).map(Names::serialOfBlob).forEach(serials::add);
+    return serials;
+  }
+
+  private void fill(Catalog catalog, String embedder) {
+    new Inventory(target, null, headway)
+        .forEach(
+            "Filling the catalog",
+            (journal, memories) -> {
+              for (List<Indexable> batch : Batches.of(memories, PAGE)) {
+                catalog.add(embedder, journal.name(), items(journal, batch, embedder));
+                headway.advance(batch.size());
+              }
+            });
+  }
+
+  private static List<Catalog.Item> items(
+      OwnerJournal journal, List<Indexable> memories, String embedder) {
+    String tag = Names.embedderTag(embedder);
+    Map<String, Indexable> byBlob = new HashMap<>();
+    memories.forEach(memory -> byBlob.put(Names.vectorBlob(memory.serial(), tag), memory));
+    Map<String, byte[]> vectors = journal.getBlobs(byBlob.keySet());
+    List<Catalog.Item> items = new ArrayList<>();
+    byBlob.forEach(
+        (key, memory) -> {
+          byte[] blob = vectors.get(key);
+          float[] vector = blob == null ? null : Vectors.fromBytes(blob).overall();
+          if (vector != null) {
+            items.add(memory.toCatalogItem(vector));
+          }
+        });
+    return items;
+  }
+}

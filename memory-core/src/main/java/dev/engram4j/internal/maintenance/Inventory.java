@@ -1,0 +1,72 @@
+package dev.engram4j.internal.maintenance;
+
+import dev.engram4j.EngramException;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.journal.Manifest;
+import dev.engram4j.internal.owner.Indexable;
+import dev.engram4j.internal.owner.OwnerJournal;
+import dev.engram4j.internal.owner.Owners;
+import dev.engram4j.internal.store.Store;
+import dev.engram4j.spi.KeyProvider;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.function.BiConsumer;
+import org.jspecify.annotations.Nullable;
+
+/** A walk over a store's owners and their memories, with one owner on the heap at a time. */
+final class Inventory {
+  private final Owners owners;
+  private final Headway headway;
+  private final Map<MemoryScope, Integer> sizes = new LinkedHashMap<>();
+
+  /** Reads every journal, to learn whose it is and how much it holds. */
+  Inventory(Store store, @Nullable KeyProvider keys, Headway headway) {
+    this.owners = new Owners(store, keys, Runtime.getRuntime().maxMemory() / 4);
+    this.headway = headway;
+    headway.begin("Reading", journalsOf(store).size());
+    owners
+        .byPrefix("")
+        .forEach(
+            journal -> {
+              journal
+                  .read(state -> state.owner())
+                  .ifPresent(owner -> sizes.put(owner, memories(journal).size()));
+              headway.advance(1);
+            });
+    headway.end();
+  }
+
+  /** Returns the manifest of a store that must have one. */
+  static Manifest manifestOf(Store store) {
+    return Manifest.read(store)
+        .orElseThrow(
+            () ->
+                EngramException.permanent("There is no memory at " + store.location() + ".", null));
+  }
+
+  /** Returns the names of the owners' journals. */
+  static List<String> journalsOf(Store store) {
+    return store.journals("").stream().filter(name -> !name.equals(Manifest.JOURNAL)).toList();
+  }
+
+  long memories() {
+    return sizes.values().stream().mapToLong(size -> size).sum();
+  }
+
+  /** Visits each owner with its memories, in a stage that counts memories. */
+  void forEach(String stage, BiConsumer<OwnerJournal, List<Indexable>> visitor) {
+    headway.begin(stage, memories());
+    for (MemoryScope owner : sizes.keySet()) {
+      OwnerJournal journal = owners.of(owner);
+      journal.catchUp();
+      visitor.accept(journal, memories(journal));
+      owners.evict(owner);
+    }
+    headway.end();
+  }
+
+  private static List<Indexable> memories(OwnerJournal journal) {
+    return journal.peek(state -> Indexable.after(state, 0, Integer.MAX_VALUE));
+  }
+}

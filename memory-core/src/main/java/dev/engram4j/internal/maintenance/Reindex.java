@@ -1,0 +1,125 @@
+package dev.engram4j.internal.maintenance;
+
+import dev.engram4j.internal.Embeddings;
+import dev.engram4j.internal.background.Claims;
+import dev.engram4j.internal.background.Indexing;
+import dev.engram4j.internal.background.LiveTurns;
+import dev.engram4j.internal.background.Task.Urgency;
+import dev.engram4j.internal.journal.Entry;
+import dev.engram4j.internal.journal.Manifest;
+import dev.engram4j.internal.journal.Names;
+import dev.engram4j.internal.owner.Indexable;
+import dev.engram4j.internal.owner.OwnerJournal;
+import dev.engram4j.internal.store.Store;
+import dev.engram4j.spi.Embedder;
+import dev.engram4j.spi.KeyProvider;
+import java.time.Clock;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Gives every memory the vectors of an embedder, and then hands the store over to it. The new
+ * vectors lie beside the old, so the store works with its old embedder until the very end, and
+ * instances that are running keep working after that.
+ */
+public final class Reindex {
+  /**
+   * What a run did.
+   *
+   * @param embedded how many of the memories lacked vectors
+   */
+  public record Result(long memories, long embedded) {}
+
+  private final Store store;
+  private final Embeddings embeddings;
+  private final Indexing indexing;
+  private final Headway headway;
+  private long embedded;
+
+  private Reindex(Store store, Embedder embedder, boolean isEncrypted, Headway headway) {
+    this.store = store;
+    this.embeddings = new Embeddings(embedder);
+    this.headway = headway;
+    this.indexing =
+        new Indexing(
+            embeddings,
+            store,
+            isEncrypted ? null : store.catalog().orElse(null),
+            new Claims(Clock.systemUTC()),
+            new LiveTurns());
+  }
+
+  /** Embeds what has no vectors of this embedder yet, which also repairs a store that lost some. */
+  public static Result run(
+      Store store, Embedder embedder, @Nullable KeyProvider keys, Headway headway) {
+    Inventory.manifestOf(store);
+    Manifest.admit(store, null, keys);
+    Reindex reindex = new Reindex(store, embedder, keys != null, headway);
+    Inventory inventory = new Inventory(store, keys, headway);
+    inventory.forEach("Embedding", reindex::embed);
+    Manifest.update(store, before -> new Manifest(reindex.embeddings.id(), before.keyCheck()));
+    return new Result(inventory.memories(), reindex.embedded);
+  }
+
+  /** Deletes the vectors of all embedders but the store's own, and returns how many there were. */
+  public static long prune(Store store, Headway headway) {
+    String embedder = Inventory.manifestOf(store).embedder();
+    if (embedder == null) {
+      return 0;
+    }
+    String tag = Names.embedderTag(embedder);
+    List<String> journals = Inventory.journalsOf(store);
+    long pruned = 0;
+    headway.begin("Pruning", journals.size());
+    for (String journal : journals) {
+      List<String> obsolete =
+          store.blobKeys(journal).stream()
+              .filter(Names::isVectorBlob)
+              .filter(key -> !key.equals(Names.vectorBlob(Names.serialOfBlob(key), tag)))
+              .toList();
+      store.deleteBlobs(journal, obsolete);
+      pruned += obsolete.size();
+      headway.advance(1);
+    }
+    headway.end();
+    return pruned;
+  }
+
+  private void embed(OwnerJournal journal, List<Indexable> memories) {
+    Set<String> stored = new HashSet<>(store.blobKeys(journal.name()));
+    List<Indexable> lacking =
+        memories.stream().filter(m -> !stored.contains(embeddings.blobKey(m.serial()))).toList();
+    if (!lacking.isEmpty()) {
+      rewind(journal, lacking.get(0).serial() - 1);
+    }
+    embedded += lacking.size();
+
+    int done = 0;
+    while (true) {
+      long progress = journal.peek(state -> state.progress(embeddings.task()));
+      int before = done;
+      while (done < memories.size() && memories.get(done).serial() <= progress) {
+        done++;
+      }
+      headway.advance(done - before);
+      // What is written meanwhile is left to the instances, or a busy owner would never end.
+      if (done == memories.size() || !indexing.isPending(journal)) {
+        return;
+      }
+      indexing.step(journal, Urgency.FLUSHING);
+    }
+  }
+
+  /** The journal may count vectors that were pruned since. */
+  private void rewind(OwnerJournal journal, long upTo) {
+    journal.write(
+        (state, change) -> {
+          if (state.progress(embeddings.task()) > upTo) {
+            change.add(new Entry.Progress(embeddings.task(), upTo));
+          }
+          return true;
+        });
+  }
+}
