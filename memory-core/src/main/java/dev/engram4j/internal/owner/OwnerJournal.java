@@ -59,7 +59,7 @@ public final class OwnerJournal {
   private volatile boolean loaded;
 
   /** The weight that the cache last saw. */
-  volatile long weighed;
+  volatile long weighed = OwnerState.EMPTY_BYTES;
 
   /** Hears, outside all locks, what happens to a view. */
   interface Observer {

@@ -18,7 +18,7 @@ import org.jspecify.annotations.Nullable;
  * under the locks of its {@link OwnerJournal}, and nothing mutable in it may be kept beyond them.
  */
 public final class OwnerState {
-  private static final int EMPTY_BYTES = 3_000;
+  static final int EMPTY_BYTES = 3_000;
 
   private final EpisodeLog episodes = new EpisodeLog();
   private final FactLedger facts = new FactLedger();
