@@ -123,7 +123,7 @@ final class LabelledSecrets {
       return equated || (plain ? endsClause : !count);
     }
     if (match.start("pin") >= 0) {
-      return (linked || match.group("pin").length() == 3 && endsClause)
+      return (linked || (match.group("pin").length() == 3 && endsClause))
           && value.matches("\\d{3,8}");
     }
     if (match.start("token") >= 0) {

@@ -92,7 +92,7 @@ final class MemoryCopier {
 
   private static long chars(Item memory) {
     if (memory instanceof Item.OfEpisode item) {
-      return item.episode().text().length() + item.episode().metadata().toString().length();
+      return (long) item.episode().text().length() + item.episode().metadata().toString().length();
     }
     Statement statement = ((Item.OfStatement) memory).statement();
     return (long) statement.value().length() + statement.text().length();

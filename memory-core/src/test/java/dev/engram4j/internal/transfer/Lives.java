@@ -12,7 +12,6 @@ import dev.engram4j.Tally;
 import dev.engram4j.internal.chat.ChatGateway;
 import dev.engram4j.internal.chat.CompletedTurn;
 import dev.engram4j.internal.window.WindowMessage;
-import dev.engram4j.internal.window.WindowMessage.Type;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -66,10 +65,13 @@ final class Lives {
         .replace(
             owner.agent("planner").conversation("run"),
             List.of(
-                WindowMessage.of(Type.USER, "Book it"),
-                new WindowMessage(Type.ASSISTANT, null, List.of("call-1"), "{\"tool\":\"book\"}"),
-                new WindowMessage(Type.TOOL, "done", List.of("call-1"), null)));
-    gateway.windows().replace(LINKED_WINDOW, List.of(WindowMessage.of(Type.USER, "From the web")));
+                WindowMessage.of(WindowMessage.Type.USER, "Book it"),
+                new WindowMessage(
+                    WindowMessage.Type.ASSISTANT, null, List.of("call-1"), "{\"tool\":\"book\"}"),
+                new WindowMessage(WindowMessage.Type.TOOL, "done", List.of("call-1"), null)));
+    gateway
+        .windows()
+        .replace(LINKED_WINDOW, List.of(WindowMessage.of(WindowMessage.Type.USER, "From the web")));
     gateway.after(
         new CompletedTurn(
             owner.conversation("web"),
@@ -90,8 +92,8 @@ final class Lives {
                 key,
                 List.of(EpisodeDraft.user(question), EpisodeDraft.assistant(answer)),
                 List.of(
-                    WindowMessage.of(Type.USER, question),
-                    WindowMessage.of(Type.ASSISTANT, answer)),
+                    WindowMessage.of(WindowMessage.Type.USER, question),
+                    WindowMessage.of(WindowMessage.Type.ASSISTANT, answer)),
                 20,
                 Optional.empty()));
   }
