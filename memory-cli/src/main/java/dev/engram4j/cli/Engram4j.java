@@ -118,7 +118,14 @@ final class Engram4j {
             .setParameterExceptionHandler((wrong, unused) -> misused(wrong))
             .setExecutionExceptionHandler((failure, command, parsed) -> failed(failure));
     line.getCommandSpec().version("engram4j " + Version.CURRENT);
-    int status = line.execute(args);
+    int status;
+    try {
+      status = line.execute(args);
+    } catch (OutOfMemoryError e) {
+      terminal.warn(
+          "The heap is full. Give Java more, as with JAVA_OPTS=-Xmx2g, and run it again.");
+      return ExitCode.SOFTWARE;
+    }
     if (terminal.out().checkError()) {
       terminal.warn("The output could not be written in full.");
       return ExitCode.SOFTWARE;

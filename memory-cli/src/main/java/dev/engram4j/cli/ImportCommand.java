@@ -60,7 +60,7 @@ final class ImportCommand extends Subcommand {
     for (String input : inputs) {
       Importer.checkExists(input);
     }
-    var progress = new Progress(terminal().err(), System.console() != null);
+    var progress = new Progress(terminal().err(), Terminal.isInteractive());
     var report =
         new Report(
             warning -> {

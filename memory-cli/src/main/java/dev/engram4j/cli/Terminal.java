@@ -1,6 +1,7 @@
 package dev.engram4j.cli;
 
 import dev.engram4j.cli.internal.Json;
+import java.io.Console;
 import java.io.InputStream;
 import java.io.PrintStream;
 import java.util.Map;
@@ -12,6 +13,17 @@ import java.util.regex.Pattern;
  */
 record Terminal(InputStream in, PrintStream out, PrintStream err, Map<String, String> environment) {
   private static final Pattern CONTROLS = Pattern.compile("[\\p{Cc}&&[^\\n\\t]]");
+
+  /** Returns whether a person is watching. From Java 22, even a pipe may have a console. */
+  static boolean isInteractive() {
+    Optional<Console> console = Optional.ofNullable(System.console());
+    try {
+      return console.isPresent()
+          && (boolean) Console.class.getMethod("isTerminal").invoke(console.get());
+    } catch (ReflectiveOperationException beforeJava22) {
+      return true;
+    }
+  }
 
   Optional<String> variable(String name) {
     return Optional.ofNullable(environment.get(name)).filter(value -> !value.isBlank());

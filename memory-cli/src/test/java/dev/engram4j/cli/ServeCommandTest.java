@@ -53,7 +53,7 @@ class ServeCommandTest {
 
   @Test
   void aPortInUseIsNamed() throws IOException {
-    try (var taken = new ServerSocket(0, 1, InetAddress.getByName("127.0.0.1"))) {
+    try (var taken = new ServerSocket(0, 1, InetAddress.getByAddress(new byte[] {127, 0, 0, 1}))) {
       Cli.Result result = new Cli(folder).run("serve", "--port=" + taken.getLocalPort());
 
       assertThat(result.status()).isOne();

@@ -17,7 +17,7 @@ import org.apache.commons.csv.CSVRecord;
 
 /** Streams the rows of a delimited table, whose header may stand below a title. */
 public final class CsvRecords {
-  private static final String DELIMITERS = ",;\t|";
+  private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
   private static final int TITLE_LINES = 20;
 
   /** What psql and other clients print around the rows. */
@@ -40,7 +40,7 @@ public final class CsvRecords {
       throws IOException {
     List<String> lines = text.head().lines().limit(TITLE_LINES).toList();
     for (int i = 0; i < lines.size(); i++) {
-      for (char delimiter : DELIMITERS.toCharArray()) {
+      for (char delimiter : DELIMITERS) {
         List<String> names = List.of(lines.get(i).split(Pattern.quote("" + delimiter), -1));
         if (isHeader.test(row(names, names))) {
           CSVFormat format =

@@ -49,7 +49,7 @@ final class TestServer implements AutoCloseable {
 
   /** Sends "METHOD /path", with a body whose JSON is written with single quotes. */
   HttpResponse<String> send(String token, String route, String body, String... headers) {
-    String[] parts = route.split(" ");
+    String[] parts = route.split(" ", 2);
     return send(
         token,
         parts[1],
