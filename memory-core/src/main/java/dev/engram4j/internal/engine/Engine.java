@@ -16,6 +16,7 @@ import dev.engram4j.Turn;
 import dev.engram4j.internal.Embeddings;
 import dev.engram4j.internal.Limits;
 import dev.engram4j.internal.Listeners;
+import dev.engram4j.internal.Scopes;
 import dev.engram4j.internal.background.Background;
 import dev.engram4j.internal.background.Claims;
 import dev.engram4j.internal.background.Extraction;
@@ -25,6 +26,9 @@ import dev.engram4j.internal.background.RecallCounts;
 import dev.engram4j.internal.background.Shredding;
 import dev.engram4j.internal.background.Task;
 import dev.engram4j.internal.chat.ChatGateway;
+import dev.engram4j.internal.consolidate.Retention;
+import dev.engram4j.internal.consolidate.Summaries;
+import dev.engram4j.internal.entities.Links;
 import dev.engram4j.internal.extract.ModelExtractor;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.owner.OwnerJournal;
@@ -57,6 +61,7 @@ public final class Engine implements Engram {
   private final Recaller recaller;
   private final Eraser eraser;
   private final Transfers transfers;
+  private final @Nullable Summaries summaries;
   private final ChatGateway gateway;
   private final AtomicBoolean closed = new AtomicBoolean();
 
@@ -118,8 +123,20 @@ public final class Engine implements Engram {
                 claims,
                 turns);
 
+    summaries =
+        model == null
+            ? null
+            : new Summaries(
+                model, claims, eraser::eraseWithin, context.capture()::redact, settings.clock);
     List<Task> tasks = new ArrayList<>();
     extraction.ifPresent(tasks::add);
+    Optional.ofNullable(summaries).ifPresent(tasks::add);
+    Optional.ofNullable(settings.retention)
+        .map(
+            rule ->
+                new Retention(
+                    rule.age(), rule.importance(), eraser::eraseWithin, counts, settings.clock))
+        .ifPresent(tasks::add);
     Optional.ofNullable(indexing).ifPresent(tasks::add);
     tasks.add(new Shredding());
     tasks.add(counts);
@@ -227,12 +244,20 @@ public final class Engine implements Engram {
 
   @Override
   public Related related(MemoryScope scope, String entity) {
-    throw new UnsupportedOperationException("not built yet");
+    String name = Limits.id("entity", entity);
+    return context
+        .owners()
+        .read(scope, state -> Links.of(state, scope, context.clock().instant()))
+        .walk(name);
   }
 
   @Override
   public Optional<EpisodicEntry> summarize(MemoryScope conversation) {
-    throw new UnsupportedOperationException("not built yet");
+    if (summaries == null) {
+      throw new IllegalStateException("A summary needs a model. Give one to EngramBuilder.model.");
+    }
+    return summaries.summarize(
+        context.owners().of(conversation), Scopes.requireConversation(conversation));
   }
 
   @Override

@@ -7,9 +7,11 @@ import dev.engram4j.Role;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.Limits;
 import dev.engram4j.internal.Scopes;
+import dev.engram4j.internal.SortedMaps;
 import dev.engram4j.internal.background.Indexing;
 import dev.engram4j.internal.chat.CompletedTurn;
 import dev.engram4j.internal.extract.LocalExtractor;
+import dev.engram4j.internal.extract.RolePlay;
 import dev.engram4j.internal.journal.Entry;
 import dev.engram4j.internal.journal.Episode;
 import dev.engram4j.internal.journal.Names;
@@ -26,6 +28,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Writes turns: episodes, the facts that the local extractor finds in them, and the window. */
@@ -197,11 +200,21 @@ public final class Recorder {
   private void extractLocally(
       OwnerState state, Change change, List<Episode> episodes, Instant now) {
     if (factsFrom == FactsFrom.LOCAL && !episodes.isEmpty()) {
-      var known = state.facts().current(episodes.get(0).scope(), false, context.clock().instant());
+      MemoryScope scope = episodes.get(0).scope();
+      Stream<Episode> before =
+          scope.conversation().isEmpty()
+              ? Stream.empty()
+              : SortedMaps.values(
+                  state
+                      .episodes()
+                      .conversation(scope)
+                      .headMap(episodes.get(0).place(), false)
+                      .descendingMap());
+      var known = state.facts().current(scope, false, context.clock().instant());
       proposals.decide(
           state,
           change,
-          LOCAL.extract(List.copyOf(episodes), List.copyOf(known)),
+          LOCAL.extract(RolePlay.outside(episodes, before), List.copyOf(known)),
           episodes,
           episode -> episode.time().equals(now) ? state.monotonic(now) : episode.time());
     }

@@ -4,6 +4,7 @@ import dev.engram4j.FactDraft;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.spi.FactProposal;
 import dev.engram4j.spi.FactProposal.Action;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -17,7 +18,8 @@ final class Beliefs {
   private final List<SemanticFact> known;
   private final List<FactProposal> proposals = new ArrayList<>();
 
-  record Belief(String subject, String key, String value, String text, boolean pinned) {}
+  record Belief(
+      String subject, String key, String value, String text, Instant time, boolean pinned) {}
 
   Beliefs(List<SemanticFact> known) {
     this.known = known;
@@ -45,7 +47,9 @@ final class Beliefs {
     List<Belief> beliefs = new ArrayList<>();
     for (SemanticFact fact : known) {
       if (keys.test(fact.key()) && fact.subject().equalsIgnoreCase(subject)) {
-        beliefs.add(new Belief(subject, fact.key(), fact.value(), fact.text(), fact.isPinned()));
+        beliefs.add(
+            new Belief(
+                subject, fact.key(), fact.value(), fact.text(), fact.time(), fact.isPinned()));
       }
     }
     for (FactProposal proposal : proposals) {
@@ -59,7 +63,12 @@ final class Beliefs {
         if (proposal.action() != Action.RETRACT) {
           beliefs.add(
               new Belief(
-                  subject, fact.key(), fact.value(), fact.text().orElse(""), fact.isPinned()));
+                  subject,
+                  fact.key(),
+                  fact.value(),
+                  fact.text().orElse(""),
+                  Instant.MIN,
+                  fact.isPinned()));
         }
       }
     }

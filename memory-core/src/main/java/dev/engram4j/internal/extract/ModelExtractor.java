@@ -1,5 +1,9 @@
 package dev.engram4j.internal.extract;
 
+import static java.util.Comparator.comparing;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.partitioningBy;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
@@ -18,8 +22,10 @@ import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Optional;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Has a chat model propose facts, in any language. A proposal is kept only if it quotes the user's
@@ -81,7 +87,7 @@ public final class ModelExtractor implements FactExtractor {
   private static String input(List<EpisodicEntry> episodes, List<SemanticFact> known) {
     ObjectNode input = JsonNodeFactory.instance.objectNode();
     ArrayNode facts = input.putArray("known");
-    for (SemanticFact fact : known.subList(0, Math.min(known.size(), MOST_KNOWN))) {
+    for (SemanticFact fact : related(known, episodes)) {
       facts
           .addObject()
           .put("subject", ModelText.clip(fact.subject(), NAME_CHARS))
@@ -97,6 +103,25 @@ public final class ModelExtractor implements FactExtractor {
       }
     }
     return input.toString();
+  }
+
+  /** Puts first the facts that are named, then the important: a move need not name the old town. */
+  private static List<SemanticFact> related(
+      List<SemanticFact> known, List<EpisodicEntry> episodes) {
+    String said = episodes.stream().map(episode -> letters(shown(episode))).collect(joining(" "));
+    Map<Boolean, List<SemanticFact>> byNamed =
+        known.stream()
+            .sorted(
+                comparing(SemanticFact::importance).thenComparing(SemanticFact::time).reversed())
+            .collect(
+                partitioningBy(
+                    fact ->
+                        said.contains(letters(fact.value()))
+                            || said.contains(letters(fact.key()))));
+    return Stream.of(true, false)
+        .flatMap(named -> byNamed.getOrDefault(named, List.of()).stream())
+        .limit(MOST_KNOWN)
+        .toList();
   }
 
   private static String shown(EpisodicEntry episode) {

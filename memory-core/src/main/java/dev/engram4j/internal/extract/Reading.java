@@ -139,11 +139,16 @@ final class Reading {
       return; // "I'm using Python today" must not put an end date on using Python.
     }
     String value = same.isEmpty() ? statement.value() : same.get(0).value();
+    List<Belief> opposed =
+        topic
+            .opposite()
+            .map(key -> Beliefs.same(beliefs.about(subject.id(), key), value))
+            .orElse(List.of());
+    if (opposed.stream().anyMatch(belief -> belief.time().isAfter(message.time()))) {
+      return; // An imported message, which the user has contradicted since.
+    }
     if (!statement.isTemporary()) {
-      topic
-          .opposite()
-          .map(key -> Beliefs.same(beliefs.about(subject.id(), key), value))
-          .ifPresent(opposed -> opposed.forEach(this::retract));
+      opposed.forEach(this::retract);
     }
 
     boolean room = held.stream().filter(Belief::pinned).count() < MOST_PINNED_PER_KEY;
@@ -178,7 +183,7 @@ final class Reading {
     ended.forEach(this::retract);
     // The statement that this ends may yet be imported, with an earlier time.
     if (ended.isEmpty() && !value.isEmpty() && !keys.contains(ANY_KEY)) {
-      retract(new Belief(subject.id(), keys.get(0), value, "", false));
+      retract(new Belief(subject.id(), keys.get(0), value, "", message.time(), false));
     }
   }
 
