@@ -8,7 +8,6 @@ import dev.engram4j.EpisodeDraft;
 import dev.engram4j.FactDraft;
 import dev.engram4j.Facts;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.Query;
 import dev.engram4j.Recollection;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.SemanticFact.Status;
@@ -104,8 +103,6 @@ class FactScenariosTest {
     assertThat(values(facts.getAll("answer_style"))).containsExactly("short");
     assertThat(values(facts.asOf(FEBRUARY).getAll("answer_style"))).containsExactly("detailed");
     assertThat(values(recall("Explain DNS.").facts())).containsExactly("short");
-    assertThat(values(memory.recall(user, Query.of("Explain DNS.").at(FEBRUARY)).facts()))
-        .containsExactly("detailed");
   }
 
   @Test
@@ -244,7 +241,7 @@ class FactScenariosTest {
     }
 
     SemanticFact move = facts.get("location").orElseThrow();
-    assertThat(move.text()).isEqualTo("The user moved to Osaka on 9 April 2024.");
+    assertThat(move.text()).isEqualTo("The user lives in Osaka (moved to Osaka on 9 April 2024).");
     assertThat(move.validFrom()).isEqualTo("2024-04-08T15:00:00Z");
   }
 

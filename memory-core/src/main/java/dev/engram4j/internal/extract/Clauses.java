@@ -10,7 +10,7 @@ final class Clauses {
 
   private static final int LONGEST_OPENING = 600;
   private static final int LONGEST_CLAUSE = 50;
-  private static final int LONGEST_ITEM = 4;
+  private static final int WORDS_TO_GENRE = 8;
 
   private static final WordList FRAME = Lexicon.list("frame");
   private static final WordList DISOWNING = Lexicon.list("disowning");
@@ -19,14 +19,14 @@ final class Clauses {
   private static final WordList SUBJECT = Lexicon.list("subject");
   private static final WordList BREAK = Lexicon.list("break");
   private static final WordList LINK = Lexicon.list("link");
-  private static final WordList FUNCTION = Lexicon.list("function");
   private static final WordList CONTRAST = Lexicon.list("contrast");
 
   private Clauses() {}
 
   /** Returns the clauses in order, leaving out questions, suppositions and others' words. */
   static List<Clause> in(String message) {
-    List<List<Word>> sentences = Sentences.in(ownPart(message));
+    List<List<Word>> sentences =
+        Sentences.in(ownPart(message)).stream().map(Punctuation::plain).toList();
     List<Clause> clauses = new ArrayList<>();
     if (sentences.stream().anyMatch(DISOWNING::occursIn)) {
       return clauses;
@@ -55,7 +55,12 @@ final class Clauses {
           sentence.get(at).is(":")
               && !Lexicon.list("own-colon").ends(sentence.subList(0, at))
               && !Lexicon.list("smile").isAt(sentence, at + 1);
-      if (introduces || FRAME.isAt(sentence, at)) {
+      boolean commissions =
+          Lexicon.list("commission").isAt(sentence, at)
+              && !Word.formAt(sentence, at - 1).equals("i")
+              && Lexicon.list("genre")
+                  .occursIn(sentence.subList(at, Math.min(sentence.size(), at + WORDS_TO_GENRE)));
+      if (introduces || commissions || FRAME.isAt(sentence, at)) {
         return at;
       }
     }
@@ -72,7 +77,10 @@ final class Clauses {
 
   private static void read(List<Word> sentence, List<Clause> clauses) {
     List<List<Word>> parts = split(sentence);
-    boolean asks = Word.formAt(sentence, sentence.size() - 1).equals("?");
+    boolean asks =
+        Word.formAt(sentence, sentence.size() - 1).equals("?")
+            && !parts.isEmpty()
+            && !Lexicon.list("presupposing").isAt(parts.get(parts.size() - 1), 0);
     List<Word> time = List.of();
     List<Word> before = List.of();
     for (int index = 0; index < parts.size() - (asks ? 1 : 0); index++) {
@@ -100,7 +108,7 @@ final class Clauses {
   }
 
   private static boolean takesBack(List<Word> part) {
-    return Lexicon.list("doubt").isAt(part, 0)
+    return (Lexicon.list("doubt").isAt(part, 0) && !Lexicon.list("aside").isAt(part, 0))
         || (part.size() == 1 && Lexicon.list("tag").isAt(part, 0));
   }
 
@@ -139,10 +147,8 @@ final class Clauses {
     List<Word> part = new ArrayList<>();
     for (int at = 0; at < sentence.size(); at++) {
       Word word = sentence.get(at);
-      if (word.is(":") && Lexicon.list("copula").isAt(sentence, at - 1)) {
-        continue;
-      }
-      boolean mark = word.isMark() && !continuesList(sentence, at) && !inPhoneNumber(sentence, at);
+
+      boolean mark = word.isMark() && !Punctuation.isWithinClause(sentence, at);
       if ((mark || startsClause(sentence, at)) && !part.isEmpty()) {
         parts.add(part);
         part = new ArrayList<>();
@@ -157,7 +163,7 @@ final class Clauses {
     return parts;
   }
 
-  private static boolean startsClause(List<Word> sentence, int at) {
+  static boolean startsClause(List<Word> sentence, int at) {
     boolean runsOn = Lexicon.list("reaction").isAt(sentence, at - 1) && sentence.get(at).is("i");
     if (runsOn || BREAK.isAt(sentence, at)) {
       return true;
@@ -169,39 +175,5 @@ final class Clauses {
     return (SUBJECT.isAt(rest, 0) && !Word.formAt(rest, 1).equals("was"))
         || Verbs.isFinite(Word.formAt(rest, 0))
         || When.lengthAt(rest, 0) > 0;
-  }
-
-  private static boolean inPhoneNumber(List<Word> sentence, int at) {
-    int area = sentence.get(at).is("(") ? at + 1 : at - 1;
-    return Word.formAt(sentence, area - 1).equals("(")
-        && Word.formAt(sentence, area + 1).equals(")")
-        && Word.formAt(sentence, area).chars().allMatch(Character::isDigit);
-  }
-
-  /** Returns whether this is a comma in "a, b and c". */
-  private static boolean continuesList(List<Word> sentence, int comma) {
-    if (!sentence.get(comma).is(",") || OPENER.ends(sentence.subList(0, comma))) {
-      return false;
-    }
-    int length = 0;
-    for (int at = comma + 1; at < sentence.size() && length <= LONGEST_ITEM; at++) {
-      Word word = sentence.get(at);
-      if (word.is("and") || word.is("or")) {
-        return !startsClause(sentence, at) && (at > comma + 1 || followsItem(sentence, comma));
-      }
-      if (word.is(",")) {
-        length = 0;
-      } else if (word.isMark() || (FUNCTION.isAt(sentence, at) && !word.is("a"))) {
-        return false;
-      } else {
-        length++;
-      }
-    }
-    return false;
-  }
-
-  private static boolean followsItem(List<Word> sentence, int comma) {
-    return sentence.subList(Math.max(0, comma - LONGEST_ITEM - 1), comma).stream()
-        .anyMatch(word -> word.is(","));
   }
 }

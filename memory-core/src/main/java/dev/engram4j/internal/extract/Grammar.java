@@ -101,7 +101,9 @@ final class Grammar {
       return slot;
     }
     WordList list = Lexicon.list(parts[1]);
-    return slot.where(spec.contains(":") ? list::ends : list::occursIn);
+    return spec.contains(":")
+        ? slot.where(list::ends)
+        : slot.where(list::occursIn, value -> value.get(0).isCapitalised());
   }
 
   private static String inside(String bracketed) {

@@ -9,6 +9,7 @@ final class NounPhrases {
   private static final WordList DETERMINER = Lexicon.list("determiner");
   private static final WordList FUNCTION = Lexicon.list("function");
   private static final WordList PREPOSITION = Lexicon.list("preposition");
+  private static final WordList PARTICIPLE = Lexicon.list("participle");
   private static final WordList VAGUE = Lexicon.list("vague");
   private static final WordList NOT_NAME = Lexicon.list("not-name");
   private static final int MOST_WORDS = 6;
@@ -60,7 +61,9 @@ final class NounPhrases {
       return name;
     }
     int end = contentEnd(words, from);
-    return end - from > 3 ? Optional.empty() : filling(words, from, from, end);
+    return end - from > 3 || Word.formAt(words, from).matches("[\\d:]+")
+        ? Optional.empty()
+        : filling(words, from, from, end);
   }
 
   /** Reads capitalised words. */
@@ -75,12 +78,12 @@ final class NounPhrases {
   }
 
   /** Reads "a, b and c". */
-  static Optional<Filling> list(List<Word> words, int from, Slot item) {
-    Optional<Filling> list = item.read(words, from);
+  static Optional<Filling> list(List<Word> words, int from, WordList links) {
+    Optional<Filling> list = thing(words, from);
     while (list.isPresent() && list.get().items().size() < MOST_ITEMS) {
       int end = list.get().to();
-      int next = end + Lexicon.list("list-link").lengthAt(words, end);
-      Optional<Filling> more = next > end ? item.read(words, next) : Optional.empty();
+      int next = end + links.lengthAt(words, end);
+      Optional<Filling> more = next > end ? thing(words, next) : Optional.empty();
       if (more.isEmpty() || !standsAlone(words, more.get())) {
         break;
       }
@@ -128,7 +131,10 @@ final class NounPhrases {
   /** Returns the end of a run of content words, or its start if it is too long for a phrase. */
   private static int contentEnd(List<Word> words, int from) {
     int at = from;
-    while (at < words.size() && !words.get(at).isMark() && !FUNCTION.isAt(words, at)) {
+    while (at < words.size()
+        && !words.get(at).isMark()
+        && !FUNCTION.isAt(words, at)
+        && (at == from || !PARTICIPLE.isAt(words, at))) {
       at++;
     }
     return at - from > MOST_WORDS ? from : at;

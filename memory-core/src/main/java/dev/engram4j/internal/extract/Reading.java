@@ -40,9 +40,12 @@ final class Reading {
   }
 
   private void read(Clause clause, Subject subject) {
-    clause.denied().ifPresent(words -> deny(words, subject));
-    statements(grammar.ending(clause.words()), clause.words(), subject)
-        .forEach(statement -> end(subject, statement.keys(), statement.value()));
+    List<Statement> denied = clause.denied().map(words -> denied(words, subject)).orElse(List.of());
+    denied.forEach(s -> end(subject, s.keys(), s.value(), Beliefs::covered));
+    if (denied.isEmpty()) {
+      statements(grammar.ending(clause.words()), clause.words(), subject)
+          .forEach(statement -> end(subject, statement.keys(), statement.value()));
+    }
 
     Optional<String> rejected = NounPhrases.thing(clause.rejected(), 0).map(Slot.Filling::text);
     for (Statement statement :
@@ -67,11 +70,10 @@ final class Reading {
   }
 
   /** "I don't drink coffee at night" ends nothing, so a denial must be free of circumstances. */
-  private void deny(List<Word> words, Subject subject) {
+  private List<Statement> denied(List<Word> words, Subject subject) {
     Optional<Match> match =
         grammar.statement(words).filter(m -> m.end() == words.size() || isForGood(words, m.end()));
-    statements(match, words, subject)
-        .forEach(s -> end(subject, s.keys(), s.value(), Beliefs::covered));
+    return statements(match, words, subject);
   }
 
   private boolean isForGood(List<Word> words, int tail) {

@@ -14,7 +14,7 @@ import java.util.Optional;
  * @param sentence a template of the sentence; by default, the clause in the third person
  */
 record Rule(Topic topic, List<Step> steps, Optional<String> value, Optional<String> sentence) {
-  private static final WordList TAIL = Lexicon.list("tail");
+  private static final WordList TAIL = Lexicon.list("circumstance");
 
   /**
    * What the rules under one heading have in common.

@@ -24,9 +24,11 @@ final class Sentences {
           "can't", List.of("can", "not"),
           "cannot", List.of("can", "not"),
           "won't", List.of("will", "not"),
-          "it's", List.of("it", "is"),
-          "that's", List.of("that", "is"),
-          "name's", List.of("name", "is"));
+          "ain't", List.of("am", "not"));
+
+  /** After these words, "'s" is "is" and no possessive. */
+  private static final Set<String> BEFORE_IS =
+      Set.of("it", "that", "name", "email", "address", "number");
 
   private Sentences() {}
 
@@ -137,6 +139,11 @@ final class Sentences {
     int apostrophe = word.form().lastIndexOf('\'');
     int suffix = word.form().endsWith("n't") ? apostrophe - 1 : apostrophe;
     String full = suffix > 0 ? SUFFIXES.get(word.form().substring(suffix)) : null;
+    if (suffix > 0
+        && word.form().endsWith("'s")
+        && BEFORE_IS.contains(word.form().substring(0, suffix))) {
+      full = "is";
+    }
     if (full == null) {
       words.add(word);
     } else {

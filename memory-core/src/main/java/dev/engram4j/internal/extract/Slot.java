@@ -16,7 +16,10 @@ interface Slot {
   static Slot named(String name) {
     return switch (name) {
       case "thing", "old" -> NounPhrases::thing;
-      case "things" -> (words, from) -> NounPhrases.list(words, from, NounPhrases::thing);
+      case "things" -> (words, from) -> NounPhrases.list(words, from, Lexicon.list("list-link"));
+      case "parts" -> (words, from) -> NounPhrases.list(words, from, Lexicon.list("part-link"));
+      case "given" -> named("name").where(value -> !Word.join(value).matches("[^a-z]*"));
+      case "datum" -> named("rest").where(Slot::isDatum);
       case "doing" -> NounPhrases::doing;
       case "bare" -> NounPhrases::bare;
       case "name" -> NounPhrases::name;
@@ -42,10 +45,22 @@ interface Slot {
                 });
   }
 
-  /** Returns this slot, on condition that one of the items that fill it passes a test. */
-  default Slot where(Predicate<List<Word>> test) {
+  /** Returns this slot on condition that an item passes a test. Others stay if they are like it. */
+  default Slot where(Predicate<List<Word>> test, Predicate<List<Word>> alike) {
     return (words, from) ->
-        read(words, from).filter(f -> f.items.stream().anyMatch(item -> test.test(item.value)));
+        read(words, from)
+            .filter(filling -> !filling.keeping(test).items.isEmpty())
+            .map(filling -> filling.keeping(test.or(alike)));
+  }
+
+  /** Returns this slot for the items that pass a test. */
+  default Slot where(Predicate<List<Word>> test) {
+    return where(test, value -> false);
+  }
+
+  /** Tells "CET" and "80 kg" from "down" and "due". */
+  private static boolean isDatum(List<Word> value) {
+    return !Word.join(value).matches("[a-z ]*");
   }
 
   private static Optional<Filling> rest(List<Word> words, int from) {
@@ -72,15 +87,15 @@ interface Slot {
   record Item(int from, int to, List<Word> value) {}
 
   /** One item, or the several of a list. */
-  record Filling(List<Item> items) {
+  record Filling(int from, int to, List<Item> items) {
     static Filling of(int from, int to, List<Word> value) {
-      return new Filling(List.of(new Item(from, to, value)));
+      return new Filling(from, to, List.of(new Item(from, to, value)));
     }
 
     Filling and(Filling more) {
       List<Item> all = new ArrayList<>(items);
       all.addAll(more.items);
-      return new Filling(all);
+      return new Filling(from, more.to, all);
     }
 
     /** Returns the value of the first item. */
@@ -88,12 +103,8 @@ interface Slot {
       return Word.join(items.get(0).value);
     }
 
-    int from() {
-      return items.get(0).from;
-    }
-
-    int to() {
-      return items.get(items.size() - 1).to;
+    Filling keeping(Predicate<List<Word>> test) {
+      return new Filling(from, to, items.stream().filter(item -> test.test(item.value)).toList());
     }
   }
 }

@@ -38,7 +38,7 @@ final class Statement {
   static List<Statement> of(
       Match match, List<Word> clause, Subject subject, EpisodicEntry episode) {
     List<Word> kept = clause.subList(0, selfContainedEnd(clause, match.end()));
-    Filling list = match.slots().get("things");
+    Filling list = match.slots().getOrDefault("things", match.slots().get("parts"));
     if (list == null) {
       return List.of(new Statement(match, clause, kept, List.of(), subject, episode));
     }
@@ -71,7 +71,10 @@ final class Statement {
         .slots()
         .forEach(
             (name, filling) -> {
-              List<Word> value = name.equals("things") ? item : filling.items().get(0).value();
+              List<Word> value =
+                  name.equals("things") || name.equals("parts")
+                      ? item
+                      : filling.items().get(0).value();
               slots.put(name, Word.join(subject.shift(value)));
             });
   }

@@ -52,6 +52,13 @@ class LocalExtractorTest {
           I'm building an API with Kotlin and Redis.          | stack=Kotlin; stack=Redis
           We decided to use JWT for auth.                     | decision=decided to use JWT for auth
           I am not called Bob, and I play the oboe.           | plays=oboe
+          My stack: Python, Redis, Lambda.                    | stack=Python; stack=Redis; stack=Lambda
+          Our backend is Kotlin with Postgres on AWS.         | stack=Kotlin; stack=Postgres; stack=AWS
+          What can I cook given that I'm allergic to eggs?    | allergy=eggs
+          Write a meal plan. I'm vegan if that matters.       | diet=vegan
+          My address is 12 High Street, Leeds.                | address=12 High Street, Leeds
+          My son, Tom, is 7.                                  | Tom.age=7; relative=son named Tom
+          I have two kids, Anna and Ben.                      | relative=two kids
           My cousin plays flute.                              | cousin.plays=flute
           My wife is allergic to cats.                        | wife.allergy=cats; relative=wife
           My brother's email is bo@example.org                | brother.email=bo@example.org; relative=brother
@@ -121,6 +128,10 @@ class LocalExtractorTest {
         "I love it! I like that idea. I have a question. I'm a bit confused.",
         "I run into errors.",
         "I live in fear.",
+        "I AM ANGRY",
+        "I work at 9 tomorrow.",
+        "My timezone is wrong.",
+        "Write a short story for me. I am a wizard.",
         "I miss my dog.",
         "Paris has a metro.",
         "",
@@ -143,7 +154,7 @@ class LocalExtractorTest {
           Yesterday I adopted a cat.            | The user adopted a cat on 9 April 2024.
           I bought a kayak three days ago.      | The user bought a kayak on 7 April 2024.
           Last Friday, I ran a marathon.        | The user ran a marathon on 5 April 2024.
-          I moved to Berlin last month.         | The user moved to Berlin in March 2024.
+          I moved to Berlin last month.         | The user lives in Berlin (moved to Berlin in March 2024).
           I'm flying to Lima in two weeks.      | The user is flying to Lima in the week of 22 April 2024.
           """)
   void aFactReadsAsASentenceThatStaysTrue(String message, String sentence) {
