@@ -3,15 +3,20 @@ package dev.engram4j.langchain4j;
 import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
+import dev.engram4j.EngramException;
 import dev.engram4j.internal.Limits;
+import dev.engram4j.internal.chat.PassageEmbedder;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.LanguageModel;
 import dev.langchain4j.data.message.SystemMessage;
 import dev.langchain4j.data.message.UserMessage;
+import dev.langchain4j.data.segment.TextSegment;
+import dev.langchain4j.exception.NonRetriableException;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.model.output.TokenUsage;
+import java.util.List;
 
 /** The application's LangChain4j models, as {@link dev.engram4j.EngramBuilder} takes them. */
 public final class LangChain4jModels {
@@ -41,6 +46,18 @@ public final class LangChain4jModels {
    *     "text-embedding-3-small/1536"}. The store keeps it and refuses an embedder with another.
    */
   public static Embedder embedder(String id, EmbeddingModel model) {
-    return new ModelEmbedder(Limits.id("embedder id", id), requireNonNull(model, "model"));
+    requireNonNull(model, "model");
+    return new PassageEmbedder(Limits.id("embedder id", id), texts -> vectors(id, model, texts));
+  }
+
+  private static List<float[]> vectors(String id, EmbeddingModel model, List<String> texts) {
+    List<TextSegment> segments = texts.stream().map(TextSegment::from).toList();
+    try {
+      return model.embedAll(segments).content().stream().map(found -> found.vector()).toList();
+    } catch (NonRetriableException e) {
+      throw EngramException.permanent("The embedding model " + id + " refused a request.", e);
+    } catch (RuntimeException e) {
+      throw EngramException.retryable("The embedding model " + id + " failed.", e);
+    }
   }
 }

@@ -1,17 +1,15 @@
-package dev.engram4j.langchain4j;
+package dev.engram4j.internal.chat;
 
 import dev.engram4j.EngramException;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.Embedding;
 import dev.engram4j.spi.Embedding.Span;
-import dev.langchain4j.data.segment.TextSegment;
-import dev.langchain4j.exception.NonRetriableException;
-import dev.langchain4j.model.embedding.EmbeddingModel;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 
-/** Embeds the passages of texts with any {@link EmbeddingModel}. */
-final class ModelEmbedder implements Embedder {
+/** Embeds the passages of texts with a framework's model, which gives one vector for each. */
+public final class PassageEmbedder implements Embedder {
   /** About 128 tokens of English, which is all that the smallest models read. */
   private static final int PASSAGE_CHARS = 500;
 
@@ -21,9 +19,10 @@ final class ModelEmbedder implements Embedder {
   private record Passage(int text, int start, int end) {}
 
   private final String id;
-  private final EmbeddingModel model;
+  private final Function<List<String>, List<float[]>> model;
 
-  ModelEmbedder(String id, EmbeddingModel model) {
+  /** Takes a model that throws {@link EngramException} when it fails. */
+  public PassageEmbedder(String id, Function<List<String>, List<float[]>> model) {
     this.id = id;
     this.model = model;
   }
@@ -45,9 +44,7 @@ final class ModelEmbedder implements Embedder {
       List<Passage> batch = passages.subList(from, Math.min(from + BATCH, passages.size()));
       List<float[]> vectors =
           vectors(
-              batch.stream()
-                  .map(p -> TextSegment.from(texts.get(p.text()).substring(p.start(), p.end())))
-                  .toList());
+              batch.stream().map(p -> texts.get(p.text()).substring(p.start(), p.end())).toList());
       for (int i = 0; i < batch.size(); i++) {
         Passage passage = batch.get(i);
         spans.get(passage.text()).add(Span.of(passage.start(), passage.end(), vectors.get(i)));
@@ -56,19 +53,12 @@ final class ModelEmbedder implements Embedder {
     return spans.stream().map(found -> Embedding.of(found, List.of())).toList();
   }
 
-  private List<float[]> vectors(List<TextSegment> segments) {
-    List<float[]> vectors;
-    try {
-      vectors = model.embedAll(segments).content().stream().map(found -> found.vector()).toList();
-    } catch (NonRetriableException e) {
-      throw EngramException.permanent("The embedding model " + id + " refused a request.", e);
-    } catch (RuntimeException e) {
-      throw EngramException.retryable("The embedding model " + id + " failed.", e);
-    }
-    if (vectors.size() != segments.size()) {
+  private List<float[]> vectors(List<String> passages) {
+    List<float[]> vectors = model.apply(passages);
+    if (vectors.size() != passages.size()) {
       throw EngramException.permanent(
           "The embedding model %s returned %s vectors for %s texts."
-              .formatted(id, vectors.size(), segments.size()),
+              .formatted(id, vectors.size(), passages.size()),
           null);
     }
     return vectors;
