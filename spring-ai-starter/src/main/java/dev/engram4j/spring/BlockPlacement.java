@@ -1,0 +1,11 @@
+package dev.engram4j.spring;
+
+/** Where in the prompt the recalled block goes. */
+public enum BlockPlacement {
+  /**
+   * Before the user's words, where it has no authority and leaves the prompt's prefix cacheable.
+   */
+  USER,
+  /** At the end of the system message. */
+  SYSTEM
+}

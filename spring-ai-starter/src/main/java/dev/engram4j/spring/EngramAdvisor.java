@@ -1,0 +1,229 @@
+package dev.engram4j.spring;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.engram4j.Engram;
+import dev.engram4j.internal.Limits;
+import dev.engram4j.internal.chat.ChatGateway;
+import dev.engram4j.internal.chat.Identity;
+import io.micrometer.observation.Observation;
+import io.micrometer.observation.ObservationRegistry;
+import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import org.jspecify.annotations.Nullable;
+import org.springframework.ai.chat.client.ChatClient;
+import org.springframework.ai.chat.client.ChatClientMessageAggregator;
+import org.springframework.ai.chat.client.ChatClientRequest;
+import org.springframework.ai.chat.client.ChatClientResponse;
+import org.springframework.ai.chat.client.advisor.api.Advisor;
+import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
+import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
+import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
+import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
+import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.core.Ordered;
+import reactor.core.publisher.Flux;
+import reactor.core.publisher.Mono;
+
+/**
+ * Gives a {@code ChatClient} memory: it supplies the conversation's window, recalls what bears on
+ * the user's message, and records the turn once it is complete. Thread-safe.
+ *
+ * <p>Under Spring Boot every injected {@code ChatClient.Builder} has it already; {@link #attach}
+ * gives it to any other. It engages only on calls that name a user or a conversation, with the
+ * parameters of {@link EngramParams}. If the chain has one of Spring AI's memory advisors, the
+ * window is left to that one.
+ */
+public final class EngramAdvisor implements CallAdvisor, StreamAdvisor {
+  /**
+   * The place in the chain: outside Spring AI's memory, tool and RAG advisors, so that it sees the
+   * user's own words and the delivered answer.
+   */
+  public static final int ORDER = Ordered.HIGHEST_PRECEDENCE + 100;
+
+  static final String ADVICE =
+      "Pass the advisor parameter "
+          + EngramParams.USER_ID
+          + " or "
+          + ChatMemory.CONVERSATION_ID
+          + ", or set engram4j.default-user.";
+
+  private final AdvisorSettings settings;
+  private final Identity identity;
+  private final UserResolver users;
+  private final @Nullable String defaultUser;
+
+  private EngramAdvisor(Builder builder) {
+    this.settings =
+        new AdvisorSettings(
+            builder.memory,
+            new ObservedGateway(ChatGateway.of(builder.memory), builder.observations),
+            builder.windowSize,
+            builder.tools,
+            builder.placement);
+    this.identity = builder.identity;
+    this.users = builder.users;
+    this.defaultUser = builder.defaultUser;
+  }
+
+  /** Returns a builder, for an application that does without auto-configuration. */
+  public static Builder builder(Engram memory) {
+    return new Builder(memory);
+  }
+
+  /**
+   * Adds this advisor to a client, with the companion that adds the recalled block after RAG. An
+   * advisor added without that companion adds the block itself, where RAG will see it. Attaching
+   * twice does no harm.
+   */
+  public ChatClient.Builder attach(ChatClient.Builder client) {
+    return client.defaultAdvisors(this, new BlockAdvisor());
+  }
+
+  @Override
+  public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
+    if (Exchange.of(request).isPresent()) {
+      return chain.nextCall(request);
+    }
+    Optional<String> user =
+        new CallParams(request).lacksOnlyUser() ? users.resolve(request) : Optional.empty();
+    return exchange(request, user, chain.getCallAdvisors(), null)
+        .map(exchange -> call(exchange, chain))
+        .orElseGet(() -> chain.nextCall(request));
+  }
+
+  @Override
+  public Flux<ChatClientResponse> adviseStream(
+      ChatClientRequest request, StreamAdvisorChain chain) {
+    if (Exchange.of(request).isPresent()) {
+      return chain.nextStream(request);
+    }
+    return Flux.deferContextual(
+        context -> {
+          Observation parent = context.getOrDefault(ObservationThreadLocalAccessor.KEY, null);
+          Mono<String> user =
+              new CallParams(request).lacksOnlyUser()
+                  ? users.resolveStreamed(request)
+                  : Mono.empty();
+          return user.singleOptional()
+              .flatMapMany(
+                  id ->
+                      exchange(request, id, chain.getStreamAdvisors(), parent)
+                          .map(exchange -> stream(exchange, chain))
+                          .orElseGet(() -> chain.nextStream(request)));
+        });
+  }
+
+  @Override
+  public String getName() {
+    return "engram4j";
+  }
+
+  @Override
+  public int getOrder() {
+    return ORDER;
+  }
+
+  private Optional<Exchange> exchange(
+      ChatClientRequest request,
+      Optional<String> resolvedUser,
+      List<? extends Advisor> chain,
+      @Nullable Observation parent) {
+    return new CallParams(request)
+        .scope(identity, resolvedUser.filter(Identity::isGiven).orElse(defaultUser))
+        .map(scope -> new Exchange(settings, scope, request, chain, parent));
+  }
+
+  private static ChatClientResponse call(Exchange exchange, CallAdvisorChain chain) {
+    ChatClientRequest request = exchange.begin();
+    ChatClientResponse response;
+    try {
+      response = chain.nextCall(request);
+    } catch (RuntimeException e) {
+      exchange.fail(e);
+      throw e;
+    }
+    exchange.complete(Answers.of(response.chatResponse()));
+    return exchange.annotate(response);
+  }
+
+  private static Flux<ChatClientResponse> stream(Exchange exchange, StreamAdvisorChain chain) {
+    AtomicReference<ChatClientResponse> whole = new AtomicReference<>();
+    Flux<ChatClientResponse> chunks = Blocking.get(exchange::begin).flatMapMany(chain::nextStream);
+    // The stream ends only after the turn is stored, so that the next turn is sure to see it.
+    return new ChatClientMessageAggregator()
+        .aggregateChatClientResponse(chunks, whole::set)
+        .map(exchange::annotate)
+        .onErrorResume(e -> Blocking.run(() -> exchange.fail(e)).then(Mono.error(e)))
+        .concatWith(Blocking.run(() -> exchange.completeStreamed(requireNonNull(whole.get()))));
+  }
+
+  /** Configures an {@link EngramAdvisor}. Every setting has a default. Not thread-safe. */
+  public static final class Builder {
+    private final Engram memory;
+    private int windowSize = 20;
+    private UserResolver users = request -> Optional.empty();
+    private @Nullable String defaultUser;
+    private ToolAccess tools = ToolAccess.NONE;
+    private BlockPlacement placement = BlockPlacement.USER;
+    private ObservationRegistry observations = ObservationRegistry.NOOP;
+    private Identity identity = new Identity(ADVICE);
+
+    private Builder(Engram memory) {
+      this.memory = requireNonNull(memory, "memory");
+    }
+
+    /** Sets how many recent messages the model is sent: 20 by default, 0 for no window. */
+    public Builder windowSize(int messages) {
+      this.windowSize = Limits.count("window size", messages);
+      return this;
+    }
+
+    /** Sets who names the user of a call that passes only a conversation id. */
+    public Builder userResolver(UserResolver users) {
+      this.users = requireNonNull(users, "users");
+      return this;
+    }
+
+    /** Sets the user of every call that has no other, for an application with a single user. */
+    public Builder defaultUser(String id) {
+      if (!Identity.isGiven(Limits.id("default user", id))) {
+        throw new IllegalArgumentException(
+            "The default user cannot be named \"" + id + "\", which Spring AI uses for nobody.");
+      }
+      this.defaultUser = id;
+      return this;
+    }
+
+    /** Sets the memory tools of calls that do not choose their own; none by default. */
+    public Builder tools(ToolAccess tools) {
+      this.tools = requireNonNull(tools, "tools");
+      return this;
+    }
+
+    /** Sets where the recalled block goes; with the user's message by default. */
+    public Builder blockPlacement(BlockPlacement placement) {
+      this.placement = requireNonNull(placement, "placement");
+      return this;
+    }
+
+    /** Reports each recall and each recording as an observation. */
+    public Builder observationRegistry(ObservationRegistry observations) {
+      this.observations = requireNonNull(observations, "observations");
+      return this;
+    }
+
+    /** Shares the note that ids were found missing, so that an application is told only once. */
+    Builder identity(Identity identity) {
+      this.identity = identity;
+      return this;
+    }
+
+    /** Returns the advisor. */
+    public EngramAdvisor build() {
+      return new EngramAdvisor(this);
+    }
+  }
+}

@@ -1,0 +1,87 @@
+package dev.engram4j.spring;
+
+import dev.engram4j.Engram;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.Limits;
+import dev.engram4j.internal.chat.ChatGateway;
+import dev.engram4j.internal.chat.CompletedTurn;
+import dev.engram4j.internal.chat.Identity;
+import dev.engram4j.internal.window.WindowMessage;
+import dev.engram4j.internal.window.WindowRules;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.UUID;
+import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.messages.Message;
+
+/**
+ * Durable windows for Spring AI's own memory advisors. Messages are kept with their tool calls,
+ * media and metadata, and two writers to one conversation do not overwrite each other. Thread-safe.
+ *
+ * <p>{@code ChatMemory} is given only a conversation id, so its windows are keyed by that alone.
+ * Those that {@link EngramAdvisor} supplies belong to a user, and the methods that take a scope
+ * reach them. Clearing a window forgets nothing long-term.
+ *
+ * <p>Reading and adding by conversation id are parts of a chat, which goes on if the store is down
+ * unless turns are set to fail. The other methods throw.
+ */
+public final class EngramChatMemory implements ChatMemory {
+  private final ChatGateway gateway;
+  private final ConversationScopes scopes;
+  private final int windowSize;
+
+  EngramChatMemory(Engram memory, ConversationScopes scopes, int windowSize) {
+    this.gateway = ChatGateway.of(memory);
+    this.scopes = scopes;
+    this.windowSize = Limits.count("window size", windowSize);
+  }
+
+  /** Returns a chat memory that keeps about {@code windowSize} messages, in whole turns. */
+  public static EngramChatMemory of(Engram memory, int windowSize) {
+    return new EngramChatMemory(
+        memory, new ConversationScopes(new Identity(EngramAdvisor.ADVICE), null), windowSize);
+  }
+
+  @Override
+  public void add(String conversationId, List<Message> messages) {
+    Optional<MemoryScope> scope = scopes.of(conversationId);
+    if (scope.isPresent() && !messages.isEmpty()) {
+      gateway.after(
+          new CompletedTurn(
+              scope.get(),
+              UUID.randomUUID().toString(),
+              List.of(),
+              MessageCodec.encode(messages),
+              windowSize,
+              Optional.empty()));
+    }
+  }
+
+  @Override
+  public List<Message> get(String conversationId) {
+    return scopes
+        .of(conversationId)
+        .map(scope -> fit(gateway.before(scope, null, true, Set.of()).window()))
+        .orElseGet(List::of);
+  }
+
+  /** Returns the window of a scope's conversation. */
+  public List<Message> get(MemoryScope conversation) {
+    return fit(gateway.windows().read(conversation));
+  }
+
+  @Override
+  public void clear(String conversationId) {
+    scopes.of(conversationId).ifPresent(this::clear);
+  }
+
+  /** Empties the window of a scope's conversation. */
+  public void clear(MemoryScope conversation) {
+    gateway.windows().clear(conversation);
+  }
+
+  private static List<Message> fit(List<WindowMessage> stored) {
+    return MessageCodec.decode(WindowRules.repair(stored));
+  }
+}

@@ -1,0 +1,44 @@
+package dev.engram4j.spring;
+
+import dev.engram4j.internal.window.Windows;
+import java.util.List;
+import org.springframework.ai.chat.memory.ChatMemoryRepository;
+import org.springframework.ai.chat.messages.Message;
+
+/**
+ * Whole windows, exactly as they were saved, for an application that builds its own {@code
+ * ChatMemory}. A failed read is always thrown: were it passed off as an empty window, the save that
+ * follows would wipe the real one.
+ */
+record EngramChatMemoryRepository(Windows windows, ConversationScopes scopes)
+    implements ChatMemoryRepository {
+  @Override
+  public List<String> findConversationIds() {
+    return windows.all().stream()
+        .flatMap(
+            scope ->
+                scope
+                    .conversation()
+                    .filter(id -> scope.equals(ConversationScopes.visitor(id)))
+                    .stream())
+        .sorted()
+        .toList();
+  }
+
+  @Override
+  public List<Message> findByConversationId(String conversationId) {
+    return MessageCodec.decode(scopes.of(conversationId).map(windows::read).orElseGet(List::of));
+  }
+
+  @Override
+  public void saveAll(String conversationId, List<Message> messages) {
+    scopes
+        .of(conversationId)
+        .ifPresent(scope -> windows.replace(scope, MessageCodec.encode(messages)));
+  }
+
+  @Override
+  public void deleteByConversationId(String conversationId) {
+    scopes.of(conversationId).ifPresent(windows::clear);
+  }
+}

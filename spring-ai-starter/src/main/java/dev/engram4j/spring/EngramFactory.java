@@ -1,0 +1,158 @@
+package dev.engram4j.spring;
+
+import dev.engram4j.CaptureFilter;
+import dev.engram4j.Engram;
+import dev.engram4j.EngramBuilder;
+import dev.engram4j.EngramException;
+import dev.engram4j.RecallProfile;
+import dev.engram4j.Scorer;
+import dev.engram4j.internal.chat.ChatGateway;
+import dev.engram4j.spi.Embedder;
+import dev.engram4j.spi.FactExtractor;
+import dev.engram4j.spi.FileKeyProvider;
+import dev.engram4j.spi.KeyProvider;
+import dev.engram4j.spi.LanguageModel;
+import dev.engram4j.spi.MemoryListener;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.util.Optional;
+import java.util.function.Consumer;
+import javax.sql.DataSource;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+import org.springframework.ai.embedding.EmbeddingModel;
+import org.springframework.beans.factory.BeanFactory;
+import org.springframework.util.StringUtils;
+import org.springframework.util.unit.DataSize;
+
+/** Opens the memory that an application's properties and beans describe. */
+final class EngramFactory {
+  private static final Logger log = LoggerFactory.getLogger(EngramAutoConfiguration.class);
+
+  private final EngramProperties properties;
+  private final BeanFactory beans;
+  private final EngramBuilder builder = Engram.builder();
+
+  EngramFactory(EngramProperties properties, BeanFactory beans) {
+    this.properties = properties;
+    this.beans = beans;
+  }
+
+  Engram open() {
+    Engram memory;
+    try {
+      store();
+      embedder();
+      facts();
+      recall();
+      privacy();
+      operation();
+      each(EngramBuilderCustomizer.class, customizer -> customizer.customize(builder));
+      memory = builder.build();
+    } catch (EngramException | IllegalArgumentException e) {
+      throw new SetupException(
+          "Engram4j could not open its memory. " + e.getMessage(),
+          "Check the engram4j.* properties, or set engram4j.enabled=false to start without memory.",
+          e);
+    }
+    log.info("Engram4j stores memory in {}", ChatGateway.of(memory).location());
+    return memory;
+  }
+
+  private void store() {
+    Optional<String> location = text(properties.store());
+    if (location.isPresent() && properties.useDataSource()) {
+      throw new SetupException(
+          "Both engram4j.store and engram4j.use-data-source say where memory is stored.",
+          "Remove one of them.",
+          null);
+    }
+    // A test sets this on top of the application's own store.
+    if (properties.inMemory()) {
+      builder.inMemory();
+    } else if (properties.useDataSource()) {
+      builder.store(required(DataSource.class, "engram4j.use-data-source=true"));
+    } else {
+      location.ifPresent(builder::store);
+    }
+    text(properties.storeToken()).ifPresent(builder::storeToken);
+    Optional.ofNullable(properties.storeTimeout()).ifPresent(builder::storeTimeout);
+    builder.createSchema(properties.createSchema());
+  }
+
+  private void embedder() {
+    switch (properties.embedder()) {
+      case LOCAL -> one(Embedder.class, builder::embedder);
+      case MODEL ->
+          builder.embedder(
+              EmbeddingModelAdapter.of(
+                  required(EmbeddingModel.class, "engram4j.embedder=model"),
+                  text(properties.embedderId()).orElse(null)));
+      case NONE -> builder.keywordOnly();
+    }
+  }
+
+  private void facts() {
+    one(LanguageModel.class, builder::model);
+    one(FactExtractor.class, builder::extractor);
+    builder.extractFacts(properties.extractor() != EngramProperties.ExtractorChoice.NONE);
+  }
+
+  private void recall() {
+    EngramProperties.Recall recall = properties.recall();
+    RecallProfile profile =
+        beans
+            .getBeanProvider(RecallProfile.class)
+            .getIfUnique(
+                () ->
+                    switch (recall.profile()) {
+                      case CHATBOT -> RecallProfile.chatbot();
+                      case AGENT -> RecallProfile.agent();
+                    });
+    builder.profile(recall.adjust(profile));
+    one(Scorer.class, builder::scorer);
+  }
+
+  private void privacy() {
+    builder.redactSecrets(properties.redactSecrets());
+    each(CaptureFilter.class, builder::captureFilter);
+    Optional.ofNullable(beans.getBeanProvider(KeyProvider.class).getIfAvailable())
+        .or(() -> text(properties.keyFolder()).map(Path::of).map(FileKeyProvider::in))
+        .ifPresent(builder::encryption);
+    Duration age = properties.retention().age();
+    if (age != null) {
+      builder.retention(age, properties.retention().importance());
+    }
+  }
+
+  private void operation() {
+    Optional.ofNullable(properties.turnDeadline()).ifPresent(builder::turnDeadline);
+    builder.failTurns(properties.failTurns());
+    Optional.ofNullable(properties.cacheSize())
+        .map(DataSize::toBytes)
+        .ifPresent(builder::cacheBytes);
+    Optional.ofNullable(properties.zone()).ifPresent(builder::zone);
+    beans.getBeanProvider(Clock.class).ifUnique(builder::clock);
+    each(MemoryListener.class, builder::listener);
+  }
+
+  private <T> T required(Class<T> type, String setting) {
+    return SetupException.unique(beans.getBeanProvider(type), type, setting);
+  }
+
+  /** Applies a bean if there is one. Several are an error, where ignoring them would be a trap. */
+  private <T> void one(Class<T> type, Consumer<T> setter) {
+    beans.getBeanProvider(type).ifAvailable(setter);
+  }
+
+  private <T> void each(Class<T> type, Consumer<T> setter) {
+    beans.getBeanProvider(type).orderedStream().forEach(setter);
+  }
+
+  /** A placeholder such as {@code ${TOKEN:}} leaves a property empty, which means unset. */
+  private static Optional<String> text(@Nullable String property) {
+    return Optional.ofNullable(property).filter(StringUtils::hasText);
+  }
+}

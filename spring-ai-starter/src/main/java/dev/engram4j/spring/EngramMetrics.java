@@ -1,0 +1,54 @@
+package dev.engram4j.spring;
+
+import dev.engram4j.spi.MemoryListener;
+import io.micrometer.core.instrument.FunctionCounter;
+import io.micrometer.core.instrument.MeterRegistry;
+import io.micrometer.core.instrument.binder.MeterBinder;
+import java.util.concurrent.atomic.LongAdder;
+
+/** Counts what no single call shows: lost turns, background failures and the tokens spent. */
+final class EngramMetrics implements MemoryListener, MeterBinder {
+  private final LongAdder skippedRecalls = new LongAdder();
+  private final LongAdder lostTurns = new LongAdder();
+  private final LongAdder backgroundFailures = new LongAdder();
+  private final LongAdder inputTokens = new LongAdder();
+  private final LongAdder outputTokens = new LongAdder();
+
+  @Override
+  public void bindTo(MeterRegistry registry) {
+    counter("recalls.skipped", skippedRecalls, "Chats that went on without memory")
+        .register(registry);
+    counter("turns.lost", lostTurns, "Turns that could not be recorded").register(registry);
+    counter("background.failures", backgroundFailures, "Failed background work").register(registry);
+    String spent = "Tokens spent on extraction and summaries";
+    counter("model.tokens", inputTokens, spent).tag("type", "input").register(registry);
+    counter("model.tokens", outputTokens, spent).tag("type", "output").register(registry);
+  }
+
+  @Override
+  public void recallSkipped(Throwable cause) {
+    skippedRecalls.increment();
+  }
+
+  @Override
+  public void turnLost(Throwable cause) {
+    lostTurns.increment();
+  }
+
+  @Override
+  public void backgroundFailed(Throwable cause) {
+    backgroundFailures.increment();
+  }
+
+  @Override
+  public void modelCalled(int input, int output) {
+    inputTokens.add(input);
+    outputTokens.add(output);
+  }
+
+  private static FunctionCounter.Builder<LongAdder> counter(
+      String name, LongAdder count, String description) {
+    return FunctionCounter.builder("engram4j." + name, count, LongAdder::doubleValue)
+        .description(description);
+  }
+}

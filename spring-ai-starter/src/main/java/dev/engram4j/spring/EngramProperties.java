@@ -1,0 +1,162 @@
+package dev.engram4j.spring;
+
+import dev.engram4j.RecallProfile;
+import java.time.Duration;
+import java.time.ZoneId;
+import org.jspecify.annotations.Nullable;
+import org.springframework.boot.context.properties.ConfigurationProperties;
+import org.springframework.boot.context.properties.bind.DefaultValue;
+import org.springframework.util.unit.DataSize;
+
+/**
+ * The {@code engram4j.*} properties. One that is not set leaves the library's default.
+ *
+ * @param enabled Whether to give chat clients memory.
+ * @param store Where memory is stored: a file path (SQLite, engram4j.db by default),
+ *     chroma:http://host:port or jdbc:postgresql://host/database.
+ * @param useDataSource Whether to store memory through the application's PostgreSQL DataSource.
+ * @param inMemory Whether to keep memory on the heap until the context closes, for tests.
+ * @param storeToken Token that Chroma asks for.
+ * @param storeTimeout How long one request to the store may take; 10s by default.
+ * @param createSchema Whether to create missing tables or collections.
+ * @param keyFolder Folder of encryption keys, one for each owner. Setting it encrypts all that is
+ *     stored.
+ * @param embedder What turns text into vectors.
+ * @param embedderId Name under which the store knows the application's embedding model. By default
+ *     the model is asked at start-up.
+ * @param extractor What draws facts from users' messages.
+ * @param redactSecrets Whether to redact keys, tokens, passwords and card numbers from long-term
+ *     memory.
+ * @param windowSize How many recent messages of a conversation are kept and sent; 0 for the advisor
+ *     to supply none.
+ * @param defaultUser User of every call that has no other, for an application with a single user.
+ * @param tools Memory tools that the model is offered.
+ * @param turnDeadline How long a chat waits for memory; 1s by default.
+ * @param failTurns Whether a chat fails, rather than goes on, when memory is late or unavailable.
+ * @param cacheSize Bound on the cache of owners' memories; a quarter of the heap by default.
+ * @param zone Time zone of calls that name none; UTC by default.
+ */
+@ConfigurationProperties("engram4j")
+record EngramProperties(
+    @DefaultValue("true") boolean enabled,
+    @Nullable String store,
+    boolean useDataSource,
+    boolean inMemory,
+    @Nullable String storeToken,
+    @Nullable Duration storeTimeout,
+    @DefaultValue("true") boolean createSchema,
+    @Nullable String keyFolder,
+    @DefaultValue("local") EmbedderChoice embedder,
+    @Nullable String embedderId,
+    @DefaultValue("local") ExtractorChoice extractor,
+    @DefaultValue("true") boolean redactSecrets,
+    @DefaultValue("20") int windowSize,
+    @Nullable String defaultUser,
+    @DefaultValue("none") ToolAccess tools,
+    @Nullable Duration turnDeadline,
+    boolean failTurns,
+    @Nullable DataSize cacheSize,
+    @Nullable ZoneId zone,
+    @DefaultValue Recall recall,
+    @DefaultValue Retention retention) {
+
+  /** What turns text into vectors. */
+  enum EmbedderChoice {
+    /** An Embedder bean, or else the in-process model on the class path. */
+    LOCAL,
+    /** The application's EmbeddingModel. */
+    MODEL,
+    /** Nothing: recall goes by words and dates. */
+    NONE
+  }
+
+  /** What draws facts from messages. */
+  enum ExtractorChoice {
+    /** A FactExtractor or LanguageModel bean, or else the built-in one, which calls no model. */
+    LOCAL,
+    /** The application's ChatModel, which also summarises conversations. */
+    MODEL,
+    /** Nothing. */
+    NONE
+  }
+
+  /** The built-in profiles. */
+  enum ProfileChoice {
+    /** Reaches over all of a user's conversations. */
+    CHATBOT,
+    /** Puts this run first, and records tool calls as steps. */
+    AGENT
+  }
+
+  /**
+   * How much is recalled, and where it goes.
+   *
+   * @param profile Profile that the other recall settings adjust.
+   * @param limit Most episodes to recall; 5 for a chatbot, 15 for an agent.
+   * @param budget Most tokens that the recalled block may take; 1000 for a chatbot, 4000 for an
+   *     agent.
+   * @param reach Most episodes to recall from other conversations.
+   * @param surroundingTurns Episodes to show before and after each hit.
+   * @param halfLife Age at which a memory is half as fresh.
+   * @param halfLifeSteps Number of later episodes after which an episode is half as fresh.
+   * @param recencyBoost Boost of a memory of this very moment.
+   * @param importanceBoost Boost of a memory of importance 1.
+   * @param confidenceBoost Boost of a fact of confidence 1.
+   * @param frequencyBoost Boost of a memory that has been recalled very often.
+   * @param conversationBoost Boost of an episode of the call's own conversation.
+   * @param topicBoost Boost of an episode of the call's topic.
+   * @param recordsSteps Whether to record tool calls and their results as episodes.
+   * @param placement Message that carries the recalled block.
+   */
+  record Recall(
+      @DefaultValue("chatbot") ProfileChoice profile,
+      @Nullable Integer limit,
+      @Nullable Integer budget,
+      @Nullable Integer reach,
+      @Nullable Integer surroundingTurns,
+      @Nullable Duration halfLife,
+      @Nullable Integer halfLifeSteps,
+      @Nullable Double recencyBoost,
+      @Nullable Double importanceBoost,
+      @Nullable Double confidenceBoost,
+      @Nullable Double frequencyBoost,
+      @Nullable Double conversationBoost,
+      @Nullable Double topicBoost,
+      @Nullable Boolean recordsSteps,
+      @DefaultValue("user") BlockPlacement placement) {
+
+    /** Returns a profile with those of the numbers that are set. */
+    RecallProfile adjust(RecallProfile base) {
+      RecallProfile p = base;
+      p = limit == null ? p : p.limit(limit);
+      p = budget == null ? p : p.budget(budget);
+      p = reach == null ? p : p.reach(reach);
+      p = surroundingTurns == null ? p : p.surroundingTurns(surroundingTurns);
+      p = halfLife == null ? p : p.halfLife(halfLife);
+      p = halfLifeSteps == null ? p : p.halfLifeSteps(halfLifeSteps);
+      p = recencyBoost == null ? p : p.recencyBoost(recencyBoost);
+      p = importanceBoost == null ? p : p.importanceBoost(importanceBoost);
+      p = confidenceBoost == null ? p : p.confidenceBoost(confidenceBoost);
+      p = frequencyBoost == null ? p : p.frequencyBoost(frequencyBoost);
+      p = conversationBoost == null ? p : p.conversationBoost(conversationBoost);
+      p = topicBoost == null ? p : p.topicBoost(topicBoost);
+      p = recordsSteps == null ? p : p.recordsSteps(recordsSteps);
+      return p;
+    }
+  }
+
+  /**
+   * Which episodes may go.
+   *
+   * @param age Age after which an episode goes if it is unimportant, was never recalled and is the
+   *     source of no fact. By default all are kept.
+   * @param importance Importance, from 0 to 1, below which an old episode may go.
+   */
+  record Retention(@Nullable Duration age, @DefaultValue("0.5") double importance) {}
+
+  /** A record would print the store's password and token. */
+  @Override
+  public String toString() {
+    return "EngramProperties";
+  }
+}

@@ -1,0 +1,120 @@
+package dev.engram4j.spring;
+
+import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
+
+import java.lang.reflect.Method;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.ai.chat.client.advisor.api.Advisor;
+import org.springframework.ai.chat.client.advisor.api.BaseChatMemoryAdvisor;
+import org.springframework.ai.chat.prompt.ChatOptions;
+import org.springframework.ai.chat.prompt.DefaultChatOptions;
+import org.springframework.ai.content.Media;
+import org.springframework.ai.model.tool.ToolCallingChatOptions;
+import org.springframework.ai.tool.ToolCallback;
+import org.springframework.util.ClassUtils;
+import org.springframework.util.ReflectionUtils;
+
+/**
+ * All that differs between Spring AI 1.1 and 2.0. It is reached by reflection, so that one jar
+ * links against both.
+ */
+final class SpringAiLines {
+  /** Whether this is 1.1, where tools run inside the model and options have setters. */
+  static final boolean MODEL_RUNS_TOOLS =
+      ClassUtils.hasMethod(ToolCallingChatOptions.class, "getInternalToolExecutionEnabled");
+
+  private static final String MEMORY_ADVISOR = Advisor.class.getPackageName() + ".MemoryAdvisor";
+
+  private SpringAiLines() {}
+
+  /** Returns whether an advisor supplies a history of its own. */
+  static boolean isMemoryAdvisor(Advisor advisor) {
+    return advisor instanceof BaseChatMemoryAdvisor
+        || ClassUtils.getAllInterfacesAsSet(advisor).stream()
+            .anyMatch(type -> type.getName().equals(MEMORY_ADVISOR));
+  }
+
+  static List<ToolCallback> toolsOf(ToolCallingChatOptions options) {
+    return requireNonNullElse(options.getToolCallbacks(), List.of());
+  }
+
+  /** Returns whether options name tools that are looked up later, as only 1.1 allows. */
+  static boolean namesTools(ToolCallingChatOptions options) {
+    return MODEL_RUNS_TOOLS
+        && invoke(ToolCallingChatOptions.class, options, "getToolNames") instanceof Set<?> names
+        && !names.isEmpty();
+  }
+
+  /** Returns options with more tools, unless they are those of a model that takes none. */
+  static @Nullable ChatOptions withTools(@Nullable ChatOptions options, List<ToolCallback> more) {
+    if (more.isEmpty()) {
+      return options;
+    }
+    if (options instanceof ToolCallingChatOptions tools) {
+      return copy(tools, Stream.concat(toolsOf(tools).stream(), more.stream()).toList(), null);
+    }
+    if (options != null && !(options instanceof DefaultChatOptions)) {
+      return options;
+    }
+    ChatOptions plain = options == null ? ChatOptions.builder().build() : options;
+    return ToolCallingChatOptions.builder()
+        .model(plain.getModel())
+        .frequencyPenalty(plain.getFrequencyPenalty())
+        .maxTokens(plain.getMaxTokens())
+        .presencePenalty(plain.getPresencePenalty())
+        .stopSequences(plain.getStopSequences())
+        .temperature(plain.getTemperature())
+        .topK(plain.getTopK())
+        .topP(plain.getTopP())
+        .toolCallbacks(more)
+        .build();
+  }
+
+  /**
+   * Returns a copy of options with other tools.
+   *
+   * @param context the tools' context in place of the present one; for 1.1 only
+   */
+  static ChatOptions copy(
+      ToolCallingChatOptions options,
+      List<ToolCallback> tools,
+      @Nullable Map<String, Object> context) {
+    if (!MODEL_RUNS_TOOLS) {
+      Object builder = requireNonNull(invoke(ToolCallingChatOptions.class, options, "mutate"));
+      invoke(ToolCallingChatOptions.Builder.class, builder, "toolCallbacks", List.class, tools);
+      return (ChatOptions) requireNonNull(invoke(ChatOptions.Builder.class, builder, "build"));
+    }
+    ChatOptions copy = (ChatOptions) requireNonNull(invoke(ChatOptions.class, options, "copy"));
+    invoke(ToolCallingChatOptions.class, copy, "setToolCallbacks", List.class, tools);
+    if (context != null) {
+      invoke(ToolCallingChatOptions.class, copy, "setToolContext", Map.class, context);
+    }
+    return copy;
+  }
+
+  /** Sets a medium's data, for which 1.1 has one method and 2.0 one for each type. */
+  static Media.Builder withData(Media.Builder media, Object data) {
+    invoke(
+        Media.Builder.class,
+        media,
+        "data",
+        MODEL_RUNS_TOOLS ? Object.class : data.getClass(),
+        data);
+    return media;
+  }
+
+  private static @Nullable Object invoke(Class<?> type, Object target, String name) {
+    return ReflectionUtils.invokeMethod(ClassUtils.getMethod(type, name, new Class<?>[0]), target);
+  }
+
+  private static void invoke(
+      Class<?> type, Object target, String name, Class<?> parameter, Object argument) {
+    Method method = ClassUtils.getMethod(type, name, parameter);
+    ReflectionUtils.invokeMethod(method, target, argument);
+  }
+}

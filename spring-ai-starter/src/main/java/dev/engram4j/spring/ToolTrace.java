@@ -1,0 +1,140 @@
+package dev.engram4j.spring;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.engram4j.EpisodeDraft;
+import dev.engram4j.internal.tools.Steps;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.chat.messages.ToolResponseMessage;
+import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
+import org.springframework.ai.chat.model.ToolContext;
+import org.springframework.ai.chat.prompt.ChatOptions;
+import org.springframework.ai.model.tool.ToolCallingChatOptions;
+import org.springframework.ai.tool.ToolCallback;
+import org.springframework.ai.tool.definition.ToolDefinition;
+import org.springframework.ai.tool.metadata.ToolMetadata;
+import org.springframework.util.CollectionUtils;
+
+/**
+ * Follows the tool calls of one exchange. Spring AI 2 runs them in an advisor, so each round shows
+ * in the next prompt. Spring AI 1 runs them inside the model, where only the tools see them.
+ */
+final class ToolTrace {
+  /** Spring AI 1 puts the messages so far under this key, if the tools have any context at all. */
+  private static final String HISTORY = "TOOL_CALL_HISTORY";
+
+  private static final Map<String, Object> ASK_FOR_HISTORY = Map.of("engram4j", true);
+
+  private final List<EpisodeDraft> steps = new ArrayList<>();
+  private final List<String> latestResults = new ArrayList<>();
+  private List<Message> rounds = List.of();
+
+  /** Returns options whose tools report to this trace. */
+  @Nullable ChatOptions watch(@Nullable ChatOptions options) {
+    if (!(options instanceof ToolCallingChatOptions tools)
+        || SpringAiLines.toolsOf(tools).isEmpty()) {
+      return options;
+    }
+    // Tools that are given by name cannot be wrapped, and must not get a context they never had.
+    boolean lendsContext =
+        SpringAiLines.MODEL_RUNS_TOOLS
+            && CollectionUtils.isEmpty(tools.getToolContext())
+            && !SpringAiLines.namesTools(tools);
+    return SpringAiLines.copy(
+        tools,
+        SpringAiLines.toolsOf(tools).stream()
+            .<ToolCallback>map(tool -> new Watched(tool, lendsContext))
+            .toList(),
+        lendsContext ? ASK_FOR_HISTORY : null);
+  }
+
+  synchronized void sawPrompt(List<Message> messages) {
+    rounds = Transcript.afterLastUserMessage(messages);
+    latestResults.clear();
+  }
+
+  /** Returns the finished calls and their results since the user's last message. */
+  synchronized List<Message> rounds() {
+    List<Message> finished = new ArrayList<>(rounds);
+    if (!rounds.isEmpty() && rounds.get(rounds.size() - 1) instanceof AssistantMessage last) {
+      List<AssistantMessage.ToolCall> calls = last.getToolCalls();
+      if (calls.size() == latestResults.size()) {
+        List<ToolResponse> responses =
+            IntStream.range(0, calls.size())
+                .mapToObj(
+                    i ->
+                        new ToolResponse(
+                            calls.get(i).id(), calls.get(i).name(), latestResults.get(i)))
+                .toList();
+        finished.add(ToolResponseMessage.builder().responses(responses).build());
+      } else {
+        finished.remove(finished.size() - 1);
+      }
+    }
+    return finished;
+  }
+
+  synchronized List<EpisodeDraft> steps() {
+    return List.copyOf(steps);
+  }
+
+  private synchronized void called(
+      String tool,
+      String arguments,
+      @Nullable ToolContext context,
+      @Nullable String result,
+      boolean failed) {
+    steps.addAll(Steps.toolCall(tool, arguments, result, failed));
+    if (context != null && context.getContext().get(HISTORY) instanceof List<?> history) {
+      List<Message> messages = history.stream().map(Message.class::cast).toList();
+      if (Transcript.afterLastUserMessage(messages).size() != rounds.size()) {
+        sawPrompt(messages);
+      }
+      latestResults.add(requireNonNullElse(result, ""));
+    }
+  }
+
+  private final class Watched implements ToolCallback {
+    private final ToolCallback tool;
+    private final boolean contextIsLent;
+
+    Watched(ToolCallback tool, boolean contextIsLent) {
+      this.tool = tool;
+      this.contextIsLent = contextIsLent;
+    }
+
+    @Override
+    public ToolDefinition getToolDefinition() {
+      return tool.getToolDefinition();
+    }
+
+    @Override
+    public ToolMetadata getToolMetadata() {
+      return tool.getToolMetadata();
+    }
+
+    @Override
+    public String call(String arguments) {
+      return call(arguments, null);
+    }
+
+    @Override
+    public String call(String arguments, @Nullable ToolContext context) {
+      String name = getToolDefinition().name();
+      try {
+        String result = tool.call(arguments, contextIsLent ? new ToolContext(Map.of()) : context);
+        called(name, arguments, context, result, false);
+        return result;
+      } catch (RuntimeException e) {
+        called(name, arguments, context, e.getMessage(), true);
+        throw e;
+      }
+    }
+  }
+}

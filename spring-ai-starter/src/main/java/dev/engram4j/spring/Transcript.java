@@ -1,0 +1,160 @@
+package dev.engram4j.spring;
+
+import static java.util.Objects.requireNonNullElse;
+
+import dev.engram4j.internal.window.WindowMessage;
+import dev.engram4j.internal.window.WindowRules;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Objects;
+import java.util.Set;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.chat.messages.SystemMessage;
+import org.springframework.ai.chat.messages.ToolResponseMessage;
+import org.springframework.ai.chat.messages.UserMessage;
+
+/**
+ * The messages that a call brought, in the parts that a window goes between.
+ *
+ * @param system the system messages
+ * @param lead what precedes the turn: examples, or a history that the application keeps itself
+ * @param current what the turn adds: the user's messages or, where the application runs tools
+ *     itself, their results
+ * @param prefill what follows: the opening of the answer, which is sent and not kept
+ */
+record Transcript(
+    List<Message> system, List<Message> lead, List<Message> current, List<Message> prefill) {
+
+  static Transcript of(List<Message> messages) {
+    List<Message> system = messages.stream().filter(SystemMessage.class::isInstance).toList();
+    List<Message> rest = messages.stream().filter(m -> !(m instanceof SystemMessage)).toList();
+    int end = rest.size();
+    while (end > 0 && rest.get(end - 1) instanceof AssistantMessage) {
+      end--;
+    }
+    int start = end;
+    while (start > 0
+        && rest.get(start - 1).getMessageType() == rest.get(end - 1).getMessageType()) {
+      start--;
+    }
+    return new Transcript(
+        system, rest.subList(0, start), rest.subList(start, end), rest.subList(end, rest.size()));
+  }
+
+  /** Returns the tool calls and results that have followed the user's last message. */
+  static List<Message> afterLastUserMessage(List<Message> messages) {
+    return messages.stream()
+        .skip(lastUserMessage(messages) + 1L)
+        .filter(
+            m ->
+                m instanceof ToolResponseMessage
+                    || (m instanceof AssistantMessage a && a.hasToolCalls()))
+        .toList();
+  }
+
+  /** Returns the texts of the messages before the user's last. */
+  static Set<String> historyTexts(List<Message> messages) {
+    return messages.stream()
+        .limit(Math.max(0, lastUserMessage(messages)))
+        .map(Transcript::textOf)
+        .collect(Collectors.toSet());
+  }
+
+  /** Returns what the user says in this turn. */
+  List<String> userWords() {
+    return current.stream().filter(UserMessage.class::isInstance).map(Transcript::textOf).toList();
+  }
+
+  boolean hasQuestion() {
+    return !userWords().isEmpty() || lastUserMessage(lead) >= 0;
+  }
+
+  /** Returns the words that this turn answers, even if an earlier call first brought them. */
+  String question() {
+    int earlier = lastUserMessage(lead);
+    return userWords().isEmpty() && earlier >= 0
+        ? textOf(lead.get(earlier))
+        : String.join("\n", userWords());
+  }
+
+  /**
+   * Returns the prompt's messages with a stored window in its place, unless they bring it along.
+   */
+  List<Message> with(List<WindowMessage> stored) {
+    List<Message> window = MessageCodec.decode(stored);
+    List<Message> messages = new ArrayList<>(system);
+    if (system.isEmpty()) {
+      window.stream().filter(SystemMessage.class::isInstance).forEach(messages::add);
+    }
+    messages.addAll(lead);
+    if (Collections.disjoint(exchanges(lead), exchanges(window))) {
+      messages.addAll(repair(window, current));
+    }
+    messages.addAll(current);
+    messages.addAll(prefill);
+    return messages;
+  }
+
+  /**
+   * Rids a prompt of what a failed turn left in another advisor's window. That advisor saves the
+   * question before the model is called, and so repeats it on every retry.
+   */
+  List<Message> repairHistory(List<Message> messages) {
+    int turn = lastUserMessage(messages) + 1 - Math.max(1, userWords().size());
+    if (turn <= 0) {
+      return messages;
+    }
+    List<Message> history = messages.subList(0, turn);
+    List<Message> rest = messages.subList(turn, messages.size());
+    return Stream.of(
+            history.stream().filter(SystemMessage.class::isInstance).toList(),
+            repair(history, rest),
+            rest)
+        .flatMap(List::stream)
+        .toList();
+  }
+
+  /** Returns those of a history's messages, less system messages, that can precede {@code next}. */
+  private static List<Message> repair(List<Message> history, List<Message> next) {
+    IdentityHashMap<WindowMessage, Message> originals = new IdentityHashMap<>();
+    List<WindowMessage> outlines = new ArrayList<>();
+    for (Message message : history) {
+      if (!(message instanceof SystemMessage)) {
+        WindowMessage outline = MessageCodec.outline(message);
+        originals.put(outline, message);
+        outlines.add(outline);
+      }
+    }
+    next.stream().limit(1).map(MessageCodec::outline).forEach(outlines::add);
+    return WindowRules.repair(outlines).stream()
+        .map(originals::get)
+        .filter(Objects::nonNull)
+        .toList();
+  }
+
+  /** Returns each pair of neighbours. One shared message may be chance; a shared pair is not. */
+  private static Set<List<WindowMessage>> exchanges(List<Message> messages) {
+    List<WindowMessage> outlines = messages.stream().map(MessageCodec::outline).toList();
+    return IntStream.range(1, outlines.size())
+        .mapToObj(i -> outlines.subList(i - 1, i + 1))
+        .collect(Collectors.toSet());
+  }
+
+  private static int lastUserMessage(List<Message> messages) {
+    int index = messages.size() - 1;
+    while (index >= 0 && !(messages.get(index) instanceof UserMessage)) {
+      index--;
+    }
+    return index;
+  }
+
+  private static String textOf(Message message) {
+    return requireNonNullElse(message.getText(), "");
+  }
+}
