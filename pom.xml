@@ -26,6 +26,7 @@
     <module>memory-cli</module>
     <module>benchmarks</module>
     <module>samples/langchain4j-agent</module>
+    <module>samples/spring-chatbot</module>
   </modules>
 
   <properties>

@@ -1,0 +1,98 @@
+package dev.engram4j.samples.chatbot;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Objects.requireNonNull;
+
+import dev.engram4j.MemoryScope;
+import jakarta.servlet.http.Cookie;
+import jakarta.servlet.http.HttpServletRequest;
+import jakarta.servlet.http.HttpServletResponse;
+import java.net.URLDecoder;
+import java.net.URLEncoder;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.UUID;
+import org.jspecify.annotations.Nullable;
+import org.springframework.context.annotation.Configuration;
+import org.springframework.core.MethodParameter;
+import org.springframework.http.HttpHeaders;
+import org.springframework.http.ResponseCookie;
+import org.springframework.util.StringUtils;
+import org.springframework.web.bind.support.WebDataBinderFactory;
+import org.springframework.web.context.request.NativeWebRequest;
+import org.springframework.web.method.support.HandlerMethodArgumentResolver;
+import org.springframework.web.method.support.ModelAndViewContainer;
+import org.springframework.web.servlet.config.annotation.WebMvcConfigurer;
+import org.springframework.web.util.WebUtils;
+
+/**
+ * Gives controllers the {@link MemoryScope} of whoever is calling: the user named in a cookie, or
+ * else a visitor with a random id. There is no password; real authentication belongs here.
+ */
+@Configuration
+class Sessions implements HandlerMethodArgumentResolver, WebMvcConfigurer {
+  private static final String USER = "chatbot_user";
+  private static final String VISITOR = "chatbot_visitor";
+  private static final Duration LIFETIME = Duration.ofDays(365);
+
+  static void signIn(HttpServletResponse response, String user) {
+    write(response, USER, user, LIFETIME);
+  }
+
+  static void signOut(HttpServletResponse response) {
+    write(response, USER, "", Duration.ZERO);
+  }
+
+  @Override
+  public void addArgumentResolvers(List<HandlerMethodArgumentResolver> resolvers) {
+    resolvers.add(this);
+  }
+
+  @Override
+  public boolean supportsParameter(MethodParameter parameter) {
+    return parameter.getParameterType() == MemoryScope.class;
+  }
+
+  @Override
+  public MemoryScope resolveArgument(
+      MethodParameter parameter,
+      @Nullable ModelAndViewContainer container,
+      NativeWebRequest exchange,
+      @Nullable WebDataBinderFactory binders) {
+    HttpServletRequest request =
+        requireNonNull(exchange.getNativeRequest(HttpServletRequest.class));
+    HttpServletResponse response =
+        requireNonNull(exchange.getNativeResponse(HttpServletResponse.class));
+    return read(request, USER)
+        .map(MemoryScope::user)
+        .or(() -> read(request, VISITOR).map(MemoryScope::visitor))
+        .orElseGet(() -> MemoryScope.visitor(newVisitor(response)));
+  }
+
+  /** Gives the browser a new visitor's id, and returns it. */
+  static String newVisitor(HttpServletResponse response) {
+    String id = UUID.randomUUID().toString();
+    write(response, VISITOR, id, LIFETIME);
+    return id;
+  }
+
+  private static Optional<String> read(HttpServletRequest request, String name) {
+    return Optional.ofNullable(WebUtils.getCookie(request, name))
+        .map(Cookie::getValue)
+        .map(value -> URLDecoder.decode(value, UTF_8))
+        .filter(StringUtils::hasText);
+  }
+
+  private static void write(
+      HttpServletResponse response, String name, String value, Duration lifetime) {
+    ResponseCookie cookie =
+        ResponseCookie.from(name, URLEncoder.encode(value, UTF_8))
+            .path("/")
+            .httpOnly(true)
+            .sameSite("Strict")
+            .maxAge(lifetime)
+            .build();
+    response.addHeader(HttpHeaders.SET_COOKIE, cookie.toString());
+  }
+}

@@ -1,0 +1,100 @@
+package dev.engram4j.samples.chatbot;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import java.io.IOException;
+import org.junit.jupiter.api.AutoClose;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+import org.springframework.boot.test.context.SpringBootTest;
+import org.springframework.boot.test.web.server.LocalServerPort;
+
+@SpringBootTest(
+    webEnvironment = SpringBootTest.WebEnvironment.RANDOM_PORT,
+    properties = {
+      "engram4j.in-memory=true",
+      "engram4j.turn-deadline=60s",
+      "logging.level.root=warn"
+    })
+class ChatPageTest {
+  private static final String ALLERGY = "I'm allergic to peanuts.";
+  private static final String DIET = "Is there anything I can't eat?";
+
+  @AutoClose private static Browser page;
+
+  @BeforeEach
+  void openPage(@LocalServerPort int port) {
+    if (page == null) {
+      page = Browser.start();
+    }
+    page.open(port);
+  }
+
+  @Test
+  void aNewConversationRecallsItsOwnUserAndSaysWhy() throws IOException {
+    assertThat(page.textOf("#model")).contains("Stand-in");
+    page.signIn("Ann");
+    page.say(ALLERGY);
+    page.click("#new-conversation");
+    page.say("Our trip to Porto is booked for the second week of May.");
+    page.click("#new-conversation");
+
+    assertThat(page.say(DIET)).contains("peanuts");
+    assertThat(page.say("When is the trip to Porto?")).contains("second week of May");
+    assertThat(page.textOf("#recalled .fact")).contains("peanuts", "importance");
+    assertThat(page.textOf("#recalled .episode .signals")).contains("+");
+    page.photograph("recalled");
+
+    page.signIn("Bob");
+    assertThat(page.say(DIET)).contains("no memories");
+  }
+
+  @Test
+  void aUserCorrectsAndErasesWhatIsRemembered() throws IOException {
+    page.signIn("Zoë O'Neil");
+    page.say(ALLERGY);
+    page.click("#about-tab");
+    page.click("#about .fact .correct");
+    page.answerDialog("walnuts");
+    page.eventually(() -> assertThat(page.textOf("#about .fact")).contains("walnuts"));
+    page.photograph("about");
+    page.click("#new-conversation");
+    assertThat(page.say(DIET)).contains("walnuts");
+
+    page.eventually(() -> assertThat(page.textOf("#about")).contains(DIET));
+    page.click("#about .fact .danger");
+    page.click("#dialog-ok");
+    page.eventually(() -> assertThat(page.textOf("#about")).doesNotContain("walnuts"));
+
+    page.click("#about .forget");
+    page.click("#dialog-ok");
+    page.eventually(() -> assertThat(page.textOf("#about")).contains("Nothing is remembered"));
+    assertThat(page.say(DIET)).contains("no memories");
+  }
+
+  @Test
+  void aVisitorWhoSignsUpKeepsTheirMemoriesAndTheNextVisitorHasNone() {
+    page.say(ALLERGY);
+    page.click("#sign-up");
+    page.answerDialog("Cleo");
+    page.eventually(() -> assertThat(page.textOf("#user :checked")).isEqualTo("Cleo"));
+    page.click("#new-conversation");
+    assertThat(page.say(DIET)).contains("peanuts");
+
+    page.click("#user option[value=visitor]");
+    page.find(".welcome");
+    assertThat(page.say(DIET)).contains("no memories");
+  }
+
+  @Test
+  void markupInAMemoryShowsAsText() {
+    String markup = "The kayak is <img src=x> <b>green</b> {{row}}.";
+    page.say(markup);
+    page.click("#new-conversation");
+
+    assertThat(page.say("What colour is the kayak?")).contains(markup);
+    assertThat(page.textOf("#recalled")).contains(markup);
+    page.click("#about-tab");
+    page.eventually(() -> assertThat(page.textOf("#about")).contains(markup));
+  }
+}
