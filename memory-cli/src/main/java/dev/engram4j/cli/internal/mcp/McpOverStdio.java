@@ -3,7 +3,6 @@ package dev.engram4j.cli.internal.mcp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
-import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.cli.internal.Json;
@@ -68,7 +67,7 @@ public final class McpOverStdio implements McpServerTransportProvider {
 
   private void receive(ByteArrayOutputStream line) {
     if (line.size() > Json.MAX_REQUEST_BYTES) {
-      refuse(ErrorCodes.INVALID_REQUEST, Json.TOO_LARGE);
+      send(ErrorResponse.of(ErrorCodes.INVALID_REQUEST, Json.TOO_LARGE));
       return;
     }
     String text = line.toString(UTF_8);
@@ -79,17 +78,11 @@ public final class McpOverStdio implements McpServerTransportProvider {
     try {
       message = McpSchema.deserializeJsonRpcMessage(Tools.JSON, text);
     } catch (IOException | RuntimeException e) {
-      refuse(ErrorCodes.PARSE_ERROR, "A line must hold one JSON-RPC message.");
+      send(ErrorResponse.of(ErrorCodes.PARSE_ERROR, "A line must hold one JSON-RPC message."));
       return;
     }
     var unused =
         session().handle(message).subscribe(null, e -> LOG.warn("An MCP message failed.", e));
-  }
-
-  private void refuse(int code, String message) {
-    ObjectNode response = Json.object().put("jsonrpc", McpSchema.JSONRPC_VERSION).putNull("id");
-    response.putObject("error").put("code", code).put("message", message);
-    send(response);
   }
 
   private synchronized void send(Object message) {

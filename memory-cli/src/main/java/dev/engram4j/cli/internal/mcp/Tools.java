@@ -3,6 +3,7 @@ package dev.engram4j.cli.internal.mcp;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import com.fasterxml.jackson.databind.ObjectMapper;
+import com.fasterxml.jackson.databind.module.SimpleModule;
 import dev.engram4j.Engram;
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
@@ -15,6 +16,7 @@ import io.modelcontextprotocol.json.McpJsonMapper;
 import io.modelcontextprotocol.json.jackson2.JacksonMcpJsonMapper;
 import io.modelcontextprotocol.server.McpServer;
 import io.modelcontextprotocol.server.McpSyncServer;
+import io.modelcontextprotocol.spec.McpError;
 import io.modelcontextprotocol.spec.McpSchema.CallToolRequest;
 import io.modelcontextprotocol.spec.McpSchema.CallToolResult;
 import io.modelcontextprotocol.spec.McpSchema.Implementation;
@@ -25,7 +27,11 @@ import org.jspecify.annotations.Nullable;
 
 /** The memory tools, bound to one scope. Nothing that a client sends can change whose they are. */
 record Tools(Engram memory, MemoryScope scope) {
-  static final McpJsonMapper JSON = new JacksonMcpJsonMapper(new ObjectMapper());
+  static final McpJsonMapper JSON =
+      new JacksonMcpJsonMapper(
+          new ObjectMapper()
+              .registerModule(
+                  new SimpleModule().addSerializer(McpError.class, new ErrorResponse())));
 
   private static final int CLIENT_NAME_CHARS = 100;
   private static final String INSTRUCTIONS =

@@ -109,13 +109,14 @@ async function showTimeline(cursor) {
   const list = $('#timeline');
   if (!cursor) list.replaceChildren();
   for (const episode of page.episodes) {
-    const group = JSON.stringify([day(episode.time), episode.conversation]);
+    const group = JSON.stringify([day(episode.time), episode.conversation, episode.source]);
     if (list.lastChild?.dataset.group !== group) {
-      list.append(el('li', 'day', day(episode.time), el('span', 'quiet', episode.conversation)));
+      list.append(el('li', 'day', day(episode.time),
+        el('span', 'quiet', [episode.conversation, episode.source].filter(Boolean).join(' · '))));
     }
     const item = el('li', `episode ${episode.role}`,
       el('div', 'meta', note(episode.name ?? episode.role), note(clock(episode.time)),
-        tag(episode.kind !== 'message' && episode.kind), note(episode.source), actions(episode)),
+        tag(episode.kind !== 'message' && episode.kind), actions(episode)),
       el('p', 'text', episode.text));
     item.dataset.group = group;
     list.append(item);
@@ -182,11 +183,11 @@ function hitItem(hit, largest) {
     bar.style.width = `${(75 * Math.abs(size)) / largest}%`;
     return [note(name.replaceAll('_', ' ')), el('span', 'track', bar), el('output', '', label)];
   });
-  const score = hit.score.toLocaleString(undefined, { maximumSignificantDigits: 3 });
+  const score = el('span', 'score', Math.log(hit.score).toFixed(2));
+  score.title = `The sum of the bars: the logarithm of the score, ${hit.score.toPrecision(3)}`;
   return el('li', 'hit',
     el('div', 'meta', tag(hit.key ? 'fact' : 'episode'), note(day(hit.time ?? hit.validFrom)),
-      note(hit.conversation), tag(hit.outdated && 'outdated'), tag(hit.pinned && 'pinned'),
-      el('span', 'score', score)),
+      note(hit.conversation), tag(hit.outdated && 'outdated'), tag(hit.pinned && 'pinned'), score),
     el('p', 'text', hit.passage ?? hit.text),
     el('div', 'parts', ...bars));
 }

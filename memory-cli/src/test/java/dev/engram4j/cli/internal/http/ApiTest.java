@@ -58,6 +58,14 @@ class ApiTest {
   }
 
   @Test
+  void aMalformedMcpMessageGetsAJsonRpcErrorAndNoStackTrace() {
+    HttpResponse<String> response = server.send(ANN, "POST /mcp", "{'hello': 1}");
+
+    assertThat(response.statusCode()).isEqualTo(400);
+    assertThat(response.body()).startsWith("{\"jsonrpc\":\"2.0\"").doesNotContain("stackTrace");
+  }
+
+  @Test
   void aWriteRepeatedWithItsKeyLandsOnce() {
     String write = "{'idempotencyKey': 'k1', 'messages': [{'text': 'Hello'}]}";
 
