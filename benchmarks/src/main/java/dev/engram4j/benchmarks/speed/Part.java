@@ -1,0 +1,70 @@
+package dev.engram4j.benchmarks.speed;
+
+import java.util.List;
+import java.util.Locale;
+
+/** The measurements that can be chosen, in the order in which they run. */
+enum Part {
+  TURN("time before the model call on SQLite", "episodes"),
+  RANK("ranking alone", "episodes"),
+  FACT("a fact by key", "episodes"),
+  CHROMA("a turn on Chroma", "records"),
+  HEAP("heap of a hot short episode", "episodes"),
+  COLD("loading a cold owner", "episodes"),
+  IMPORT("importing short messages", "messages"),
+  BURST("a burst of agent steps", "steps"),
+  OWNERS("time per turn as owners grow", "owners"),
+  SOAK("32 threads in a 512 MB heap", "owners");
+
+  /** One part at one size. */
+  interface Measurement {
+    void run(int size, Fixtures fixtures, Report report) throws Exception;
+  }
+
+  private final String subject;
+  private final String unit;
+
+  Part(String subject, String unit) {
+    this.subject = subject;
+    this.unit = unit;
+  }
+
+  Measurement measurement() {
+    return switch (this) {
+      case TURN -> TurnTimes::onSqlite;
+      case RANK -> Lookups::ranking;
+      case FACT -> Lookups::factByKey;
+      case CHROMA -> ChromaTurns::run;
+      case HEAP -> Loading::heap;
+      case COLD -> Loading::cold;
+      case IMPORT -> Writing::importing;
+      case BURST -> Writing::burst;
+      case OWNERS -> TurnTimes::asOwnersGrow;
+      case SOAK -> Soak::run;
+    };
+  }
+
+  List<Integer> defaultSizes() {
+    return switch (this) {
+      case TURN -> List.of(1_000, 10_000, 100_000);
+      case RANK, FACT, HEAP, COLD, OWNERS, SOAK -> List.of(10_000);
+      case CHROMA -> List.of(100_000);
+      case IMPORT, BURST -> List.of(2_000);
+    };
+  }
+
+  /** The soak touches its whole heap first, so that any growth of the process is native. */
+  List<String> jvmOptions() {
+    return this == SOAK
+        ? List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch", "-XX:+ExitOnOutOfMemoryError")
+        : List.of("-Xmx6g");
+  }
+
+  String argument() {
+    return name().toLowerCase(Locale.ROOT);
+  }
+
+  String help() {
+    return "  %-8s %s; %s %s".formatted(argument(), subject, defaultSizes(), unit);
+  }
+}
