@@ -24,8 +24,9 @@ public final class RecallProfile {
           .halfLife(Duration.ofDays(1))
           .halfLifeSteps(30)
           .importanceBoost(1.3)
-          .conversationBoost(4)
-          .topicBoost(3)
+          .conversationBoost(40)
+          .topicBoost(8)
+          .updateBoost(2)
           .recordsSteps(true);
 
   private final Values values;
@@ -77,7 +78,10 @@ public final class RecallProfile {
     return values.floor;
   }
 
-  /** Sets the most episodes to recall from other conversations, when the scope names one. */
+  /**
+   * Sets the most episodes to recall from other conversations, when the scope names one. Up to a
+   * third of the limit is kept for them.
+   */
   public RecallProfile reach(int episodes) {
     return with(v -> v.reach = Limits.count("reach", episodes));
   }
@@ -125,6 +129,16 @@ public final class RecallProfile {
   /** Returns the number of later episodes after which an episode is half as fresh. */
   public int halfLifeSteps() {
     return values.halfLifeSteps;
+  }
+
+  /** Sets the boost of a speaker's latest return to the subject of the best match. */
+  public RecallProfile updateBoost(double factor) {
+    return with(v -> v.updateBoost = boost("update", factor));
+  }
+
+  /** Returns the boost of a speaker's latest return to the subject of the best match. */
+  public double updateBoost() {
+    return values.updateBoost;
   }
 
   /** Sets the boost of a memory of importance 1. */
@@ -220,7 +234,8 @@ public final class RecallProfile {
     double floor = 0.3;
     int reach = Integer.MAX_VALUE;
     int surroundingTurns = 1;
-    double recencyBoost = 2;
+    double recencyBoost = 1.5;
+    double updateBoost = 8;
     Duration halfLife = Duration.ofDays(90);
     int halfLifeSteps = Integer.MAX_VALUE;
     double importanceBoost = 3;

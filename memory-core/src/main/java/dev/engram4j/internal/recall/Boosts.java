@@ -27,7 +27,7 @@ final class Boosts {
     this.corpus = corpus;
   }
 
-  Map<String, Double> of(Episode episode, int stepsAgo, boolean outdated) {
+  Map<String, Double> of(Episode episode, int stepsAgo, boolean outdated, boolean isUpdate) {
     double bySteps = Math.pow(0.5, (double) stepsAgo / profile.halfLifeSteps());
     Map<String, Double> boosts = common(episode, episode.serial(), bySteps);
     MemoryScope scope = question.scope();
@@ -36,6 +36,9 @@ final class Boosts {
     }
     if (scope.topic().isPresent() && scope.topic().equals(episode.scope().topic())) {
       boosts.put("topic", profile.topicBoost());
+    }
+    if (isUpdate) {
+      boosts.put("update", profile.updateBoost());
     }
     if (outdated) {
       boosts.put("outdated", OUTDATED);

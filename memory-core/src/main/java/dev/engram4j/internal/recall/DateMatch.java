@@ -62,7 +62,7 @@ final class DateMatch {
 
   /** Returns whether an episode speaks of a named day, as "yesterday" does on the day after. */
   boolean isMentioned(int slot) {
-    if (days.isEmpty() || !table.has(slot, Trait.TIME)) {
+    if (days.isEmpty() || !table.form(slot).has(Trait.TIME)) {
       return false;
     }
     Episode episode = table.episode(slot);

@@ -2,7 +2,6 @@ package dev.engram4j.internal.recall;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.engram4j.Role;
 import dev.engram4j.internal.journal.Episode;
 import dev.engram4j.internal.recall.text.Trait;
 import dev.engram4j.internal.recall.text.Word;
@@ -18,9 +17,8 @@ import org.jspecify.annotations.Nullable;
  * slots reads is in primitive arrays. A removed episode leaves its slot empty.
  */
 final class EpisodeTable {
-  private static final int SLOT_BYTES = 40;
+  private static final int SLOT_BYTES = 72;
   private static final int SPEAKER_BYTES = 80;
-  private static final int ASSISTANT = 1 << 30;
 
   private final Postings postings = new Postings();
   private final Sketches sketches = new Sketches();
@@ -32,7 +30,8 @@ final class EpisodeTable {
   private long[] serials = new long[0];
   private long[] seconds = new long[0];
   private int[] lengths = new int[0];
-  private int[] traits = new int[0];
+  private Form[] forms = new Form[0];
+  private boolean[] answers = new boolean[0];
   private int[] speakers = new int[0];
   private int slots;
   private int live;
@@ -48,8 +47,8 @@ final class EpisodeTable {
       grow();
     }
     int slot = slots++;
-    for (Word word : Words.of(episode.text())) {
-      traits[slot] |= word.traits();
+    List<Word> found = Words.of(episode.text());
+    for (Word word : found) {
       if (!word.is(Trait.STOP)) {
         lengths[slot]++;
         postings.add(word.term(), slot);
@@ -58,7 +57,8 @@ final class EpisodeTable {
         }
       }
     }
-    traits[slot] |= episode.role() == Role.ASSISTANT ? ASSISTANT : 0;
+    forms[slot] = Form.of(episode, found);
+    answers[slot] = Form.isAnswer(episode);
     episodes[slot] = episode;
     serials[slot] = episode.serial();
     seconds[slot] = episode.time().getEpochSecond();
@@ -143,13 +143,16 @@ final class EpisodeTable {
     return words;
   }
 
-  /** Returns whether any of an episode's words has a trait. */
-  boolean has(int slot, Trait trait) {
-    return trait.in(traits[slot]);
+  Form form(int slot) {
+    return forms[slot];
   }
 
-  boolean isAssistant(int slot) {
-    return (traits[slot] & ASSISTANT) != 0;
+  boolean isAnswer(int slot) {
+    return answers[slot];
+  }
+
+  boolean haveOneAuthor(int slot, int other) {
+    return speakers[slot] == speakers[other] && episode(slot).role() == episode(other).role();
   }
 
   /** Returns the number of an episode's speaker, or 0 if it has none. */
@@ -199,7 +202,8 @@ final class EpisodeTable {
     serials = Arrays.copyOf(serials, capacity);
     seconds = Arrays.copyOf(seconds, capacity);
     lengths = Arrays.copyOf(lengths, capacity);
-    traits = Arrays.copyOf(traits, capacity);
+    forms = Arrays.copyOf(forms, capacity);
+    answers = Arrays.copyOf(answers, capacity);
     speakers = Arrays.copyOf(speakers, capacity);
   }
 }

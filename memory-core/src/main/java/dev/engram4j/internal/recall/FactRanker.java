@@ -12,7 +12,8 @@ import java.util.Map;
  * other words than the user's, and costs few tokens, so it needs less evidence than an episode.
  */
 final class FactRanker {
-  private static final double FLOOR_SHARE = 0.7;
+  private static final double FLOOR_SHARE = 0.8;
+  private static final double LEAST_COSINE = 0.1;
   private static final int MOST_UNPINNED = 24;
 
   /** Turns evidence into the logarithm of a relevance, on about the scale of episodes. */
@@ -74,13 +75,18 @@ final class FactRanker {
     for (int t = 0; t < terms.size(); t++) {
       held |= indexed.holds(terms.get(t).word().term()) ? 1 << t : 0;
     }
-    double share = floor.share(held);
+
     Vectors vectors = indexed.vectors();
     float[] meaning = match.inquiry.meaning();
     if (vectors == null || meaning == null || meaning.length != vectors.dimensions()) {
-      return Floor.ofKeywords(share);
+      return floor.evidence(held);
     }
-    return Math.max(0, vectors.bestDot(meaning)) + 0.25 * share;
+    double cosine = vectors.bestDot(meaning);
+    double evidence = floor.evidence(cosine, held);
+    return cosine < LEAST_COSINE
+        ? evidence
+        : Math.max(
+            evidence, floor.ofSynonym(cosine, held, vectors.tokens(), match.corpus.facts().size()));
   }
 
   private record Weighed(Fact fact, double evidence) {}

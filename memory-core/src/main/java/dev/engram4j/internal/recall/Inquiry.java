@@ -6,6 +6,8 @@ import dev.engram4j.internal.recall.text.NamedDays;
 import dev.engram4j.internal.recall.text.Trait;
 import dev.engram4j.internal.recall.text.Word;
 import dev.engram4j.internal.recall.text.Words;
+import java.time.LocalDate;
+import java.util.BitSet;
 import java.util.Collection;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
@@ -28,7 +30,7 @@ final class Inquiry {
   /** A turn of phrase that says what sort of memory would answer. English only. */
   enum Cue {
     WHEN(
-        "\\b(when|how long|(what|which) (date|day|month|year|time)|how many (day|week|month|year)s)\\b"),
+        "(^|[.,?!] )when\\b|\\b(when (did|was|were|is|do|does|will)|how long|(what|which) (date|day|month|year|time)|how many (day|week|month|year)s)\\b"),
     AMOUNT("\\bhow (many|much|often|old|far|long)\\b|\\b(total|number|cost|price)\\b"),
     YOUR_WORDS(
         "\\b(did|had|have) you\\b|\\byou('ve| have| had)? (\\w+ed|said|told|gave|wrote|made|sent)\\b"
@@ -51,6 +53,8 @@ final class Inquiry {
   private final Map<Long, Term> terms = new LinkedHashMap<>();
   private final boolean hasTokens;
   private final long ownSubjects;
+  private final boolean asksAboutPastDays;
+  private final boolean isOnlyCodes;
   private float @Nullable [] meaning;
 
   Inquiry(Question question) {
@@ -58,7 +62,12 @@ final class Inquiry {
     text = Vectors.partToEmbed(Role.USER, question.text());
     words = Words.of(text);
     String opening = text.substring(0, Math.min(text.length(), CUE_CHARS));
-    days = Dates.in(opening, question.now().toLocalDate());
+    LocalDate today = question.now().toLocalDate();
+    days = Dates.in(opening, today);
+    asksAboutPastDays =
+        opening.contains("?") && days.stream().anyMatch(d -> d.last().isBefore(today));
+    isOnlyCodes =
+        !words.isEmpty() && words.stream().allMatch(w -> w.is(Trait.CODE) || w.is(Trait.PIECE));
     for (Cue cue : Cue.values()) {
       if (cue.pattern.matcher(opening).find()) {
         cues.add(cue);
@@ -67,7 +76,14 @@ final class Inquiry {
     Vectors vectors = question.vectors();
     meaning = vectors == null ? null : vectors.overall();
     hasTokens = vectors != null && vectors.tokens().dimensions() > 0;
-    addTerms(words, vectors, 1, days);
+    BitSet aboutTime = new BitSet();
+    days.forEach(named -> aboutTime.set(named.start(), named.end()));
+    Cue.LAST_TIME
+        .pattern
+        .matcher(opening)
+        .results()
+        .forEach(m -> aboutTime.set(m.start(), m.end()));
+    addTerms(words, vectors, 1, aboutTime);
     ownSubjects = terms.values().stream().filter(Term::isSubject).count();
   }
 
@@ -87,7 +103,7 @@ final class Inquiry {
 
   /** Also searches for what an earlier message was about. */
   void addContext(String message, @Nullable Vectors vectors, float weight) {
-    addTerms(Words.of(Vectors.partToEmbed(Role.ASSISTANT, message)), vectors, weight, List.of());
+    addTerms(Words.of(Vectors.partToEmbed(Role.ASSISTANT, message)), vectors, weight, new BitSet());
     float[] context = vectors == null ? null : vectors.overall();
     if (meaning != null && context != null && context.length == meaning.length) {
       VectorMath.add(meaning, 2 * weight, context);
@@ -124,24 +140,23 @@ final class Inquiry {
     return cues.contains(cue);
   }
 
-  boolean has(Trait trait) {
-    return words.stream().anyMatch(word -> word.is(trait));
-  }
-
   /** Returns whether the question names nothing but a time, as "What did I say today?" does. */
   boolean isOnlyAboutTime() {
-    return days.isEmpty()
-        ? has(Cue.LAST_TIME) && ownSubjects <= FOLLOW_UP_SUBJECTS
-        : ownSubjects == 0;
+    return ownSubjects == 0 && (!days.isEmpty() || has(Cue.LAST_TIME));
+  }
+
+  /** Returns whether the text is a question about days that are over. */
+  boolean asksAboutPastDays() {
+    return asksAboutPastDays;
   }
 
   /** Returns whether the question is nothing but codes, for which a near miss is no use. */
   boolean isOnlyCodes() {
-    return !words.isEmpty() && words.stream().allMatch(w -> w.is(Trait.CODE) || w.is(Trait.PIECE));
+    return isOnlyCodes;
   }
 
   private void addTerms(
-      List<Word> found, @Nullable Vectors vectors, float weight, List<NamedDays> dates) {
+      List<Word> found, @Nullable Vectors vectors, float weight, BitSet aboutTime) {
     TokenSigns tokens = vectors == null ? TokenSigns.NONE : vectors.tokens();
     boolean inCode = false;
     for (Word word : found) {
@@ -149,11 +164,10 @@ final class Inquiry {
       if (word.is(Trait.STOP) || (inCode && word.is(Trait.PIECE))) {
         continue;
       }
-      boolean dated =
-          dates.stream().anyMatch(d -> d.start() <= word.start() && word.end() <= d.end());
+      boolean dated = aboutTime.get(word.start());
       boolean frames = word.is(Trait.FRAME);
       float factor = dated ? DATE_WEIGHT : frames ? FRAME_WEIGHT : 1;
-      terms.putIfAbsent(word.term(), new Term(word, weight * factor, !dated && !frames, tokens));
+      terms.putIfAbsent(word.term(), Term.of(word, weight * factor, !dated && !frames, tokens));
     }
   }
 }

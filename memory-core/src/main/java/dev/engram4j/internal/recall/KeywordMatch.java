@@ -30,6 +30,7 @@ final class KeywordMatch {
   private final int[] held;
   private final int[] begun;
   private final float[] threadScores;
+  private final double breadth;
 
   KeywordMatch(Inquiry inquiry, EpisodeTable table) {
     this.table = table;
@@ -39,6 +40,8 @@ final class KeywordMatch {
             .filter(number -> number != 0)
             .toArray();
     terms = weigh(inquiry);
+    double squares = terms.stream().mapToDouble(term -> term.weight() * term.weight()).sum();
+    breadth = terms.isEmpty() ? 0 : 0.5 / Math.sqrt(squares);
     scores = new float[table.slots()];
     held = new int[table.slots()];
     begun = new int[table.slots()];
@@ -53,6 +56,22 @@ final class KeywordMatch {
   /** Returns the terms, weightiest first. */
   List<Term> terms() {
     return terms;
+  }
+
+  /**
+   * Returns a factor that is 1 for four equal terms: matching all of many says more than of few.
+   */
+  double breadth() {
+    return breadth;
+  }
+
+  /** Returns the weight of the terms in an episode and some around it. */
+  float around(int slot, int before, int after) {
+    int set = 0;
+    for (int neighbour : table.threads().around(slot, before, after)) {
+      set |= held[neighbour];
+    }
+    return weightOf(set);
   }
 
   /** Returns an episode's BM25 score as a share of the highest possible. */

@@ -12,6 +12,10 @@ final class Match {
   final MeaningMatch meaning;
   final TokenMatch tokens;
   final DateMatch dates;
+  final NameLinks links;
+
+  /** The slots that may be hits, the most promising first. */
+  final int[] shortlist;
 
   Match(Inquiry inquiry, Corpus corpus) {
     this.inquiry = inquiry;
@@ -19,8 +23,11 @@ final class Match {
     table = corpus.index().episodes();
     keywords = new KeywordMatch(inquiry, table);
     meaning = new MeaningMatch(inquiry, table, keywords);
-    tokens = new TokenMatch(table, keywords);
+
     dates = new DateMatch(inquiry, table, this::isVisible);
+    shortlist = new Shortlist(inquiry, table, keywords, meaning, dates).among(this::mayHit);
+    tokens = new TokenMatch(table, keywords, shortlist);
+    links = new NameLinks(table, shortlist);
   }
 
   Weights.Basis basis() {
@@ -28,6 +35,10 @@ final class Match {
       return Weights.Basis.KEYWORDS;
     }
     return inquiry.hasTokens() ? Weights.Basis.TOKENS : Weights.Basis.PASSAGES;
+  }
+
+  Form form(int slot) {
+    return table.form(slot);
   }
 
   int before(int slot) {
@@ -44,7 +55,7 @@ final class Match {
   }
 
   /** Returns whether an episode may be a hit. */
-  boolean mayHit(int slot) {
+  private boolean mayHit(int slot) {
     Predicate<Episode> wanted = corpus.wanted();
     return mayShow(slot) && (wanted == null || wanted.test(table.episode(slot)));
   }
@@ -53,7 +64,7 @@ final class Match {
   boolean isOutdated(int slot) {
     int before = before(slot);
     return corpus.outdated().test(table.episode(slot))
-        || (table.isAssistant(slot)
+        || (table.isAnswer(slot)
             && before != Threads.NONE
             && corpus.outdated().test(table.episode(before)));
   }

@@ -9,17 +9,18 @@ import org.jspecify.annotations.Nullable;
  * An episode that has no vectors yet gets what its keywords lead one to expect.
  */
 final class MeaningMatch {
-  private static final Cosines NONE = new Cosines(0, 0, 0);
+  private static final Cosines NONE = new Cosines(0, 0);
+  private static final float COSINE_OF_ALL_KEYWORDS = 0.55f;
+  private static final float USUAL_CONTINUITY = 0.4f;
 
   private final EpisodeTable table;
   private final KeywordMatch keywords;
   private final float @Nullable [] query;
   private final float[] mean;
-  private final float[] distinctQuery;
-  private final float[] focus;
-  private final float queryAlongMean;
   private final float meanSquared;
+  private final float queryAlongMean;
   private final float[] estimates;
+  private final float[] threadEstimates;
   private final Map<Integer, Cosines> exact = new HashMap<>();
 
   /**
@@ -27,9 +28,8 @@ final class MeaningMatch {
    *
    * @param plain with the question
    * @param distinct the same, once what all of the owner's passages share is taken from both
-   * @param focused with the question's rare words alone
    */
-  record Cosines(float plain, float distinct, float focused) {}
+  record Cosines(float plain, float distinct) {}
 
   MeaningMatch(Inquiry inquiry, EpisodeTable table, KeywordMatch keywords) {
     this.table = table;
@@ -38,19 +38,12 @@ final class MeaningMatch {
     query = meaning != null && meaning.length == table.sketches().dimensions() ? meaning : null;
     mean = table.sketches().mean();
     meanSquared = VectorMath.dot(mean, mean);
-    distinctQuery = new float[mean.length];
-    focus = new float[mean.length];
+    queryAlongMean = query == null ? 0 : VectorMath.dot(query, mean);
     estimates = new float[table.slots()];
+    threadEstimates = new float[table.threads().count()];
     if (query != null) {
-      VectorMath.add(distinctQuery, 1, query);
-      VectorMath.add(distinctQuery, -1, mean);
-      VectorMath.normalize(distinctQuery);
-      aimFocus(query);
-      float[] both = distinctQuery.clone();
-      VectorMath.add(both, 1, focus);
-      table.sketches().estimate(VectorMath.normalize(both), estimates);
+      estimateAll(query);
     }
-    queryAlongMean = VectorMath.dot(distinctQuery, mean);
   }
 
   /** Returns whether both the question and the owner have vectors. */
@@ -59,46 +52,64 @@ final class MeaningMatch {
   }
 
   float estimate(int slot) {
-    return table.vectors(slot) == null ? keywords.score(slot) : estimates[slot];
+    return estimates[slot];
+  }
+
+  /** Returns the best estimate in an episode's thread. */
+  float threadEstimate(int slot) {
+    return threadEstimates[table.threads().of(slot)];
   }
 
   Cosines of(int slot) {
-    return slot == Threads.NONE || query == null
-        ? NONE
-        : exact.computeIfAbsent(slot, this::measure);
+    return slot == Threads.NONE ? NONE : exact.computeIfAbsent(slot, this::measure);
+  }
+
+  /** Returns how like the episode before it an episode begins. */
+  float continuity(int slot) {
+    int before = table.threads().previous(slot);
+    if (before == Threads.NONE) {
+      return 0;
+    }
+    Vectors own = table.vectors(slot);
+    Vectors other = table.vectors(before);
+    return own == null || other == null ? USUAL_CONTINUITY : own.openingCosine(other);
+  }
+
+  private void estimateAll(float[] question) {
+    float[] distinct = question.clone();
+    VectorMath.add(distinct, -1, mean);
+    table.sketches().estimate(VectorMath.normalize(distinct), estimates);
+    for (int slot = 0; slot < estimates.length; slot++) {
+      if (table.vectors(slot) == null) {
+        estimates[slot] = keywords.score(slot);
+      }
+      int thread = table.threads().of(slot);
+      if (estimates[slot] > threadEstimates[thread]) {
+        threadEstimates[thread] = estimates[slot];
+      }
+    }
   }
 
   private Cosines measure(int slot) {
     Vectors vectors = table.vectors(slot);
     if (vectors == null || query == null) {
-      float expected = 0.55f * keywords.weightOf(keywords.held(slot));
-      return new Cosines(0.1f + expected, expected, expected);
+      float expected = COSINE_OF_ALL_KEYWORDS * keywords.weightOf(keywords.held(slot));
+      return new Cosines(expected, expected);
     }
     float plain = -1;
     float distinct = -1;
     for (int p = 0; p < vectors.passages(); p++) {
+      float cosine = vectors.dot(p, query);
       float alongMean = vectors.dot(p, mean);
-      double length = Math.sqrt(Math.max(0.01, 1 - 2 * alongMean + meanSquared));
-      plain = Math.max(plain, vectors.dot(p, query));
-      distinct =
-          Math.max(distinct, (float) ((vectors.dot(p, distinctQuery) - queryAlongMean) / length));
+      float centred = cosine - alongMean - queryAlongMean + meanSquared;
+      plain = Math.max(plain, cosine);
+      distinct = Math.max(distinct, centred / fromMean(alongMean) / fromMean(queryAlongMean));
     }
-    return new Cosines(plain, distinct, vectors.bestDot(focus));
+    return new Cosines(plain, distinct);
   }
 
-  /** A passage's vector is the mean of its tokens', so weighing the tokens anew refocuses it. */
-  private void aimFocus(float[] whole) {
-    for (Term term : keywords.terms()) {
-      int first = term.firstToken();
-      int end = term.tokens().dimensions() == focus.length ? term.endToken() : first;
-      for (int token = first; token < end; token++) {
-        term.tokens().addTo(focus, term.weight() / (end - first), token);
-      }
-    }
-    if (VectorMath.dot(focus, focus) == 0) {
-      VectorMath.add(focus, 1, whole);
-    }
-    VectorMath.add(VectorMath.normalize(focus), -0.5f, mean);
-    VectorMath.normalize(focus);
+  /** Returns a unit vector's distance from the mean, given their dot product. */
+  private float fromMean(float alongMean) {
+    return (float) Math.sqrt(Math.max(0.01, 1 - 2 * alongMean + meanSquared));
   }
 }

@@ -1,7 +1,6 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.EpisodicEntry;
-import dev.engram4j.MemoryItem;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
@@ -50,7 +49,7 @@ public final class Recall {
     terms = searched ? terms : match.keywords.terms();
     searched = true;
     facts.addAll(FactRanker.search(match));
-    episodes.addAll(EpisodeRanker.search(match));
+    episodes.addAll(new EpisodeRanker(match).search());
   }
 
   /** Fills the budget with the best of what was searched. No lock is held. */
@@ -95,20 +94,28 @@ public final class Recall {
 
   private List<Scored> choose(List<Scored> ranked) {
     RecallProfile profile = question.profile();
+    long available = ranked.stream().filter(this::isFromElsewhere).count();
+    long kept = Math.min(available, Math.min(profile.reach(), profile.limit() / 3));
     Duplicates duplicates = new Duplicates();
     List<Scored> chosen = new ArrayList<>();
     int fromElsewhere = 0;
     for (int i = 0; i < ranked.size() && chosen.size() < profile.limit(); i++) {
-      MemoryItem memory = ranked.get(i).found().memory();
-      boolean elsewhere =
-          question.scope().conversation().isPresent()
-              && !Boosts.isInConversation(memory, question.scope());
-      if ((!elsewhere || fromElsewhere < profile.reach())
-          && duplicates.isNew((EpisodicEntry) memory)) {
-        chosen.add(ranked.get(i));
+      Scored next = ranked.get(i);
+      boolean elsewhere = isFromElsewhere(next);
+      boolean hasRoom =
+          elsewhere
+              ? fromElsewhere < profile.reach()
+              : chosen.size() - fromElsewhere < profile.limit() - kept;
+      if (hasRoom && duplicates.isNew((EpisodicEntry) next.found().memory())) {
+        chosen.add(next);
         fromElsewhere += elsewhere ? 1 : 0;
       }
     }
     return chosen;
+  }
+
+  private boolean isFromElsewhere(Scored episode) {
+    return question.scope().conversation().isPresent()
+        && !Boosts.isInConversation(episode.found().memory(), question.scope());
   }
 }

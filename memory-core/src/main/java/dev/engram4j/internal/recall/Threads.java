@@ -84,6 +84,24 @@ final class Threads {
     return slot == NONE ? NONE : next[slot];
   }
 
+  /** Returns a slot and up to so many of its neighbours on either side, in order. */
+  int[] around(int slot, int before, int after) {
+    int first = slot;
+    int count = 1;
+    for (int i = 0; i < before && previous[first] != NONE; i++, count++) {
+      first = previous[first];
+    }
+    int end = slot;
+    for (int i = 0; i < after && next[end] != NONE; i++, count++) {
+      end = next[end];
+    }
+    int[] slots = new int[count];
+    for (int i = 0, at = first; i < count; i++, at = next[at]) {
+      slots[i] = at;
+    }
+    return slots;
+  }
+
   long weight() {
     return (long) numbers.size() * THREAD_BYTES + 3L * Integer.BYTES * thread.length;
   }

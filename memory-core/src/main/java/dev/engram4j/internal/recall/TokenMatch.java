@@ -1,5 +1,6 @@
 package dev.engram4j.internal.recall;
 
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -9,66 +10,97 @@ import java.util.Map;
  * for "dog" in a message that is mostly about something else.
  */
 final class TokenMatch {
-  private static final int MOST_TERMS = 12;
+  static final int MOST_TERMS = 12;
 
-  /** What stands in for a cosine where the word itself occurs, and where nothing was embedded. */
+  // What stands in for a likeness where the word itself occurs, and where nothing was embedded.
   private static final float SAME_WORD = 0.65f;
-
   private static final float UNKNOWN = 0.15f;
+
+  /** How steeply the odds of a true match rise with likeness. */
+  private static final double SHARPNESS = 8;
+
+  // Rivals of ordinary likeness that are assumed, so that a tiny shortlist has some.
+  private static final int PRIOR_RIVALS = 5;
+  private static final double PRIOR_LIKENESS = 0.3;
 
   private final EpisodeTable table;
   private final KeywordMatch keywords;
+  private final int[] shortlist;
   private final List<Term> terms;
   private final float totalWeight;
-  private final float[] nothing;
   private final Map<Integer, float[]> likeness = new HashMap<>();
+  private double[] rivalOdds = new double[0];
 
-  TokenMatch(EpisodeTable table, KeywordMatch keywords) {
+  TokenMatch(EpisodeTable table, KeywordMatch keywords, int[] shortlist) {
     this.table = table;
     this.keywords = keywords;
+    this.shortlist = shortlist;
     terms = keywords.terms().subList(0, Math.min(MOST_TERMS, keywords.terms().size()));
     totalWeight = keywords.weightOf((1 << terms.size()) - 1);
-    nothing = new float[terms.size()];
   }
 
-  /** Returns the weighted mean, over the terms, of the best likeness in any of some episodes. */
-  float across(int... slots) {
-    float[] best = new float[terms.size()];
-    for (int slot : slots) {
-      float[] own = of(slot);
-      for (int t = 0; t < best.length; t++) {
-        best[t] = Math.max(best[t], own[t]);
-      }
-    }
-    float sum = 0;
+  /** Returns the weighted mean of the terms' best likeness in an episode and some around it. */
+  double around(int slot, int before, int after) {
+    float[] best = best(slot, before, after);
+    double sum = 0;
     for (int t = 0; t < best.length; t++) {
       sum += terms.get(t).weight() / totalWeight * best[t];
     }
     return sum;
   }
 
-  /** Returns the mean, over a term's tokens, of the cosine with the nearest token of a text. */
-  static float likeness(Term term, TokenSigns text) {
-    int first = term.firstToken();
-    int end = term.endToken();
-    float sum = 0;
-    for (int token = first; token < end; token++) {
-      int nearest = text.nearest(term.tokens(), token);
-      sum += nearest < 0 ? 0 : text.cosine(nearest, term.tokens(), token);
+  /** Like {@link #around}, but a term counts only as far as the rest of the shortlist lacks it. */
+  double standingOut(int slot) {
+    if (rivalOdds.length != terms.size()) {
+      rivalOdds = meanOdds();
     }
-    return sum / Math.max(1, end - first);
+    float[] best = nearby(slot);
+    double sum = 0;
+    for (int t = 0; t < best.length; t++) {
+      sum += terms.get(t).weight() / totalWeight * Math.log(1 + odds(best[t]) / rivalOdds[t]);
+    }
+    return sum / 2;
   }
 
-  float[] of(int slot) {
-    return slot == Threads.NONE ? nothing : likeness.computeIfAbsent(slot, this::measure);
+  private double[] meanOdds() {
+    double[] sums = new double[terms.size()];
+    Arrays.fill(sums, PRIOR_RIVALS * odds(PRIOR_LIKENESS));
+    for (int slot : shortlist) {
+      float[] best = nearby(slot);
+      Arrays.setAll(sums, t -> sums[t] + odds(best[t]));
+    }
+    Arrays.setAll(sums, t -> sums[t] / (shortlist.length + PRIOR_RIVALS));
+    return sums;
+  }
+
+  private static double odds(double likeness) {
+    return Math.exp(SHARPNESS * likeness);
+  }
+
+  private float[] nearby(int slot) {
+    return best(slot, 2, 1);
+  }
+
+  private float[] best(int slot, int before, int after) {
+    float[] best = new float[terms.size()];
+    for (int neighbour : table.threads().around(slot, before, after)) {
+      float[] own = likeness.computeIfAbsent(neighbour, this::measure);
+      for (int t = 0; t < best.length; t++) {
+        best[t] = Math.max(best[t], own[t]);
+      }
+    }
+    return best;
   }
 
   private float[] measure(int slot) {
     Vectors vectors = table.vectors(slot);
     float[] found = new float[terms.size()];
     for (int t = 0; t < found.length; t++) {
-      float near = vectors == null ? UNKNOWN : likeness(terms.get(t), vectors.tokens());
-      found[t] = Math.max(near, (keywords.held(slot) & 1 << t) == 0 ? 0 : SAME_WORD);
+      Term term = terms.get(t);
+      boolean hasTokens = term.firstToken() < term.endToken();
+      int same = hasTokens ? keywords.held(slot) : keywords.begun(slot);
+      float near = vectors == null || !hasTokens ? UNKNOWN : term.likenessIn(vectors.tokens());
+      found[t] = Math.max(near, (same & 1 << t) == 0 ? 0 : SAME_WORD);
     }
     return found;
   }

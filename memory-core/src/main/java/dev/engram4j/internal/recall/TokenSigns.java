@@ -121,13 +121,6 @@ final class TokenSigns {
     return (float) Math.cos(Math.PI * differing(own, other, token) / dimensions);
   }
 
-  /** Adds a multiple of a token's direction to a sum. */
-  void addTo(float[] sum, float factor, int token) {
-    for (int d = 0; d < dimensions; d++) {
-      sum[d] += factor * ((signs[token * width + (d >> 6)] >>> d & 1) * 2 - 1);
-    }
-  }
-
   private int differing(int own, TokenSigns other, int token) {
     long[] a = signs;
     long[] b = other.signs;

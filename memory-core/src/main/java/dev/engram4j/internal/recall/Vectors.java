@@ -154,7 +154,7 @@ public final class Vectors {
   }
 
   long weight() {
-    return OBJECT_BYTES + bytes();
+    return (long) OBJECT_BYTES + bytes();
   }
 
   /** Returns the dot product of a passage's unit vector and another vector. */
@@ -185,6 +185,15 @@ public final class Vectors {
       best = Math.max(best, dot(p, other));
     }
     return best;
+  }
+
+  /** Returns the cosine of the first passages of two texts, which must both have one. */
+  float openingCosine(Vectors other) {
+    int sum = 0;
+    for (int d = 0; d < dimensions; d++) {
+      sum += values[d] * other.values[d];
+    }
+    return sum * scales[0] * other.scales[0];
   }
 
   /** Adds a multiple of a passage's unit vector to a sum. */

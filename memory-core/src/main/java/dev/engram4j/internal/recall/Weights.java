@@ -11,7 +11,9 @@ import java.util.stream.Collectors;
 
 /** The weight of each signal, as the trainer in the benchmarks fitted it. */
 public final class Weights {
-  /** What there is to rank with. Each has its own column of weights. */
+  /**
+   * What there is to rank with. Each has its own column of weights, and less than the one before.
+   */
   public enum Basis {
     /** Vectors of passages and of tokens. */
     TOKENS,

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.within;
 
 import dev.engram4j.Hit;
+import dev.engram4j.RecallProfile;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.journal.Episode;
@@ -75,7 +76,7 @@ class KeywordRecallTest {
     Hit hit = memories.recall("kayak").hits().get(0);
 
     double log = hit.signals().values().stream().mapToDouble(x -> x).sum();
-    assertThat(hit.signals()).containsKey("keywords");
+    assertThat(hit.signals()).containsKey("same words");
     assertThat(hit.boosts()).containsKeys("recency", "importance", "frequency");
     assertThat(hit.score()).isCloseTo(Math.exp(log) * hit.boost(), within(1e-6));
   }
@@ -123,6 +124,18 @@ class KeywordRecallTest {
     memories.profile = memories.profile.reach(1);
 
     assertThat(memories.texts("kayak")).hasSize(4).filteredOn(t -> t.contains("then")).hasSize(1);
+  }
+
+  @Test
+  void aLongRunLeavesRoomForEarlierRuns() {
+    memories.note("An earlier try with the kayak");
+    for (int i = 0; i < 40; i++) {
+      memories.add("now", Role.TOOL, "kayak " + i);
+    }
+    memories.asker = Memories.ANN.conversation("now");
+    memories.profile = RecallProfile.agent();
+
+    assertThat(memories.texts("kayak")).hasSize(15).endsWith("An earlier try with the kayak");
   }
 
   @Test

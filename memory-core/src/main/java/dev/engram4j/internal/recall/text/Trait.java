@@ -8,20 +8,21 @@ public enum Trait {
   NEGATION,
   /** The first person. */
   SELF,
-  /** The second person. */
-  YOU,
+
   /** Points at something said before. */
   POINTER,
   /** Frames a question about the past without saying what it is about. */
   FRAME,
-  /** Asks for or gives advice. */
-  ADVICE,
+  /** May state a standing wish. */
+  WISH,
   /** Places something in time. */
   TIME,
   /** A number, in digits or spelt out. */
   NUMBER,
   /** Letters and digits together, such as an error code. */
   CODE,
+  /** Written in another script than the Latin. */
+  OTHER_SCRIPT,
   /** A piece of a compound such as {@code get_user}, which is also reported whole. */
   PIECE;
 

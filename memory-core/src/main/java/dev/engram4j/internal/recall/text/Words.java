@@ -131,6 +131,7 @@ public final class Words {
       digits += Character.isDigit(token[i]) ? 1 : 0;
     }
     int traits = given | Lexicon.traitsOf(token, from, length);
+    traits |= length > 0 && token[from] > 127 ? Trait.OTHER_SCRIPT.bit() : 0;
     if (digits > 0) {
       traits |= letters > 0 && !Character.isDigit(token[from]) ? Trait.CODE.bit() : 0;
       traits |= Character.isDigit(token[from]) ? Trait.NUMBER.bit() : 0;
@@ -160,7 +161,13 @@ public final class Words {
     do {
       int second = afterLetter(run, from, length);
       to = afterLetter(run, second, length);
-      words.add(new Word(hash(TERM_SEED, run, from, to), 0, start + from, start + to, 0));
+      words.add(
+          new Word(
+              hash(TERM_SEED, run, from, to),
+              0,
+              start + from,
+              start + to,
+              Trait.OTHER_SCRIPT.bit()));
       from = second;
     } while (to < length);
   }

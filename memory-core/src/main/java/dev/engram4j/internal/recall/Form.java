@@ -1,0 +1,70 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.EpisodeKind;
+import dev.engram4j.Role;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.recall.text.Trait;
+import dev.engram4j.internal.recall.text.Word;
+import java.util.List;
+
+/**
+ * What an episode is like, whatever the question.
+ *
+ * @param traits those of all of its words together
+ * @param names how many capitalised words it has within sentences
+ * @param asking the share of its text that is questions
+ * @param isWish whether a user says in it how things should always or never be
+ */
+record Form(int traits, int names, float asking, boolean isWish) {
+
+  static Form of(Episode episode, List<Word> words) {
+    String text = episode.text();
+    int traits = 0;
+    int names = 0;
+    boolean isWish = false;
+    for (Word word : words) {
+      traits |= word.traits();
+      int start = word.start();
+      boolean withinSentence =
+          start > 1 && text.charAt(start - 1) == ' ' && Character.isLetter(text.charAt(start - 2));
+      if (withinSentence && !word.is(Trait.STOP) && Character.isUpperCase(text.charAt(start))) {
+        names++;
+      }
+      isWish |= word.is(Trait.WISH) && opensWish(text, start);
+    }
+    return new Form(traits, names, askingShare(text), isWish && episode.role() == Role.USER);
+  }
+
+  /** Returns whether an episode is the model's prose, as opposed to a step or a summary. */
+  static boolean isAnswer(Episode episode) {
+    return episode.role() == Role.ASSISTANT && episode.kind().equals(EpisodeKind.MESSAGE);
+  }
+
+  boolean has(Trait trait) {
+    return trait.in(traits);
+  }
+
+  /** "Always use metres" and "I prefer tea" are wishes; "I have always swum" is none. */
+  private static boolean opensWish(String text, int start) {
+    return start == 0
+        || Character.isUpperCase(text.charAt(start))
+        || text.regionMatches(true, start - "please ".length(), "please ", 0, "please ".length())
+        || text.startsWith("prefer", start);
+  }
+
+  private static float askingShare(String text) {
+    int asked = 0;
+    int sentence = 0;
+    for (int i = 0; i < text.length(); i++) {
+      switch (text.charAt(i)) {
+        case '?', '？', '؟' -> {
+          asked += i + 1 - sentence;
+          sentence = i + 1;
+        }
+        case '.', '!', '\n', '。', '！' -> sentence = i + 1;
+        default -> {}
+      }
+    }
+    return (float) asked / Math.max(1, text.length());
+  }
+}
