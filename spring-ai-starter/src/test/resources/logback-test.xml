@@ -1,7 +1,7 @@
 <configuration>
   <appender name="console" class="ch.qos.logback.core.ConsoleAppender">
     <filter class="ch.qos.logback.classic.filter.ThresholdFilter">
-      <level>WARN</level>
+      <level>ERROR</level>
     </filter>
     <encoder>
       <pattern>%level %logger{0}: %message%n%ex{1}</pattern>

@@ -68,16 +68,21 @@ class ToolTest extends AppTestBase {
                     .containsOnlyOnce(found.asPrompt())
                     .containsOnlyOnce("Be brief."))
         .allSatisfy(sent -> assertThat(sent.texts()).containsOnlyOnce("Hello"));
+    // When 1.1 streams, it passes a round's words on without attaching them to that round's calls.
+    String answer =
+        mode == Mode.STREAMED && SpringAiLines.MODEL_RUNS_TOOLS
+            ? "One moment. It is green."
+            : "It is green.";
     assertThat(app.texts(CHAT))
-        .containsExactly("Hello", "Noted.", "What colour is my kayak?", "It is green.");
+        .containsExactly("Hello", "Noted.", "What colour is my kayak?", answer);
 
     Provider.Sent next = restart(app).say("ann", "chat", "Thanks");
     assertThat(String.join(" ", next.roles()))
         .isEqualTo(
             "user assistant user assistant tool assistant tool tool assistant tool assistant user");
     assertThat(next.body().findValuesAsText("tool_call_id")).containsExactly("a", "b", "c", "d");
-    assertThat(next.texts())
-        .contains("What colour is my kayak?", "found {\"item\":\"d\"}", "It is green.");
+    assertThat(next.texts()).contains("What colour is my kayak?", "found {\"item\":\"d\"}", answer);
+    assertThat(next.allText()).containsOnlyOnce("One moment.");
   }
 
   @Test
