@@ -8,15 +8,21 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
 import java.util.UUID;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * One collection for each embedder, with a record for each memory. Being only a copy, it trims text
  * and leaves out metadata that Chroma Cloud's quotas would refuse.
  */
 final class ChromaCatalog implements Catalog {
+  private static final Logger log = LoggerFactory.getLogger(ChromaCatalog.class);
+
   private static final String CATALOG_OF = "engram4j_catalog_of";
   private static final String JOURNAL = "engram4j_journal";
   private static final String SERIAL = "engram4j_serial";
@@ -32,6 +38,7 @@ final class ChromaCatalog implements Catalog {
   private final ChromaDatabase database;
   private final String store;
   private final Map<String, ChromaCollection> byEmbedder = new ConcurrentHashMap<>();
+  private final AtomicBoolean warned = new AtomicBoolean();
 
   ChromaCatalog(ChromaDatabase database, String store) {
     this.database = database;
@@ -50,16 +57,27 @@ final class ChromaCatalog implements Catalog {
     if (items.isEmpty()) {
       return;
     }
-    ChromaCollection collection = byEmbedder.get(embedder);
-    if (collection == null) {
-      Map<String, Object> metadata =
-          Map.of(CATALOG_OF, store, "engram4j_embedder", trim(embedder, COLLECTION_VALUE_BYTES));
-      collection = database.collection(collectionName(store, embedder), metadata, INDEX);
+    // Out of the map while in doubt, so that a collection that was dropped is looked up again.
+    Optional.ofNullable(byEmbedder.remove(embedder))
+        .or(() -> find(embedder))
+        .ifPresent(
+            collection -> {
+              collection.add(items.stream().map(item -> row(journal, item)).toList());
+              byEmbedder.put(embedder, collection);
+            });
+  }
+
+  /** Indexing must go on without a catalog that may not be created. */
+  private Optional<ChromaCollection> find(String embedder) {
+    String name = collectionName(store, embedder);
+    Map<String, Object> metadata =
+        Map.of(CATALOG_OF, store, "engram4j_embedder", trim(embedder, COLLECTION_VALUE_BYTES));
+    Optional<ChromaCollection> found = database.collection(name, metadata, INDEX);
+    if (found.isEmpty() && !warned.getAndSet(true)) {
+      log.warn(
+          "Chroma has no collection {} and schema creation is off, so no catalog is kept.", name);
     }
-    // Forgotten while in doubt, since someone may have dropped the collection.
-    byEmbedder.remove(embedder);
-    collection.add(items.stream().map(item -> row(journal, item)).toList());
-    byEmbedder.put(embedder, collection);
+    return found;
   }
 
   @Override

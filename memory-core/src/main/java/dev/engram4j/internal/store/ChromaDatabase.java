@@ -5,6 +5,7 @@ import dev.engram4j.EngramException;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.Predicate;
 
 /** Finds and creates the collections of one Chroma database. */
@@ -39,20 +40,16 @@ final class ChromaDatabase {
     this.batchSize = limit > 0 ? Math.min(limit, RECORDS_PER_REQUEST) : RECORDS_PER_REQUEST;
   }
 
-  /** Returns a collection, created with the given metadata and index settings if it is missing. */
-  ChromaCollection collection(String name, Map<String, Object> metadata, Map<String, Object> hnsw) {
+  /** Returns a collection. A missing one is created with these settings, if that is allowed. */
+  Optional<ChromaCollection> collection(
+      String name, Map<String, Object> metadata, Map<String, Object> hnsw) {
     String path = databasePath + "/collections";
     ChromaHttp.Reply found = http.get(path + "/" + name);
     if (found.status() != NOT_FOUND) {
-      return collection(found.json());
+      return Optional.of(collection(found.json()));
     }
     if (!mayCreate) {
-      throw EngramException.permanent(
-          http.about(
-              "has no collection "
-                  + name
-                  + ", and schema creation is off. Run once with it switched on."),
-          null);
+      return Optional.empty();
     }
     if (http.get(databasePath).status() == NOT_FOUND) {
       if (http.get(tenantPath).status() == NOT_FOUND) {
@@ -61,7 +58,7 @@ final class ChromaDatabase {
       create(tenantPath + "/databases", Map.of("name", location.database()));
     }
     create(path, Map.of("name", name, "metadata", metadata, "configuration", Map.of("hnsw", hnsw)));
-    return collection(http.get(path + "/" + name).json());
+    return Optional.of(collection(http.get(path + "/" + name).json()));
   }
 
   /** Returns the collections whose metadata passes a test. */

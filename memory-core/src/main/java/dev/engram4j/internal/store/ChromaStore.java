@@ -1,5 +1,6 @@
 package dev.engram4j.internal.store;
 
+import dev.engram4j.EngramException;
 import dev.engram4j.internal.store.ChromaValues.Head;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -37,7 +38,17 @@ final class ChromaStore implements Store {
     ChromaDatabase database = new ChromaDatabase(http, location, options.createSchema());
     String name = location.collection();
     ChromaCollection records =
-        database.collection(name + "-journal", Map.of("engram4j_journal_of", name), INDEX);
+        database
+            .collection(name + "-journal", Map.of("engram4j_journal_of", name), INDEX)
+            .orElseThrow(
+                () ->
+                    EngramException.permanent(
+                        "There is no store at "
+                            + location
+                            + ": it has no collection "
+                            + name
+                            + "-journal, and schema creation is off.",
+                        null));
     return new ChromaStore(http, new ChromaValues(records), new ChromaCatalog(database, name));
   }
 

@@ -51,7 +51,11 @@ class ChromaStoreTest extends StoreContract {
   @Test
   void withSchemaCreationOffOnlyAnExistingCollectionOpens() {
     StoreOptions frozen = new StoreOptions(null, PATIENT.timeout(), false);
-    Stores.open(store.location(), frozen).close();
+    try (Store existing = Stores.open(store.location(), frozen)) {
+      Catalog.Item item = new Catalog.Item(1, "x", new float[] {1}, Map.of());
+      existing.catalog().orElseThrow().add("e", "a", List.of(item));
+    }
+    assertThat(new ChromaBrowser(store.location()).hasCatalog("e")).isFalse();
 
     assertThatThrownBy(() -> Stores.open(store.location() + "x", frozen))
         .hasMessageContainingAll("no collection", "schema creation is off");
