@@ -128,7 +128,8 @@ final class Simulation {
 
   private Operation operation(MemoryScope owner) {
     Model model = models.get(owner);
-    String word = "w" + ++words + "x";
+    // Capitals, so that no random id in the store can contain it.
+    String word = "WORD" + ++words + "X";
     int choice = random.nextInt(100);
     if (choice < 25) {
       return new Operation("background work", Simulation::work, UnaryOperator.identity());
@@ -264,7 +265,7 @@ final class Simulation {
       cluster.instances.forEach(instance -> check(instance.memory, owner));
       memory.eraseOwner(owner);
       assertThat(cluster.store.blobKeys(Names.journal(owner))).isEmpty();
-      assertThat(Fixtures.stored(cluster.store, owner)).doesNotContainPattern("w\\d+x[qa]");
+      assertThat(Fixtures.stored(cluster.store, owner)).doesNotContainPattern("WORD\\d+X");
     }
     assertThat(cluster.catalog).isEmpty();
   }
