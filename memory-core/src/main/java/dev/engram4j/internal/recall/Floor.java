@@ -31,7 +31,7 @@ final class Floor {
   // Chance finds a likeness among many memories, so it counts for less with each factor e beyond a
   // few.
   private static final double FEW = 20;
-  private static final double CROWD_DISCOUNT = 0.035;
+  private static final double CROWD_DISCOUNT = 0.04;
 
   private final Match match;
   private final double floor;
@@ -86,7 +86,7 @@ final class Floor {
     List<Term> terms = match.keywords.terms();
     double nearest = 0;
     for (int t = 0; t < Math.min(terms.size(), TokenMatch.MOST_TERMS); t++) {
-      if ((subjects & ~held & 1 << t) != 0) {
+      if ((subjects & ~held & (1 << t)) != 0) {
         nearest = Math.max(nearest, terms.get(t).likenessIn(text));
       }
     }

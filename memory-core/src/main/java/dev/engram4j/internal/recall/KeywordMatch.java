@@ -150,7 +150,7 @@ final class KeywordMatch {
     float weight = term.weight() * BEGINNING * Math.min(1, (exact[0] + 2f) / (similar[0] + 1));
     for (int i = 1; i <= similar[0]; i++) {
       int slot = Postings.slot(similar[i]);
-      if ((held[slot] & 1 << t) == 0) {
+      if ((held[slot] & (1 << t)) == 0) {
         scores[slot] += weight * saturate(Postings.count(similar[i]), perWord * table.length(slot));
         begun[slot] |= 1 << t;
       }

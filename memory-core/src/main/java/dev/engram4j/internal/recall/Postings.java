@@ -30,7 +30,7 @@ final class Postings {
     int at = find(term);
     if (terms[at] == 0) {
       terms[at] = term;
-      lists[at] = new int[] {1, slot << COUNT_BITS | 1};
+      lists[at] = new int[] {1, (slot << COUNT_BITS) | 1};
       listBytes += ARRAY_HEADER_BYTES + 2 * Integer.BYTES;
       if (++size > terms.length / 4 * 3) {
         grow();
@@ -50,7 +50,7 @@ final class Postings {
       listBytes += (long) more * Integer.BYTES;
     }
     list[0] = length + 1;
-    list[length + 1] = slot << COUNT_BITS | 1;
+    list[length + 1] = (slot << COUNT_BITS) | 1;
   }
 
   /** Returns a term's list, which the caller must not change. */
@@ -65,7 +65,7 @@ final class Postings {
 
   private int find(long term) {
     int mask = terms.length - 1;
-    int at = (int) (term * 0x9e3779b97f4a7c15L >>> 32) & mask;
+    int at = (int) ((term * 0x9e3779b97f4a7c15L) >>> 32) & mask;
     while (terms[at] != 0 && terms[at] != term) {
       at = (at + 1) & mask;
     }

@@ -100,7 +100,7 @@ final class TokenMatch {
       boolean hasTokens = term.firstToken() < term.endToken();
       int same = hasTokens ? keywords.held(slot) : keywords.begun(slot);
       float near = vectors == null || !hasTokens ? UNKNOWN : term.likenessIn(vectors.tokens());
-      found[t] = Math.max(near, (same & 1 << t) == 0 ? 0 : SAME_WORD);
+      found[t] = Math.max(near, (same & (1 << t)) == 0 ? 0 : SAME_WORD);
     }
     return found;
   }

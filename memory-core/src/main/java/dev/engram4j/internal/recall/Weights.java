@@ -3,11 +3,11 @@ package dev.engram4j.internal.recall;
 import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.internal.recall.text.Resources;
-import java.util.Arrays;
+import java.util.EnumMap;
+import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
-import java.util.function.Function;
-import java.util.stream.Collectors;
 
 /** The weight of each signal, as the trainer in the benchmarks fitted it. */
 public final class Weights {
@@ -23,25 +23,24 @@ public final class Weights {
     KEYWORDS
   }
 
-  private static final double[][] TABLE = load();
+  private static final Map<Basis, Map<Signal, Double>> TABLE = load();
 
   private Weights() {}
 
   static double of(Basis basis, Signal signal) {
-    return TABLE[basis.ordinal()][signal.ordinal()];
+    return requireNonNull(TABLE.get(basis)).getOrDefault(signal, 0.0);
   }
 
-  private static double[][] load() {
-    Map<String, Signal> signals =
-        Arrays.stream(Signal.values())
-            .collect(Collectors.toMap(Signal::label, Function.identity()));
-    double[][] table = new double[Basis.values().length][signals.size()];
+  private static Map<Basis, Map<Signal, Double>> load() {
+    Map<Basis, Map<Signal, Double>> table = new EnumMap<>(Basis.class);
     List<String> lines = Resources.lines(Weights.class, "weights.tsv");
     for (String line : lines.subList(1, lines.size())) {
-      String[] cells = line.split("\t", -1);
-      Signal signal = requireNonNull(signals.get(cells[0]), cells[0]);
-      for (int basis = 0; basis < table.length; basis++) {
-        table[basis][signal.ordinal()] = Double.parseDouble(cells[basis + 1]);
+      Iterator<String> cells = List.of(line.split("\t", -1)).iterator();
+      Signal signal = Signal.valueOf(cells.next().toUpperCase(Locale.ROOT).replace(' ', '_'));
+      for (Basis basis : Basis.values()) {
+        table
+            .computeIfAbsent(basis, b -> new EnumMap<>(Signal.class))
+            .put(signal, Double.valueOf(cells.next()));
       }
     }
     return table;

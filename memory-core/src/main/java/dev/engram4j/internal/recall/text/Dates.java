@@ -28,6 +28,7 @@ public final class Dates {
   private static final int MOST = 8;
   private static final List<String> MONTHS =
       List.of("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec");
+  private static final List<String> YEARS = List.of("19", "20");
   private static final List<String> COUNTS =
       List.of("one two three four five six seven eight nine ten eleven twelve".split(" "));
   private static final List<String> SEASONS = List.of("spring", "summer", "autumn", "winter");
@@ -46,50 +47,74 @@ public final class Dates {
   private static final List<Rule> RULES =
       List.of(
           rule(
+              YEARS,
               YEAR + "[-/年](\\d\\d?)[-/月](\\d\\d?)",
               (m, today) -> day(LocalDate.of(number(m, 1), number(m, 2), number(m, 3)))),
           rule(
+              MONTHS,
               DAY + "(?: of)? " + MONTH + MAYBE_YEAR,
               (m, today) -> day(latest(m.group(3), m.group(2), number(m, 1), today))),
           rule(
+              MONTHS,
               MONTH + "\\.? (?:the )?" + DAY + MAYBE_YEAR,
               (m, today) -> day(latest(m.group(3), m.group(1), number(m, 2), today))),
           rule(
+              MONTHS,
               MONTH + "(?:,| of)? " + YEAR,
               (m, today) -> month(latest(m.group(2), m.group(1), 1, today))),
           rule(
+              MONTHS,
               MONTH + " (?:of )?last year",
               (m, today) ->
                   month(latest(null, m.group(1), 1, today).withYear(today.getYear() - 1))),
           rule(
+              MONTHS,
               "last " + MONTH,
               (m, today) -> month(latest(null, m.group(1), 1, today.minusMonths(1)))),
           rule(
+              MONTHS,
               "(?:in|during|of|from|since|this|early|late|mid|around|the)[ -]" + MONTH,
               (m, today) -> month(latest(null, m.group(1), 1, today))),
           rule(
+              MONTHS,
               "(january|february|april|june|july|august|september|october|november|december)",
               (m, today) -> month(latest(null, m.group(1), 1, today))),
           rule(
+              List.of("spring", "summer", "autumn", "fall", "winter"),
               "(?:last|this|in|during|over)(?: the)? (spring|summer|autumn|fall|winter)(?! boot| ai)"
                   + MAYBE_YEAR,
               Dates::season),
-          rule("(?:in|during|of) " + YEAR, (m, today) -> year(number(m, 1))),
-          rule("day before yesterday", (m, today) -> day(today.minusDays(2))),
-          rule("yesterday|last night", (m, today) -> day(today.minusDays(1))),
-          rule("today|tonight|this (?:morning|afternoon|evening)", (m, today) -> day(today)),
-          rule(COUNT + " " + UNIT + " (?:ago|back)", Dates::ago),
+          rule(YEARS, "(?:in|during|of) " + YEAR, (m, today) -> year(number(m, 1))),
           rule(
+              List.of("before yesterday"),
+              "day before yesterday",
+              (m, today) -> day(today.minusDays(2))),
+          rule(
+              List.of("yesterday", "last night"),
+              "yesterday|last night",
+              (m, today) -> day(today.minusDays(1))),
+          rule(
+              List.of("today", "tonight", "this "),
+              "today|tonight|this (?:morning|afternoon|evening)",
+              (m, today) -> day(today)),
+          rule(List.of("ago", "back"), COUNT + " " + UNIT + " (?:ago|back)", Dates::ago),
+          rule(
+              List.of("past ", "last "),
               "(?:past|the last|last(?= " + COUNT + " ))(?: " + COUNT + ")? " + UNIT + "(?! of)",
               (m, today) -> new Days(today.minus(count(m.group(2)), unit(m.group(3))), today)),
           rule(
+              List.of("weekend"),
               "(?:last|past|the) weekend",
               (m, today) -> {
                 LocalDate sunday = today.with(previous(SUNDAY));
                 return new Days(sunday.minusDays(1), sunday);
               }),
-          rule("(last|this) (week|month|year)(?! of)", Dates::calendarUnit),
           rule(
+              List.of("last ", "this "),
+              "(last|this) (week|month|year)(?! of)",
+              Dates::calendarUnit),
+          rule(
+              List.of("day"),
               "(?<!next |every )(?:last |on )?((?:mon|tues|wednes|thurs|fri|satur|sun)day)",
               (m, today) ->
                   day(
@@ -101,7 +126,11 @@ public final class Dates {
   /** Returns the first few phrases that name days, for a text written on the given day. */
   public static List<NamedDays> in(String text, LocalDate today) {
     List<NamedDays> found = new ArrayList<>();
+    String lowerCase = lower(text);
     for (Rule rule : RULES) {
+      if (rule.hints().stream().noneMatch(lowerCase::contains)) {
+        continue;
+      }
       Matcher match = rule.pattern().matcher(text);
       while (found.size() < MOST && match.find()) {
         if (found.stream().noneMatch(d -> d.start() < match.end() && match.start() < d.end())) {
@@ -185,14 +214,19 @@ public final class Dates {
     return new Days(LocalDate.of(year, 1, 1), LocalDate.of(year, 12, 31));
   }
 
-  private static Rule rule(String regex, BiFunction<MatchResult, LocalDate, Days> meaning) {
+  private static Rule rule(
+      List<String> hints, String regex, BiFunction<MatchResult, LocalDate, Days> meaning) {
     return new Rule(
-        Pattern.compile("(?<!\\w)(?:" + regex + ")(?!\\w)", Pattern.CASE_INSENSITIVE), meaning);
+        hints,
+        Pattern.compile("(?<!\\w)(?:" + regex + ")(?!\\w)", Pattern.CASE_INSENSITIVE),
+        meaning);
   }
 
   private record Days(LocalDate first, LocalDate last) {}
 
-  private record Rule(Pattern pattern, BiFunction<MatchResult, LocalDate, Days> meaning) {
+  /** A text that holds none of the hints cannot match, which is far quicker to find out. */
+  private record Rule(
+      List<String> hints, Pattern pattern, BiFunction<MatchResult, LocalDate, Days> meaning) {
     Optional<NamedDays> resolve(MatchResult match, LocalDate today) {
       try {
         Days days = meaning.apply(match, today);

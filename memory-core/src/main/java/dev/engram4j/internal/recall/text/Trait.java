@@ -27,6 +27,7 @@ public enum Trait {
   PIECE;
 
   /** Returns the set of this trait alone. */
+  @SuppressWarnings("EnumOrdinal") // The bits are never stored.
   public int bit() {
     return 1 << ordinal();
   }

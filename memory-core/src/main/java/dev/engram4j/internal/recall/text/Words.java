@@ -4,6 +4,7 @@ import java.io.IOException;
 import java.io.UncheckedIOException;
 import java.text.Normalizer;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
 import org.apache.lucene.analysis.Analyzer;
@@ -16,6 +17,7 @@ import org.apache.lucene.analysis.standard.StandardTokenizer;
 import org.apache.lucene.analysis.tokenattributes.CharTermAttribute;
 import org.apache.lucene.analysis.tokenattributes.OffsetAttribute;
 import org.apache.lucene.analysis.tokenattributes.TypeAttribute;
+import org.jspecify.annotations.Nullable;
 import org.tartarus.snowball.ext.EnglishStemmer;
 
 /**
@@ -53,9 +55,11 @@ public final class Words {
         }
       };
 
+  /** Stemming is half the cost of indexing. Entries are immutable, so threads may race on them. */
+  private static final @Nullable Stem[] STEMS = new Stem[8_192];
+
   private final List<Word> words = new ArrayList<>();
   private final EnglishStemmer stemmer = new EnglishStemmer();
-  private char[] stem = new char[32];
 
   private Words() {}
 
@@ -144,14 +148,23 @@ public final class Words {
         length < BEGINNING_LETTERS
             ? 0
             : hash(BEGINNING_SEED, token, from, from + BEGINNING_LETTERS);
-    if (stem.length < length) {
-      stem = new char[length];
+    words.add(new Word(stemOf(token, from, to), beginning, start, end, traits));
+  }
+
+  private long stemOf(char[] token, int from, int to) {
+    long word = hash(TERM_SEED, token, from, to);
+    int at = (Long.hashCode(word) >>> 1) % STEMS.length;
+    Stem known = STEMS[at];
+    if (known == null || known.word() != word) {
+      stemmer.setCurrent(Arrays.copyOfRange(token, from, to), to - from);
+      stemmer.stem();
+      known =
+          new Stem(
+              word,
+              hash(TERM_SEED, stemmer.getCurrentBuffer(), 0, stemmer.getCurrentBufferLength()));
+      STEMS[at] = known;
     }
-    System.arraycopy(token, from, stem, 0, length);
-    stemmer.setCurrent(stem, length);
-    stemmer.stem();
-    long term = hash(TERM_SEED, stemmer.getCurrentBuffer(), 0, stemmer.getCurrentBufferLength());
-    words.add(new Word(term, beginning, start, end, traits));
+    return known.term();
   }
 
   /** Adds each two neighbouring letters, with their marks, of Thai, Lao, Khmer or Burmese. */
@@ -195,6 +208,8 @@ public final class Words {
     for (int i = from; i < to; i++) {
       hash = (hash ^ chars[i]) * 0x100000001b3L;
     }
-    return hash << 1 | 1;
+    return (hash << 1) | 1;
   }
+
+  private record Stem(long word, long term) {}
 }
