@@ -98,6 +98,7 @@ class ManualExamplesTest extends ServiceFixture {
 
       restart(settings.inMemory());
       memory.record(MONDAY, EpisodeDraft.event("We bought a kayak."));
+      memory.flush();
       assertThat(memory.recall(ANN, "kayak").episodes()).hasSize(1);
     }
   }

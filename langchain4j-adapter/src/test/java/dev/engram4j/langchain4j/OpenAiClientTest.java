@@ -36,6 +36,7 @@ class OpenAiClientTest extends ServiceFixture {
 
   @AfterEach
   void stopStub() {
+    memory.close(); // Its background work may still call the stub.
     stub.close();
   }
 

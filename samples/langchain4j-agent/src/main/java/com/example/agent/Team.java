@@ -10,6 +10,8 @@ import dev.langchain4j.service.MemoryId;
 import dev.langchain4j.service.SystemMessage;
 import dev.langchain4j.service.UserMessage;
 import dev.langchain4j.service.V;
+import dev.langchain4j.service.tool.ToolErrorContext;
+import dev.langchain4j.service.tool.ToolErrorHandlerResult;
 import java.util.function.Consumer;
 
 /** Two agents of one user. Each has its own memory; findings pass through a shared space. */
@@ -48,6 +50,8 @@ final class Team {
             .attach(AiServices.builder(Operator.class))
             .chatModel(model)
             .tools(new Cloud(log), new Findings(memory, FINDINGS, log))
+            .toolArgumentsErrorHandler(Team::tellTheModel)
+            .toolExecutionErrorHandler(Team::tellTheModel)
             .build();
 
     reporter =
@@ -57,6 +61,11 @@ final class Team {
             .attach(AiServices.builder(Reporter.class))
             .chatModel(model)
             .build();
+  }
+
+  /** What the model is told of a failure is also what the agent remembers of it. */
+  private static ToolErrorHandlerResult tellTheModel(Throwable error, ToolErrorContext context) {
+    return ToolErrorHandlerResult.text(String.valueOf(error.getMessage()));
   }
 
   /** A run is a conversation, and its subgoal a topic. */
