@@ -9,6 +9,7 @@ import dev.langchain4j.observability.api.listener.AiServiceErrorListener;
 import dev.langchain4j.observability.api.listener.AiServiceRequestIssuedListener;
 import dev.langchain4j.observability.api.listener.AiServiceResponseReceivedListener;
 import dev.langchain4j.observability.api.listener.AiServiceStartedListener;
+import dev.langchain4j.observability.api.listener.InputGuardrailExecutedListener;
 import dev.langchain4j.observability.api.listener.OutputGuardrailExecutedListener;
 import dev.langchain4j.observability.api.listener.ToolExecutedEventListener;
 import dev.langchain4j.service.AiServices;
@@ -78,6 +79,7 @@ final class Attachment implements BiFunction<ChatRequest, Object, ChatRequest> {
         (AiServiceResponseReceivedListener)
             event -> during(event, call -> call.capture().responded(event.response().aiMessage())),
         (ToolExecutedEventListener) event -> during(event, call -> call.capture().toolRan(event)),
+        (InputGuardrailExecutedListener) event -> during(event, call -> {}),
         (OutputGuardrailExecutedListener)
             event -> during(event, call -> call.capture().guarded(event)),
         (AiServiceCompletedListener)
@@ -92,6 +94,7 @@ final class Attachment implements BiFunction<ChatRequest, Object, ChatRequest> {
         new Invocation(setup, event.invocationContext(), event.userMessage()));
   }
 
+  /** Any event also tells that its call is now on this thread. */
   private static void during(AiServiceEvent event, Consumer<Invocation> action) {
     Invocations.resume(event.invocationContext().invocationId()).ifPresent(action);
   }

@@ -38,7 +38,8 @@ final class BuilderSlots {
 
   /** Supplies windows without the map in which LangChain4j keeps one for every id, for ever. */
   void statelessChatMemories(ChatMemoryProvider stored) {
-    ChatMemoryProvider inCalls = memoryId -> new InvocationWindow(stored.get(memoryId));
+    ChatMemoryProvider inCalls =
+        memoryId -> new InvocationWindow(stored.get(memoryId), context != null);
     if (context == null) {
       builder.chatMemoryProvider(inCalls);
       return;

@@ -86,7 +86,11 @@ final class Invocation {
   /** Includes the block once it was sent, since a guardrail's retry bypasses the transformer. */
   synchronized List<ChatMessage> messages() {
     List<ChatMessage> messages = window().messages();
-    return briefed && block != null ? Blocks.addTo(messages, block) : messages;
+    if (briefed && block != null) {
+      messages = Blocks.addTo(messages, block);
+      Messages.lastQuestion(messages).ifPresent(question -> Invocations.knownBy(question, this));
+    }
+    return messages;
   }
 
   synchronized void add(ChatMessage message) {

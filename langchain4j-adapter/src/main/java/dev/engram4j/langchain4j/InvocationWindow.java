@@ -5,16 +5,21 @@ import dev.langchain4j.memory.ChatMemory;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
+import org.jspecify.annotations.Nullable;
 
 /**
- * The chat memory of an attached service. It holds nothing: within a call it is that call's draft,
- * and outside of one it is the stored window.
+ * The chat memory of an attached service: within a call it is that call's draft, and outside of one
+ * it is the stored window.
  */
 final class InvocationWindow implements ChatMemory {
   private final ChatMemory stored;
+  private final boolean servesOneCall;
+  private volatile @Nullable Invocation served;
 
-  InvocationWindow(ChatMemory stored) {
+  /** A window that serves one call keeps to it, on whatever thread that call goes on. */
+  InvocationWindow(ChatMemory stored, boolean servesOneCall) {
     this.stored = stored;
+    this.servesOneCall = servesOneCall;
   }
 
   @Override
@@ -64,6 +69,10 @@ final class InvocationWindow implements ChatMemory {
   }
 
   private Optional<Invocation> current() {
-    return Invocations.current(id());
+    Optional<Invocation> call = Optional.ofNullable(served).or(() -> Invocations.current(id()));
+    if (servesOneCall) {
+      served = call.orElse(null);
+    }
+    return call;
   }
 }
