@@ -6,7 +6,6 @@ import dev.engram4j.Role;
 import dev.engram4j.internal.recall.text.Trait;
 import dev.engram4j.internal.recall.text.Word;
 import dev.engram4j.internal.recall.text.Words;
-import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -14,8 +13,8 @@ import java.util.Set;
 
 /**
  * Recognises an episode that says what another has said: the same words in the same order, apart
- * from case, punctuation, inflection and stop words. Vectors cannot decide this, since "my email is
- * A" is as near to "my email is B" as to its own rewording.
+ * from case, punctuation, inflection and fillers. Vectors cannot decide this, since "my email is A"
+ * is as near to "my email is B" as to its own rewording.
  */
 final class Duplicates {
   /** A longer text is a duplicate only of its exact copy, which saves analysing it. */
@@ -38,16 +37,9 @@ final class Duplicates {
     if (text.length() > ANALYSED_CHARS) {
       return text;
     }
-    List<Long> terms = new ArrayList<>();
-    for (Word word : Words.of(text)) {
-      if (word.is(Trait.NEGATION)) {
-        terms.add(0L);
-      } else if (!word.is(Trait.STOP)) {
-        terms.add(word.term());
-      }
-    }
-    // In a very short text, the stop words are much of what is said.
-    return terms.size() < 2 ? text : terms;
+    List<Long> terms =
+        Words.of(text).stream().filter(word -> !word.is(Trait.FILLER)).map(Word::term).toList();
+    return terms.isEmpty() ? text : terms;
   }
 
   private record Gist(Role role, Optional<String> speaker, Optional<String> run, Object wording) {}

@@ -15,6 +15,9 @@ final class EpisodeRanker {
   /** The cosine from which two episodes are taken to be about the same thing. */
   private static final double SAME_THING = 0.45;
 
+  /** An episode that is this much question states nothing new. */
+  private static final double ONLY_ASKS = 0.99;
+
   private final Match match;
   private final Boosts boosts;
 
@@ -87,6 +90,7 @@ final class EpisodeRanker {
   private boolean returnsTo(int earlier, int later) {
     EpisodeTable table = match.table;
     if (!table.haveOneAuthor(earlier, later)
+        || table.form(later).asking() > ONLY_ASKS
         || table.threads().of(earlier) == table.threads().of(later)) {
       return false;
     }

@@ -104,6 +104,13 @@ class KeywordRecallTest {
   }
 
   @Test
+  void episodesThatDifferInOneSmallWordAreNoDuplicates() {
+    List.of("Turn the heating on", "Turn the heating off").forEach(memories::note);
+
+    assertThat(memories.texts("heating")).hasSize(2);
+  }
+
+  @Test
   void pinnedFactsComeFirstAndUnrelatedOnesNotAtAll() {
     memories.fact("hobby", "The user likes to cook.", false);
     memories.fact("theme", "The user likes dark mode.", false);

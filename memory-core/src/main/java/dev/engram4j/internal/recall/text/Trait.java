@@ -4,8 +4,8 @@ package dev.engram4j.internal.recall.text;
 public enum Trait {
   /** Too common to search for. */
   STOP,
-  /** Turns a statement round. */
-  NEGATION,
+  /** Can be left out without changing what is said. */
+  FILLER,
   /** The first person. */
   SELF,
 

@@ -99,7 +99,8 @@ public final class Words {
         continue;
       }
       if (i == length - 2 && token[i - 1] == 'n' && token[i + 1] == 't') {
-        words.add(new Word(TERM_SEED, 0, start, end, Trait.STOP.bit() | Trait.NEGATION.bit()));
+        // "Don't", "won't" and the like are all stop words.
+        words.add(new Word(hash(TERM_SEED, token, 0, length), 0, start, end, Trait.STOP.bit()));
         return;
       }
       // The word follows the apostrophe in "l'école", and precedes it in "Ann's" and "Ankara'da".
