@@ -1,0 +1,88 @@
+package dev.engram4j.benchmarks.recall;
+
+import dev.engram4j.RecallProfile;
+import dev.engram4j.Role;
+import dev.engram4j.Scorer;
+import dev.engram4j.internal.extract.Salience;
+import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.recall.Corpus;
+import dev.engram4j.internal.recall.Question;
+import dev.engram4j.internal.recall.SearchIndex;
+import dev.engram4j.internal.recall.Vectors;
+import dev.engram4j.internal.recall.Weights.Basis;
+import dev.engram4j.spi.Embedder;
+import dev.engram4j.spi.Embedding;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A history in the ranker's own index, where the trainer can read signals before weighting. */
+final class IndexedHistory {
+  private final History history;
+  private final Embedder embedder;
+  private final Basis basis;
+  private final SearchIndex index = new SearchIndex();
+
+  IndexedHistory(History history, Embedder embedder, Basis basis) {
+    this.history = history;
+    this.embedder = embedder;
+    this.basis = basis;
+    long serial = 0;
+    for (Message message : history.messages()) {
+      index.add(episode(++serial, message));
+      Vectors vectors = vectors(message.role(), message.text());
+      if (vectors != null) {
+        index.attach(serial, vectors);
+      }
+    }
+  }
+
+  Corpus corpus() {
+    return new Corpus(
+        index, List.of(), null, null, episode -> false, episode -> false, serial -> 0);
+  }
+
+  Question question(String text, Instant time) {
+    return new Question(
+        history.scope(),
+        text,
+        vectors(Role.USER, text),
+        time.atZone(ZoneOffset.UTC),
+        RecallProfile.chatbot().limit(10),
+        Scorer.DEFAULT,
+        String::length,
+        List.of());
+  }
+
+  private @Nullable Vectors vectors(Role role, String text) {
+    String part = Vectors.partToEmbed(role, text);
+    if (basis == Basis.KEYWORDS || part.isBlank()) {
+      return null;
+    }
+    Embedding whole = embedder.embed(List.of(part)).get(0);
+    return Vectors.of(
+        part, basis == Basis.TOKENS ? whole : Embedding.of(whole.passages(), List.of()));
+  }
+
+  private Episode episode(long serial, Message message) {
+    return new Episode(
+        serial,
+        serial,
+        message.id(),
+        message.id(),
+        history.scope().conversation(message.conversation()),
+        message.role(),
+        message.name(),
+        Salience.kindOf(message.role(), message.text()),
+        message.text(),
+        message.time(),
+        ZoneOffset.UTC,
+        Salience.importanceOf(message.role(), message.text()),
+        Optional.empty(),
+        Map.of(),
+        false);
+  }
+}
