@@ -230,7 +230,9 @@ public final class Recorder {
       WindowEditor window =
           new WindowEditor(context.owners().of(change.scope()), state, change.scope());
       if (earlier == null) {
-        window.append(change, turn.window(), turn.maxMessages(), turn.key(), episodes);
+        // Messages saved on their own belong to a turn recorded apart, which finds them by text.
+        String turnId = turn.episodes().isEmpty() ? null : turn.key();
+        window.append(change, turn.window(), turn.maxMessages(), turnId, episodes);
       } else {
         window.replace(change, earlier, turn.window(), turn.key(), episodes);
       }
