@@ -21,8 +21,9 @@ import org.jspecify.annotations.Nullable;
  */
 public interface ChatGateway {
 
-  /** Returns the gateway of a memory. */
+  /** Returns the gateway of a memory. Call it while setting up: the first call takes a moment. */
   static ChatGateway of(Engram memory) {
+    Rehearsal.once();
     return Engine.of(memory).gateway();
   }
 
