@@ -8,6 +8,8 @@ import dev.engram4j.internal.chat.CompletedTurn;
 import dev.engram4j.internal.chat.Identity;
 import dev.engram4j.internal.window.WindowMessage;
 import dev.engram4j.internal.window.WindowRules;
+import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -81,7 +83,13 @@ public final class EngramChatMemory implements ChatMemory {
     gateway.windows().clear(conversation);
   }
 
+  /** Leaves out broken tool exchanges, but no user's message: several may be meant to follow. */
   private static List<Message> fit(List<WindowMessage> stored) {
-    return MessageCodec.decode(WindowRules.repair(stored));
+    Set<WindowMessage> sound = Collections.newSetFromMap(new IdentityHashMap<>());
+    sound.addAll(WindowRules.repair(stored));
+    return MessageCodec.decode(
+        WindowRules.trim(stored, Integer.MAX_VALUE, WindowMessage::type).stream()
+            .filter(message -> message.type() == WindowMessage.Type.USER || sound.contains(message))
+            .toList());
   }
 }

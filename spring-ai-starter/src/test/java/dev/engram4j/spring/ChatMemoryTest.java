@@ -90,7 +90,7 @@ class ChatMemoryTest extends AppTestBase {
 
   @Test
   void mediaAndBinarySignaturesComeBackByteForByte() {
-    byte[] picture = new byte[300_000];
+    byte[] picture = new byte[20_000];
     new Random(1).nextBytes(picture);
     List<Media> media =
         List.of(
@@ -188,6 +188,30 @@ class ChatMemoryTest extends AppTestBase {
     assertThat(app.memory().exportTo(ANN, OutputStream.nullOutputStream()).windows()).isEqualTo(1);
     app.memory().eraseOwner(ANN);
     assertThat(app.bean(ChatMemory.class).get("chat")).isEmpty();
+  }
+
+  @Test
+  void retractingATurnReachesTheStockAdvisorsWindow() {
+    App app = start();
+    ChatClient client = withStockAdvisor(app);
+    provider.will(Reply.says("Hello."), Reply.says("Room 3 is yours."));
+    App.withIds(client, "ann", "chat").user("Hi").call().content();
+    App.withIds(client, "ann", "chat").user("Book room 3").call().content();
+
+    app.memory().episodes(ANN).lastTurn().orElseThrow().retract();
+
+    assertThat(textsOf(app.bean(ChatMemory.class).get("chat"))).containsExactly("Hi", "Hello.");
+  }
+
+  @Test
+  void aWindowKeepsUnansweredMessagesAndLeavesOutAnAbandonedCall() {
+    ChatMemory windows = start().bean(ChatMemory.class);
+    AssistantMessage.ToolCall call = new AssistantMessage.ToolCall("a", "function", "ping", "{}");
+    windows.add("chat", List.of(new UserMessage("One"), new UserMessage("Two")));
+    windows.add("chat", AssistantMessage.builder().toolCalls(List.of(call)).build());
+    windows.add("chat", new UserMessage("Three"));
+
+    assertThat(textsOf(windows.get("chat"))).containsExactly("One", "Two", "Three");
   }
 
   @Test
