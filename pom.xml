@@ -141,6 +141,12 @@
           <version>3.11.0</version>
           <configuration>
             <java>
+              <!-- The last two take in the projects that have no parent of ours. -->
+              <includes>
+                <include>src/*/java/**/*.java</include>
+                <include>samples/*/src/**/*.java</include>
+                <include>.ci/*/src/**/*.java</include>
+              </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
               </googleJavaFormat>

@@ -178,7 +178,9 @@ public final class Engine implements Engram {
     };
   }
 
+  /** Returns the gateway, ready for a first turn under the deadline. */
   public ChatGateway gateway() {
+    Rehearsal.once();
     return gateway;
   }
 
