@@ -86,12 +86,12 @@ final class Cluster implements AutoCloseable {
         case 0 -> throw Fixtures.fault();
         case 1 -> hasCrashed = true;
         case 2, 3 -> {
-          var lost = call.get();
+          var unused = call.get();
           throw Fixtures.fault();
         }
         case 4, 5, 6, 7, 8, 9 -> {
           // The store's own client lost the reply, and repeats the request.
-          var lost = call.get();
+          var unused = call.get();
           maybeIntrude();
         }
         default -> {}

@@ -16,7 +16,6 @@ import dev.engram4j.internal.journal.Names;
 import dev.engram4j.internal.store.Store;
 import dev.engram4j.internal.store.WordEmbedder;
 import dev.engram4j.internal.window.WindowMessage;
-import dev.engram4j.internal.window.WindowMessage.Type;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -59,8 +58,8 @@ final class Fixtures {
             EpisodeDraft.user(question).id(key + ".q"),
             EpisodeDraft.assistant(answer).id(key + ".a")),
         List.of(
-            WindowMessage.of(Type.USER, question),
-            new WindowMessage(Type.ASSISTANT, answer, List.of(), "{}")),
+            WindowMessage.of(WindowMessage.Type.USER, question),
+            new WindowMessage(WindowMessage.Type.ASSISTANT, answer, List.of(), "{}")),
         max,
         Optional.empty());
   }

@@ -21,7 +21,9 @@ public final class KilledWriter {
 
   /** Takes the store's location and the first number. */
   public static void main(String[] args) throws InterruptedException {
-    ProcessHandle.current().parent().orElseThrow().onExit().thenRun(() -> System.exit(1)).isDone();
+    // It must not outlive a test that is itself killed.
+    var unused =
+        ProcessHandle.current().parent().orElseThrow().onExit().thenRun(() -> System.exit(1));
     Engram memory = Engram.builder().store(args[0]).embedder(new WordEmbedder()).build();
     for (int number = Integer.parseInt(args[1]); ; ) {
       try {

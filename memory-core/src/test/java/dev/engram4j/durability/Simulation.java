@@ -167,7 +167,7 @@ final class Simulation {
             owner.conversation(conversation), turn, word + "q", word + "a", Model.WINDOW_SIZE);
     return new Operation(
         "record " + turn + " in " + conversation,
-        at -> ChatGateway.of(at.memory).after(completed).orElseThrow(),
+        at -> assertThat(ChatGateway.of(at.memory).after(completed)).isPresent(),
         m -> m.record(turn, conversation, word + "q", word + "a"));
   }
 

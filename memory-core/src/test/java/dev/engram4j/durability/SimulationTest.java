@@ -29,7 +29,7 @@ class SimulationTest {
   @EnumSource
   void theyMatchItOnARealStoreToo(TestStore kind, @TempDir Path folder) {
     try (Store store = kind.openFresh(folder)) {
-      Simulation.run(store, kind.ordinal());
+      Simulation.run(store, kind.name().length());
     }
   }
 }

@@ -10,7 +10,6 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
-import java.util.Locale;
 import java.util.Set;
 import java.util.concurrent.locks.LockSupport;
 import org.sqlite.SQLiteConfig;
@@ -20,11 +19,6 @@ import org.sqlite.SQLiteConfig;
  * single connection, and other instances and processes wait on SQLite's own lock.
  */
 final class Sqlite implements Database {
-  // When SQLite moves a row between pages it can strand a copy, which even secure_delete misses.
-  // A page of padding pushes each payload out to overflow pages, which never move and are zeroed
-  // when freed. Small pages keep that cheap.
-  private static final String PAYLOAD =
-      "padding BLOB NOT NULL DEFAULT (zeroblob(%d)), payload BLOB NOT NULL";
   private static final int READERS = 16;
   private static final long PAUSE_NANOS = 5_000_000;
   private static final int BUSY = 5;
@@ -81,7 +75,11 @@ final class Sqlite implements Database {
     transact(
         session -> {
           int pageSize = session.query("PRAGMA page_size", row -> row.getInt(1)).get(0);
-          String payload = String.format(Locale.ROOT, PAYLOAD, pageSize);
+          // When SQLite moves a row between pages it can strand a copy, which even secure_delete
+          // misses. A page of padding pushes each payload out to overflow pages, which never move
+          // and are zeroed when freed. Small pages keep that cheap.
+          String payload =
+              "padding BLOB NOT NULL DEFAULT (zeroblob(" + pageSize + ")), payload BLOB NOT NULL";
           return session.execute(
               "CREATE TABLE IF NOT EXISTS engram4j_commits (journal TEXT NOT NULL,"
                   + (" slot INTEGER NOT NULL, " + payload + ", PRIMARY KEY (journal, slot))"),
