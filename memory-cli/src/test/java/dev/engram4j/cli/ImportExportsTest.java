@@ -161,6 +161,14 @@ class ImportExportsTest {
   }
 
   @Test
+  void ourExportInsideAnArrayIsNotMistakenForHistory() {
+    Cli.Result result = importForAnn("[{\"engram4j\": 1}, {\"role\": \"user\", \"text\": \"Hi\"}]");
+
+    assertThat(result.err()).contains("line 1: An Engram4j export must be a file of its own");
+    assertThat(cli.episodes(ANN)).isEmpty();
+  }
+
+  @Test
   void claudesManifestIsExplained() {
     Cli.Result result = importForAnn("{\"data_files\": [{\"name\": \"part-1.zip\"}]}");
 

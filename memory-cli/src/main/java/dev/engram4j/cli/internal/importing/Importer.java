@@ -35,6 +35,7 @@ import org.apache.commons.io.input.ReaderInputStream;
 /** Unwraps inputs, tells their formats apart by content, and streams them into memory. */
 public final class Importer {
   private static final String STANDARD_INPUT = "-";
+  private static final String EXPORT_KEY = "engram4j";
   private static final String ZIP = "PK\3\4";
   private static final String GZIP = "\u001f\u008b";
   private static final String SQLITE = "SQLite format 3";
@@ -191,7 +192,7 @@ public final class Importer {
       throw new InputException("It is empty.");
     } else if (text.head().startsWith("```")) {
       throw new InputException(1, "Remove the Markdown fences (```) around the data.");
-    } else if (JsonRecords.startsWithKey(text, "engram4j")) {
+    } else if (JsonRecords.startsWithKey(text, EXPORT_KEY)) {
       restore(text);
     } else if (JsonRecords.recognises(text) || text.head().isBlank()) {
       JsonRecords.read(text, records);
@@ -242,6 +243,10 @@ public final class Importer {
     @Override
     public void accept(Fields record, long line) {
       progress.update();
+      if (record.node(EXPORT_KEY).isNumber()) {
+        throw new InputException(
+            line, "An Engram4j export must be a file of its own, with one object a line.");
+      }
       report.at(place + line);
       formatOf(record)
           .orElseThrow(() -> new IllegalArgumentException("Its fields are not known. " + FORMATS))

@@ -118,7 +118,8 @@ public final class Report {
   public List<String> summary() {
     List<String> lines = new ArrayList<>();
     restored.forEach(tally -> lines.add("Restored " + Counts.of(tally) + "."));
-    if (messages > 0 || restored.isEmpty()) {
+    // A restore that broke off may have written some, so "none" could be untrue.
+    if (messages > 0 || (restored.isEmpty() && unfinished == 0)) {
       String whose = messages == 0 ? "" : " for " + Counts.of(owners.size(), "owner");
       lines.add("Imported " + Counts.of(messages, "message") + whose + ".");
     }
