@@ -37,10 +37,12 @@ final class Cli {
 
   final Map<String, String> environment = new HashMap<>();
   private final Path folder;
+  private String store;
   private final List<String> options = new ArrayList<>(List.of("--keyword-only"));
 
   Cli(Path folder) {
     this.folder = folder;
+    this.store = folder.resolve("memory.db").toString();
   }
 
   Cli withEmbedder() {
@@ -48,8 +50,13 @@ final class Cli {
     return this;
   }
 
+  Cli on(String location) {
+    store = location;
+    return this;
+  }
+
   String store() {
-    return folder.resolve("memory.db").toString();
+    return store;
   }
 
   Result run(String... args) {
