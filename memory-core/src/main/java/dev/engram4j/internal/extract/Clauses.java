@@ -172,7 +172,11 @@ final class Clauses {
       return false;
     }
     List<Word> rest = afterOpeners(sentence.subList(at + 1, sentence.size()));
-    return (SUBJECT.isAt(rest, 0) && !Word.formAt(rest, 1).equals("was"))
+    if (Lexicon.list("since").isAt(sentence, at)) {
+      // "Since I'm vegan" gives a reason, whereas "as I build endurance" gives only a time.
+      return Lexicon.list("reason").isAt(rest, 0);
+    }
+    return SUBJECT.isAt(rest, 0)
         || Verbs.isFinite(Word.formAt(rest, 0))
         || When.lengthAt(rest, 0) > 0;
   }

@@ -46,6 +46,11 @@ final class NounPhrases {
 
   private static Optional<Filling> activity(List<Word> words, int from) {
     int end = afterComplement(words, from + 1);
+    if (end == from + 1
+        && Lexicon.list("pointer").occursIn(words.subList(end, Math.min(words.size(), end + 3)))
+        && !Lexicon.list("pastiming").isAt(words, from)) {
+      return Optional.empty(); // "Messing around with it" is nothing without its object.
+    }
     boolean vague = VAGUE.ends(words.subList(from, end));
     if (vague && Lexicon.list("pastime-phrase").isAt(words, from)) {
       return Optional.of(Filling.of(from, end, words.subList(from, end)));

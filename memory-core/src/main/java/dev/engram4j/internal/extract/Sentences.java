@@ -28,7 +28,7 @@ final class Sentences {
 
   /** After these words, "'s" is "is" and no possessive. */
   private static final Set<String> BEFORE_IS =
-      Set.of("it", "that", "name", "email", "address", "number");
+      Set.of("it", "that", "who", "he", "she", "there", "name", "email", "address", "number");
 
   private Sentences() {}
 

@@ -21,6 +21,7 @@ interface Slot {
       case "given" -> named("name").where(value -> !Word.join(value).matches("[^a-z]*"));
       case "datum" -> named("rest").where(Slot::isDatum);
       case "doing" -> NounPhrases::doing;
+      case "deed" -> named("doing").where(value -> value.size() > 1);
       case "bare" -> NounPhrases::bare;
       case "name" -> NounPhrases::name;
       case "email" -> shaped(1, "[^@ ]+@[^@ ]+\\.[a-z]{2,}");
