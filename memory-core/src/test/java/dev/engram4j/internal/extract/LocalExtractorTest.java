@@ -130,7 +130,7 @@ class LocalExtractorTest {
         "I live in fear.",
         "Make it longer.",
         "I started messing around with it.",
-        "I'll keep that in mind as I work on my essay.",
+        "I'll run further as I build endurance.",
         "I AM ANGRY",
         "I work at 9 tomorrow.",
         "My timezone is wrong.",
