@@ -9,7 +9,7 @@ final class HeadwayBar implements Headway, AutoCloseable {
   private long done;
 
   HeadwayBar(Terminal terminal) {
-    bar = new Progress(terminal.err(), System.console() != null);
+    bar = new Progress(terminal.err(), Terminal.isInteractive());
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.engram4j.cli;
 
-
 import dev.engram4j.Engram;
 import dev.engram4j.cli.internal.http.Grant;
 import dev.engram4j.cli.internal.http.MemoryServer;
