@@ -23,11 +23,19 @@ public interface Episodes {
 
   /**
    * Replaces an episode's text. It keeps its id and time; the old text is erased, with the facts
-   * that rested on it alone and its message in the window.
+   * that rested on it alone and its exchange in the window.
    *
    * @throws IllegalArgumentException if no episode has this id
    */
   EpisodicEntry correct(String id, String text);
+
+  /**
+   * Like {@link #correct(String, String)}, and also replaces the kind, importance, source and
+   * metadata where the draft sets them. Id, role, speaker and time stay those of the episode.
+   *
+   * @throws IllegalArgumentException if no episode has this id
+   */
+  EpisodicEntry correct(String id, EpisodeDraft replacement);
 
   /** Returns the turn with this id, if any of its episodes remain. */
   Optional<Turn> turn(String id);

@@ -75,6 +75,19 @@ class ErasingTest extends OnSqlite {
   }
 
   @Test
+  void aCorrectionNotesWhoMadeItAndKeepsWhatItDoesNotSet() {
+    memory.record(
+        CHAT, EpisodeDraft.event("Sent 3 boxes").id("e").source("crm").metadata("order", "7"));
+
+    EpisodicEntry corrected =
+        memory.episodes(ANN).correct("e", EpisodeDraft.user("Sent 4 boxes").source("editor"));
+
+    assertThat(corrected.source()).contains("editor");
+    assertThat(corrected.role()).isEqualTo(Role.APPLICATION);
+    assertThat(corrected.metadata()).containsEntry("order", "7");
+  }
+
+  @Test
   void erasingAConversationReachesAWindowThatTheApplicationKeepsUnderItsId() {
     MemoryScope foreign = MemoryScope.visitor("chat").conversation("chat");
     ChatGateway gateway = ChatGateway.of(memory);

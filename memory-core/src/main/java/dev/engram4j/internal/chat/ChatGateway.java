@@ -23,7 +23,6 @@ public interface ChatGateway {
 
   /** Returns the gateway of a memory. Call it while setting up: the first call takes a moment. */
   static ChatGateway of(Engram memory) {
-    Rehearsal.once();
     return Engine.of(memory).gateway();
   }
 

@@ -129,13 +129,13 @@ public final class Recorder {
                 old.scope(),
                 old.role(),
                 old.speaker(),
-                old.kind(),
+                draft.kind().orElseThrow(),
                 draft.text(),
                 old.time(),
                 old.zone(),
-                old.importance(),
-                old.source(),
-                old.metadata(),
+                draft.importance().orElseThrow(),
+                draft.source(),
+                draft.metadata(),
                 awaitsExtraction(draft)));
     if (draft.yieldsFacts()) {
       extractLocally(state, change, List.of(episode), Instant.MIN);

@@ -5,6 +5,7 @@ import dev.engram4j.EpisodeKind;
 import dev.engram4j.Episodes;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.Limits;
 import dev.engram4j.internal.Quoting;
@@ -60,13 +61,20 @@ final class ScopedEpisodes implements Episodes {
 
   @Override
   public EpisodicEntry correct(String id, String text) {
+    return correct(id, EpisodeDraft.user(text));
+  }
+
+  @Override
+  public EpisodicEntry correct(String id, EpisodeDraft given) {
     Episode seen = context.owners().read(scope, state -> require(state, id));
     EpisodeDraft draft =
-        EpisodeDraft.of(seen.role(), text)
+        EpisodeDraft.of(seen.role(), given.text())
             .id(id)
-            .kind(seen.kind())
-            .importance(seen.importance())
-            .metadata(seen.metadata());
+            .kind(given.kind().orElse(seen.kind()))
+            .importance(given.importance().orElse(seen.importance()))
+            .metadata(given.metadata().isEmpty() ? seen.metadata() : given.metadata());
+    draft = given.source().or(seen::source).map(draft::source).orElse(draft);
+    draft = given.role() == Role.USER && !given.yieldsFacts() ? draft.withoutFacts() : draft;
     EpisodeDraft admitted =
         context.capture().admit(seen.scope(), List.of(draft)).stream()
             .findFirst()

@@ -93,7 +93,8 @@ final class Actions {
     if (episodes.byId(id).isEmpty()) {
       throw unknownId("memory of yours");
     }
-    return Listing.saved(List.of(episodes.correct(id, text)));
+    return Listing.saved(
+        List.of(episodes.correct(id, EpisodeDraft.user(text).source(caller.source()))));
   }
 
   static String history(Caller caller, Arguments arguments) {

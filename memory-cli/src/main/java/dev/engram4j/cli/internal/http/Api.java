@@ -176,7 +176,7 @@ final class Api {
       exchange.reply(
           Json.of(facts.correct(id, FactDraft.of(fact.get().key(), text).source(SOURCE))));
     } else if (episodes.byId(id).isPresent()) {
-      exchange.reply(Json.of(episodes.correct(id, text)));
+      exchange.reply(Json.of(episodes.correct(id, EpisodeDraft.user(text).source(SOURCE))));
     } else {
       throw unknownId();
     }
