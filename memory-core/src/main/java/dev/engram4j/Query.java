@@ -40,7 +40,11 @@ public final class Query {
     return values.text;
   }
 
-  /** Sets the moment of asking, in place of the clock's. It dates the question; it is no filter. */
+  /**
+   * Sets the moment of asking, in place of the clock's. Dates in the text are resolved from it, and
+   * facts are those that held then. Later episodes are still searched, unless {@link #before} is
+   * set too.
+   */
   public Query at(Instant time) {
     return with(v -> v.at = Limits.time("query's time", time));
   }

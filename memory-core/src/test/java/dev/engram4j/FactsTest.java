@@ -56,6 +56,10 @@ class FactsTest extends OnSqlite {
                 .map(SemanticFact::value))
         .contains("verbose");
     assertThat(facts().asOf(Instant.parse("2026-01-01T00:00:00Z")).history()).isEmpty();
+    assertThat(
+            memory.recall(ANN, Query.of("style").at(Instant.parse("2026-02-01T00:00:00Z"))).facts())
+        .extracting(SemanticFact::value, SemanticFact::status)
+        .containsExactly(tuple("verbose", CURRENT));
     assertThatIllegalStateException()
         .isThrownBy(() -> facts().asOf(Instant.EPOCH).put("style", "odd"));
     assertThatIllegalArgumentException()

@@ -11,6 +11,7 @@ import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.facts.FactLedger;
 import dev.engram4j.internal.facts.Life;
+import dev.engram4j.internal.facts.Moment;
 import dev.engram4j.internal.journal.Episode;
 import dev.engram4j.internal.journal.Statement;
 import dev.engram4j.internal.owner.OwnerState;
@@ -87,12 +88,10 @@ record FactView(MemoryScope scope, @Nullable String subject, @Nullable Instant a
   }
 
   private Stream<Fact> seen(Stream<Life> lives) {
-    Stream<Fact> facts = lives.map(Life::fact).filter(fact -> Scopes.sees(scope, fact.scope()));
-    Instant past = asOf;
-    if (past == null) {
-      Instant now = clock.instant();
-      return facts.map(fact -> fact.now(now));
-    }
-    return facts.filter(fact -> !fact.validFrom().isAfter(past)).map(fact -> fact.at(past));
+    Moment moment = asOf == null ? Moment.now(clock.instant()) : Moment.asOf(asOf);
+    return lives
+        .map(Life::fact)
+        .filter(fact -> Scopes.sees(scope, fact.scope()))
+        .flatMap(fact -> Stream.ofNullable(moment.see(fact)));
   }
 }

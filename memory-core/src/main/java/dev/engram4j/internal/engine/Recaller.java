@@ -13,6 +13,7 @@ import dev.engram4j.internal.background.Background;
 import dev.engram4j.internal.background.LiveTurns;
 import dev.engram4j.internal.background.RecallCounts;
 import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.facts.Moment;
 import dev.engram4j.internal.journal.Episode;
 import dev.engram4j.internal.owner.OwnerJournal;
 import dev.engram4j.internal.owner.OwnerSearch;
@@ -162,10 +163,11 @@ public final class Recaller {
     Predicate<Episode> visible = seesAll ? null : episode -> Scopes.sees(reader, episode.scope());
     Predicate<Episode> wanted =
         query.filter().<Predicate<Episode>>map(filter -> filter::test).orElse(null);
-    Set<String> outdated = state.facts().outdatedEpisodes(now);
+    Moment moment = query.at().isPresent() ? Moment.asOf(now) : Moment.now(now);
+    Set<String> outdated = state.facts().outdatedEpisodes(moment);
     return new Corpus(
         index,
-        state.facts().current(reader, query.readsAllAgents(), now),
+        state.facts().current(reader, query.readsAllAgents(), moment),
         visible,
         wanted,
         inWindow,

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.facts;
 
 import dev.engram4j.MemoryScope;
+import dev.engram4j.SemanticFact.Status;
 import dev.engram4j.internal.Scopes;
 import dev.engram4j.internal.journal.Statement;
 import java.time.Instant;
@@ -124,21 +125,30 @@ public final class FactLedger {
 
   /** Returns the facts that hold now and that a reader sees. */
   public List<Fact> current(MemoryScope reader, boolean allAgents, Instant now) {
+    return current(reader, allAgents, Moment.now(now));
+  }
+
+  /** Returns the facts that hold at a moment and that a reader sees. */
+  public List<Fact> current(MemoryScope reader, boolean allAgents, Moment moment) {
     List<Fact> facts = new ArrayList<>();
     for (Life life : lives()) {
-      if (life.fact().holds(now) && (allAgents || Scopes.sees(reader, life.fact().scope()))) {
-        facts.add(life.fact());
+      Fact fact = moment.see(life.fact());
+      if (fact != null
+          && fact.status() == Status.CURRENT
+          && (allAgents || Scopes.sees(reader, fact.scope()))) {
+        facts.add(fact);
       }
     }
     return allAgents || reader.agent().isEmpty() ? facts : withoutShadowed(facts);
   }
 
-  /** Returns the ids of the episodes behind facts that have ended. */
-  public Set<String> outdatedEpisodes(Instant now) {
+  /** Returns the ids of the episodes behind facts that have ended by a moment. */
+  public Set<String> outdatedEpisodes(Moment moment) {
     Set<String> ids = new HashSet<>();
     for (Life life : lives()) {
-      if (!life.fact().holds(now)) {
-        ids.addAll(life.fact().episodeIds());
+      Fact fact = moment.see(life.fact());
+      if (fact != null && fact.status() != Status.CURRENT) {
+        ids.addAll(fact.episodeIds());
       }
     }
     return ids;
