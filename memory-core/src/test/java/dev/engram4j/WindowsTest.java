@@ -44,7 +44,7 @@ class WindowsTest extends OnSqlite {
         window.add(
             random.nextInt(window.size() + 1),
             new WindowMessage(
-                WindowMessage.Type.values()[random.nextInt(4)],
+                List.of(WindowMessage.Type.values()).get(random.nextInt(4)),
                 random.nextBoolean() ? null : "t" + random.nextInt(3),
                 List.of("c" + random.nextInt(2)),
                 random.nextBoolean() ? null : "{}"));

@@ -44,10 +44,17 @@ class WindowRulesTest {
         .map(
             word ->
                 new WindowMessage(
-                    WindowMessage.Type.values()["SUAT".indexOf(word.charAt(0))],
+                    sender(word.charAt(0)),
                     "",
                     word.substring(1).chars().mapToObj(Character::toString).toList(),
                     null))
         .toList();
+  }
+
+  private static WindowMessage.Type sender(char initial) {
+    return Arrays.stream(WindowMessage.Type.values())
+        .filter(type -> type.name().charAt(0) == initial)
+        .findFirst()
+        .orElseThrow();
   }
 }
