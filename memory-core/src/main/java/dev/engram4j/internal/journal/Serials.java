@@ -16,6 +16,14 @@ public final class Serials {
     return sequence << INDEX_BITS;
   }
 
+  /**
+   * Returns a serial's own key for a hash map. Serials differ mostly in their high bits, and would
+   * crowd into a few buckets.
+   */
+  public static long scatter(long serial) {
+    return serial * 0x9e3779b97f4a7c15L;
+  }
+
   /** Returns the sequence number of the commit that gave out a serial. */
   public static long sequenceOf(long serial) {
     return serial >>> INDEX_BITS;

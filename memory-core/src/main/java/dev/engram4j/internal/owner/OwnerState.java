@@ -4,6 +4,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.facts.FactLedger;
 import dev.engram4j.internal.journal.Entry;
 import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Serials;
 import dev.engram4j.internal.journal.Statement;
 import dev.engram4j.internal.journal.WindowChange;
 import java.time.Instant;
@@ -54,13 +55,14 @@ public final class OwnerState {
     } else {
       ((Entry.Recalled) entry)
           .counts()
-          .forEach((serial, count) -> recallCounts.merge(serial, count, Integer::sum));
+          .forEach(
+              (serial, count) -> recallCounts.merge(Serials.scatter(serial), count, Integer::sum));
     }
   }
 
   void remove(Set<Long> serials) {
     serials.forEach(episodes::remove);
-    serials.forEach(recallCounts::remove);
+    serials.forEach(serial -> recallCounts.remove(Serials.scatter(serial)));
     facts.remove(serials);
     windows.remove(serials);
   }
@@ -105,7 +107,7 @@ public final class OwnerState {
   }
 
   public int recallCount(long serial) {
-    return recallCounts.getOrDefault(serial, 0);
+    return recallCounts.getOrDefault(Serials.scatter(serial), 0);
   }
 
   /** Returns whether an episode or a statement has this serial. */

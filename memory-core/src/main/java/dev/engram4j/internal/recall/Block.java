@@ -23,8 +23,10 @@ import java.util.regex.Pattern;
 final class Block {
   private static final DateTimeFormatter MOMENT =
       DateTimeFormatter.ofPattern("EEE uuuu-MM-dd HH:mm", Locale.ENGLISH);
+  private static final String OPENERS = "<＜﹤";
   private static final Pattern TAG =
-      Pattern.compile("[<＜﹤](?=(?:[\\p{Z}\\p{Cf}/／]|\\\\n?)*+memory)", Pattern.CASE_INSENSITIVE);
+      Pattern.compile(
+          "[" + OPENERS + "](?=(?:[\\p{Z}\\p{Cf}/／]|\\\\n?)*+memory)", Pattern.CASE_INSENSITIVE);
   private static final int LABEL_CHARS = 60;
   private static final int METADATA_CHARS = 200;
 
@@ -105,8 +107,17 @@ final class Block {
   private static String escape(String text) {
     StringBuilder out = new StringBuilder(text.length());
     boolean lineBroke = false;
+    boolean mayHoldTag = false;
     for (int i = 0; i < text.length(); ) {
+      int plainEnd = endOfPlain(text, i);
+      if (plainEnd > i) {
+        out.append(text.substring(i, plainEnd));
+        lineBroke = false;
+        i = plainEnd;
+        continue;
+      }
       int c = text.codePointAt(i);
+      mayHoldTag |= OPENERS.indexOf(c) >= 0;
       i += Character.charCount(c);
       boolean breaks = (c >= '\n' && c <= '\r') || c == 0x85 || c == 0x2028 || c == 0x2029;
       if (breaks) {
@@ -118,6 +129,18 @@ final class Block {
       }
       lineBroke = breaks;
     }
-    return TAG.matcher(out).replaceAll("&lt;");
+    return mayHoldTag ? TAG.matcher(out).replaceAll("&lt;") : out.toString();
+  }
+
+  /** Returns the end of a run of printable ASCII that opens no tag. */
+  private static int endOfPlain(String text, int from) {
+    int end = from;
+    while (end < text.length()
+        && text.charAt(end) >= ' '
+        && text.charAt(end) <= '~'
+        && text.charAt(end) != '<') {
+      end++;
+    }
+    return end;
   }
 }

@@ -6,6 +6,8 @@ import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
+import java.util.stream.Collectors;
 
 /**
  * Finds one owner's facts that are pinned or bear on the question. A fact is a short sentence in
@@ -36,9 +38,10 @@ final class FactRanker {
         best.merge(Siblings.of(fact), evidence, Math::max);
       }
     }
+    Set<String> keys = best.keySet().stream().map(Siblings::key).collect(Collectors.toSet());
     List<Weighed> kept = new ArrayList<>();
     for (Weighed own : all) {
-      Double sibling = best.isEmpty() ? null : best.get(Siblings.of(own.fact()));
+      Double sibling = keys.contains(own.fact().key()) ? best.get(Siblings.of(own.fact())) : null;
       if (sibling != null) {
         kept.add(new Weighed(own.fact(), Math.max(own.evidence(), SIBLING * sibling)));
       } else if (own.fact().isPinned()) {

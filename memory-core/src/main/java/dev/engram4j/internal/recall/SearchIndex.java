@@ -1,6 +1,7 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.journal.Episode;
+import dev.engram4j.internal.journal.Serials;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
@@ -26,7 +27,7 @@ public final class SearchIndex {
 
   /** Adds the sentence of a fact, under {@link dev.engram4j.internal.facts.Fact#serial}. */
   public void addFact(long serial, String text) {
-    if (!facts.containsKey(serial)) {
+    if (fact(serial) == null) {
       replaceFact(serial, IndexedFact.of(text));
     }
   }
@@ -34,7 +35,7 @@ public final class SearchIndex {
   /** Gives an episode or fact its vectors. An unknown serial, or a second call, changes nothing. */
   public void attach(long serial, Vectors vectors) {
     int slot = episodes.slotOf(serial);
-    IndexedFact fact = facts.get(serial);
+    IndexedFact fact = fact(serial);
     if (slot != Threads.NONE) {
       episodes.attach(slot, vectors);
     } else if (fact != null) {
@@ -68,11 +69,12 @@ public final class SearchIndex {
   }
 
   @Nullable IndexedFact fact(long serial) {
-    return facts.get(serial);
+    return facts.get(Serials.scatter(serial));
   }
 
   private void replaceFact(long serial, @Nullable IndexedFact fact) {
-    IndexedFact old = fact == null ? facts.remove(serial) : facts.put(serial, fact);
+    long key = Serials.scatter(serial);
+    IndexedFact old = fact == null ? facts.remove(key) : facts.put(key, fact);
     factBytes += (fact == null ? 0 : fact.weight()) - (old == null ? 0 : old.weight());
   }
 }

@@ -54,7 +54,8 @@ record Shortlist(
       if (score + inTopic <= bar || !table.isLive(slot)) {
         continue;
       }
-      score += table.episode(slot).scope().topic().equals(scope.topic()) ? inTopic : 0;
+      score +=
+          inTopic != 0 && table.episode(slot).scope().topic().equals(scope.topic()) ? inTopic : 0;
       if (score > bar && mayHit.test(slot)) {
         best.add(new Entry(slot, score));
         if (best.size() > size) {

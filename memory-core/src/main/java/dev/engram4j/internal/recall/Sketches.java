@@ -64,16 +64,26 @@ final class Sketches {
     }
     float scale = (float) (step / Math.sqrt(sum.length) / MEAN_MAGNITUDE);
     for (int p = 0; p < size; p++) {
-      int against = 0;
-      for (int w = 0; w < width; w++) {
-        long differing = signs[p * width + w] ^ negative[w];
-        against += Long.bitCount(differing & low[w]) + 2 * Long.bitCount(differing & high[w]);
-      }
+      // With the default model's width as a constant, the JIT unrolls the inner loop.
+      int against =
+          width == 6
+              ? against(p * 6, 6, negative, low, high)
+              : against(p * width, width, negative, low, high);
       float cosine = (total - 2 * against) * scale;
       if (cosine > bySlot[slots[p]]) {
         bySlot[slots[p]] = cosine;
       }
     }
+  }
+
+  /** Sums the query's magnitudes over the dimensions in which a passage has the other sign. */
+  private int against(int start, int width, long[] negative, long[] low, long[] high) {
+    int against = 0;
+    for (int w = 0; w < width; w++) {
+      long differing = signs[start + w] ^ negative[w];
+      against += Long.bitCount(differing & low[w]) + 2 * Long.bitCount(differing & high[w]);
+    }
+    return against;
   }
 
   long weight() {

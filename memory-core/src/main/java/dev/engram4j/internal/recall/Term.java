@@ -33,8 +33,7 @@ record Term(
   float likenessIn(TokenSigns text) {
     float sum = 0;
     for (int token = firstToken; token < endToken; token++) {
-      int nearest = text.nearest(tokens, token);
-      sum += nearest < 0 ? 0 : text.cosine(nearest, tokens, token);
+      sum += text.nearestCosine(tokens, token);
     }
     return sum / Math.max(1, endToken - firstToken);
   }

@@ -116,9 +116,45 @@ final class TokenSigns {
     return nearest;
   }
 
+  /** Estimates the cosine between a token of another text and the nearest one here, or gives 0. */
+  float nearestCosine(TokenSigns other, int token) {
+    if (dimensions != other.dimensions || starts.length == 0) {
+      return 0;
+    }
+    if (width != 6) {
+      return cosine(nearest(other, token), other, token);
+    }
+    // The default model's width. Written out, recall's hottest loop keeps the token in registers.
+    int j = token * 6;
+    long b0 = other.signs[j];
+    long b1 = other.signs[j + 1];
+    long b2 = other.signs[j + 2];
+    long b3 = other.signs[j + 3];
+    long b4 = other.signs[j + 4];
+    long b5 = other.signs[j + 5];
+    long[] a = signs;
+    int fewest = dimensions;
+    for (int i = 0; i < a.length - 5; i += 6) {
+      fewest =
+          Math.min(
+              fewest,
+              Long.bitCount(a[i] ^ b0)
+                  + Long.bitCount(a[i + 1] ^ b1)
+                  + Long.bitCount(a[i + 2] ^ b2)
+                  + Long.bitCount(a[i + 3] ^ b3)
+                  + Long.bitCount(a[i + 4] ^ b4)
+                  + Long.bitCount(a[i + 5] ^ b5));
+    }
+    return cosineOf(fewest);
+  }
+
   /** Estimates the cosine between a token and one of another text. */
   float cosine(int own, TokenSigns other, int token) {
-    return (float) Math.cos(Math.PI * differing(own, other, token) / dimensions);
+    return cosineOf(differing(own, other, token));
+  }
+
+  private float cosineOf(int differing) {
+    return (float) Math.cos(Math.PI * differing / dimensions);
   }
 
   private int differing(int own, TokenSigns other, int token) {
@@ -126,15 +162,6 @@ final class TokenSigns {
     long[] b = other.signs;
     int i = own * width;
     int j = token * width;
-    if (width == 6) {
-      // The default model's width. Written out, recall's hottest loop runs about twice as fast.
-      return Long.bitCount(a[i] ^ b[j])
-          + Long.bitCount(a[i + 1] ^ b[j + 1])
-          + Long.bitCount(a[i + 2] ^ b[j + 2])
-          + Long.bitCount(a[i + 3] ^ b[j + 3])
-          + Long.bitCount(a[i + 4] ^ b[j + 4])
-          + Long.bitCount(a[i + 5] ^ b[j + 5]);
-    }
     int differing = 0;
     for (int w = 0; w < width; w++) {
       differing += Long.bitCount(a[i + w] ^ b[j + w]);
