@@ -122,9 +122,12 @@ final class Floor {
     if (match.inquiry.isOnlyAboutTime()) {
       return match.dates.isWithin(slot) || match.dates.isMentioned(slot);
     }
-    return own(slot) >= least
+    // What led up to a match needs some evidence of its own, or it could outrank that match on
+    // its form alone. It is still shown as a surrounding turn.
+    double own = own(slot);
+    return own >= least
         || NEIGHBOUR * own(match.before(slot)) >= least
-        || NEIGHBOUR * own(match.after(slot)) >= least;
+        || (own > 0 && NEIGHBOUR * own(match.after(slot)) >= least);
   }
 
   private double own(int slot) {

@@ -44,12 +44,12 @@ class ApiTest {
 
   @Test
   void whatIsStoredCanBeRecalledPagedAndExported() {
-    JsonNode found = server.call(ANN, "POST /api/recall", "{'text': 'crème brûlée', 'limit': 2}");
+    JsonNode found = server.call(ANN, "POST /api/recall", "{'text': 'crème brûlée', 'limit': 1}");
     JsonNode first = server.call(ANN, "GET /api/episodes?limit=1", "");
     JsonNode second =
         server.call(ANN, "GET /api/episodes?limit=1&cursor=" + first.get("next").asText(), "");
 
-    assertThat(found.get("episodes").findValuesAsText("text")).contains("Try the crème brûlée.");
+    assertThat(found.at("/episodes/0/text").asText()).isEqualTo("Try the crème brûlée.");
     assertThat(first.get("total").asInt()).isEqualTo(2);
     assertThat(first.at("/episodes/0/source").asText()).isEqualTo("api");
     assertThat(second.at("/episodes/0/time").asText()).isEqualTo("2025-03-03T09:15:00Z");
