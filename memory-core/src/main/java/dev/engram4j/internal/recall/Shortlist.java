@@ -8,7 +8,7 @@ import java.util.function.IntPredicate;
 
 /**
  * Chooses the episodes that are worth the exact signals, by a rough score that takes a few array
- * reads. Its weights need only be good enough to keep the best hits among the first hundred.
+ * reads. Its weights need only be good enough to keep the best hits on the list.
  */
 record Shortlist(
     Inquiry inquiry,
@@ -16,8 +16,11 @@ record Shortlist(
     KeywordMatch keywords,
     MeaningMatch meaning,
     DateMatch dates) {
-  private static final int LEAST = 100;
-  private static final int PER_HIT = 4;
+  // Ten candidates for each hit that is wanted, and four once that makes more than a hundred.
+  private static final int LEAST = 40;
+  private static final int AMPLE = 100;
+  private static final int PER_HIT = 10;
+  private static final int PER_HIT_WHEN_AMPLE = 4;
 
   /** Any more, and a long run would fill the list with its own steps. */
   private static final float MOST_HEAD_START = 2;
@@ -27,7 +30,9 @@ record Shortlist(
     Threads threads = table.threads();
     RecallProfile profile = inquiry.question().profile();
     MemoryScope scope = inquiry.question().scope();
-    long size = Math.max(LEAST, (long) PER_HIT * profile.limit());
+    long hits = profile.limit();
+    long size =
+        Math.max(Math.max(LEAST, Math.min(AMPLE, PER_HIT * hits)), PER_HIT_WHEN_AMPLE * hits);
     int currentThread = threads.of(scope);
     float inThread = Math.min(MOST_HEAD_START, (float) Math.log(profile.conversationBoost()));
     float inTopic = scope.topic().isPresent() ? (float) Math.log(profile.topicBoost()) : 0;
