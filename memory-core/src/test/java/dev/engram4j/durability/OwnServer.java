@@ -34,8 +34,7 @@ final class OwnServer implements AutoCloseable {
 
   /** Starts the server on the data that it has, and returns its location. */
   String start() throws IOException {
-    String export = script("start");
-    return export.substring(export.indexOf('\'') + 1, export.lastIndexOf('\''));
+    return script("start").split("'", -1)[1];
   }
 
   /** Sends SIGKILL to the server and its children. */
