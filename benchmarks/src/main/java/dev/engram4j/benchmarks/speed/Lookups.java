@@ -13,6 +13,7 @@ import dev.langchain4j.store.embedding.EmbeddingStore;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
+import java.util.function.Consumer;
 
 /** Reads that involve no embedding. */
 final class Lookups {
@@ -35,21 +36,21 @@ final class Lookups {
             .embedder(embedder)
             .listener(tallies)
             .build()) {
+      Consumer<Exchange> search =
+          exchange -> {
+            float[] vector = embedder.embed(exchange.question()).passages().get(0).vector();
+            stock.search(
+                EmbeddingSearchRequest.builder()
+                    .queryEmbedding(Embedding.from(vector))
+                    .maxResults(5)
+                    .build());
+          };
+      Consumer<Exchange> recall = exchange -> memory.recall(today, exchange.question());
+      Race.rehearse(exchanges, search.andThen(recall));
+
       Race race = new Race();
-      Samples peer =
-          race.enter(
-              exchange -> {
-                float[] vector = embedder.embed(exchange.question()).passages().get(0).vector();
-                EmbeddingSearchRequest request =
-                    EmbeddingSearchRequest.builder()
-                        .queryEmbedding(Embedding.from(vector))
-                        .maxResults(5)
-                        .build();
-                return Samples.time(() -> stock.search(request));
-              });
-      Samples ours =
-          race.enter(
-              exchange -> Samples.time(() -> memory.recall(today, exchange.question()).asPrompt()));
+      Samples peer = race.enter(exchange -> Samples.time(() -> search.accept(exchange)));
+      Samples ours = race.enter(exchange -> Samples.time(() -> recall.accept(exchange)));
       race.run(exchanges);
 
       report.time("InMemoryEmbeddingStore.search", peer);

@@ -4,6 +4,7 @@ import dev.engram4j.benchmarks.speed.ChatText.Exchange;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Consumer;
 import java.util.function.ToLongFunction;
 
 /**
@@ -12,6 +13,7 @@ import java.util.function.ToLongFunction;
  */
 final class Race {
   private static final int BLOCK = 25;
+  private static final int REHEARSALS = 8;
 
   /** The stock embedder's threads spin on after a call, which would slow the next contender. */
   private static final int SETTLE_MILLIS = 150;
@@ -43,6 +45,16 @@ final class Race {
     alternate(exchanges.subList(0, half));
     warm = true;
     alternate(exchanges.subList(half, exchanges.size()));
+  }
+
+  /**
+   * Repeats a call on the warm-up half of the exchanges, off the clock. A call with many paths
+   * needs some thousand runs before the JIT has compiled them.
+   */
+  static void rehearse(List<Exchange> exchanges, Consumer<Exchange> call) {
+    for (int pass = 0; pass < REHEARSALS; pass++) {
+      exchanges.subList(0, exchanges.size() / 2).forEach(call);
+    }
   }
 
   private void alternate(List<Exchange> exchanges) throws InterruptedException {

@@ -43,6 +43,9 @@ final class TurnTimes {
       ToLongFunction<Exchange> embedding =
           exchange -> Samples.time(() -> stockModel.embed(exchange.question()));
 
+      Race.rehearse(
+          exchanges.subList(0, count), exchange -> memory.recall(today, exchange.question()));
+
       Race calm = new Race();
       Samples unit = calm.enter(embedding);
       Samples peer = calm.enter(exchange -> stock.turn(today, exchange).beforeModel());
