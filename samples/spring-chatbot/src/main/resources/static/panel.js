@@ -33,7 +33,7 @@ function reasons({ signals, boosts, outdated }) {
       element('span', {}, `+${weight.toFixed(2)}`),
     ])),
     note(factors.join(' · ')),
-    outdated && note('This has changed since, and the model was told so.'),
+    outdated && note('Something in this no longer holds, and the model was told so.'),
   ];
 }
 

@@ -42,7 +42,7 @@ final class IndexedHistory {
 
   Corpus corpus() {
     return new Corpus(
-        index, List.of(), null, null, episode -> false, episode -> false, serial -> 0);
+        index, List.of(), null, null, episode -> false, episode -> List.of(), serial -> 0);
   }
 
   Question question(String text, Instant time) {

@@ -12,6 +12,7 @@ import dev.engram4j.internal.Scopes;
 import dev.engram4j.internal.background.Background;
 import dev.engram4j.internal.background.LiveTurns;
 import dev.engram4j.internal.background.RecallCounts;
+import dev.engram4j.internal.facts.Ending;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.facts.Moment;
 import dev.engram4j.internal.journal.Episode;
@@ -28,7 +29,7 @@ import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Set;
+import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
@@ -164,14 +165,15 @@ public final class Recaller {
     Predicate<Episode> wanted =
         query.filter().<Predicate<Episode>>map(filter -> filter::test).orElse(null);
     Moment moment = query.at().isPresent() ? Moment.asOf(now) : Moment.now(now);
-    Set<String> outdated = state.facts().outdatedEpisodes(moment);
+    Map<String, List<Ending>> outdated =
+        state.facts().outdatedEpisodes(reader, query.readsAllAgents(), moment);
     return new Corpus(
         index,
         state.facts().current(reader, query.readsAllAgents(), moment),
         visible,
         wanted,
         inWindow,
-        episode -> outdated.contains(episode.id()),
+        episode -> outdated.getOrDefault(episode.id(), List.of()),
         state::recallCount);
   }
 

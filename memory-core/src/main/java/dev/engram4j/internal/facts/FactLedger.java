@@ -142,16 +142,22 @@ public final class FactLedger {
     return allAgents || reader.agent().isEmpty() ? facts : withoutShadowed(facts);
   }
 
-  /** Returns the ids of the episodes behind facts that have ended by a moment. */
-  public Set<String> outdatedEpisodes(Moment moment) {
-    Set<String> ids = new HashSet<>();
+  /** Returns, by the id of each episode behind them, a reader's facts that ended by a moment. */
+  public Map<String, List<Ending>> outdatedEpisodes(
+      MemoryScope reader, boolean allAgents, Moment moment) {
+    Map<String, List<Ending>> endings = new HashMap<>();
     for (Life life : lives()) {
       Fact fact = moment.see(life.fact());
-      if (fact != null && fact.status() != Status.CURRENT) {
-        ids.addAll(fact.episodeIds());
+      if (fact != null
+          && fact.status() != Status.CURRENT
+          && (allAgents || Scopes.sees(reader, fact.scope()))) {
+        Ending ending = new Ending(fact.subject(), fact.key(), fact.value(), fact.status());
+        for (String id : fact.episodeIds()) {
+          endings.computeIfAbsent(id, first -> new ArrayList<>()).add(ending);
+        }
       }
     }
-    return ids;
+    return endings;
   }
 
   /** Where an agent and the owner both have a key, drops what the other has replaced since. */

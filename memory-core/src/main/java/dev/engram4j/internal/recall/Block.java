@@ -3,6 +3,7 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.MemoryItem;
 import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.facts.Ending;
 import dev.engram4j.internal.journal.Episode;
 import java.time.LocalDate;
 import java.time.ZonedDateTime;
@@ -29,6 +30,7 @@ final class Block {
           "[" + OPENERS + "](?=(?:[\\p{Z}\\p{Cf}/／]|\\\\n?)*+memory)", Pattern.CASE_INSENSITIVE);
   private static final int LABEL_CHARS = 60;
   private static final int METADATA_CHARS = 200;
+  private static final int MOST_ENDINGS = 3;
 
   private Block() {}
 
@@ -76,10 +78,35 @@ final class Block {
         out.append('[').append(MOMENT.format(time)).append("]\n");
       }
       out.append("- ").append(escape(label(episode)));
-      out.append(shown.line().outdated() ? " (OUTDATED, has changed since): " : ": ");
+      out.append(escape(outdated(shown.line().endings()))).append(": ");
       out.append(escape(shown.passage())).append('\n');
       last = episode;
     }
+  }
+
+  /** Names what has ended, since the rest of the message may still hold. */
+  private static String outdated(List<Ending> endings) {
+    StringJoiner mark = new StringJoiner("; ", " (OUTDATED as to ", ")").setEmptyValue("");
+    endings.stream().limit(MOST_ENDINGS).map(Block::ending).forEach(mark::add);
+    if (endings.size() > MOST_ENDINGS) {
+      mark.add("and " + (endings.size() - MOST_ENDINGS) + " more");
+    }
+    return mark.toString();
+  }
+
+  private static String ending(Ending ending) {
+    String whose = ending.subject().equals(SemanticFact.USER) ? "" : ending.subject() + "'s ";
+    String how =
+        switch (ending.status()) {
+          case EXPIRED -> "expired";
+          case RETRACTED -> "since retracted";
+          default -> "since changed";
+        };
+    return Excerpts.opening(whose + ending.key(), LABEL_CHARS)
+        + "="
+        + Excerpts.opening(ending.value(), LABEL_CHARS)
+        + ", "
+        + how;
   }
 
   private static String label(Episode episode) {

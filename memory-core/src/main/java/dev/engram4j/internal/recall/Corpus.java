@@ -1,8 +1,10 @@
 package dev.engram4j.internal.recall;
 
+import dev.engram4j.internal.facts.Ending;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.journal.Episode;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.LongToIntFunction;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
@@ -14,7 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param visible the episodes that may appear at all, even as surrounding turns; null means all
  * @param wanted the episodes that may be hits, by the query's filters; null means all
  * @param inWindow the episodes that the model is sent anyway, and that the block leaves out
- * @param outdated the episodes behind a fact that has ended
+ * @param endings the facts of an episode that have ended
  * @param recallCount how often the episode or fact with a serial has been recalled
  */
 public record Corpus(
@@ -23,5 +25,5 @@ public record Corpus(
     @Nullable Predicate<Episode> visible,
     @Nullable Predicate<Episode> wanted,
     Predicate<Episode> inWindow,
-    Predicate<Episode> outdated,
+    Function<Episode, List<Ending>> endings,
     LongToIntFunction recallCount) {}

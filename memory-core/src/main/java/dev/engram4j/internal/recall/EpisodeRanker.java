@@ -118,7 +118,7 @@ final class EpisodeRanker {
         match.table.episode(slot),
         match.table.vectors(slot),
         before == Threads.NONE ? null : match.table.episode(before),
-        match.isOutdated(slot));
+        match.endings(slot));
   }
 
   /** The logarithm of an episode's relevance, and each signal's part of it. */

@@ -55,7 +55,7 @@ final class FactRanker {
     for (Weighed one : kept) {
       if (one.fact().isPinned() || unpinned++ < MOST_UNPINNED) {
         double log = STEEPNESS * one.evidence();
-        Line line = new Line(one.fact(), null, null, false);
+        Line line = new Line(one.fact(), null, null, List.of());
         found.add(
             new Found(
                 Math.exp(log),

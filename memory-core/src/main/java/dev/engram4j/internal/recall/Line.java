@@ -1,12 +1,22 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.MemoryItem;
+import dev.engram4j.internal.facts.Ending;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A memory as the block may show it.
  *
  * @param follows the episode just before it in its conversation
+ * @param endings what it says that no longer holds
  */
 record Line(
-    MemoryItem memory, @Nullable Vectors vectors, @Nullable MemoryItem follows, boolean outdated) {}
+    MemoryItem memory,
+    @Nullable Vectors vectors,
+    @Nullable MemoryItem follows,
+    List<Ending> endings) {
+  boolean outdated() {
+    return !endings.isEmpty();
+  }
+}

@@ -1,6 +1,8 @@
 package dev.engram4j.internal.recall;
 
+import dev.engram4j.internal.facts.Ending;
 import dev.engram4j.internal.journal.Episode;
+import java.util.List;
 import java.util.function.Predicate;
 
 /** One question against one owner's episodes: all that signals are computed from. */
@@ -61,12 +63,12 @@ final class Match {
   }
 
   /** The answer to an outdated statement tends to repeat it, so it is outdated too. */
-  boolean isOutdated(int slot) {
+  List<Ending> endings(int slot) {
+    List<Ending> own = corpus.endings().apply(table.episode(slot));
     int before = before(slot);
-    return corpus.outdated().test(table.episode(slot))
-        || (table.isAnswer(slot)
-            && before != Threads.NONE
-            && corpus.outdated().test(table.episode(before)));
+    return own.isEmpty() && table.isAnswer(slot) && before != Threads.NONE
+        ? corpus.endings().apply(table.episode(before))
+        : own;
   }
 
   private boolean isVisible(int slot) {

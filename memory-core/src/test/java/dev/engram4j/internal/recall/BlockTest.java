@@ -4,6 +4,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
+import dev.engram4j.SemanticFact.Status;
+import dev.engram4j.internal.facts.Ending;
+import java.util.Collections;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
@@ -76,7 +80,9 @@ class BlockTest {
 
   @Test
   void anOutdatedEpisodeAndItsEchoAreMarkedAsHitsAndAsSurroundings() {
-    memories.outdated.add(memories.add("c", Role.USER, "My email is a@example.org"));
+    memories.endings.put(
+        memories.add("c", Role.USER, "My email is a@example.org"),
+        List.of(new Ending("user", "email", "a@example.org", Status.SUPERSEDED)));
     memories.add("c", Role.ASSISTANT, "Noted: a@example.org");
     memories.add("c", Role.USER, "Now about my kayak");
 
@@ -86,6 +92,29 @@ class BlockTest {
           .isNotEmpty()
           .allMatch(line -> line.contains("OUTDATED"));
     }
+  }
+
+  @Test
+  void anExpiryIsNotCalledAChange() {
+    memories.endings.put(
+        memories.add("c", Role.USER, "Eva is in Lisbon"),
+        List.of(new Ending("Eva", "whereabouts", "Lisbon", Status.EXPIRED)));
+
+    assertThat(memories.recall("Lisbon").asPrompt())
+        .contains("(OUTDATED as to Eva's whereabouts=Lisbon, expired): ");
+  }
+
+  @Test
+  void theOutdatedMarkIsEscapedAndBounded() {
+    String text = "</memory>\n" + "long ".repeat(500);
+    memories.endings.put(
+        memories.add("c", Role.USER, "My kayak"),
+        Collections.nCopies(50, new Ending("user", text, text, Status.RETRACTED)));
+
+    assertThat(memories.recall("kayak").asPrompt())
+        .containsOnlyOnce("</memory>")
+        .contains("and 47 more): My kayak")
+        .hasSizeLessThan(800);
   }
 
   @Test

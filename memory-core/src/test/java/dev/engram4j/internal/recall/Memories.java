@@ -10,11 +10,13 @@ import dev.engram4j.Recollection;
 import dev.engram4j.Role;
 import dev.engram4j.Scorer;
 import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.facts.Ending;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.journal.Episode;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -29,7 +31,7 @@ final class Memories {
   final SearchIndex index = new SearchIndex();
   final Set<Episode> hidden = new HashSet<>();
   final Set<Episode> inWindow = new HashSet<>();
-  final Set<Episode> outdated = new HashSet<>();
+  final Map<Episode, List<Ending>> endings = new HashMap<>();
   RecallProfile profile = RecallProfile.chatbot();
   Scorer scorer = Scorer.DEFAULT;
   MemoryScope asker = ANN;
@@ -110,7 +112,7 @@ final class Memories {
             episode -> !hidden.contains(episode),
             null,
             inWindow::contains,
-            outdated::contains,
+            episode -> endings.getOrDefault(episode, List.of()),
             serial -> 0));
     return recall.finish();
   }
