@@ -88,6 +88,17 @@ final class Beliefs {
     return same.isEmpty() && longer.size() == 1 ? longer : same;
   }
 
+  /** Like {@link #meant}, or else the only name that starts so: "Honda" for "Honda Jazz". */
+  static List<Belief> named(List<Belief> beliefs, String value) {
+    List<Belief> meant = meant(beliefs, value);
+    List<Belief> longer =
+        beliefs.stream()
+            .filter(belief -> belief.value.startsWith(value + " "))
+            .filter(belief -> belief.value.matches("(\\p{Lu}\\S*+ ?)++"))
+            .toList();
+    return meant.isEmpty() && longer.size() == 1 ? longer : meant;
+  }
+
   /** Returns the beliefs whose value has this one as its head: "old dog named Rex" for "dog". */
   static List<Belief> covered(List<Belief> beliefs, String value) {
     List<String> head = stems(value);

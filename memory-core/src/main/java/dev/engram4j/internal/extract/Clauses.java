@@ -20,6 +20,7 @@ final class Clauses {
   private static final WordList BREAK = Lexicon.list("break");
   private static final WordList LINK = Lexicon.list("link");
   private static final WordList CONTRAST = Lexicon.list("contrast");
+  private static final WordList HENCEFORTH = Lexicon.list("henceforth");
 
   private Clauses() {}
 
@@ -33,7 +34,7 @@ final class Clauses {
     }
     for (List<Word> sentence : sentences) {
       int frame = frameIn(sentence);
-      read(frame < 0 ? sentence : beforeClauseAt(sentence, frame), clauses);
+      read(Partings.plain(frame < 0 ? sentence : beforeClauseAt(sentence, frame)), clauses);
       if (frame >= 0) {
         break;
       }
@@ -98,8 +99,13 @@ final class Clauses {
       if (words.isEmpty() || words.size() > LONGEST_CLAUSE) {
         continue;
       }
+      if (words.get(0).is("use") && HENCEFORTH.isAt(sentence, 0)) {
+        time = sentence.subList(0, HENCEFORTH.lengthAt(sentence, 0));
+      }
       List<Word> whole = new ArrayList<>(sharedSubject(before, part, words));
-      whole.addAll(words);
+      List<Word> referent = index == 1 ? referent(before, words.get(0)) : List.of();
+      whole.addAll(referent);
+      whole.addAll(words.subList(referent.isEmpty() ? 0 : 1, words.size()));
       whole.addAll(time);
       clauses.add(Clause.of(whole, next.subList(contrastEnd(next), next.size())));
       before = whole;
@@ -116,8 +122,11 @@ final class Clauses {
     return CONTRAST.isAt(part, 0) ? CONTRAST.lengthAt(part, 0) : part.size();
   }
 
-  /** Returns "I" for the second half of "I live in Rome and work at Acme". */
+  /** Returns "I" for the second half of "I live in Rome and work at Acme", or for "Sold my car". */
   private static List<Word> sharedSubject(List<Word> before, List<Word> part, List<Word> words) {
+    if (before.isEmpty() && Lexicon.list("elided").isAt(words, 0)) {
+      return List.of(Word.of("I"));
+    }
     String verb = Word.formAt(words, 0);
     if (!LINK.isAt(part, 0)
         || !Verbs.isFinite(verb)
@@ -132,6 +141,25 @@ final class Clauses {
         .filter(who -> !who.possessive() && !Verbs.firstPerson(verb).equals(verb))
         .map(who -> before.subList(0, who.end()))
         .orElse(List.of());
+  }
+
+  /** Returns "my son" for the "he" of "my son is six and he swims", if it can mean nobody else. */
+  private static List<Word> referent(List<Word> before, Word pronoun) {
+    if (!pronoun.is("he") && !pronoun.is("she")) {
+      return List.of();
+    }
+    return Relative.at(before, 0)
+        .filter(who -> !who.possessive() && Lexicon.list(pronoun.form()).hasPhrase(who.relation()))
+        .filter(who -> namesNobody(before.subList(who.end(), before.size())))
+        .map(who -> before.subList(0, who.end()))
+        .orElse(List.of());
+  }
+
+  private static boolean namesNobody(List<Word> predicate) {
+    return Lexicon.list("describing").isAt(predicate, 0)
+        && !Lexicon.list("company").occursIn(predicate)
+        && predicate.stream()
+            .noneMatch(word -> word.form().endsWith("ing") || word.form().endsWith("'s"));
   }
 
   private static List<Word> afterOpeners(List<Word> words) {

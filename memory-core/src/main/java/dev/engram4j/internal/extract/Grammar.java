@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Predicate;
 
 /** The rules of {@code grammar.txt}, which describes its own format. The first that fits wins. */
 final class Grammar {
@@ -27,20 +28,21 @@ final class Grammar {
     }
   }
 
-  /** Returns the rule by which a clause states a fact. */
-  Optional<Match> statement(List<Word> words) {
-    return first(statements, words);
+  /** Returns the rule by which a clause states a fact, of those whose condition is met. */
+  Optional<Match> statement(List<Word> words, Predicate<String> isMet) {
+    return first(statements, words, isMet);
   }
 
   /** Returns the rule by which a clause ends a fact. */
   Optional<Match> ending(List<Word> words) {
-    return first(endings, words);
+    return first(endings, words, given -> true);
   }
 
-  private static Optional<Match> first(List<Rule> rules, List<Word> words) {
+  private static Optional<Match> first(
+      List<Rule> rules, List<Word> words, Predicate<String> isMet) {
     for (Rule rule : rules) {
       Optional<Match> match = rule.match(words);
-      if (match.isPresent()) {
+      if (match.isPresent() && rule.topic().given().map(isMet::test).orElse(true)) {
         return match;
       }
     }
@@ -55,7 +57,9 @@ final class Grammar {
         heading.contains("weak"),
         Double.parseDouble(heading.get(1)),
         setting(heading, "opposite="),
-        setting(heading, "days=").map(days -> Duration.ofDays(Integer.parseInt(days))));
+        setting(heading, "days=").map(days -> Duration.ofDays(Integer.parseInt(days))),
+        setting(heading, "given="),
+        setting(heading, "breaks="));
   }
 
   private static Optional<String> setting(List<String> heading, String prefix) {

@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 
 /** The named word lists of {@code lexicon.txt}, which describes its own format. */
 final class Lexicon {
@@ -17,6 +18,10 @@ final class Lexicon {
       throw new IllegalArgumentException("The lexicon has no list named " + name + ".");
     }
     return list;
+  }
+
+  static Optional<WordList> find(String name) {
+    return Optional.ofNullable(LISTS.get(name));
   }
 
   private static Map<String, WordList> parse(String source) {

@@ -5,8 +5,10 @@ import dev.engram4j.FactDraft;
 import dev.engram4j.internal.extract.Beliefs.Belief;
 import dev.engram4j.internal.extract.Rule.Match;
 import dev.engram4j.spi.FactProposal.Action;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.BiFunction;
 
 /** Turns the clauses of one message into proposals, in the light of what is already believed. */
@@ -24,6 +26,11 @@ final class Reading {
   private final EpisodicEntry message;
   private final Subject writer;
 
+  /**
+   * What the message has changed so far: a subject, and a key after "-" or "+" as in the grammar.
+   */
+  private final Set<List<String>> changes = new HashSet<>();
+
   Reading(Grammar grammar, Beliefs beliefs, EpisodicEntry message, Subject writer) {
     this.grammar = grammar;
     this.beliefs = beliefs;
@@ -32,6 +39,11 @@ final class Reading {
   }
 
   void read(Clause clause) {
+    Optional<Relative> former = Partings.partnerIn(clause);
+    if (former.isPresent()) {
+      part(former.get());
+      return;
+    }
     Optional<Relative> relative = clause.relative().map(this::recognise);
     if (relative.filter(who -> who.relation().isEmpty()).isEmpty()) {
       read(clause, relative.map(writer::relative).orElse(writer));
@@ -44,12 +56,12 @@ final class Reading {
     denied.forEach(s -> end(subject, s.keys(), s.value(), Beliefs::covered));
     if (denied.isEmpty()) {
       statements(grammar.ending(clause.words()), clause.words(), subject)
-          .forEach(statement -> end(subject, statement.keys(), statement.value()));
+          .forEach(statement -> end(subject, statement.keys(), statement.value(), Beliefs::named));
     }
 
     Optional<String> rejected = NounPhrases.thing(clause.rejected(), 0).map(Slot.Filling::text);
     for (Statement statement :
-        statements(grammar.statement(clause.words()), clause.words(), subject)) {
+        statements(match(clause.words(), subject), clause.words(), subject)) {
       Optional<String> old = statement.replaced().or(() -> rejected);
       if (statement.keys().contains(ANY_KEY)) {
         old.ifPresent(value -> correct(subject, value, statement.value()));
@@ -63,6 +75,30 @@ final class Reading {
     }
   }
 
+  private Optional<Match> match(List<Word> words, Subject subject) {
+    return grammar.statement(
+        words,
+        given ->
+            changes.contains(List.of(subject.id(), given))
+                || !beliefs.about(subject.id(), given).isEmpty());
+  }
+
+  /** Ends a partnership, and with it the sentences that speak of "the user's boyfriend". */
+  private void part(Relative mention) {
+    List<Belief> partners =
+        relatives().stream().filter(one -> Partings.isPartner(one.value())).toList();
+    for (Belief partner : Beliefs.covered(partners, mention.value())) {
+      Subject former = writer.relative(mention.knownAs(partner.value()));
+      retract(partner);
+      beliefs.about(former.id(), key -> true).stream()
+          .filter(belief -> Word.of(belief.text()).form().contains(Word.of(former.name()).form()))
+          .forEach(this::retract);
+      beliefs.about(writer.id(), "marital_status").stream()
+          .filter(status -> Lexicon.list("attached").has(status.value()))
+          .forEach(this::retract);
+    }
+  }
+
   private List<Statement> statements(Optional<Match> match, List<Word> words, Subject subject) {
     return match.map(m -> Statement.of(m, words, subject, message)).orElse(List.of()).stream()
         .filter(statement -> statement.value().length() <= LONGEST_VALUE)
@@ -72,7 +108,7 @@ final class Reading {
   /** "I don't drink coffee at night" ends nothing, so a denial must be free of circumstances. */
   private List<Statement> denied(List<Word> words, Subject subject) {
     Optional<Match> match =
-        grammar.statement(words).filter(m -> m.end() == words.size() || isForGood(words, m.end()));
+        match(words, subject).filter(m -> m.end() == words.size() || isForGood(words, m.end()));
     return statements(match, words, subject);
   }
 
@@ -118,7 +154,7 @@ final class Reading {
               ? ""
               : "aeiou".indexOf(mention.relation().charAt(0)) < 0 ? "a " : "an ";
       Clause has = Clause.of(Sentences.in("I have " + article + mention.value()).get(0), List.of());
-      statements(grammar.statement(has.words()), has.words(), writer)
+      statements(match(has.words(), writer), has.words(), writer)
           .forEach(s -> state(s, has, writer));
     }
   }
@@ -144,13 +180,20 @@ final class Reading {
     List<Belief> opposed =
         topic
             .opposite()
-            .map(key -> Beliefs.same(beliefs.about(subject.id(), key), value))
+            .map(other -> Beliefs.same(beliefs.about(subject.id(), other), value))
             .orElse(List.of());
     if (opposed.stream().anyMatch(belief -> belief.time().isAfter(message.time()))) {
       return; // An imported message, which the user has contradicted since.
     }
     if (!statement.isTemporary()) {
       opposed.forEach(this::retract);
+      if (!statement.isLongPast()) {
+        topic.breaks().ifPresent(broken -> endBroken(subject, broken, value));
+      }
+    }
+    String key = statement.keys().get(0);
+    if (same.isEmpty() && (!held.isEmpty() || changes.contains(List.of(subject.id(), "-" + key)))) {
+      changes.add(List.of(subject.id(), "+" + key));
     }
 
     boolean room = held.stream().filter(Belief::pinned).count() < MOST_PINNED_PER_KEY;
@@ -159,6 +202,15 @@ final class Reading {
     beliefs.propose(
         replaces(statement, clause, subject) ? Action.PUT : Action.ADD,
         pinned ? draft.pinned() : draft);
+  }
+
+  private void endBroken(Subject subject, String key, String value) {
+    for (Belief belief : beliefs.about(subject.id(), key)) {
+      Optional<WordList> ruledOut = Lexicon.find("not-" + Word.of(belief.value()).form());
+      if (ruledOut.filter(list -> list.hasPhrase(value)).isPresent()) {
+        retract(belief);
+      }
+    }
   }
 
   private static boolean replaces(Statement statement, Clause clause, Subject subject) {
@@ -183,6 +235,7 @@ final class Reading {
             .flatMap(held -> (value.isEmpty() ? held : choice.apply(held, value)).stream())
             .toList();
     ended.forEach(this::retract);
+    ended.forEach(belief -> changes.add(List.of(subject.id(), "-" + belief.key())));
     // The statement that this ends may yet be imported, with an earlier time.
     if (ended.isEmpty() && !value.isEmpty() && !keys.contains(ANY_KEY)) {
       retract(new Belief(subject.id(), keys.get(0), value, "", message.time(), false));

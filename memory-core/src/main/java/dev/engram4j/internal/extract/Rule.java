@@ -23,6 +23,8 @@ record Rule(Topic topic, List<Step> steps, Optional<String> value, Optional<Stri
    * @param weak whether its rules are too unsure to replace a value
    * @param opposite a key that cannot hold the same value, as dislikes for likes
    * @param lasts how long such a fact holds if the user does not say
+   * @param given what must be known, or have changed, for its rules to apply
+   * @param breaks a key whose values may rule this one out, as a diet does a food
    */
   record Topic(
       List<String> keys,
@@ -31,7 +33,9 @@ record Rule(Topic topic, List<Step> steps, Optional<String> value, Optional<Stri
       boolean weak,
       double importance,
       Optional<String> opposite,
-      Optional<Duration> lasts) {}
+      Optional<Duration> lasts,
+      Optional<String> given,
+      Optional<String> breaks) {}
 
   /** A slot in a rule. What fills it is kept if it has a name. */
   record Step(Slot slot, Optional<String> name, boolean optional) {}

@@ -116,6 +116,7 @@ final class Statement {
   boolean isLongPast() {
     return isPast()
         && (Lexicon.list("long-ago").occursIn(clause)
+            || (Lexicon.list("stage").occursIn(clause) && !Lexicon.list("job").ends(clause))
             || clause.stream().anyMatch(word -> word.form().matches("(19|20)\\d\\d")));
   }
 

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.extract;
 
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -55,6 +56,12 @@ final class WordList {
 
   boolean has(String form) {
     return isAt(List.of(new Word(form, form)), 0);
+  }
+
+  /** Returns whether a whole value, of any case and any number of words, is an entry. */
+  boolean hasPhrase(String value) {
+    List<Word> words = Arrays.stream(value.split(" ", -1)).map(Word::of).toList();
+    return lengthAt(words, 0) == words.size();
   }
 
   /** Returns where the first phrase starts, or -1. */
