@@ -9,6 +9,8 @@
   <description>The smallest Spring AI application. The command line chooses its versions of Spring.</description>
 
   <properties>
+    <spring-boot.version>4.2.0</spring-boot.version>
+    <spring-ai.version>2.0.2</spring-ai.version>
     <maven.compiler.release>17</maven.compiler.release>
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
   </properties>

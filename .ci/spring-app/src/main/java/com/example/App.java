@@ -42,7 +42,7 @@ public class App {
                             .param(ChatMemory.CONVERSATION_ID, conversation))
                 .call()
                 .content();
-        System.out.println(user + ": " + sent.replace('\n', ' '));
+        System.out.println(user + ": " + String.valueOf(sent).replace('\n', ' '));
       }
     };
   }
