@@ -135,7 +135,7 @@ final class Lane {
 
   private void enqueue(MemoryScope owner) {
     synchronized (this) {
-      Optional.ofNullable(deferred.remove(owner)).ifPresent(alarm -> alarm.cancel(false));
+      cancelAlarm(owner);
       if (stopped || !hasRoom()) {
         return;
       }
@@ -186,15 +186,15 @@ final class Lane {
   }
 
   private synchronized void defer(MemoryScope owner, Duration delay) {
+    cancelAlarm(owner);
     if (!stopped && hasRoom()) {
-      Future<?> earlier =
-          deferred.put(
-              owner,
-              timer.schedule(() -> enqueue(owner), delay.toMillis() + 1, TimeUnit.MILLISECONDS));
-      if (earlier != null) {
-        earlier.cancel(false);
-      }
+      deferred.put(
+          owner, timer.schedule(() -> enqueue(owner), delay.toMillis() + 1, TimeUnit.MILLISECONDS));
     }
+  }
+
+  private synchronized void cancelAlarm(MemoryScope owner) {
+    Optional.ofNullable(deferred.remove(owner)).ifPresent(alarm -> alarm.cancel(false));
   }
 
   private synchronized boolean hasRoom() {
@@ -239,6 +239,7 @@ final class Lane {
       OwnerJournal journal = owners.of(owner);
       journal.catchUp();
       Optional<Duration> next = task.isPending(journal) ? task.step(journal, urgency) : Task.DONE;
+      cancelAlarm(owner);
       next.filter(delay -> !delay.isZero()).ifPresent(delay -> defer(owner, delay));
       return next.equals(Task.AGAIN);
     } finally {
