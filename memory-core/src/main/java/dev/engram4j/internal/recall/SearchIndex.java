@@ -1,10 +1,7 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.journal.Episode;
-import dev.engram4j.internal.journal.Serials;
 import java.util.Collection;
-import java.util.HashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -14,9 +11,8 @@ import org.jspecify.annotations.Nullable;
 public final class SearchIndex {
   private static final int EMPTY_BYTES = 768;
 
-  private final Map<Long, IndexedFact> facts = new HashMap<>();
+  private final FactTable facts = new FactTable();
   private EpisodeTable episodes = new EpisodeTable();
-  private long factBytes;
 
   /**
    * Adds an episode, findable by keyword at once. Serials ascend from call to call; places may not.
@@ -28,7 +24,7 @@ public final class SearchIndex {
   /** Adds the sentence of a fact, under {@link dev.engram4j.internal.facts.Fact#serial}. */
   public void addFact(long serial, String text) {
     if (fact(serial) == null) {
-      replaceFact(serial, IndexedFact.of(text));
+      facts.set(serial, IndexedFact.of(text));
     }
   }
 
@@ -39,7 +35,7 @@ public final class SearchIndex {
     if (slot != Threads.NONE) {
       episodes.attach(slot, vectors);
     } else if (fact != null) {
-      replaceFact(serial, fact.with(vectors));
+      facts.set(serial, fact.with(vectors));
     }
   }
 
@@ -52,7 +48,7 @@ public final class SearchIndex {
       if (slot != Threads.NONE) {
         episodes.remove(slot);
       }
-      replaceFact(serial, null);
+      facts.set(serial, null);
     }
     if (episodes.live() < episodes.slots() * 0.75) {
       episodes = episodes.compacted();
@@ -61,7 +57,7 @@ public final class SearchIndex {
 
   /** Estimates the heap in bytes, without the episodes themselves, in constant time. */
   public long weight() {
-    return EMPTY_BYTES + episodes.weight() + factBytes;
+    return EMPTY_BYTES + episodes.weight() + facts.weight();
   }
 
   EpisodeTable episodes() {
@@ -69,12 +65,6 @@ public final class SearchIndex {
   }
 
   @Nullable IndexedFact fact(long serial) {
-    return facts.get(Serials.scatter(serial));
-  }
-
-  private void replaceFact(long serial, @Nullable IndexedFact fact) {
-    long key = Serials.scatter(serial);
-    IndexedFact old = fact == null ? facts.remove(key) : facts.put(key, fact);
-    factBytes += (fact == null ? 0 : fact.weight()) - (old == null ? 0 : old.weight());
+    return facts.get(serial);
   }
 }

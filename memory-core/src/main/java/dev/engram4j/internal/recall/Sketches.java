@@ -3,8 +3,9 @@ package dev.engram4j.internal.recall;
 import java.util.Arrays;
 
 /**
- * The signs of every passage's vector in one array, from which a scan estimates cosines well enough
- * to choose a shortlist. It reads a thirty-second of the memory that a scan of floats would.
+ * The signs of every passage's vector, a column for each 64 dimensions, from which a scan estimates
+ * cosines well enough to choose a shortlist. It reads a thirty-second of the memory that a scan of
+ * floats would.
  */
 final class Sketches {
   /** How many passages' worth of doubt there is about the mean, which a small owner barely has. */
@@ -14,7 +15,7 @@ final class Sketches {
   private static final double MEAN_MAGNITUDE = Math.sqrt(2 / Math.PI);
 
   private float[] sum = new float[0];
-  private long[] signs = new long[0];
+  private long[][] signs = new long[0][];
   private int[] slots = new int[0];
   private int size;
 
@@ -26,14 +27,18 @@ final class Sketches {
   void add(int slot, Vectors vectors) {
     if (size == 0) {
       sum = new float[vectors.dimensions()];
+      signs = new long[VectorMath.longsFor(sum.length)][slots.length];
     }
-    int width = VectorMath.longsFor(sum.length);
     for (int p = 0; p < vectors.passages(); p++) {
       if (size == slots.length) {
         slots = Arrays.copyOf(slots, size + size / 2 + 4);
-        signs = Arrays.copyOf(signs, slots.length * width);
+        Arrays.setAll(signs, w -> Arrays.copyOf(signs[w], slots.length));
       }
-      vectors.writeSigns(p, signs, size * width);
+      long[] row = new long[signs.length];
+      vectors.writeSigns(p, row, 0);
+      for (int w = 0; w < row.length; w++) {
+        signs[w][size] = row[w];
+      }
       vectors.addTo(sum, 1, p);
       slots[size++] = slot;
     }
@@ -63,30 +68,25 @@ final class Sketches {
       total += (int) level;
     }
     float scale = (float) (step / Math.sqrt(sum.length) / MEAN_MAGNITUDE);
+    int[] against = new int[size];
+    for (int w = 0; w < width; w++) {
+      addAgainst(signs[w], negative[w], low[w], high[w], against);
+    }
     for (int p = 0; p < size; p++) {
-      // With the default model's width as a constant, the JIT unrolls the inner loop.
-      int against =
-          width == 6
-              ? against(p * 6, 6, negative, low, high)
-              : against(p * width, width, negative, low, high);
-      float cosine = (total - 2 * against) * scale;
-      if (cosine > bySlot[slots[p]]) {
-        bySlot[slots[p]] = cosine;
-      }
+      bySlot[slots[p]] = Math.max(bySlot[slots[p]], (total - 2 * against[p]) * scale);
     }
   }
 
-  /** Sums the query's magnitudes over the dimensions in which a passage has the other sign. */
-  private int against(int start, int width, long[] negative, long[] low, long[] high) {
-    int against = 0;
-    for (int w = 0; w < width; w++) {
-      long differing = signs[start + w] ^ negative[w];
-      against += Long.bitCount(differing & low[w]) + 2 * Long.bitCount(differing & high[w]);
+  /** Adds the query's magnitudes in those of 64 dimensions where a passage has the other sign. */
+  private static void addAgainst(long[] column, long negative, long low, long high, int[] against) {
+    for (int p = 0; p < against.length; p++) {
+      long differing = column[p] ^ negative;
+      against[p] += Long.bitCount(differing & low) + 2 * Long.bitCount(differing & high);
     }
-    return against;
   }
 
   long weight() {
-    return (long) signs.length * Long.BYTES + (long) (slots.length + sum.length) * Integer.BYTES;
+    return (long) signs.length * slots.length * Long.BYTES
+        + (long) (slots.length + sum.length) * Integer.BYTES;
   }
 }
