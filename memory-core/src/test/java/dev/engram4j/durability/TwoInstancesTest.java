@@ -152,6 +152,22 @@ class TwoInstancesTest {
   }
 
   @Test
+  void aFactStaysIfTheWriteThatWouldEndItFails() {
+    one.record(CHAT, "I jog every morning.", "Good.");
+    nextAppend.set(
+        call -> {
+          throw Fixtures.fault();
+        });
+
+    assertThatThrownBy(() -> one.record(CHAT, "I no longer jog.", "Noted."))
+        .isInstanceOf(EngramException.class);
+    assertThat(one.facts(ANN).list()).hasSize(1).isEqualTo(two.facts(ANN).list());
+
+    one.record(CHAT, "I no longer jog.", "Noted.");
+    assertThat(two.facts(ANN).list()).isEmpty();
+  }
+
+  @Test
   void aWriteWhoseReplyWasLostIsNotDoubledByItsRetryOnEitherInstance() {
     List<EpisodeDraft> note = List.of(EpisodeDraft.user("Book room 3"));
     nextAppend.set(
