@@ -1,5 +1,6 @@
 package dev.engram4j.internal.extract;
 
+import dev.engram4j.internal.Resources;
 import dev.engram4j.internal.extract.Rule.Match;
 import dev.engram4j.internal.extract.Rule.Step;
 import dev.engram4j.internal.extract.Rule.Topic;
@@ -13,7 +14,7 @@ import java.util.function.Predicate;
 
 /** The rules of {@code grammar.txt}, which describes its own format. The first that fits wins. */
 final class Grammar {
-  static final Grammar ENGLISH = new Grammar(Resources.text("grammar.txt"));
+  static final Grammar ENGLISH = new Grammar(Resources.text(Grammar.class, "grammar.txt"));
 
   private final List<Rule> statements = new ArrayList<>();
   private final List<Rule> endings = new ArrayList<>();

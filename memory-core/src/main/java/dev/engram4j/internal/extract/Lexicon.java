@@ -1,5 +1,6 @@
 package dev.engram4j.internal.extract;
 
+import dev.engram4j.internal.Resources;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -8,7 +9,8 @@ import java.util.Optional;
 
 /** The named word lists of {@code lexicon.txt}, which describes its own format. */
 final class Lexicon {
-  private static final Map<String, WordList> LISTS = parse(Resources.text("lexicon.txt"));
+  private static final Map<String, WordList> LISTS =
+      parse(Resources.text(Lexicon.class, "lexicon.txt"));
 
   private Lexicon() {}
 

@@ -12,6 +12,7 @@ import dev.engram4j.EpisodicEntry;
 import dev.engram4j.FactDraft;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.Resources;
 import dev.engram4j.spi.FactExtractor;
 import dev.engram4j.spi.FactProposal;
 import dev.engram4j.spi.LanguageModel;
@@ -32,7 +33,8 @@ import java.util.stream.Stream;
  * message that it cites, so that neither the model's invention nor the assistant's words pass.
  */
 public final class ModelExtractor implements FactExtractor {
-  private static final String INSTRUCTIONS = Resources.text("extraction-prompt.txt");
+  private static final String INSTRUCTIONS =
+      Resources.text(ModelExtractor.class, "extraction-prompt.txt");
   private static final Pattern NOT_WORDS = Pattern.compile("[^\\p{L}\\p{N}]+");
   private static final int INPUT_CHARS = 24_000;
   private static final int USER_CHARS = 4_000;

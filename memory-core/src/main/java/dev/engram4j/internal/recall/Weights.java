@@ -2,7 +2,7 @@ package dev.engram4j.internal.recall;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.engram4j.internal.recall.text.Resources;
+import dev.engram4j.internal.Resources;
 import java.util.EnumMap;
 import java.util.Iterator;
 import java.util.List;

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.FactDraft;
+import dev.engram4j.internal.Resources;
 import dev.engram4j.spi.FactProposal;
 import dev.engram4j.spi.FactProposal.Action;
 import java.time.Instant;
@@ -216,7 +217,7 @@ class LocalExtractorTest {
   @Test
   void noJumbleOfTheGrammarsOwnWordsThrows() {
     String[] words =
-        (Resources.text("grammar.txt").replaceAll("[|_{}<>\\[\\]]", " ")
+        (Resources.text(LocalExtractorTest.class, "grammar.txt").replaceAll("[|_{}<>\\[\\]]", " ")
                 + " I my not , . 's ' ( ) : yesterday ago no longer stopped Ann sister's dog"
                     .repeat(40))
             .split("\\s+", -1);

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.recall.text;
 
+import dev.engram4j.internal.Resources;
 import java.util.Arrays;
 import org.apache.lucene.analysis.CharArrayMap;
 
