@@ -8,6 +8,7 @@ import dev.engram4j.Query;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
+import dev.engram4j.SemanticFact;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.Embedding;
 import java.util.List;
@@ -19,6 +20,19 @@ import org.junit.jupiter.params.provider.ValueSource;
 
 class RelevanceTest extends RecallFixture {
   private static final String FILLER = "The committee went through the quarterly budget again. ";
+
+  @Test
+  void amongHundredsOfFactsThoseThatBearOnTheQuestionAreFoundByMeaning() {
+    memory.facts(ANN).put("pet", "a labrador puppy");
+    List<String> things = List.of("invoice", "train", "shelf", "meeting", "song", "router");
+    for (int i = 0; i < 240; i++) {
+      memory.facts(ANN).put(things.get(i % things.size()) + "-" + i, "number " + 7 * i);
+    }
+
+    assertThat(recall("Which food is best for my dog?").facts())
+        .extracting(SemanticFact::key)
+        .containsExactly("pet");
+  }
 
   @ParameterizedTest
   @ValueSource(

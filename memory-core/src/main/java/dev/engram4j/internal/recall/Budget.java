@@ -32,6 +32,7 @@ final class Budget {
           new Detail(140, 0, 0),
           new Detail(80, 0, 0));
 
+  private static final int FIRST_STRIDE = 4;
   private static final int FACT_CHARS = 500;
 
   // The shares of the budget that facts may fill while there are episodes to show.
@@ -40,13 +41,15 @@ final class Budget {
 
   private final Question question;
   private final Excerpts excerpts;
+  private final Block block;
   private final int budget;
-  private final List<Shown> factLines = new ArrayList<>();
+  private final List<String> factLines = new ArrayList<>();
   private final List<Hit> factHits = new ArrayList<>();
 
   private Budget(Question question, Excerpts excerpts) {
     this.question = question;
     this.excerpts = excerpts;
+    this.block = new Block(question.now());
     this.budget = question.profile().budget();
   }
 
@@ -62,14 +65,15 @@ final class Budget {
     long used = 0;
     for (Scored fact : facts) {
       Line line = fact.found().line();
-      Shown shown = new Shown(line, excerpts.best(line, FACT_CHARS));
-      int tokens = question.tokenCounter().applyAsInt(Block.fact(question.now(), shown));
+      String passage = excerpts.best(line, FACT_CHARS);
+      String shown = block.fact(line.memory(), passage);
+      int tokens = question.tokenCounter().applyAsInt(shown);
       boolean pinned = line.memory() instanceof SemanticFact f && f.isPinned();
       double share = !leaveRoom ? 1 : pinned || factLines.isEmpty() ? PINNED_SHARE : FACT_SHARE;
       if (used + tokens <= share * budget) {
         used += tokens;
         factLines.add(shown);
-        factHits.add(new RecalledHit(fact, shown.passage(), List.of()));
+        factHits.add(new RecalledHit(fact, passage, List.of()));
       }
     }
     while (!factLines.isEmpty() && render(List.of(), DETAILS.get(0)).tokens() > budget) {
@@ -86,15 +90,12 @@ final class Budget {
             render(
                 episodes.subList(0, episodes.size() - Math.max(0, step - least)),
                 DETAILS.get(Math.min(step, least)));
-    Recollection fitting = atStep.apply(0);
-    if (fitting.tokens() <= budget) {
-      return fitting;
-    }
-    int tooLarge = 0;
+    int tooLarge = -1;
     int fits = least + episodes.size();
-    fitting = atStep.apply(fits);
+    Recollection fitting = null;
     while (fits - tooLarge > 1) {
-      int step = (tooLarge + fits) >>> 1;
+      // Most blocks fit within a few steps, so the search begins among those.
+      int step = Math.min((tooLarge + fits) / 2, tooLarge + FIRST_STRIDE + Math.max(0, tooLarge));
       Recollection tried = atStep.apply(step);
       if (tried.tokens() <= budget) {
         fits = step;
@@ -103,7 +104,7 @@ final class Budget {
         tooLarge = step;
       }
     }
-    return fitting;
+    return fitting == null ? atStep.apply(fits) : fitting;
   }
 
   private Recollection render(List<Scored> episodes, Detail detail) {
@@ -131,7 +132,7 @@ final class Budget {
       }
       hits.add(new RecalledHit(episodes.get(rank), passage, List.copyOf(surrounding)));
     }
-    String prompt = Block.of(question.now(), factLines, lines);
+    String prompt = block.of(factLines, lines);
     int tokens = prompt.isEmpty() ? 0 : question.tokenCounter().applyAsInt(prompt);
     return new Recalled(List.copyOf(hits), prompt, tokens);
   }

@@ -37,6 +37,10 @@ final class DateMatch {
             : Threads.NONE;
   }
 
+  boolean namesAnyTime() {
+    return starts.length > 0 || lastThread != Threads.NONE;
+  }
+
   /** Returns whether an episode happened on a named day, or in the conversation "last time". */
   boolean isWithin(int slot) {
     long second = table.second(slot);

@@ -117,6 +117,7 @@ final class EpisodeRanker {
     return new Line(
         match.table.episode(slot),
         match.table.vectors(slot),
+        match.form(slot).wording(),
         before == Threads.NONE ? null : match.table.episode(before),
         match.endings(slot));
   }

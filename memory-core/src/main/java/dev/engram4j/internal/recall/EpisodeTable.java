@@ -17,7 +17,7 @@ import org.jspecify.annotations.Nullable;
  * slots reads is in primitive arrays. A removed episode leaves its slot empty.
  */
 final class EpisodeTable {
-  private static final int SLOT_BYTES = 72;
+  private static final int SLOT_BYTES = 84;
   private static final int SPEAKER_BYTES = 80;
 
   private final Postings postings = new Postings();
@@ -33,6 +33,7 @@ final class EpisodeTable {
   private Form[] forms = new Form[0];
   private boolean[] answers = new boolean[0];
   private int[] speakers = new int[0];
+  private @Nullable String[] topics = new String[0];
   private int slots;
   private int live;
   private long words;
@@ -63,16 +64,14 @@ final class EpisodeTable {
     serials[slot] = episode.serial();
     seconds[slot] = episode.time().getEpochSecond();
     speakers[slot] = episode.speaker().map(this::numberSpeaker).orElse(0);
+    topics[slot] = episode.scope().topic().orElse(null);
     threads.add(slot, episode, lengths[slot], other -> episode(other).place() > episode.place());
     words += lengths[slot];
     live++;
   }
 
   void attach(int slot, Vectors given) {
-    if (vectors[slot] != null || given.passages() == 0) {
-      return;
-    }
-    if (sketches.dimensions() == 0 || sketches.dimensions() == given.dimensions()) {
+    if (vectors[slot] == null && sketches.accepts(given)) {
       vectors[slot] = given;
       vectorBytes += given.weight();
       sketches.add(slot, given);
@@ -85,6 +84,7 @@ final class EpisodeTable {
     threads.remove(slot, lengths[slot]);
     episodes[slot] = null;
     vectors[slot] = null;
+    topics[slot] = null;
     words -= lengths[slot];
     live--;
   }
@@ -151,6 +151,10 @@ final class EpisodeTable {
     return answers[slot];
   }
 
+  boolean isAbout(int slot, String topic) {
+    return topic.equals(topics[slot]);
+  }
+
   boolean haveOneAuthor(int slot, int other) {
     return speakers[slot] == speakers[other] && episode(slot).role() == episode(other).role();
   }
@@ -205,5 +209,6 @@ final class EpisodeTable {
     forms = Arrays.copyOf(forms, capacity);
     answers = Arrays.copyOf(answers, capacity);
     speakers = Arrays.copyOf(speakers, capacity);
+    topics = Arrays.copyOf(topics, capacity);
   }
 }

@@ -4,10 +4,10 @@ import dev.engram4j.internal.facts.Fact;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.stream.Collectors;
 
 /**
  * Finds one owner's facts that are pinned or bear on the question. A fact is a short sentence in
@@ -15,7 +15,6 @@ import java.util.stream.Collectors;
  */
 final class FactRanker {
   private static final double FLOOR_SHARE = 0.8;
-  private static final double LEAST_COSINE = 0.1;
   private static final int MOST_UNPINNED = 24;
 
   /** Turns evidence into the logarithm of a relevance, on about the scale of episodes. */
@@ -27,27 +26,7 @@ final class FactRanker {
   private FactRanker() {}
 
   static List<Found> search(Match match) {
-    Floor floor = new Floor(match);
-    double least = FLOOR_SHARE * match.inquiry.question().profile().floor();
-    List<Weighed> all = new ArrayList<>();
-    Map<Siblings, Double> best = new HashMap<>();
-    for (Fact fact : match.corpus.facts()) {
-      double evidence = evidence(match, floor, fact);
-      all.add(new Weighed(fact, evidence));
-      if (evidence >= least) {
-        best.merge(Siblings.of(fact), evidence, Math::max);
-      }
-    }
-    Set<String> keys = best.keySet().stream().map(Siblings::key).collect(Collectors.toSet());
-    List<Weighed> kept = new ArrayList<>();
-    for (Weighed own : all) {
-      Double sibling = keys.contains(own.fact().key()) ? best.get(Siblings.of(own.fact())) : null;
-      if (sibling != null) {
-        kept.add(new Weighed(own.fact(), Math.max(own.evidence(), SIBLING * sibling)));
-      } else if (own.fact().isPinned()) {
-        kept.add(own);
-      }
-    }
+    List<Weighed> kept = relevantOrPinned(match);
     kept.sort(Comparator.comparingDouble(Weighed::evidence).reversed());
     Boosts boosts = new Boosts(match.inquiry.question(), match.corpus);
     List<Found> found = new ArrayList<>();
@@ -55,7 +34,7 @@ final class FactRanker {
     for (Weighed one : kept) {
       if (one.fact().isPinned() || unpinned++ < MOST_UNPINNED) {
         double log = STEEPNESS * one.evidence();
-        Line line = new Line(one.fact(), null, null, List.of());
+        Line line = new Line(one.fact(), null, 0, null, List.of());
         found.add(
             new Found(
                 Math.exp(log),
@@ -68,28 +47,29 @@ final class FactRanker {
     return found;
   }
 
-  private static double evidence(Match match, Floor floor, Fact fact) {
-    IndexedFact indexed = match.corpus.index().fact(fact.serial());
-    if (indexed == null) {
-      return 0;
+  private static List<Weighed> relevantOrPinned(Match match) {
+    List<Fact> facts = match.corpus.facts();
+    double least = FLOOR_SHARE * match.inquiry.question().profile().floor();
+    double[] evidence = new FactMatch(match).evidence();
+    Map<Siblings, Double> best = new HashMap<>();
+    Set<String> keys = new HashSet<>();
+    for (int i = 0; i < evidence.length; i++) {
+      if (evidence[i] >= least) {
+        best.merge(Siblings.of(facts.get(i)), evidence[i], Math::max);
+        keys.add(facts.get(i).key());
+      }
     }
-    List<Term> terms = match.keywords.terms();
-    int held = 0;
-    for (int t = 0; t < terms.size(); t++) {
-      held |= indexed.holds(terms.get(t).word().term()) ? 1 << t : 0;
+    List<Weighed> kept = new ArrayList<>();
+    for (int i = 0; i < evidence.length; i++) {
+      Fact fact = facts.get(i);
+      Double sibling = keys.contains(fact.key()) ? best.get(Siblings.of(fact)) : null;
+      if (sibling != null) {
+        kept.add(new Weighed(fact, Math.max(evidence[i], SIBLING * sibling)));
+      } else if (fact.isPinned()) {
+        kept.add(new Weighed(fact, evidence[i]));
+      }
     }
-
-    Vectors vectors = indexed.vectors();
-    float[] meaning = match.inquiry.meaning();
-    if (vectors == null || meaning == null || meaning.length != vectors.dimensions()) {
-      return floor.evidence(held);
-    }
-    double cosine = vectors.bestDot(meaning);
-    double evidence = floor.evidence(cosine, held);
-    return cosine < LEAST_COSINE
-        ? evidence
-        : Math.max(
-            evidence, floor.ofSynonym(cosine, held, vectors.tokens(), match.corpus.facts().size()));
+    return kept;
   }
 
   private record Weighed(Fact fact, double evidence) {}

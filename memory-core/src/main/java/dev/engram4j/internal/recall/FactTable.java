@@ -1,52 +1,106 @@
 package dev.engram4j.internal.recall;
 
+import dev.engram4j.internal.recall.text.Trait;
+import dev.engram4j.internal.recall.text.Word;
+import dev.engram4j.internal.recall.text.Words;
 import java.util.Arrays;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Indexed facts by serial. Every recall looks up every current fact, and a hash map's scattered
- * nodes made that a tenth of its time.
+ * The sentences of an owner's facts in columns, a slot for each in the order of their serials. A
+ * removed fact leaves its slot empty.
  */
 final class FactTable {
-  private long[] serials = new long[0];
-  private @Nullable IndexedFact[] facts = new IndexedFact[0];
-  private int size;
-  private long weight;
+  static final int NONE = -1;
 
-  @Nullable IndexedFact get(long serial) {
-    int at = Arrays.binarySearch(serials, 0, size, serial);
-    return at < 0 ? null : facts[at];
+  private static final int SLOT_BYTES = 16;
+
+  private final Postings postings = new Postings();
+  private final Sketches sketches = new Sketches();
+
+  private long[] serials = new long[0];
+  private @Nullable String[] texts = new String[0];
+  private @Nullable Vectors[] vectors = new Vectors[0];
+  private int slots;
+  private int live;
+  private long vectorBytes;
+
+  void add(long serial, String text) {
+    if (slots == serials.length) {
+      serials = Arrays.copyOf(serials, EpisodeTable.grown(slots));
+      texts = Arrays.copyOf(texts, serials.length);
+      vectors = Arrays.copyOf(vectors, serials.length);
+    }
+    int slot = slots++;
+    serials[slot] = serial;
+    texts[slot] = text;
+    for (Word word : Words.of(text)) {
+      if (!word.is(Trait.STOP)) {
+        postings.add(word.term(), slot);
+      }
+    }
+    live++;
   }
 
-  /** Sets a serial's fact, or with null removes it. */
-  void set(long serial, @Nullable IndexedFact fact) {
-    int at = Arrays.binarySearch(serials, 0, size, serial);
-    if (at < 0 && fact == null) {
-      return;
+  void attach(int slot, Vectors given) {
+    if (vectors[slot] == null && sketches.accepts(given)) {
+      vectors[slot] = given;
+      vectorBytes += given.weight();
+      sketches.add(slot, given);
     }
-    at = at < 0 ? insert(-at - 1, serial) : at;
-    weight += weigh(fact) - weigh(facts[at]);
-    facts[at] = fact;
+  }
+
+  void remove(int slot) {
+    Vectors removed = vectors[slot];
+    vectorBytes -= removed == null ? 0 : removed.weight();
+    texts[slot] = null;
+    vectors[slot] = null;
+    live--;
+  }
+
+  /** Returns a table of the same facts without empty slots. */
+  FactTable compacted() {
+    FactTable copy = new FactTable();
+    for (int slot = 0; slot < slots; slot++) {
+      String text = texts[slot];
+      Vectors kept = vectors[slot];
+      if (text != null) {
+        copy.add(serials[slot], text);
+      }
+      if (kept != null) {
+        copy.attach(copy.slots - 1, kept);
+      }
+    }
+    return copy;
+  }
+
+  /** Returns the slot of a fact, or {@link #NONE}. */
+  int slotOf(long serial) {
+    int slot = Arrays.binarySearch(serials, 0, slots, serial);
+    return slot >= 0 && texts[slot] != null ? slot : NONE;
+  }
+
+  int slots() {
+    return slots;
+  }
+
+  int live() {
+    return live;
+  }
+
+  @Nullable Vectors vectors(int slot) {
+    return vectors[slot];
+  }
+
+  Postings postings() {
+    return postings;
+  }
+
+  Sketches sketches() {
+    return sketches;
   }
 
   long weight() {
-    return weight;
-  }
-
-  private int insert(int at, long serial) {
-    if (size == serials.length) {
-      serials = Arrays.copyOf(serials, size + size / 2 + 4);
-      facts = Arrays.copyOf(facts, serials.length);
-    }
-    System.arraycopy(serials, at, serials, at + 1, size - at);
-    System.arraycopy(facts, at, facts, at + 1, size - at);
-    size++;
-    serials[at] = serial;
-    facts[at] = null;
-    return at;
-  }
-
-  private static long weigh(@Nullable IndexedFact fact) {
-    return fact == null ? 0 : fact.weight();
+    return (long) serials.length * SLOT_BYTES + vectorBytes + postings.weight() + sketches.weight();
   }
 }

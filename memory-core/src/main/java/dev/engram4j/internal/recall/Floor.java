@@ -107,7 +107,7 @@ final class Floor {
   }
 
   private double share(int terms) {
-    return subjects == 0
+    return (terms & subjects) == 0
         ? 0
         : match.keywords.weightOf(terms & subjects) / match.keywords.weightOf(subjects);
   }

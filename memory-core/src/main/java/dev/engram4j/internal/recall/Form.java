@@ -14,16 +14,20 @@ import java.util.List;
  * @param names how many capitalised words it has within sentences
  * @param asking the share of its text that is questions
  * @param isWish whether a user says in it how things should always or never be
+ * @param wording a hash of its words in order, apart from case, punctuation, inflection and
+ *     fillers; 0 if that leaves none
  */
-record Form(int traits, int names, float asking, boolean isWish) {
+record Form(int traits, int names, float asking, boolean isWish, long wording) {
 
   static Form of(Episode episode, List<Word> words) {
     String text = episode.text();
     int traits = 0;
     int names = 0;
     boolean isWish = false;
+    long wording = 0;
     for (Word word : words) {
       traits |= word.traits();
+      wording = word.is(Trait.FILLER) ? wording : Long.rotateLeft(wording * 31, 17) + word.term();
       int start = word.start();
       boolean withinSentence =
           start > 1 && text.charAt(start - 1) == ' ' && Character.isLetter(text.charAt(start - 2));
@@ -32,7 +36,8 @@ record Form(int traits, int names, float asking, boolean isWish) {
       }
       isWish |= word.is(Trait.WISH) && opensWish(text, start);
     }
-    return new Form(traits, names, askingShare(text), isWish && episode.role() == Role.USER);
+    return new Form(
+        traits, names, askingShare(text), isWish && episode.role() == Role.USER, wording);
   }
 
   /** Returns whether an episode is the model's prose, as opposed to a step or a summary. */

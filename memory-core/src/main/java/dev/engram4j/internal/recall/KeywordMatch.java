@@ -81,7 +81,11 @@ final class KeywordMatch {
 
   /** Returns the same for the whole thread of an episode. */
   float threadScore(int slot) {
-    return threadScores[table.threads().of(slot)];
+    return scoreOfThread(table.threads().of(slot));
+  }
+
+  float scoreOfThread(int thread) {
+    return threadScores[thread];
   }
 
   /** Returns a bit for each term that an episode holds. */
@@ -101,6 +105,10 @@ final class KeywordMatch {
       weight += terms.get(Integer.numberOfTrailingZeros(rest)).weight();
     }
     return weight;
+  }
+
+  boolean namesAnySpeaker() {
+    return namedSpeakers.length > 0;
   }
 
   /** Returns 1 if the question names an episode's speaker first, less if later, and else 0. */

@@ -8,12 +8,14 @@ import org.jspecify.annotations.Nullable;
 /**
  * A memory as the block may show it.
  *
+ * @param wording see {@link Form#wording}; 0 for a fact
  * @param follows the episode just before it in its conversation
  * @param endings what it says that no longer holds
  */
 record Line(
     MemoryItem memory,
     @Nullable Vectors vectors,
+    long wording,
     @Nullable MemoryItem follows,
     List<Ending> endings) {
   boolean outdated() {

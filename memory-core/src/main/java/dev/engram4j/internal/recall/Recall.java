@@ -1,6 +1,5 @@
 package dev.engram4j.internal.recall;
 
-import dev.engram4j.EpisodicEntry;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
@@ -106,7 +105,7 @@ public final class Recall {
           elsewhere
               ? fromElsewhere < profile.reach()
               : chosen.size() - fromElsewhere < profile.limit() - kept;
-      if (hasRoom && duplicates.isNew((EpisodicEntry) next.found().memory())) {
+      if (hasRoom && duplicates.isNew(next.found().line())) {
         chosen.add(next);
         fromElsewhere += elsewhere ? 1 : 0;
       }

@@ -2,16 +2,18 @@ package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.journal.Episode;
 import java.util.Collection;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One owner's keyword postings and vectors. The caller lets either one thread change it or many
  * threads search it.
  */
 public final class SearchIndex {
-  private static final int EMPTY_BYTES = 768;
+  private static final int EMPTY_BYTES = 1_024;
 
-  private final FactTable facts = new FactTable();
+  /** A table with fewer of its slots in use is rebuilt. */
+  private static final double SPARSE = 0.75;
+
+  private FactTable facts = new FactTable();
   private EpisodeTable episodes = new EpisodeTable();
 
   /**
@@ -21,21 +23,23 @@ public final class SearchIndex {
     episodes.add(episode);
   }
 
-  /** Adds the sentence of a fact, under {@link dev.engram4j.internal.facts.Fact#serial}. */
+  /**
+   * Adds the sentence of a fact, under {@link dev.engram4j.internal.facts.Fact#serial}. Serials
+   * ascend from call to call.
+   */
   public void addFact(long serial, String text) {
-    if (fact(serial) == null) {
-      facts.set(serial, IndexedFact.of(text));
-    }
+    facts.add(serial, text);
   }
 
   /** Gives an episode or fact its vectors. An unknown serial, or a second call, changes nothing. */
   public void attach(long serial, Vectors vectors) {
-    int slot = episodes.slotOf(serial);
-    IndexedFact fact = fact(serial);
-    if (slot != Threads.NONE) {
-      episodes.attach(slot, vectors);
-    } else if (fact != null) {
-      facts.set(serial, fact.with(vectors));
+    int episode = episodes.slotOf(serial);
+    if (episode != Threads.NONE) {
+      episodes.attach(episode, vectors);
+    }
+    int fact = facts.slotOf(serial);
+    if (fact != FactTable.NONE) {
+      facts.attach(fact, vectors);
     }
   }
 
@@ -44,14 +48,20 @@ public final class SearchIndex {
    */
   public void remove(Collection<Long> serials) {
     for (long serial : serials) {
-      int slot = episodes.slotOf(serial);
-      if (slot != Threads.NONE) {
-        episodes.remove(slot);
+      int episode = episodes.slotOf(serial);
+      if (episode != Threads.NONE) {
+        episodes.remove(episode);
       }
-      facts.set(serial, null);
+      int fact = facts.slotOf(serial);
+      if (fact != FactTable.NONE) {
+        facts.remove(fact);
+      }
     }
-    if (episodes.live() < episodes.slots() * 0.75) {
+    if (episodes.live() < episodes.slots() * SPARSE) {
       episodes = episodes.compacted();
+    }
+    if (facts.live() < facts.slots() * SPARSE) {
+      facts = facts.compacted();
     }
   }
 
@@ -64,7 +74,7 @@ public final class SearchIndex {
     return episodes;
   }
 
-  @Nullable IndexedFact fact(long serial) {
-    return facts.get(serial);
+  FactTable facts() {
+    return facts;
   }
 }

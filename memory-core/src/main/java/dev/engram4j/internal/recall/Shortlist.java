@@ -1,9 +1,7 @@
 package dev.engram4j.internal.recall;
 
-import dev.engram4j.MemoryScope;
-import dev.engram4j.RecallProfile;
-import java.util.Comparator;
-import java.util.PriorityQueue;
+import java.util.Arrays;
+import java.util.Optional;
 import java.util.function.IntPredicate;
 
 /**
@@ -22,63 +20,98 @@ record Shortlist(
   private static final int PER_HIT = 10;
   private static final int PER_HIT_WHEN_AMPLE = 4;
 
+  /** Room for those that are left out because the window holds them. */
+  private static final int SPARE = 30;
+
   /** Any more, and a long run would fill the list with its own steps. */
   private static final float MOST_HEAD_START = 2;
 
   /** Returns slots that may be hits, the most promising first. */
   int[] among(IntPredicate mayHit) {
-    Threads threads = table.threads();
-    RecallProfile profile = inquiry.question().profile();
-    MemoryScope scope = inquiry.question().scope();
-    long hits = profile.limit();
-    long size =
+    long hits = inquiry.question().profile().limit();
+    long wanted =
         Math.max(Math.max(LEAST, Math.min(AMPLE, PER_HIT * hits)), PER_HIT_WHEN_AMPLE * hits);
-    int currentThread = threads.of(scope);
-    float inThread = Math.min(MOST_HEAD_START, (float) Math.log(profile.conversationBoost()));
-    float inTopic = scope.topic().isPresent() ? (float) Math.log(profile.topicBoost()) : 0;
-    float assistant = inquiry.has(Inquiry.Cue.YOUR_WORDS) ? 0.5f : -2;
+    int size = (int) Math.min(wanted, table.slots());
+    if (size == 0) {
+      return new int[0];
+    }
+    float[] scores = scores();
+    // The test reads the episode itself, which is slow, and mostly passes: so it comes last, unless
+    // that leaves too few.
+    int[] leading = best(scores, size + SPARE, table::isLive);
+    int[] passed = new int[size];
+    int count = 0;
+    for (int rank = 0; rank < leading.length && count < size; rank++) {
+      if (mayHit.test(leading[rank])) {
+        passed[count++] = leading[rank];
+      }
+    }
+    return count == size || leading.length < size + SPARE
+        ? Arrays.copyOf(passed, count)
+        : best(scores, size, mayHit);
+  }
 
+  private static int[] best(float[] scores, int size, IntPredicate eligible) {
+    Best best = new Best(size);
+    for (int slot = scores.length - 1; slot >= 0; slot--) {
+      if (scores[slot] > best.bar() && eligible.test(slot)) {
+        best.offer(slot, scores[slot]);
+      }
+    }
+    return best.numbers();
+  }
+
+  private float[] scores() {
+    Threads threads = table.threads();
+    float[] ofThread = threadScores();
+    float assistant = inquiry.has(Inquiry.Cue.YOUR_WORDS) ? 0.5f : -2;
     float[] own = new float[table.slots()];
     for (int slot = 0; slot < own.length; slot++) {
       own[slot] = 8 * meaning.estimate(slot) + 7 * keywords.score(slot);
     }
-    PriorityQueue<Entry> best = new PriorityQueue<>(Comparator.comparingDouble(Entry::score));
-    float bar = Float.NEGATIVE_INFINITY;
-    // Newest first, so that of equal episodes the newer ones stay.
-    for (int slot = own.length - 1; slot >= 0; slot--) {
+    float[] scores = new float[own.length];
+    for (int slot = 0; slot < own.length; slot++) {
       int before = threads.previous(slot);
-      float score =
+      scores[slot] =
           own[slot]
               + 0.4f * at(own, before)
               + 0.2f * (at(own, threads.previous(before)) + at(own, threads.next(slot)))
-              + 3 * keywords.threadScore(slot)
-              + 2 * keywords.namesSpeaker(slot)
-              + (dates.isWithin(slot) ? 3 : 3 * dates.soonAfter(slot))
-              + (table.isAnswer(slot) ? assistant : 0)
-              + (threads.of(slot) == currentThread ? inThread : 0);
-      if (score + inTopic <= bar || !table.isLive(slot)) {
-        continue;
-      }
-      score +=
-          inTopic != 0 && table.episode(slot).scope().topic().equals(scope.topic()) ? inTopic : 0;
-      if (score > bar && mayHit.test(slot)) {
-        best.add(new Entry(slot, score));
-        if (best.size() > size) {
-          best.remove();
-          bar = best.element().score();
-        }
-      }
+              + ofThread[threads.of(slot)]
+              + (table.isAnswer(slot) ? assistant : 0);
     }
-    int[] slots = new int[best.size()];
-    for (int i = slots.length - 1; i >= 0; i--) {
-      slots[i] = best.remove().slot();
+    addWhatIsNamed(scores);
+    return scores;
+  }
+
+  private float[] threadScores() {
+    float[] scores = new float[table.threads().count()];
+    for (int thread = 0; thread < scores.length; thread++) {
+      scores[thread] = 3 * keywords.scoreOfThread(thread);
     }
-    return slots;
+    int current = table.threads().of(inquiry.question().scope());
+    if (current != Threads.NONE) {
+      double boost = inquiry.question().profile().conversationBoost();
+      scores[current] += Math.min(MOST_HEAD_START, (float) Math.log(boost));
+    }
+    return scores;
+  }
+
+  /** Most questions name no speaker, day or topic, and are spared these passes. */
+  private void addWhatIsNamed(float[] scores) {
+    for (int slot = 0; keywords.namesAnySpeaker() && slot < scores.length; slot++) {
+      scores[slot] += 2 * keywords.namesSpeaker(slot);
+    }
+    for (int slot = 0; dates.namesAnyTime() && slot < scores.length; slot++) {
+      scores[slot] += dates.isWithin(slot) ? 3 : 3 * dates.soonAfter(slot);
+    }
+    Optional<String> topic = inquiry.question().scope().topic();
+    float inTopic = (float) Math.log(inquiry.question().profile().topicBoost());
+    for (int slot = 0; topic.isPresent() && slot < scores.length; slot++) {
+      scores[slot] += table.isAbout(slot, topic.get()) ? inTopic : 0;
+    }
   }
 
   private static float at(float[] scores, int slot) {
     return slot == Threads.NONE ? 0 : scores[slot];
   }
-
-  private record Entry(int slot, float score) {}
 }

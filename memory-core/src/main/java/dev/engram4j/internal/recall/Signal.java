@@ -20,7 +20,10 @@ public enum Signal {
   MEANING_BEFORE(PASSAGES, (m, s) -> m.meaning.of(m.before(s)).distinct()),
   CONVERSATION_MEANING(PASSAGES, (m, s) -> m.meaning.threadEstimate(s)),
   SIMILAR_WORDS(TOKENS, (m, s) -> m.keywords.breadth() * m.tokens.around(s, 0, 0)),
-  SIMILAR_WORDS_AROUND(TOKENS, (m, s) -> m.keywords.breadth() * m.tokens.around(s, 4, 2)),
+  SIMILAR_WORDS_AROUND(
+      TOKENS,
+      (m, s) ->
+          m.keywords.breadth() * m.tokens.around(s, TokenMatch.FAR_BEFORE, TokenMatch.FAR_AFTER)),
   RARE_MATCH_NEARBY(TOKENS, (m, s) -> m.tokens.standingOut(s)),
   SAME_WORDS(KEYWORDS, (m, s) -> m.keywords.breadth() * m.keywords.score(s)),
   SAME_WORDS_NEARBY(KEYWORDS, (m, s) -> m.keywords.breadth() * m.keywords.around(s, 2, 1)),

@@ -24,6 +24,10 @@ final class Sketches {
     return sum.length;
   }
 
+  boolean accepts(Vectors vectors) {
+    return vectors.passages() > 0 && (size == 0 || vectors.dimensions() == sum.length);
+  }
+
   void add(int slot, Vectors vectors) {
     if (size == 0) {
       sum = new float[vectors.dimensions()];
@@ -34,8 +38,7 @@ final class Sketches {
         slots = Arrays.copyOf(slots, size + size / 2 + 4);
         Arrays.setAll(signs, w -> Arrays.copyOf(signs[w], slots.length));
       }
-      long[] row = new long[signs.length];
-      vectors.writeSigns(p, row, 0);
+      long[] row = vectors.signs(p);
       for (int w = 0; w < row.length; w++) {
         signs[w][size] = row[w];
       }

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.recall;
 
+import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
@@ -11,6 +12,10 @@ import java.util.Map;
  */
 final class TokenMatch {
   static final int MOST_TERMS = 12;
+
+  // The furthest that a signal looks from an episode, in turns.
+  static final int FAR_BEFORE = 4;
+  static final int FAR_AFTER = 2;
 
   // What stands in for a likeness where the word itself occurs, and where nothing was embedded.
   private static final float SAME_WORD = 0.65f;
@@ -30,6 +35,10 @@ final class TokenMatch {
   private final float totalWeight;
   private final Map<Integer, float[]> likeness = new HashMap<>();
   private double[] rivalOdds = new double[0];
+
+  @SuppressWarnings(
+      "UnusedVariable") // Without a place for their sum, the JIT would drop the reads.
+  private long prefetched;
 
   TokenMatch(EpisodeTable table, KeywordMatch keywords, int[] shortlist) {
     this.table = table;
@@ -81,7 +90,27 @@ final class TokenMatch {
     return best(slot, 2, 1);
   }
 
+  /**
+   * Embedding the question has emptied the processor's caches. Reads that follow closely wait for
+   * memory together, where the matching would wait for one text after another.
+   */
+  private void prefetch() {
+    List<TokenSigns> texts = new ArrayList<>();
+    for (int slot : shortlist) {
+      for (int neighbour : table.threads().around(slot, FAR_BEFORE, FAR_AFTER)) {
+        Vectors vectors = table.vectors(neighbour);
+        texts.add(vectors == null ? TokenSigns.NONE : vectors.tokens());
+      }
+    }
+    for (TokenSigns text : texts) {
+      prefetched += text.prefetch();
+    }
+  }
+
   private float[] best(int slot, int before, int after) {
+    if (likeness.isEmpty()) {
+      prefetch();
+    }
     float[] best = new float[terms.size()];
     for (int neighbour : table.threads().around(slot, before, after)) {
       float[] own = likeness.computeIfAbsent(neighbour, this::measure);

@@ -17,6 +17,12 @@ import java.util.List;
 final class TokenSigns {
   static final TokenSigns NONE = new TokenSigns(0, new char[0], new long[0]);
 
+  /** The steps of half a turn: a multiple of the usual dimensions, whose cosines are then exact. */
+  private static final int STEPS = 3_072;
+
+  private static final float[] COSINES = cosines();
+  private static final int LONGS_A_CACHE_LINE = 8;
+
   private final int dimensions;
   private final int width;
   private final char[] starts;
@@ -102,6 +108,15 @@ final class TokenSigns {
     return found >= 0 ? found : -found - 1;
   }
 
+  /** Reads the signs into the processor's cache. The result means nothing, but must be kept. */
+  long prefetch() {
+    long sum = 0;
+    for (int i = 0; i < signs.length; i += LONGS_A_CACHE_LINE) {
+      sum += signs[i];
+    }
+    return sum;
+  }
+
   /** Returns the token most like one of another text, or -1 if there is none to compare. */
   int nearest(TokenSigns other, int token) {
     int nearest = -1;
@@ -154,7 +169,15 @@ final class TokenSigns {
   }
 
   private float cosineOf(int differing) {
-    return (float) Math.cos(Math.PI * differing / dimensions);
+    return COSINES[(int) ((long) STEPS * differing / dimensions)];
+  }
+
+  private static float[] cosines() {
+    float[] cosines = new float[STEPS + 1];
+    for (int step = 0; step <= STEPS; step++) {
+      cosines[step] = (float) Math.cos(Math.PI * step / STEPS);
+    }
+    return cosines;
   }
 
   private int differing(int own, TokenSigns other, int token) {

@@ -204,11 +204,13 @@ public final class Vectors {
     }
   }
 
-  /** Sets a bit for each of a passage's negative dimensions. */
-  void writeSigns(int passage, long[] signs, int offset) {
+  /** Returns a bit for each of a passage's dimensions, set if it is negative. */
+  long[] signs(int passage) {
+    long[] signs = new long[VectorMath.longsFor(dimensions)];
     for (int d = 0; d < dimensions; d++) {
-      signs[offset + (d >> 6)] |= (long) (values[passage * dimensions + d] >>> 31) << d;
+      signs[d >> 6] |= (long) (values[passage * dimensions + d] >>> 31) << d;
     }
+    return signs;
   }
 
   static float[] checked(Span span, int dimensions) {

@@ -111,6 +111,37 @@ class KeywordRecallTest {
   }
 
   @Test
+  void longEpisodesThatDifferOnlyInCaseAreDuplicates() {
+    String report = "The boiler was serviced and the pressure checked. ".repeat(20);
+    List.of(report, report.toUpperCase(Locale.ROOT)).forEach(memories::note);
+
+    assertThat(memories.texts("boiler")).hasSize(1);
+  }
+
+  @Test
+  void aWeakerMatchIsFoundBehindHundredsOfHiddenOnes() {
+    memories.note("The boiler in the cellar of the old house was serviced in spring.");
+    for (int i = 0; i < 300; i++) {
+      memories.hidden.add(memories.note("Boiler " + i));
+    }
+
+    assertThat(memories.texts("boiler")).singleElement().asString().contains("cellar");
+  }
+
+  @Test
+  void factsAreStillFoundOnceMostOfTheirTableIsErased() {
+    memories.fact("car", "The user drives a Volvo.", false);
+    memories.fact("pet", "The user has a parrot.", false);
+    memories.fact("hobby", "The user likes to cook.", false);
+    memories.index.remove(List.of(1L, 2L));
+
+    assertThat(memories.recall("What can I cook?").facts())
+        .extracting(SemanticFact::key)
+        .containsExactly("hobby");
+    assertThat(memories.recall("parrot").facts()).isEmpty();
+  }
+
+  @Test
   void pinnedFactsComeFirstAndUnrelatedOnesNotAtAll() {
     memories.fact("hobby", "The user likes to cook.", false);
     memories.fact("theme", "The user likes dark mode.", false);

@@ -1,0 +1,74 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.internal.facts.Fact;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The evidence that each of an owner's current facts bears on a question. */
+final class FactMatch {
+  /** Of more facts than this, only the most promising and the pinned are looked at closely. */
+  private static final int SHORTLIST = 80;
+
+  private static final double LEAST_COSINE = 0.1;
+
+  private final List<Fact> facts;
+  private final FactTable table;
+  private final Floor floor;
+  private final float @Nullable [] meaning;
+
+  /** For each slot, a bit for each of the question's terms that it holds. */
+  private final int[] held;
+
+  FactMatch(Match match) {
+    facts = match.corpus.facts();
+    table = match.corpus.index().facts();
+    floor = new Floor(match);
+    float[] asked = match.inquiry.meaning();
+    meaning = asked != null && asked.length == table.sketches().dimensions() ? asked : null;
+    held = new int[table.slots()];
+    List<Term> terms = match.keywords.terms();
+    for (int t = 0; t < terms.size(); t++) {
+      int[] postings = table.postings().of(terms.get(t).word().term());
+      for (int i = 1; i <= postings[0]; i++) {
+        held[Postings.slot(postings[i])] |= 1 << t;
+      }
+    }
+  }
+
+  /** Returns a figure for each of the corpus's facts, in their order. */
+  double[] evidence() {
+    float[] estimates = new float[table.slots()];
+    if (meaning != null && facts.size() > SHORTLIST) {
+      table.sketches().estimate(meaning, estimates);
+    }
+    double[] evidence = new double[facts.size()];
+    Best promising = new Best(SHORTLIST);
+    for (int i = 0; i < evidence.length; i++) {
+      int slot = table.slotOf(facts.get(i).serial());
+      if (slot == FactTable.NONE) {
+        continue;
+      }
+      if (meaning == null || table.vectors(slot) == null || facts.get(i).isPinned()) {
+        evidence[i] = exactly(slot);
+      } else {
+        promising.offer(i, (float) floor.evidence(estimates[slot], held[slot]));
+      }
+    }
+    for (int i : promising.numbers()) {
+      evidence[i] = exactly(table.slotOf(facts.get(i).serial()));
+    }
+    return evidence;
+  }
+
+  private double exactly(int slot) {
+    Vectors vectors = table.vectors(slot);
+    if (vectors == null || meaning == null) {
+      return floor.evidence(held[slot]);
+    }
+    double cosine = vectors.bestDot(meaning);
+    double evidence = floor.evidence(cosine, held[slot]);
+    return cosine < LEAST_COSINE
+        ? evidence
+        : Math.max(evidence, floor.ofSynonym(cosine, held[slot], vectors.tokens(), facts.size()));
+  }
+}
