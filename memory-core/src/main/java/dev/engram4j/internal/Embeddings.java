@@ -13,6 +13,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.Function;
 
 /**
  * The embedder as the engine uses it. It keeps the vectors of recent queries for a while, so that a
@@ -80,8 +81,17 @@ public final class Embeddings {
 
   /** Embeds texts as they are, in one call. */
   public List<Vectors> embed(List<String> texts) {
+    return embed(texts, embedder::embed);
+  }
+
+  /** Embeds a text that nobody is waiting for. */
+  public Vectors embedInBackground(String text) {
+    return embed(List.of(text), embedder::embedInBackground).get(0);
+  }
+
+  private List<Vectors> embed(List<String> texts, Function<List<String>, List<Embedding>> model) {
     List<String> asked = texts.stream().filter(text -> !text.isBlank()).toList();
-    var answers = (asked.isEmpty() ? List.<Embedding>of() : call(asked)).iterator();
+    var answers = (asked.isEmpty() ? List.<Embedding>of() : call(model, asked)).iterator();
     List<Vectors> vectors = new ArrayList<>(texts.size());
     texts.forEach(text -> vectors.add(Vectors.of(text, text.isBlank() ? NOTHING : answers.next())));
     return vectors;
@@ -92,10 +102,10 @@ public final class Embeddings {
     return Vectors.of("", NOTHING);
   }
 
-  private List<Embedding> call(List<String> texts) {
+  private List<Embedding> call(Function<List<String>, List<Embedding>> model, List<String> texts) {
     List<Embedding> embeddings;
     try {
-      embeddings = embedder.embed(texts);
+      embeddings = model.apply(texts);
     } catch (EngramException e) {
       throw e;
     } catch (RuntimeException e) {

@@ -16,4 +16,12 @@ public interface Embedder {
 
   /** Returns an embedding for each text, in order. No text is blank. */
   List<Embedding> embed(List<String> texts);
+
+  /**
+   * Returns what {@link #embed} would, for texts that nobody is waiting for. An embedder that
+   * shares the application's cores can let its other calls go first.
+   */
+  default List<Embedding> embedInBackground(List<String> texts) {
+    return embed(texts);
+  }
 }

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.background;
 
+import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.Listeners;
 import dev.engram4j.internal.owner.OwnerJournal;
 import dev.engram4j.internal.owner.Owners;
@@ -25,6 +26,15 @@ public final class Background {
   /** Queues whatever work an owner has. No lock of the owner's may be held. */
   public void consider(OwnerJournal journal) {
     lanes.forEach(lane -> lane.consider(journal));
+  }
+
+  /** Queues an owner for one task after a delay, without waking a thread now. */
+  public void defer(Task task, MemoryScope owner, Duration delay) {
+    for (Lane lane : lanes) {
+      if (lane.runs(task)) {
+        lane.defer(owner, delay);
+      }
+    }
   }
 
   /** Does all the work that is known. One task's failure is thrown once the others have run. */

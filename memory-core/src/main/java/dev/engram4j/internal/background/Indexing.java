@@ -147,7 +147,7 @@ public final class Indexing implements Task {
   /** Gives up on a text only if the embedder refuses it twice and takes another in between. */
   private Vectors embedAlone(OwnerJournal journal, Indexable item) {
     try {
-      return embeddings.embed(List.of(textOf(item))).get(0);
+      return embeddings.embedInBackground(textOf(item));
     } catch (EngramException first) {
       embeddings.embed(List.of("probe"));
     }

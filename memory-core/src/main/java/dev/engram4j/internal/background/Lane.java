@@ -83,6 +83,10 @@ final class Lane {
     }
   }
 
+  boolean runs(Task other) {
+    return task.equals(other);
+  }
+
   /** Does all the work that is known, on the caller's thread. */
   void flush() {
     for (MemoryScope owner : known(true)) {
@@ -185,7 +189,8 @@ final class Lane {
     }
   }
 
-  private synchronized void defer(MemoryScope owner, Duration delay) {
+  /** Queues an owner after a delay. */
+  synchronized void defer(MemoryScope owner, Duration delay) {
     cancelAlarm(owner);
     if (!stopped && hasRoom()) {
       deferred.put(
@@ -195,6 +200,17 @@ final class Lane {
 
   private synchronized void cancelAlarm(MemoryScope owner) {
     Optional.ofNullable(deferred.remove(owner)).ifPresent(alarm -> alarm.cancel(false));
+  }
+
+  /** Spares an alarm that was set since this one, for work that a step may not have seen. */
+  private synchronized void cancelAlarm(MemoryScope owner, @Nullable Future<?> alarm) {
+    if (alarm != null && deferred.remove(owner, alarm)) {
+      alarm.cancel(false);
+    }
+  }
+
+  private synchronized @Nullable Future<?> alarmOf(MemoryScope owner) {
+    return deferred.get(owner);
   }
 
   private synchronized boolean hasRoom() {
@@ -238,8 +254,9 @@ final class Lane {
     try {
       OwnerJournal journal = owners.of(owner);
       journal.catchUp();
+      Future<?> alarm = alarmOf(owner);
       Optional<Duration> next = task.isPending(journal) ? task.step(journal, urgency) : Task.DONE;
-      cancelAlarm(owner);
+      cancelAlarm(owner, alarm);
       next.filter(delay -> !delay.isZero()).ifPresent(delay -> defer(owner, delay));
       return next.equals(Task.AGAIN);
     } finally {

@@ -14,7 +14,9 @@ import java.util.concurrent.ConcurrentHashMap;
  * Gathers what was recalled, and saves it in batches off the request path. A crash loses a batch.
  */
 public final class RecallCounts implements Task {
-  private static final Duration INTERVAL = Duration.ofMinutes(1);
+  /** How long a batch gathers. */
+  public static final Duration INTERVAL = Duration.ofMinutes(1);
+
   private static final int MAX_OWNERS = 20_000;
 
   private record Unsaved(long since, Map<Long, Integer> counts) {}

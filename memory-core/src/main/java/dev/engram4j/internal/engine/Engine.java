@@ -18,18 +18,10 @@ import dev.engram4j.internal.Limits;
 import dev.engram4j.internal.Listeners;
 import dev.engram4j.internal.Scopes;
 import dev.engram4j.internal.background.Background;
-import dev.engram4j.internal.background.Claims;
-import dev.engram4j.internal.background.Extraction;
-import dev.engram4j.internal.background.Indexing;
 import dev.engram4j.internal.background.LiveTurns;
-import dev.engram4j.internal.background.RecallCounts;
-import dev.engram4j.internal.background.Shredding;
-import dev.engram4j.internal.background.Task;
 import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.consolidate.Retention;
 import dev.engram4j.internal.consolidate.Summaries;
 import dev.engram4j.internal.entities.Links;
-import dev.engram4j.internal.extract.ModelExtractor;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.owner.OwnerJournal;
 import dev.engram4j.internal.owner.Owners;
@@ -37,12 +29,10 @@ import dev.engram4j.internal.owner.Proposals;
 import dev.engram4j.internal.store.Store;
 import dev.engram4j.internal.store.StoreOptions;
 import dev.engram4j.internal.transfer.Transfers;
-import dev.engram4j.spi.LanguageModel;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -52,7 +42,6 @@ import org.jspecify.annotations.Nullable;
 /** Puts the parts of a memory together, and hands each call to one of them. */
 public final class Engine implements Engram {
   private static final Duration GRACE = Duration.ofSeconds(2);
-  private static final int TURNS_PER_MODEL_CALL = 4;
 
   private final Context context;
   private final Workers workers;
@@ -106,76 +95,25 @@ public final class Engine implements Engram {
     eraser = new Eraser(context);
     transfers = new Transfers(owners, context.capture()::redact, eraser::eraseMerged);
 
-    Claims claims = new Claims(settings.clock);
-    LiveTurns turns = new LiveTurns();
-    RecallCounts counts = new RecallCounts();
+    LiveTurns turns = new LiveTurns(Runtime.getRuntime().availableProcessors());
     Proposals proposals = new Proposals(context.capture()::redact, settings.clock);
-    LanguageModel model =
-        settings.model == null ? null : counted(settings.model, context.listeners());
-    Optional<Extraction> extraction = extraction(settings, model, proposals, claims);
-    Indexing indexing =
-        embeddings == null
-            ? null
-            : new Indexing(
-                embeddings,
-                store,
-                settings.keys == null ? store.catalog().orElse(null) : null,
-                claims,
-                turns);
-
-    summaries =
-        model == null
-            ? null
-            : new Summaries(
-                model, claims, eraser::eraseWithin, context.capture()::redact, settings.clock);
-    List<Task> tasks = new ArrayList<>();
-    extraction.ifPresent(tasks::add);
-    Optional.ofNullable(summaries).ifPresent(tasks::add);
-    Optional.ofNullable(settings.retention)
-        .map(
-            rule ->
-                new Retention(
-                    rule.age(), rule.importance(), eraser::eraseWithin, counts, settings.clock))
-        .ifPresent(tasks::add);
-    Optional.ofNullable(indexing).ifPresent(tasks::add);
-    tasks.add(new Shredding());
-    tasks.add(counts);
+    Tasks tasks = Tasks.of(settings, context, proposals, eraser, turns);
+    summaries = tasks.summaries();
     background =
         new Background(
-            tasks,
+            tasks.inOrder(),
             owners,
             settings.executor == null ? workers.background() : settings.executor,
             context.listeners());
     owners.watch(background::consider);
 
     Recorder.FactsFrom factsFrom =
-        extraction.isPresent()
+        tasks.extraction() != null
             ? Recorder.FactsFrom.BACKGROUND
             : settings.extractFacts ? Recorder.FactsFrom.LOCAL : Recorder.FactsFrom.NOWHERE;
-    recorder = new Recorder(context, factsFrom, proposals, eraser, indexing);
-    recaller = new Recaller(context, settings, turns, counts, background);
+    recorder = new Recorder(context, factsFrom, proposals, eraser, tasks.indexing());
+    recaller = new Recaller(context, settings, turns, tasks.counts(), background);
     gateway = new Gateway(context, settings, recaller, recorder, workers);
-  }
-
-  private static Optional<Extraction> extraction(
-      Settings settings, @Nullable LanguageModel model, Proposals proposals, Claims claims) {
-    if (settings.extractFacts && settings.extractor != null) {
-      return Optional.of(new Extraction(settings.extractor, 1, proposals, claims, settings.clock));
-    }
-    if (settings.extractFacts && model != null) {
-      return Optional.of(
-          new Extraction(
-              new ModelExtractor(model), TURNS_PER_MODEL_CALL, proposals, claims, settings.clock));
-    }
-    return Optional.empty();
-  }
-
-  private static LanguageModel counted(LanguageModel model, Listeners listeners) {
-    return (instructions, input) -> {
-      LanguageModel.Reply reply = model.complete(instructions, input);
-      listeners.tell(listener -> listener.modelCalled(reply.inputTokens(), reply.outputTokens()));
-      return reply;
-    };
   }
 
   /** Returns the gateway, ready for a first turn under the deadline. */

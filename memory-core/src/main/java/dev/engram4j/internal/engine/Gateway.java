@@ -25,6 +25,7 @@ import java.util.concurrent.CompletionException;
 import java.util.concurrent.Semaphore;
 import java.util.concurrent.atomic.AtomicLong;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -74,29 +75,24 @@ final class Gateway implements ChatGateway {
     }
     List<WindowMessage> messages = List.of();
     try {
-      long end = System.nanoTime() + deadline.toNanos();
       OwnerJournal journal = context.owners().of(scope);
-      CompletableFuture<Map<Slot, WindowMessage>> window =
-          workers.submit(
-              () -> {
-                journal.catchUp();
-                return wantsWindow ? WindowEditor.read(journal, scope) : Map.of();
-              });
+      long heartbeats = journal.heartbeats();
+      CompletableFuture<Map<Slot, WindowMessage>> window = new CompletableFuture<>();
       CompletableFuture<Optional<Recollection>> found =
           query == null
-              ? CompletableFuture.completedFuture(Optional.empty())
-              : workers.submit(
-                  () ->
-                      Optional.of(
-                          recaller.recall(
-                              journal,
-                              scope,
-                              query,
-                              () -> alreadySent(scope, Workers.join(window), sent))));
+              ? window.thenApply(unused -> Optional.empty())
+              : recall(journal, scope, query, window, sent).thenApply(Optional::of);
+      workers.complete(
+          window,
+          () -> {
+            journal.catchUp();
+            return wantsWindow ? WindowEditor.read(journal, scope) : Map.of();
+          });
+      Workers.await(found, deadline.toNanos());
       if (wantsWindow) {
-        messages = List.copyOf(awaitWhileLoading(window, journal).values());
+        messages = List.copyOf(awaitWhileLoading(window, journal, heartbeats).values());
       }
-      if (!Workers.endsWithin(found, end - System.nanoTime())) {
+      if (!found.isDone()) {
         throw late();
       }
       return new Briefing(messages, Workers.join(found));
@@ -123,7 +119,10 @@ final class Gateway implements ChatGateway {
     }
     CompletableFuture<Turn> written = write(turn);
     try {
-      return Optional.of(awaitWhileLoading(written, context.owners().of(turn.scope())));
+      OwnerJournal journal = context.owners().of(turn.scope());
+      long heartbeats = journal.heartbeats();
+      Workers.await(written, deadline.toNanos());
+      return Optional.of(awaitWhileLoading(written, journal, heartbeats));
     } catch (RuntimeException e) {
       if (failTurns) {
         throw e;
@@ -166,6 +165,25 @@ final class Gateway implements ChatGateway {
     watch.ping();
   }
 
+  /**
+   * A network's delay passes while the query is embedded. A file is read first, on the same thread:
+   * a second one would only take a core from the embedder.
+   */
+  private CompletableFuture<Recollection> recall(
+      OwnerJournal journal,
+      MemoryScope scope,
+      Query query,
+      CompletableFuture<Map<Slot, WindowMessage>> window,
+      Set<String> sent) {
+    Supplier<Recollection> recall =
+        () ->
+            recaller.recall(
+                journal, scope, query, () -> alreadySent(scope, Workers.join(window), sent));
+    return context.store().isRemote()
+        ? workers.submit(recall)
+        : window.thenApply(unused -> recall.get());
+  }
+
   private CompletableFuture<Turn> write(CompletedTurn turn) {
     return workers
         .submit(() -> recorder.record(turn))
@@ -181,14 +199,16 @@ final class Gateway implements ChatGateway {
             });
   }
 
-  /** Waits up to the deadline, and on for as long as the owner's load makes headway. */
-  private <T> T awaitWhileLoading(CompletableFuture<T> work, OwnerJournal journal) {
-    long heartbeats = journal.heartbeats();
-    while (!Workers.endsWithin(work, deadline.toNanos())) {
+  /** After the deadline, waits on for as long as the owner's load makes headway. */
+  private <T> T awaitWhileLoading(
+      CompletableFuture<T> work, OwnerJournal journal, long heartbeatsAtStart) {
+    long heartbeats = heartbeatsAtStart;
+    while (!work.isDone()) {
       if (journal.heartbeats() == heartbeats) {
         throw late();
       }
       heartbeats = journal.heartbeats();
+      Workers.await(work, deadline.toNanos());
     }
     return Workers.join(work);
   }

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.engine;
 
+import dev.engram4j.Hit;
 import dev.engram4j.MemoryItem;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
@@ -28,13 +29,13 @@ import java.time.Duration;
 import java.time.Instant;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.ToIntFunction;
-import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /** Answers a query: embeds it, and lets the ranker see what the scope may see. */
@@ -57,7 +58,7 @@ public final class Recaller {
       RecallCounts counts,
       Background background) {
     this.context = context;
-    this.search = new OwnerSearch(context.embeddings());
+    this.search = new OwnerSearch(context.embeddings(), turns::areCrowded);
     this.profiles = settings.profiles;
     this.scorer = settings.scorer;
     this.tokenCounter = settings.tokenCounter;
@@ -199,18 +200,18 @@ public final class Recaller {
   }
 
   private void count(Recollection found) {
-    found.hits().stream()
-        .map(hit -> hit.memory())
-        .collect(
-            Collectors.groupingBy(
-                memory -> memory.scope().owner(),
-                Collectors.mapping(Recaller::serialOf, Collectors.toList())))
-        .forEach(
-            (owner, serials) -> {
-              if (counts.add(owner, serials)) {
-                background.consider(context.owners().of(owner));
-              }
-            });
+    Map<MemoryScope, List<Long>> byOwner = new HashMap<>();
+    for (Hit hit : found.hits()) {
+      byOwner
+          .computeIfAbsent(hit.memory().scope().owner(), owner -> new ArrayList<>())
+          .add(serialOf(hit.memory()));
+    }
+    byOwner.forEach(
+        (owner, serials) -> {
+          if (counts.add(owner, serials)) {
+            background.defer(counts, owner, RecallCounts.INTERVAL);
+          }
+        });
   }
 
   private static long serialOf(MemoryItem memory) {

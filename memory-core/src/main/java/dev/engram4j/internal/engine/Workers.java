@@ -37,10 +37,17 @@ final class Workers {
 
   /** Starts work that a caller is waiting for. */
   <T> CompletableFuture<T> submit(Supplier<T> work) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    complete(result, work);
+    return result;
+  }
+
+  /** Like {@link #submit}. The stages that depend on the result by now run on the same thread. */
+  <T> void complete(CompletableFuture<T> result, Supplier<T> work) {
     try {
-      return CompletableFuture.supplyAsync(work, turns);
+      var unused = result.completeAsync(work, turns);
     } catch (RejectedExecutionException e) {
-      return CompletableFuture.failedFuture(
+      result.completeExceptionally(
           turns.isShutdown()
               ? new IllegalStateException("This Engram is closed.")
               : EngramException.retryable("Too many calls are waiting for the store.", e));
@@ -74,13 +81,12 @@ final class Workers {
     }
   }
 
-  /** Returns whether the work ended, well or not, within a time. */
-  static boolean endsWithin(CompletableFuture<?> future, long nanos) {
+  /** Waits up to a time for work to end, well or not. */
+  static void await(CompletableFuture<?> future, long nanos) {
     try {
       future.get(nanos, TimeUnit.NANOSECONDS);
-      return true;
     } catch (ExecutionException | TimeoutException e) {
-      return future.isDone();
+      // The caller finds either in the future.
     } catch (InterruptedException e) {
       throw interrupted(e);
     }

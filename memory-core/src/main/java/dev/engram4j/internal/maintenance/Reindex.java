@@ -48,7 +48,7 @@ public final class Reindex {
             store,
             isEncrypted ? null : store.catalog().orElse(null),
             new Claims(Clock.systemUTC()),
-            new LiveTurns());
+            new LiveTurns(Runtime.getRuntime().availableProcessors()));
   }
 
   /** Embeds what has no vectors of this embedder yet, which also repairs a store that lost some. */

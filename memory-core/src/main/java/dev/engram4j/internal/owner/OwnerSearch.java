@@ -10,7 +10,9 @@ import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.function.BiConsumer;
+import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Brings an owner's search index up to its view, fetching stored vectors, and lends it out. */
@@ -18,15 +20,18 @@ public final class OwnerSearch {
   private static final int FETCH_BATCH = 1_000;
 
   // Recall embeds the last few things that were said itself, if the background has not yet. That is
-  // free after a chat turn, whose message was embedded as its query, and rare otherwise.
+  // free after a chat turn, whose message was embedded as its query, and rare otherwise. In a crowd
+  // it takes only what is free, or each turn would add to the load that holds the background up.
   private static final int FRESH_LOOKBACK = 8;
   private static final int FRESH_MOST = 3;
   private static final int FRESH_CHARS = 1_000;
 
   private final @Nullable Embeddings embeddings;
+  private final BooleanSupplier crowded;
 
-  public OwnerSearch(@Nullable Embeddings embeddings) {
+  public OwnerSearch(@Nullable Embeddings embeddings, BooleanSupplier crowded) {
     this.embeddings = embeddings;
+    this.crowded = crowded;
   }
 
   /** Runs a search on the view as it stands, under its read lock. */
@@ -95,7 +100,7 @@ public final class OwnerSearch {
     }
   }
 
-  private static void embedFresh(OwnerJournal journal, Embeddings embeddings) {
+  private void embedFresh(OwnerJournal journal, Embeddings embeddings) {
     HotView view = journal.view;
     List<Indexable> fresh =
         journal.peek(
@@ -106,13 +111,15 @@ public final class OwnerSearch {
                     .limit(FRESH_MOST)
                     .flatMap(serial -> Indexable.at(state, serial).stream())
                     .toList());
-    if (!fresh.isEmpty()) {
-      Map<Long, Vectors> vectors = new HashMap<>();
-      fresh.forEach(
-          item ->
-              vectors.put(
-                  item.serial(),
-                  embeddings.embedAndKeep(journal.owner(), item.role(), item.text())));
+    Map<Long, Vectors> vectors = new HashMap<>();
+    for (Indexable item : fresh) {
+      Optional<Vectors> found =
+          crowded.getAsBoolean()
+              ? embeddings.kept(journal.owner(), item.role(), item.text())
+              : Optional.of(embeddings.embedAndKeep(journal.owner(), item.role(), item.text()));
+      found.ifPresent(present -> vectors.put(item.serial(), present));
+    }
+    if (!vectors.isEmpty()) {
       view.changing(() -> vectors.forEach(view.search::attach));
     }
   }
