@@ -8,6 +8,7 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,10 +42,23 @@ public final class MiniLmEmbedder implements Embedder {
 
   @Override
   public List<Embedding> embed(List<String> texts) {
+    return embed(texts, model.encoder()::encode);
+  }
+
+  /**
+   * Gives way, even in the middle of a passage, to calls of {@link #embed} that need the cores.
+   * After a second of that it takes its turn among them.
+   */
+  @Override
+  public List<Embedding> embedInBackground(List<String> texts) {
+    return embed(texts, model.encoder()::encodeInBackground);
+  }
+
+  private List<Embedding> embed(
+      List<String> texts, Function<List<List<Piece>>, List<float[][]>> encoder) {
     List<List<List<Piece>>> passagesByText =
         texts.stream().map(text -> Passages.split(text, model.tokenizer().split(text))).toList();
-    List<float[][]> states =
-        model.encoder().encode(passagesByText.stream().flatMap(List::stream).toList());
+    List<float[][]> states = encoder.apply(passagesByText.stream().flatMap(List::stream).toList());
 
     List<Embedding> embeddings = new ArrayList<>(texts.size());
     int next = 0;
@@ -113,12 +127,13 @@ public final class MiniLmEmbedder implements Embedder {
 
   private static String cannotLoad(Throwable failure) {
     return """
-        The MiniLM embedder cannot load on %s %s with Java %s (%s). It runs on ONNX Runtime, \
-        which needs Linux with glibc (not Alpine) or macOS on x64 or arm64, or Windows on x64 \
-        with the Visual C++ runtime, and a java.io.tmpdir (now %s) in which files can be written \
-        and executed. Provide those; or pass another embedder to Engram.builder().embedder(...); \
-        or search by keyword alone with Engram.builder().keywordOnly(), in Spring \
-        engram4j.embedder=none."""
+    The MiniLM embedder cannot load on %s %s with Java %s (%s). It runs on ONNX Runtime, \
+    which needs Linux with glibc (not Alpine) or macOS on x64 or arm64, or Windows on x64 \
+    with the Visual C++ runtime, and a java.io.tmpdir (now %s) in which files can be written \
+    and executed. Provide those; or pass another embedder to Engram.builder().embedder(...); \
+    or search by keyword alone with Engram.builder().keywordOnly(), in Spring \
+    engram4j.embedder=none.\
+    """
         .formatted(
             System.getProperty("os.name"),
             System.getProperty("os.arch"),

@@ -10,6 +10,7 @@ import dev.langchain4j.model.embedding.onnx.allminilml6v2.AllMiniLmL6V2Embedding
 import java.util.Comparator;
 import java.util.List;
 import java.util.ServiceLoader;
+import java.util.concurrent.CompletableFuture;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
@@ -91,6 +92,25 @@ class MiniLmEmbedderTest {
 
     assertThat(IntStream.range(0, 16).parallel().mapToObj(i -> embed(SHORT_TEXTS.get(0))))
         .allSatisfy(found -> assertThat(found.passages().get(0).vector()).isEqualTo(expected));
+  }
+
+  @Test
+  void theBackgroundGetsTheSameVectorsHoweverOftenItIsBrokenOff() throws Exception {
+    List<String> texts = List.of("The committee asked for more detail. ".repeat(60));
+    List<Span> expected = embedder.embed(texts).get(0).passages();
+
+    CompletableFuture<List<Embedding>> background =
+        CompletableFuture.supplyAsync(() -> embedder.embedInBackground(texts));
+    while (!background.isDone()) {
+      assertThat(embed("tea").passages()).hasSize(1);
+      Thread.sleep(2);
+    }
+
+    assertThat(background.get().get(0).passages())
+        .zipSatisfy(
+            expected,
+            (found, wanted) ->
+                assertThat(found.vector()).containsExactly(wanted.vector(), within(1e-5f)));
   }
 
   @Test

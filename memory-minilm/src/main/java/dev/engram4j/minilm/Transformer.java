@@ -1,0 +1,117 @@
+package dev.engram4j.minilm;
+
+import ai.onnxruntime.OnnxTensor;
+import ai.onnxruntime.OrtEnvironment;
+import ai.onnxruntime.OrtException;
+import ai.onnxruntime.OrtLoggingLevel;
+import ai.onnxruntime.OrtSession;
+import dev.engram4j.EngramException;
+import java.io.IOException;
+import java.nio.ByteBuffer;
+import java.nio.ByteOrder;
+import java.nio.FloatBuffer;
+import java.nio.LongBuffer;
+import java.nio.file.Path;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The model with some threads to run on, and the only class that touches ONNX Runtime. It takes a
+ * batch of equally long passages, and gives the vectors of their positions in one buffer.
+ */
+final class Transformer {
+  /** Enough for short passages to share a pass over the weights, yet soon out of a query's way. */
+  static final int BATCH_POSITIONS = 256;
+
+  private static final LongBuffer ZEROS = directLongs(BATCH_POSITIONS, 0);
+  private static final LongBuffer ONES = directLongs(BATCH_POSITIONS, 1);
+
+  private final OrtEnvironment environment = OrtEnvironment.getEnvironment();
+  private final OrtSession session;
+  private final OrtSession.RunOptions breakable;
+  private volatile boolean braking;
+
+  Transformer(Path model, int threads) throws IOException {
+    try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
+      environment.setTelemetry(false);
+      // It would warn of a table that the fused model does not use.
+      options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_ERROR);
+      options.setIntraOpNumThreads(threads);
+      // Workers that spin between a run's steps save a fifth of its time. Between runs they would
+      // only take cores from the application.
+      options.addConfigEntry("session.force_spinning_stop", "1");
+      // A pattern is kept for each shape of input, and ours have hundreds.
+      options.setMemoryPatternOptimization(false);
+      // The arena would round the weights up to powers of two.
+      options.addConfigEntry("session.use_device_allocator_for_initializers", "1");
+      session = environment.createSession(model.toString(), options);
+      breakable = new OrtSession.RunOptions();
+    } catch (OrtException e) {
+      throw new IOException(e.getMessage(), e);
+    }
+  }
+
+  FloatBuffer run(List<List<Piece>> batch) {
+    return run(batch, null);
+  }
+
+  /** Returns nothing if the brake is applied before the run ends. */
+  Optional<FloatBuffer> runUnlessBraked(List<List<Piece>> batch) {
+    try {
+      return Optional.of(run(batch, breakable));
+    } catch (EngramException e) {
+      if (braking) {
+        return Optional.empty();
+      }
+      throw e;
+    }
+  }
+
+  void brake(boolean applied) {
+    braking = applied;
+    try {
+      breakable.setTerminate(applied);
+    } catch (OrtException e) {
+      throw failed(e);
+    }
+  }
+
+  private FloatBuffer run(List<List<Piece>> batch, OrtSession.@Nullable RunOptions options) {
+    int positions = batch.get(0).size() + 2;
+    long[] shape = {batch.size(), positions};
+    int size = batch.size() * positions;
+    LongBuffer ids = directLongs(size, 0);
+    for (List<Piece> passage : batch) {
+      ids.put(WordPieces.START_MARK);
+      passage.forEach(piece -> ids.put(piece.id()));
+      ids.put(WordPieces.END_MARK);
+    }
+    try (OnnxTensor input = OnnxTensor.createTensor(environment, ids.flip(), shape);
+        OnnxTensor mask = OnnxTensor.createTensor(environment, ONES.slice(0, size), shape);
+        OnnxTensor types = OnnxTensor.createTensor(environment, ZEROS.slice(0, size), shape);
+        OrtSession.Result result =
+            session.run(
+                Map.of("input_ids", input, "attention_mask", mask, "token_type_ids", types),
+                options)) {
+      return ((OnnxTensor) result.get(0)).getFloatBuffer();
+    } catch (OrtException e) {
+      throw failed(e);
+    }
+  }
+
+  /** ONNX Runtime reads a direct buffer where it is, and would copy any other into a new one. */
+  private static LongBuffer directLongs(int size, long value) {
+    LongBuffer longs =
+        ByteBuffer.allocateDirect(size * Long.BYTES).order(ByteOrder.nativeOrder()).asLongBuffer();
+    for (int i = 0; i < size; i++) {
+      longs.put(i, value);
+    }
+    return longs;
+  }
+
+  private static EngramException failed(OrtException cause) {
+    return EngramException.retryable("The MiniLM embedder failed: " + cause.getMessage(), cause);
+  }
+}
