@@ -11,6 +11,9 @@ import dev.engram4j.internal.recall.Vectors;
 import dev.engram4j.spi.Embedder;
 import dev.langchain4j.data.embedding.Embedding;
 import dev.langchain4j.data.segment.TextSegment;
+import dev.langchain4j.model.embedding.EmbeddingModel;
+import dev.langchain4j.rag.content.retriever.ContentRetriever;
+import dev.langchain4j.rag.content.retriever.EmbeddingStoreContentRetriever;
 import dev.langchain4j.store.embedding.inmemory.InMemoryEmbeddingStore;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -40,6 +43,7 @@ final class Fixtures implements AutoCloseable {
   private final Path scratch;
   private @Nullable CachingEmbedder cache;
   private int files;
+  private boolean warm;
 
   Fixtures(Options options) throws IOException {
     this.options = options;
@@ -130,6 +134,22 @@ final class Fixtures implements AutoCloseable {
         messages.stream().map(message -> Embedding.from(stockVector(message))).toList(),
         messages.stream().map(message -> TextSegment.from(message.text())).toList());
     return store;
+  }
+
+  ContentRetriever stockRetriever(int records, EmbeddingModel model) {
+    return EmbeddingStoreContentRetriever.builder()
+        .embeddingStore(stockStore(records))
+        .embeddingModel(model)
+        .maxResults(5)
+        .build();
+  }
+
+  /** Runs the {@link WarmUp}, once for all of a part's sizes. */
+  void warmUp() throws IOException {
+    if (!warm) {
+      WarmUp.ofTurns(this);
+      warm = true;
+    }
   }
 
   /** Returns the vector of a message's beginning, which is all that the stock embedder reads. */

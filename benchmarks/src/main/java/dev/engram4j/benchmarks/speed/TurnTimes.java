@@ -5,7 +5,6 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.benchmarks.speed.ChatText.Exchange;
 import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.model.embedding.onnx.allminilml6v2.AllMiniLmL6V2EmbeddingModel;
-import dev.langchain4j.rag.content.retriever.EmbeddingStoreContentRetriever;
 import java.io.IOException;
 import java.util.List;
 import java.util.Random;
@@ -24,27 +23,23 @@ final class TurnTimes {
   static void onSqlite(int episodes, Fixtures fixtures, Report report)
       throws IOException, InterruptedException {
     report.heading("Before the model call, on SQLite, with %,d episodes", episodes);
+    fixtures.warmUp();
     EmbeddingModel stockModel = new AllMiniLmL6V2EmbeddingModel();
-    ScriptedChat stock =
-        ScriptedChat.with(
-            EmbeddingStoreContentRetriever.builder()
-                .embeddingStore(fixtures.stockStore(episodes))
-                .embeddingModel(stockModel)
-                .maxResults(5)
-                .build());
+    ScriptedChat stock = ScriptedChat.with(fixtures.stockRetriever(episodes, stockModel));
     MemoryScope today = Fixtures.OWNER.conversation("today");
     int count = fixtures.exchanges().size();
     List<Exchange> exchanges = fixtures.text().exchanges(2 * count);
     Tallies tallies = new Tallies();
+    Overlaps overlaps = new Overlaps();
 
     try (Engram memory =
-        Fixtures.strict(fixtures.storeOfOneOwner(episodes)).listener(tallies).build()) {
+        Fixtures.strict(fixtures.storeOfOneOwner(episodes))
+            .embedder(overlaps)
+            .listener(tallies)
+            .build()) {
       ScriptedChat ours = ScriptedChat.with(memory);
       ToLongFunction<Exchange> embedding =
           exchange -> Samples.time(() -> stockModel.embed(exchange.question()));
-
-      Race.rehearse(
-          exchanges.subList(0, count), exchange -> memory.recall(today, exchange.question()));
 
       Race calm = new Race();
       Samples unit = calm.enter(embedding);
@@ -55,7 +50,8 @@ final class TurnTimes {
 
       Race rush = new Race();
       Samples rushUnit = rush.enter(embedding);
-      Samples busy = rush.enter(exchange -> ours.turn(today, exchange).beforeModel());
+      Samples busy =
+          rush.enter(exchange -> overlaps.arrive(() -> ours.turn(today, exchange).beforeModel()));
       rush.afterEachBlock(memory::flush);
       rush.run(exchanges.subList(count, 2 * count));
 
@@ -66,6 +62,7 @@ final class TurnTimes {
       double target = episodes <= 1_000 ? 1.25 : episodes <= 10_000 ? 1.5 : 4;
       report.atMost("units at p50", idle.p50() / unit.p50(), target);
       report.atMost("median units at p95, while indexing", busy.p95() / rushUnit.p50(), 2 * target);
+      report.figure("share of those turns that met indexing", overlaps.share());
       report.figure("the unit's own p95, in median units", rushUnit.p95() / rushUnit.p50());
       tallies.addTo(report);
     }
