@@ -44,7 +44,7 @@ final class ChromaTurns {
     try (Engram memory = Fixtures.strict("chroma:" + url).listener(tallies).build();
         ConfigurableApplicationContext application = applicationWith(memory)) {
       for (int i = 0; i < USERS; i++) {
-        memory.episodes(MemoryScope.user(user(name, i))).count();
+        memory.recall(MemoryScope.user(user(name, i)), "Load my vectors.");
       }
       String conversation = UUID.randomUUID().toString();
       Race race = new Race();
