@@ -25,6 +25,12 @@
         <artifactId>jackson-databind</artifactId>
         <version>2.22.4</version>
       </dependency>
+      <!-- It asks for a release candidate of this. -->
+      <dependency>
+        <groupId>io.projectreactor</groupId>
+        <artifactId>reactor-core</artifactId>
+        <version>3.9.0</version>
+      </dependency>
     </dependencies>
   </dependencyManagement>
 
