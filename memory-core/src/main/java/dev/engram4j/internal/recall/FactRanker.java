@@ -74,10 +74,11 @@ final class FactRanker {
 
   private record Weighed(Fact fact, double evidence) {}
 
-  /** The values that one message gave one key. */
-  private record Siblings(String subject, String key, List<String> episodeIds) {
+  /** The values that one message gave one key. A fact that no message gave stands alone. */
+  private record Siblings(String subject, String key, List<String> sources) {
     static Siblings of(Fact fact) {
-      return new Siblings(fact.subject(), fact.key(), fact.episodeIds());
+      List<String> sources = fact.episodeIds().isEmpty() ? List.of(fact.id()) : fact.episodeIds();
+      return new Siblings(fact.subject(), fact.key(), sources);
     }
   }
 }

@@ -142,6 +142,16 @@ class KeywordRecallTest {
   }
 
   @Test
+  void aFactThatTheApplicationAddedBringsNoOtherValuesOfItsKey() {
+    memories.fact("owns", "The user owns a violin.", false);
+    memories.fact("owns", "The user owns a kite.", false);
+
+    assertThat(memories.recall("How do I tune a violin?").facts())
+        .extracting(SemanticFact::text)
+        .containsExactly("The user owns a violin.");
+  }
+
+  @Test
   void pinnedFactsComeFirstAndUnrelatedOnesNotAtAll() {
     memories.fact("hobby", "The user likes to cook.", false);
     memories.fact("theme", "The user likes dark mode.", false);
