@@ -137,7 +137,8 @@ public interface Engram extends AutoCloseable {
 
   /**
    * Finishes the background work for all that this instance has written or read: embedding, and
-   * extraction by a model. Nothing is lost without this call; it suits tests and bulk loads.
+   * extraction by a model. Nothing is lost without this call; it suits tests and bulk loads. It
+   * takes as long as that work does, which after heavy load can be minutes.
    */
   void flush();
 

@@ -1,13 +1,18 @@
 package dev.engram4j;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
 import dev.engram4j.internal.store.WordEmbedder;
 import dev.engram4j.spi.Embedding;
+import java.util.ArrayDeque;
 import java.util.List;
+import java.util.Objects;
+import java.util.Queue;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CountDownLatch;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 
@@ -32,6 +37,36 @@ class BusyMemoryTest {
       memory.record(ANN, EpisodeDraft.assistant(SAID));
 
       assertThat(inBackground.join()).containsExactly(SAID);
+    }
+  }
+
+  @Test
+  void theBackgroundKeepsOffAnOwnerDuringAFlushAndTakesOverIfThatFails() {
+    Queue<Runnable> threads = new ArrayDeque<>();
+    Runnable runThreads =
+        () -> Stream.generate(threads::poll).takeWhile(Objects::nonNull).forEach(Runnable::run);
+    WordEmbedder embedder =
+        new WordEmbedder() {
+          @Override
+          public List<Embedding> embed(List<String> batch) {
+            runThreads.run();
+            throw new IllegalStateException("The embedder is down.");
+          }
+
+          @Override
+          public List<Embedding> embedInBackground(List<String> batch) {
+            return super.embed(batch);
+          }
+        };
+    try (Engram memory =
+        Engram.builder().inMemory().embedder(embedder).executor(threads::add).build()) {
+      memory.record(ANN, EpisodeDraft.assistant(SAID));
+
+      assertThatExceptionOfType(EngramException.class).isThrownBy(memory::flush);
+      assertThat(embedder.texts).isEmpty();
+
+      runThreads.run();
+      assertThat(embedder.texts).containsExactly(SAID);
     }
   }
 

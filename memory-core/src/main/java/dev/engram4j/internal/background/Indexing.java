@@ -19,6 +19,7 @@ import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -119,7 +120,7 @@ public final class Indexing implements Task {
       }
     } catch (EngramException e) {
       log.debug("A batch could not be embedded; trying its texts one by one.", e);
-      fresh.forEach(item -> vectors.put(item.serial(), embedAlone(journal, item)));
+      fresh.forEach(item -> vectors.put(item.serial(), embedAlone(journal, item, this::embedNow)));
     }
     return vectors;
   }
@@ -135,7 +136,7 @@ public final class Indexing implements Task {
               .orElseGet(
                   () -> {
                     turns.yieldTo();
-                    return embedAlone(journal, item);
+                    return embedAlone(journal, item, embeddings::embedInBackground);
                   }));
       if (System.nanoTime() - end > 0) {
         break;
@@ -145,22 +146,27 @@ public final class Indexing implements Task {
   }
 
   /** Gives up on a text only if the embedder refuses it twice and takes another in between. */
-  private Vectors embedAlone(OwnerJournal journal, Indexable item) {
+  private Vectors embedAlone(
+      OwnerJournal journal, Indexable item, Function<String, Vectors> embedder) {
     try {
-      return embeddings.embedInBackground(textOf(item));
+      return embedder.apply(textOf(item));
     } catch (EngramException first) {
-      embeddings.embed(List.of("probe"));
+      var unused = embedder.apply("probe");
     }
     try {
-      return embeddings.embed(List.of(textOf(item))).get(0);
+      return embedder.apply(textOf(item));
     } catch (EngramException second) {
-      embeddings.embed(List.of("probe"));
+      var unused = embedder.apply("probe");
       log.warn(
           "The embedder refuses a memory of {}, which can be found by keyword only. {}",
           journal.owner(),
           second.getMessage());
       return Embeddings.none();
     }
+  }
+
+  private Vectors embedNow(String text) {
+    return embeddings.embed(List.of(text)).get(0);
   }
 
   private static String textOf(Indexable item) {

@@ -14,6 +14,7 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
@@ -55,6 +56,7 @@ final class Lane {
   private final Set<MemoryScope> ready = new LinkedHashSet<>();
   private final Map<MemoryScope, Future<?>> deferred = new HashMap<>();
   private final Set<MemoryScope> current = new HashSet<>();
+  private final Set<MemoryScope> flushing = new HashSet<>();
   private int threads;
   private long lastStepBegan;
   private boolean watching;
@@ -87,13 +89,30 @@ final class Lane {
     return task.equals(other);
   }
 
-  /** Does all the work that is known, on the caller's thread. */
+  /**
+   * Does all the work that is known, on the caller's thread. The lane's own threads keep off those
+   * owners meanwhile, or the caller would wait for their leisurely steps.
+   */
   void flush() {
-    for (MemoryScope owner : known(true)) {
-      while (step(owner, Urgency.FLUSHING)) {
-        // Each step is bounded.
-      }
+    Set<MemoryScope> known = known(true);
+    synchronized (this) {
+      flushing.addAll(known);
     }
+    try {
+      for (MemoryScope owner : known) {
+        while (step(owner, Urgency.FLUSHING)) {
+          // Each step is bounded.
+        }
+      }
+    } finally {
+      takeBack(known).forEach(this::enqueue);
+    }
+  }
+
+  /** Ends a flush's hold on owners, and returns those that are still queued. */
+  private synchronized List<MemoryScope> takeBack(Set<MemoryScope> held) {
+    flushing.removeAll(held);
+    return held.stream().filter(ready::contains).toList();
   }
 
   /** Stops taking work, and does what it can of the rest by a deadline in nanoseconds. */
@@ -236,7 +255,7 @@ final class Lane {
     current.remove(finished);
     for (Iterator<MemoryScope> waiting = ready.iterator(); !stopped && waiting.hasNext(); ) {
       MemoryScope owner = waiting.next();
-      if (current.add(owner)) {
+      if (!flushing.contains(owner) && current.add(owner)) {
         waiting.remove();
         lastStepBegan = System.nanoTime();
         watch();
