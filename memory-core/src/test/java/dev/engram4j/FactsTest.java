@@ -12,6 +12,7 @@ import static org.assertj.core.api.Assertions.tuple;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 
 class FactsTest extends OnSqlite {
@@ -32,6 +33,29 @@ class FactsTest extends OnSqlite {
     assertThat(memory.recall(ANN, "What is my email?").asPrompt())
         .contains("b@example.org")
         .doesNotContain("a@example.org");
+  }
+
+  @Test
+  void oneRecallAfterAnotherFollowsTheClockTheReaderAndEachChange() {
+    MemoryScope cook = ANN.agent("cook");
+    memory.facts(cook).put(FactDraft.of("oven", "gas").pinned());
+    facts()
+        .put(FactDraft.of("diet", "fasting").pinned().expiresAt(clock.instant().plusSeconds(60)));
+    Function<MemoryScope, List<String>> keys =
+        reader -> memory.recall(reader, "Hello").facts().stream().map(SemanticFact::key).toList();
+
+    assertThat(keys.apply(cook)).containsExactlyInAnyOrder("oven", "diet");
+    assertThat(keys.apply(ANN)).containsExactly("diet");
+    assertThat(memory.recall(ANN, Query.of("Hello").allAgents()).facts()).hasSize(2);
+    assertThat(keys.apply(ANN)).containsExactly("diet");
+    clock.advance(Duration.ofSeconds(60));
+    assertThat(keys.apply(ANN)).isEmpty();
+    clock.advance(Duration.ofSeconds(-1));
+    assertThat(keys.apply(ANN)).containsExactly("diet");
+    memory.erase(ANN, facts().get("diet").orElseThrow().id());
+    assertThat(keys.apply(ANN)).isEmpty();
+    facts().put(FactDraft.of("allergy", "bees").pinned());
+    assertThat(keys.apply(ANN)).containsExactly("allergy");
   }
 
   @Test

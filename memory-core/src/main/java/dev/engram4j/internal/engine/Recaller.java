@@ -13,9 +13,9 @@ import dev.engram4j.internal.Scopes;
 import dev.engram4j.internal.background.Background;
 import dev.engram4j.internal.background.LiveTurns;
 import dev.engram4j.internal.background.RecallCounts;
-import dev.engram4j.internal.facts.Ending;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.facts.Moment;
+import dev.engram4j.internal.facts.Standing;
 import dev.engram4j.internal.journal.Episode;
 import dev.engram4j.internal.owner.OwnerJournal;
 import dev.engram4j.internal.owner.OwnerSearch;
@@ -166,15 +166,14 @@ public final class Recaller {
     Predicate<Episode> wanted =
         query.filter().<Predicate<Episode>>map(filter -> filter::test).orElse(null);
     Moment moment = query.at().isPresent() ? Moment.asOf(now) : Moment.now(now);
-    Map<String, List<Ending>> outdated =
-        state.facts().outdatedEpisodes(reader, query.readsAllAgents(), moment);
+    Standing facts = state.facts().standing(reader, query.readsAllAgents(), moment);
     return new Corpus(
         index,
-        state.facts().current(reader, query.readsAllAgents(), moment),
+        facts.current(),
         visible,
         wanted,
         inWindow,
-        episode -> outdated.getOrDefault(episode.id(), List.of()),
+        episode -> facts.endings().getOrDefault(episode.id(), List.of()),
         state::recallCount);
   }
 

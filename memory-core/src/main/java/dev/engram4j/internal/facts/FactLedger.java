@@ -28,7 +28,19 @@ public final class FactLedger {
   private final Map<String, Statement> byId = new HashMap<>();
   private final Map<FactKey, History> byKey = new LinkedHashMap<>();
   private volatile @Nullable List<Life> allLives;
+  private volatile @Nullable Kept kept;
   private long weight;
+
+  /** The standing that was last asked for, with the readers and times for which it is right. */
+  private record Kept(
+      Standing standing, Optional<String> agent, boolean allAgents, Instant from, Instant until) {
+    boolean serves(MemoryScope reader, boolean readsAll, Instant now) {
+      return agent.equals(reader.agent())
+          && allAgents == readsAll
+          && !now.isBefore(from)
+          && now.isBefore(until);
+    }
+  }
 
   private static final class History {
     final List<Statement> statements = new ArrayList<>(2);
@@ -53,7 +65,7 @@ public final class FactLedger {
     History history = byKey.computeIfAbsent(FactKey.of(statement), key -> new History());
     history.statements.add(statement);
     history.lives = null;
-    allLives = null;
+    changed();
     weight += weigh(statement);
     return true;
   }
@@ -77,8 +89,13 @@ public final class FactLedger {
             history.lives = null;
             return history.statements.isEmpty() ? null : history;
           });
-      allLives = null;
+      changed();
     }
+  }
+
+  private void changed() {
+    allLives = null;
+    kept = null;
   }
 
   /** Returns all statements by serial. */
@@ -128,8 +145,31 @@ public final class FactLedger {
     return current(reader, allAgents, Moment.now(now));
   }
 
-  /** Returns the facts that hold at a moment and that a reader sees. */
-  public List<Fact> current(MemoryScope reader, boolean allAgents, Moment moment) {
+  /** Returns how a reader's facts stand. The present's is kept, since every recall asks for it. */
+  public Standing standing(MemoryScope reader, boolean allAgents, Moment moment) {
+    Kept last = kept;
+    if (last != null && moment.isPresent() && last.serves(reader, allAgents, moment.time())) {
+      return last.standing();
+    }
+    List<Fact> current = current(reader, allAgents, moment);
+    Standing standing = new Standing(current, endings(reader, allAgents, moment));
+    if (moment.isPresent()) {
+      kept =
+          new Kept(standing, reader.agent(), allAgents, moment.time(), nextExpiry(moment.time()));
+    }
+    return standing;
+  }
+
+  private Instant nextExpiry(Instant now) {
+    Instant next = Instant.MAX;
+    for (Life life : lives()) {
+      Instant end = life.fact().validUntil().orElse(next);
+      next = end.isAfter(now) && end.isBefore(next) ? end : next;
+    }
+    return next;
+  }
+
+  private List<Fact> current(MemoryScope reader, boolean allAgents, Moment moment) {
     List<Fact> facts = new ArrayList<>();
     for (Life life : lives()) {
       Fact fact = moment.see(life.fact());
@@ -142,9 +182,7 @@ public final class FactLedger {
     return allAgents || reader.agent().isEmpty() ? facts : withoutShadowed(facts);
   }
 
-  /** Returns, by the id of each episode behind them, a reader's facts that ended by a moment. */
-  public Map<String, List<Ending>> outdatedEpisodes(
-      MemoryScope reader, boolean allAgents, Moment moment) {
+  private Map<String, List<Ending>> endings(MemoryScope reader, boolean allAgents, Moment moment) {
     Map<String, List<Ending>> endings = new HashMap<>();
     for (Life life : lives()) {
       Fact fact = moment.see(life.fact());

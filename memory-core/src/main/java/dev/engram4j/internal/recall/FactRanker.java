@@ -1,6 +1,7 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.facts.Fact;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -52,17 +53,18 @@ final class FactRanker {
     double least = FLOOR_SHARE * match.inquiry.question().profile().floor();
     double[] evidence = new FactMatch(match).evidence();
     Map<Siblings, Double> best = new HashMap<>();
-    Set<String> keys = new HashSet<>();
+    // Siblings were said at one moment, which is quicker to compare.
+    Set<Instant> moments = new HashSet<>();
     for (int i = 0; i < evidence.length; i++) {
       if (evidence[i] >= least) {
         best.merge(Siblings.of(facts.get(i)), evidence[i], Math::max);
-        keys.add(facts.get(i).key());
+        moments.add(facts.get(i).time());
       }
     }
     List<Weighed> kept = new ArrayList<>();
     for (int i = 0; i < evidence.length; i++) {
       Fact fact = facts.get(i);
-      Double sibling = keys.contains(fact.key()) ? best.get(Siblings.of(fact)) : null;
+      Double sibling = moments.contains(fact.time()) ? best.get(Siblings.of(fact)) : null;
       if (sibling != null) {
         kept.add(new Weighed(fact, Math.max(evidence[i], SIBLING * sibling)));
       } else if (fact.isPinned()) {
