@@ -25,6 +25,7 @@ final class Lookups {
   static void ranking(int episodes, Fixtures fixtures, Report report)
       throws IOException, InterruptedException {
     report.heading("Ranking %,d episodes, the question being embedded already", episodes);
+    fixtures.warmUp();
     List<Exchange> exchanges = fixtures.exchanges();
     Precomputed embedder = new Precomputed(exchanges);
     EmbeddingStore<TextSegment> stock = fixtures.stockStore(episodes);
