@@ -62,7 +62,7 @@ public final class Embeddings {
     Said said = new Said(owner, Vectors.partToEmbed(role, text));
     Vectors vectors = recent.getIfPresent(said);
     if (vectors == null) {
-      vectors = embed(List.of(said.text())).get(0);
+      vectors = embedNow(said.text());
       recent.put(said, vectors);
     }
     return vectors;
@@ -82,6 +82,11 @@ public final class Embeddings {
   /** Embeds texts as they are, in one call. */
   public List<Vectors> embed(List<String> texts) {
     return embed(texts, embedder::embed);
+  }
+
+  /** Embeds a text that somebody is waiting for. */
+  public Vectors embedNow(String text) {
+    return embed(List.of(text)).get(0);
   }
 
   /** Embeds a text that nobody is waiting for. */

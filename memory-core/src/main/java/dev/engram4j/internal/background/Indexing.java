@@ -120,7 +120,8 @@ public final class Indexing implements Task {
       }
     } catch (EngramException e) {
       log.debug("A batch could not be embedded; trying its texts one by one.", e);
-      fresh.forEach(item -> vectors.put(item.serial(), embedAlone(journal, item, this::embedNow)));
+      fresh.forEach(
+          item -> vectors.put(item.serial(), embedAlone(journal, item, embeddings::embedNow)));
     }
     return vectors;
   }
@@ -163,10 +164,6 @@ public final class Indexing implements Task {
           second.getMessage());
       return Embeddings.none();
     }
-  }
-
-  private Vectors embedNow(String text) {
-    return embeddings.embed(List.of(text)).get(0);
   }
 
   private static String textOf(Indexable item) {

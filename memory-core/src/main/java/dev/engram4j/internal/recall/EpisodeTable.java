@@ -21,12 +21,11 @@ final class EpisodeTable {
   private static final int SPEAKER_BYTES = 80;
 
   private final Postings postings = new Postings();
-  private final Sketches sketches = new Sketches();
+  private final VectorColumn vectors = new VectorColumn();
   private final Threads threads = new Threads();
   private final Map<Long, Integer> speakerNumbers = new HashMap<>();
 
   private @Nullable Episode[] episodes = new Episode[0];
-  private @Nullable Vectors[] vectors = new Vectors[0];
   private long[] serials = new long[0];
   private long[] seconds = new long[0];
   private int[] lengths = new int[0];
@@ -37,7 +36,6 @@ final class EpisodeTable {
   private int slots;
   private int live;
   private long words;
-  private long vectorBytes;
 
   static int grown(int capacity) {
     return capacity + capacity / 2 + 4;
@@ -71,19 +69,13 @@ final class EpisodeTable {
   }
 
   void attach(int slot, Vectors given) {
-    if (vectors[slot] == null && sketches.accepts(given)) {
-      vectors[slot] = given;
-      vectorBytes += given.weight();
-      sketches.add(slot, given);
-    }
+    vectors.attach(slot, given);
   }
 
   void remove(int slot) {
-    Vectors removed = vectors[slot];
-    vectorBytes -= removed == null ? 0 : removed.weight();
     threads.remove(slot, lengths[slot]);
     episodes[slot] = null;
-    vectors[slot] = null;
+    vectors.remove(slot);
     topics[slot] = null;
     words -= lengths[slot];
     live--;
@@ -95,7 +87,7 @@ final class EpisodeTable {
     for (int slot = 0; slot < slots; slot++) {
       if (isLive(slot)) {
         copy.add(episode(slot));
-        Vectors kept = vectors[slot];
+        Vectors kept = vectors.get(slot);
         if (kept != null) {
           copy.attach(copy.slots - 1, kept);
         }
@@ -127,7 +119,7 @@ final class EpisodeTable {
   }
 
   @Nullable Vectors vectors(int slot) {
-    return vectors[slot];
+    return vectors.get(slot);
   }
 
   long second(int slot) {
@@ -174,7 +166,7 @@ final class EpisodeTable {
   }
 
   Sketches sketches() {
-    return sketches;
+    return vectors.sketches();
   }
 
   Threads threads() {
@@ -184,9 +176,8 @@ final class EpisodeTable {
   long weight() {
     return (long) episodes.length * SLOT_BYTES
         + (long) speakerNumbers.size() * SPEAKER_BYTES
-        + vectorBytes
+        + vectors.weight()
         + postings.weight()
-        + sketches.weight()
         + threads.weight();
   }
 
@@ -202,7 +193,7 @@ final class EpisodeTable {
   private void grow() {
     int capacity = grown(slots);
     episodes = Arrays.copyOf(episodes, capacity);
-    vectors = Arrays.copyOf(vectors, capacity);
+    vectors.growTo(capacity);
     serials = Arrays.copyOf(serials, capacity);
     seconds = Arrays.copyOf(seconds, capacity);
     lengths = Arrays.copyOf(lengths, capacity);

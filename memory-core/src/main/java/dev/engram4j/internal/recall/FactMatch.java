@@ -23,8 +23,7 @@ final class FactMatch {
     facts = match.corpus.facts();
     table = match.corpus.index().facts();
     floor = new Floor(match);
-    float[] asked = match.inquiry.meaning();
-    meaning = asked != null && asked.length == table.sketches().dimensions() ? asked : null;
+    meaning = table.sketches().comparable(match.inquiry.meaning());
     held = new int[table.slots()];
     List<Term> terms = match.keywords.terms();
     for (int t = 0; t < terms.size(); t++) {

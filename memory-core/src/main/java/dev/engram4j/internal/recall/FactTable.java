@@ -16,20 +16,18 @@ final class FactTable {
   private static final int SLOT_BYTES = 16;
 
   private final Postings postings = new Postings();
-  private final Sketches sketches = new Sketches();
+  private final VectorColumn vectors = new VectorColumn();
 
   private long[] serials = new long[0];
   private @Nullable String[] texts = new String[0];
-  private @Nullable Vectors[] vectors = new Vectors[0];
   private int slots;
   private int live;
-  private long vectorBytes;
 
   void add(long serial, String text) {
     if (slots == serials.length) {
       serials = Arrays.copyOf(serials, EpisodeTable.grown(slots));
       texts = Arrays.copyOf(texts, serials.length);
-      vectors = Arrays.copyOf(vectors, serials.length);
+      vectors.growTo(serials.length);
     }
     int slot = slots++;
     serials[slot] = serial;
@@ -43,18 +41,12 @@ final class FactTable {
   }
 
   void attach(int slot, Vectors given) {
-    if (vectors[slot] == null && sketches.accepts(given)) {
-      vectors[slot] = given;
-      vectorBytes += given.weight();
-      sketches.add(slot, given);
-    }
+    vectors.attach(slot, given);
   }
 
   void remove(int slot) {
-    Vectors removed = vectors[slot];
-    vectorBytes -= removed == null ? 0 : removed.weight();
     texts[slot] = null;
-    vectors[slot] = null;
+    vectors.remove(slot);
     live--;
   }
 
@@ -63,7 +55,7 @@ final class FactTable {
     FactTable copy = new FactTable();
     for (int slot = 0; slot < slots; slot++) {
       String text = texts[slot];
-      Vectors kept = vectors[slot];
+      Vectors kept = vectors.get(slot);
       if (text != null) {
         copy.add(serials[slot], text);
       }
@@ -89,7 +81,7 @@ final class FactTable {
   }
 
   @Nullable Vectors vectors(int slot) {
-    return vectors[slot];
+    return vectors.get(slot);
   }
 
   Postings postings() {
@@ -97,10 +89,10 @@ final class FactTable {
   }
 
   Sketches sketches() {
-    return sketches;
+    return vectors.sketches();
   }
 
   long weight() {
-    return (long) serials.length * SLOT_BYTES + vectorBytes + postings.weight() + sketches.weight();
+    return (long) serials.length * SLOT_BYTES + vectors.weight() + postings.weight();
   }
 }

@@ -34,8 +34,7 @@ final class MeaningMatch {
   MeaningMatch(Inquiry inquiry, EpisodeTable table, KeywordMatch keywords) {
     this.table = table;
     this.keywords = keywords;
-    float[] meaning = inquiry.meaning();
-    query = meaning != null && meaning.length == table.sketches().dimensions() ? meaning : null;
+    query = table.sketches().comparable(inquiry.meaning());
     mean = table.sketches().mean();
     meanSquared = VectorMath.dot(mean, mean);
     queryAlongMean = query == null ? 0 : VectorMath.dot(query, mean);

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.recall;
 
 import java.util.Arrays;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The signs of every passage's vector, a column for each 64 dimensions, from which a scan estimates
@@ -19,9 +20,9 @@ final class Sketches {
   private int[] slots = new int[0];
   private int size;
 
-  /** Returns 0 until the first passage is added. */
-  int dimensions() {
-    return sum.length;
+  /** Returns a question's vector, or null if these passages cannot be compared with it. */
+  float @Nullable [] comparable(float @Nullable [] query) {
+    return query != null && query.length == sum.length ? query : null;
   }
 
   boolean accepts(Vectors vectors) {
