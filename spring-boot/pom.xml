@@ -60,6 +60,11 @@
       <artifactId>micrometer-core</artifactId>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.springframework.security</groupId>
+      <artifactId>spring-security-core</artifactId>
+      <scope>provided</scope>
+    </dependency>
     <!-- HealthIndicator moved in Boot 4. Both compile. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>

@@ -43,7 +43,10 @@ import org.jspecify.annotations.Nullable;
  * Not thread-safe.
  */
 public final class EngramBuilder {
-  private Function<StoreOptions, Store> store = options -> Stores.open("engram4j.db", options);
+  private static final Function<StoreOptions, Store> DEFAULT_STORE =
+      options -> Stores.open("engram4j.db", options);
+
+  private Function<StoreOptions, Store> store = DEFAULT_STORE;
   private StoreOptions storeOptions = StoreOptions.defaults();
   private Supplier<Optional<Embedder>> embedder = Embedders::discover;
   private @Nullable LanguageModel model;
@@ -85,6 +88,11 @@ public final class EngramBuilder {
     requireNonNull(location, "location");
     this.store = options -> Stores.open(location, options);
     return this;
+  }
+
+  /** Returns whether a store has been chosen, so that the default file will not be used. */
+  public boolean hasStore() {
+    return !store.equals(DEFAULT_STORE);
   }
 
   /** Stores memory in the application's PostgreSQL, MySQL or MariaDB database. */

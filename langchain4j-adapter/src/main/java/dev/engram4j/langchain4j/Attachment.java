@@ -18,7 +18,6 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiFunction;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -47,22 +46,22 @@ final class Attachment implements BiFunction<ChatRequest, Object, ChatRequest> {
     }
   }
 
-  private final Function<AiServiceStartedEvent, Invocation> invocations;
+  private final BuilderSlots slots;
+  private final Invocation.Settings settings;
+  private final Options options;
   private final boolean suppliesWindow;
-
-  /** The application's own transformers, which get the request with the block in it. */
-  private final BiFunction<ChatRequest, Object, ChatRequest> next;
-
-  private final AtomicBoolean warnedOfTransformer = new AtomicBoolean();
   private final AtomicBoolean warnedOfWindow = new AtomicBoolean();
 
+  /** The builder's own transformer, which gets the request with the block in it. */
+  private volatile BiFunction<ChatRequest, Object, ChatRequest> next;
+
   private Attachment(
-      Function<AiServiceStartedEvent, Invocation> invocations,
-      boolean suppliesWindow,
-      BiFunction<ChatRequest, Object, ChatRequest> next) {
-    this.invocations = invocations;
+      BuilderSlots slots, Invocation.Settings settings, Options options, boolean suppliesWindow) {
+    this.slots = slots;
+    this.settings = settings;
+    this.options = options;
     this.suppliesWindow = suppliesWindow;
-    this.next = next;
+    this.next = slots.transformer();
   }
 
   static void attach(
@@ -70,7 +69,7 @@ final class Attachment implements BiFunction<ChatRequest, Object, ChatRequest> {
       ScopeRules scopes,
       TurnFactory turns,
       Options options,
-      ChatMemoryProvider storedWindows,
+      OpenTurns openTurns,
       boolean yieldsFacts) {
     BuilderSlots slots = new BuilderSlots(builder);
     if (slots.transformer() instanceof Attachment) {
@@ -80,37 +79,20 @@ final class Attachment implements BiFunction<ChatRequest, Object, ChatRequest> {
     ChatMemoryProvider chosen = options.windows();
     boolean suppliesWindow = chosen == null && !slots.hasChatMemory();
     if (suppliesWindow) {
-      slots.statelessChatMemories(storedWindows);
+      Class<?> service = slots.service();
+      slots.statelessChatMemories(
+          new WindowStore(scopes, turns, openTurns)
+              .inService(service == null ? null : service.getName()),
+          options.size());
     } else if (chosen != null) {
       builder.chatMemoryProvider(chosen);
     }
-    BiFunction<ChatRequest, Object, ChatRequest> earlier = slots.transformer();
     WindowLimit limit = suppliesWindow ? options.size() : WindowLimit.none();
-    Attachment attachment =
-        new Attachment(
-            event ->
-                new Invocation(
-                    event,
-                    scopes,
-                    turns,
-                    limit,
-                    yieldsFacts,
-                    () -> slots.returnsObject(event.invocationContext().methodName())),
-            suppliesWindow,
-            (request, id) ->
-                CacheBreakpoints.beforeBlock(
-                    options.transformer().apply(earlier.apply(request, id), id),
-                    slots.modelDefaults()));
+    var settings =
+        new Invocation.Settings(scopes, turns, limit, yieldsFacts, options.keepsStoppedStreams());
+    Attachment attachment = new Attachment(slots, settings, options, suppliesWindow);
     builder.chatRequestTransformer(attachment);
     attachment.listenTo(builder);
-    if (options.keepsStoppedStreams()) {
-      builder.registerListeners(
-          (AiServiceStartedListener) event -> slots.watchStreams(),
-          (AiServiceRequestIssuedListener)
-              event ->
-                  Invocations.withId(event.invocationContext().invocationId())
-                      .ifPresent(call -> StoppedStreams.expect(event.request(), call)));
-    }
     if (turns.chat().failsTurns()) {
       slots.propagateListenerFailures();
     }
@@ -122,26 +104,35 @@ final class Attachment implements BiFunction<ChatRequest, Object, ChatRequest> {
         Invocations.of(request, memoryId)
             .map(call -> request.toBuilder().messages(call.brief(request.messages())).build())
             .orElse(request);
-    return next.apply(briefed, memoryId);
+    return CacheBreakpoints.beforeBlock(
+        options.transformer().apply(next.apply(briefed, memoryId), memoryId),
+        slots.modelDefaults());
   }
 
   private void listenTo(AiServices<?> builder) {
     builder.registerListeners(
         (AiServiceStartedListener) this::start,
-        (AiServiceRequestIssuedListener) event -> pause(event).ifPresent(this::warnIfDisplaced),
+        (AiServiceRequestIssuedListener)
+            event -> pause(event).ifPresent(call -> issued(event.request(), call)),
         (AiServiceResponseReceivedListener)
             event -> during(event, call -> call.responded(event.response().aiMessage())),
         (ToolExecutedEventListener) event -> during(event, call -> call.toolRan(event)),
-        (InputGuardrailExecutedListener) event -> during(event, call -> {}),
+        (InputGuardrailExecutedListener) event -> during(event, call -> call.guarded(event)),
         (OutputGuardrailExecutedListener) event -> during(event, call -> call.guarded(event)),
         (AiServiceCompletedListener)
             event -> pause(event).ifPresent(call -> call.complete(event.result().orElse(null))),
         (AiServiceErrorListener) event -> pause(event).ifPresent(call -> call.fail(event.error())));
+    Versions.onCancelled(builder, event -> pause(event).ifPresent(Invocation::stopped));
   }
 
   private void start(AiServiceStartedEvent event) {
+    // The builder may have been given these after attach.
+    slots.keep(this, later -> next = later);
+    slots.watchStreams();
     Invocations.start(
-        event.invocationContext().invocationId(), event.userMessage(), invocations.apply(event));
+        event.invocationContext().invocationId(),
+        event.userMessage(),
+        new Invocation(event, settings, slots));
   }
 
   /** Runs an action on the event's call, and notes that the call is now on this thread. */
@@ -153,12 +144,9 @@ final class Attachment implements BiFunction<ChatRequest, Object, ChatRequest> {
     return Invocations.pause(event.invocationContext().invocationId());
   }
 
-  private void warnIfDisplaced(Invocation call) {
-    if (!call.wasBriefed() && !warnedOfTransformer.getAndSet(true)) {
-      log.warn(
-          "A chatRequestTransformer set after attach displaced ours, so nothing is recalled. Pass"
-              + " it to LongTermMemory.requestTransformer instead.");
-    }
+  private void issued(ChatRequest request, Invocation call) {
+    call.issued(request.messages());
+    StoppedStreams.expect(request, call);
     if (suppliesWindow && !call.usedWindow() && !warnedOfWindow.getAndSet(true)) {
       log.warn(
           "A chat memory set after attach displaced the stored window. If that is meant, pass it to"

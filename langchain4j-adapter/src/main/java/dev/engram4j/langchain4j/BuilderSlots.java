@@ -1,5 +1,6 @@
 package dev.engram4j.langchain4j;
 
+import dev.engram4j.spi.chat.WindowLimit;
 import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.memory.chat.ChatMemoryProvider;
 import dev.langchain4j.model.chat.request.ChatRequest;
@@ -8,9 +9,11 @@ import dev.langchain4j.service.AiServiceContext;
 import dev.langchain4j.service.AiServices;
 import dev.langchain4j.service.memory.ChatMemoryService;
 import java.lang.reflect.Field;
+import java.lang.reflect.Method;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -52,9 +55,10 @@ final class BuilderSlots {
   }
 
   /** Supplies windows without the map in which LangChain4j keeps one for every id, for ever. */
-  void statelessChatMemories(ChatMemoryProvider stored) {
+  void statelessChatMemories(WindowStore store, WindowLimit limit) {
     ChatMemoryProvider inCalls =
-        memoryId -> new InvocationWindow(stored.get(memoryId), context != null);
+        memoryId ->
+            new InvocationWindow(new StoredWindow(memoryId, store, limit, false), context != null);
     if (context == null) {
       builder.chatMemoryProvider(inCalls);
       return;
@@ -68,19 +72,35 @@ final class BuilderSlots {
 
           @Override
           public ChatMemory getChatMemory(Object memoryId) {
-            return stored.get(memoryId);
+            return store.reach(memoryId, limit);
           }
 
-          /** As with any persistent store, eviction leaves the messages where they are. */
           @Override
           public ChatMemory evictChatMemory(Object memoryId) {
-            return stored.get(memoryId);
+            store.evict(memoryId);
+            return new StoredWindow(memoryId, store, limit, false);
           }
         };
   }
 
-  boolean returnsObject(String method) {
-    return context != null && ReturnTypes.areStructured(context.aiServiceClass, method);
+  @Nullable Class<?> service() {
+    return context == null ? null : context.aiServiceClass;
+  }
+
+  boolean hasInputGuardrails(Method method) {
+    return context == null || context.guardrailService().hasInputGuardrails(method);
+  }
+
+  /**
+   * Puts a transformer back if another has been set since, which is handed to {@code displaced}.
+   */
+  synchronized void keep(
+      BiFunction<ChatRequest, Object, ChatRequest> ours,
+      Consumer<BiFunction<ChatRequest, Object, ChatRequest>> displaced) {
+    if (context != null && !ours.equals(context.chatRequestTransformer)) {
+      displaced.accept(context.chatRequestTransformer);
+      context.chatRequestTransformer = ours;
+    }
   }
 
   /** Call this as a call starts, since the builder may be given its model after {@code attach}. */

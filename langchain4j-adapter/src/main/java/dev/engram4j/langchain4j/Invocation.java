@@ -3,17 +3,22 @@ package dev.engram4j.langchain4j;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.spi.chat.Chat;
+import dev.engram4j.spi.chat.ChatText;
 import dev.engram4j.spi.chat.ChatTurn;
+import dev.engram4j.spi.chat.Identity;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
+import dev.langchain4j.data.message.SystemMessage;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.guardrail.GuardrailException;
+import dev.langchain4j.invocation.InvocationContext;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.output.Response;
 import dev.langchain4j.observability.api.event.AiServiceStartedEvent;
+import dev.langchain4j.observability.api.event.InputGuardrailExecutedEvent;
 import dev.langchain4j.observability.api.event.OutputGuardrailExecutedEvent;
 import dev.langchain4j.observability.api.event.ToolExecutedEvent;
 import dev.langchain4j.service.Result;
@@ -23,7 +28,6 @@ import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -32,6 +36,14 @@ import org.jspecify.annotations.Nullable;
  * once and works on a draft of the window, so that other calls never see it half done.
  */
 final class Invocation {
+  /** What all calls of one service have in common. */
+  record Settings(
+      ScopeRules scopes,
+      TurnFactory turns,
+      WindowLimit limit,
+      boolean yieldsFacts,
+      boolean keepsStoppedStreams) {}
+
   /** The call that had this thread before, for {@link Invocations}. */
   volatile @Nullable WeakReference<Invocation> outer;
 
@@ -40,6 +52,14 @@ final class Invocation {
 
   private final TurnFactory turns;
   private final int maxMessages;
+  private final boolean keepsStoppedStreams;
+
+  /** Whether guardrails may yet mask the user's words when the window is first read. */
+  private final boolean isGuarded;
+
+  /** Whether the service has any chat memory, ours or the application's. */
+  private final boolean hasChatMemory;
+
   private final Object memoryId;
   private final Replay replay = new Replay();
 
@@ -60,39 +80,49 @@ final class Invocation {
   @GuardedBy("this")
   private boolean isRecorded;
 
+  /** The call's message as the application has last left it; null once it has been sent. */
+  @GuardedBy("this")
+  private @Nullable String message;
+
+  @GuardedBy("this")
+  private final StringBuilder streamed = new StringBuilder();
+
+  /** What the last round's tools returned, which is the answer if they return at once. */
+  @GuardedBy("this")
+  private final List<String> lastResults = new ArrayList<>();
+
   /** The text of the model's last answer, after any guardrail. */
   private volatile @Nullable String reply;
 
   /**
    * Runs on the caller's thread, where the application's resolver can read its security context.
    */
-  Invocation(
-      AiServiceStartedEvent event,
-      ScopeRules scopes,
-      TurnFactory turns,
-      WindowLimit limit,
-      boolean yieldsFacts,
-      BooleanSupplier returnsObject) {
-    this.turns = turns;
-    this.maxMessages = limit.messages();
-    this.memoryId = event.invocationContext().chatMemoryId();
-    String id = event.invocationContext().invocationId().toString();
-    UserMessage asked = event.userMessage();
+  Invocation(AiServiceStartedEvent event, Settings settings, BuilderSlots slots) {
+    InvocationContext context = event.invocationContext();
+    Optional<ServiceMethod> method = ServiceMethod.of(context, slots.service());
+    this.turns = settings.turns();
+    this.maxMessages = settings.limit().messages();
+    this.keepsStoppedStreams = settings.keepsStoppedStreams();
+    this.isGuarded = method.map(called -> slots.hasInputGuardrails(called.method())).orElse(true);
+    this.hasChatMemory = slots.hasChatMemory();
+    this.memoryId = context.chatMemoryId();
+    this.message = Messages.text(event.userMessage());
+    String id = context.invocationId().toString();
     Optional<ChatTurn> opened = Optional.empty();
     RuntimeException failure = null;
     try {
       opened =
-          scopes
+          settings
+              .scopes()
+              .inService(context.interfaceName())
               .scopeOf(memoryId)
-              .map(scope -> turns.open(scope, id, Messages.text(asked), asked.name(), limit));
+              .map(scope -> turns.open(scope, id, event.userMessage(), method, settings.limit()));
     } catch (RuntimeException e) {
       failure = e;
     }
     this.turn = opened;
     this.refusal = failure;
-    opened
-        .filter(open -> !yieldsFacts || (open.recordsSteps() && returnsObject.getAsBoolean()))
-        .ifPresent(ChatTurn::skipFacts);
+    opened.filter(open -> !settings.yieldsFacts()).ifPresent(ChatTurn::skipFacts);
   }
 
   boolean isFor(Object id) {
@@ -112,6 +142,9 @@ final class Invocation {
   }
 
   void responded(AiMessage message) {
+    synchronized (this) {
+      lastResults.clear();
+    }
     reply = answerText(message);
     if (message.hasToolExecutionRequests()) {
       turn.ifPresent(ChatTurn::saveSteps);
@@ -122,6 +155,32 @@ final class Invocation {
     return turn.stream().flatMap(ChatTurn::shortenedResults);
   }
 
+  void guarded(InputGuardrailExecutedEvent event) {
+    if (event.result().hasRewrittenResult()) {
+      became(event.result().successfulText());
+    }
+  }
+
+  /** Takes the first request as it leaves, after the application's transformers. */
+  synchronized void issued(List<ChatMessage> request) {
+    became(ChatText.withoutBlock(Messages.lastWords(request)));
+    message = null;
+  }
+
+  private synchronized void became(String text) {
+    String earlier = message;
+    if (earlier != null) {
+      turn.ifPresent(open -> open.sent(earlier, text));
+      message = ChatText.asSent(earlier, text);
+    }
+  }
+
+  synchronized void streamed(String text) {
+    if (keepsStoppedStreams) {
+      streamed.append(text);
+    }
+  }
+
   void guarded(OutputGuardrailExecutedEvent event) {
     reply =
         event.result().hasRewrittenResult()
@@ -130,14 +189,13 @@ final class Invocation {
   }
 
   void toolRan(ToolExecutedEvent event) {
+    synchronized (this) {
+      lastResults.add(Versions.resultText(event));
+    }
     turn.ifPresent(
         open ->
             ToolReports.report(
                 event.request(), Versions.resultText(event), Versions.failed(event), open));
-  }
-
-  synchronized boolean wasBriefed() {
-    return briefed;
   }
 
   synchronized boolean usedWindow() {
@@ -186,14 +244,23 @@ final class Invocation {
    * Stores the last round's steps, and returns a request's messages as the model is to get them.
    */
   synchronized List<ChatMessage> brief(List<ChatMessage> request) {
-    turnOrThrow()
-        .filter(open -> !open.hasBegun())
-        .ifPresent(open -> turns.begin(open, false, Messages.texts(request)));
+    turnOrThrow().filter(open -> !open.hasBegun()).ifPresent(open -> begin(open, request));
     turn.filter(ChatTurn::hasSteps).ifPresent(ChatTurn::saveSteps);
     // From the second request on, our own window has fitted its messages already.
     List<ChatMessage> fitted = briefed && window != null ? request : fit(request);
     briefed = true;
     return replay.prepare(fitted, block());
+  }
+
+  /** The application's own window tells nobody that it was cleared, but then it is empty. */
+  private synchronized void begin(ChatTurn open, List<ChatMessage> request) {
+    if (window == null
+        && hasChatMemory
+        && request.stream().filter(one -> !(one instanceof SystemMessage)).count() == 1
+        && (Identity.isUnnamed(open.scope()) || !open.recordsSteps())) {
+      open.startAnew();
+    }
+    turns.begin(open, window != null, window == null ? Messages.texts(request) : Set.of());
   }
 
   /** Takes over from an earlier start of the same stream, whose request is sent again as it was. */
@@ -216,13 +283,19 @@ final class Invocation {
     }
   }
 
-  /** Stores the turn of a stream that the application has cancelled, with what it had said. */
-  synchronized void stopped(String partialAnswer) {
+  /** Stores the user's words of a call that was cancelled, once the model has been sent them. */
+  synchronized void stopped() {
+    String partialAnswer = streamed.toString();
     if (window != null && !partialAnswer.isBlank()) {
       window.add(AiMessage.from(partialAnswer));
     }
     try {
-      turn.ifPresent(open -> record(open, partialAnswer, false));
+      if (message == null && keepsStoppedStreams) {
+        turn.ifPresent(open -> record(open, partialAnswer, false));
+      } else if (message == null && !isRecorded) {
+        isRecorded = true;
+        turn.ifPresent(open -> open.completePartly("", List.of()));
+      }
     } finally {
       rewind();
     }
@@ -245,14 +318,15 @@ final class Invocation {
     } else if (content instanceof String text) {
       answer = text;
     } else if (content != null) {
-      open.skipFacts(); // The caller asked for an object, so nobody was chatting.
+      open.answersWithData();
     }
     List<ChatMessage> messages =
         window == null || open.scope().conversation().isEmpty()
             ? List.of()
             : window.finishedTurn(answer);
     if (isFinal) {
-      open.complete(Objects.toString(answer, ""), MessageCodec.encode(messages));
+      open.complete(
+          Objects.toString(answer, String.join("\n", lastResults)), MessageCodec.encode(messages));
     } else {
       open.completePartly(Objects.toString(answer, ""), MessageCodec.encode(messages));
     }
@@ -275,6 +349,7 @@ final class Invocation {
   @GuardedBy("this")
   private void rewind() {
     reply = null;
+    streamed.setLength(0);
     if (window != null) {
       window = window.rewound();
     }
@@ -284,7 +359,9 @@ final class Invocation {
   private DraftWindow window() {
     if (window == null) {
       List<WindowMessage> stored =
-          turnOrThrow().map(open -> turns.begin(open, true, Set.of())).orElse(List.of());
+          turnOrThrow()
+              .map(open -> isGuarded ? open.window() : turns.begin(open, true, Set.of()))
+              .orElse(List.of());
       window = new DraftWindow(stored, maxMessages);
     }
     return window;

@@ -44,7 +44,8 @@ final class InvocationWindow implements ChatMemory {
 
   @Override
   public void clear() {
-    current().ifPresentOrElse(Invocation::clear, stored::clear);
+    current().ifPresent(Invocation::clear);
+    stored.clear();
   }
 
   @Override

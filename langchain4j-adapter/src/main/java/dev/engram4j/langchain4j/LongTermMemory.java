@@ -28,6 +28,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +46,9 @@ import org.jspecify.annotations.Nullable;
  * remains the caller's to close.
  */
 public final class LongTermMemory {
+  /** What a {@link #scopeResolver} answers for a call that must get no memory. */
+  public static final MemoryScope NOBODY = MemoryScope.visitor("default");
+
   private final ScopeRules scopes;
   private final TurnFactory turns;
   private final Attachment.Options options;
@@ -62,13 +66,13 @@ public final class LongTermMemory {
 
   /** Returns the default settings for a memory, which may be a proxy. */
   public static LongTermMemory of(Engram memory) {
-    Chat chat = requireNonNull(memory, "memory").chat();
+    Chat chat = Chat.of(requireNonNull(memory, "memory"));
     Identity identity =
         new Identity(
             "Add a @MemoryId parameter, such as MemoryScope.user(id).conversation(id), or set"
                 + " LongTermMemory.defaultUser (engram4j.default-user on Spring Boot) if the application has one user.");
     return new LongTermMemory(
-        new ScopeRules(identity, memoryId -> null, null, null),
+        new ScopeRules(identity),
         new TurnFactory(
             memory, chat, null, (scope, query) -> query, (scope, found) -> {}, scope -> false),
         new Attachment.Options(WindowLimit.defaults(), null, (request, memoryId) -> request, false),
@@ -78,9 +82,8 @@ public final class LongTermMemory {
   /**
    * Makes a service recall before each call and record each completed one, and returns the builder.
    *
-   * <p>The builder's retriever, tools, guardrails and listeners are left alone. A chat memory or a
-   * request transformer that it already has is kept. One that is set afterwards displaces ours,
-   * which is logged as a warning.
+   * <p>The builder's retriever, tools, guardrails and listeners are left alone. So are its chat
+   * memory and its request transformer.
    *
    * <p>If memory is late or down, a call of the service goes on without it, unless turns are set to
    * fail; then it throws {@link dev.engram4j.EngramException}.
@@ -88,8 +91,7 @@ public final class LongTermMemory {
    * @throws IllegalStateException if long-term memory is already attached to the builder
    */
   public <T> AiServices<T> attach(AiServices<T> builder) {
-    Attachment.attach(
-        requireNonNull(builder, "builder"), scopes, turns, options, windows(false), true);
+    Attachment.attach(requireNonNull(builder, "builder"), scopes, turns, options, openTurns, true);
     return builder;
   }
 
@@ -121,9 +123,8 @@ public final class LongTermMemory {
   }
 
   /**
-   * Sets whether {@link #attach} records a {@code TokenStream} that is cancelled through the handle
-   * of a partial response: the user's message, and the answer as far as it came. By default such a
-   * turn is not recorded.
+   * Sets whether {@link #attach} keeps the answer, as far as it came, of a {@code TokenStream} that
+   * is cancelled. By default only the user's words are kept.
    */
   public LongTermMemory keepStoppedStreams(boolean keep) {
     return with(
@@ -157,7 +158,15 @@ public final class LongTermMemory {
    */
   public LongTermMemory scopeResolver(Function<Object, @Nullable MemoryScope> resolver) {
     requireNonNull(resolver, "resolver");
-    return with(new ScopeRules(scopes.identity(), resolver, scopes.defaultUser(), scopes.agent()));
+    return with(scopes.withResolver(resolver));
+  }
+
+  /**
+   * Keeps plain ids apart for each principal that is signed in, without taking it for a user. With
+   * {@link #attach} the supplier runs on the caller's thread.
+   */
+  public LongTermMemory principal(Supplier<Optional<String>> signedIn) {
+    return with(scopes.withPrincipal(requireNonNull(signedIn, "signedIn")));
   }
 
   /**
@@ -166,8 +175,7 @@ public final class LongTermMemory {
    * @throws IllegalArgumentException if the id is blank or too long
    */
   public LongTermMemory defaultUser(String id) {
-    MemoryScope user = MemoryScope.user(id);
-    return with(new ScopeRules(scopes.identity(), scopes.resolver(), user, scopes.agent()));
+    return with(scopes.withDefaultUser(MemoryScope.user(id)));
   }
 
   /**
@@ -177,7 +185,7 @@ public final class LongTermMemory {
    */
   public LongTermMemory agent(String id) {
     MemoryScope.user("anyone").agent(id); // Refuses a bad id now, and not in the first call.
-    return with(new ScopeRules(scopes.identity(), scopes.resolver(), scopes.defaultUser(), id));
+    return with(scopes.withAgent(id));
   }
 
   /** Uses this profile in place of the memory's own. */
@@ -278,7 +286,8 @@ public final class LongTermMemory {
    * #windowTokens}. Their messages are as a model is to get them, so a tool's result may be a stub.
    */
   public ChatMemoryProvider chatMemoryProvider() {
-    return windows(true);
+    WindowStore store = windowStore();
+    return memoryId -> new StoredWindow(memoryId, store, options.size(), true);
   }
 
   /** Returns a retriever whose one content is the recalled block. It records nothing. */
@@ -291,14 +300,21 @@ public final class LongTermMemory {
    *
    * <p>A {@link MemoryScope} stands for itself. Any other id goes to the {@link #scopeResolver},
    * then names a conversation of the {@link #defaultUser}, or else a visitor and that visitor's
-   * conversation. LangChain4j's {@code "default"} id names nobody, and the id that Quarkus makes up
-   * for a request counts as that one.
+   * conversation, which each service has to itself; the scope that is returned reaches them all.
+   * LangChain4j's {@code "default"} id names nobody, nor does one that Quarkus makes up.
    *
    * @throws IllegalArgumentException if the id has no {@code toString} of its own, and so would not
    *     be the same after a restart
    */
   public Optional<MemoryScope> scopeOf(Object memoryId) {
-    return scopes.scopeOf(requireNonNull(memoryId, "memoryId"));
+    return scopes
+        .scopeOf(requireNonNull(memoryId, "memoryId"))
+        .filter(scope -> !ScopeRules.isMadeUp(scope));
+  }
+
+  /** Like {@link #scopeOf(Object)}, within one service. The result can serve as a memory id. */
+  public Optional<MemoryScope> scopeOf(Class<?> service, Object memoryId) {
+    return with(scopes.inService(service.getName())).scopeOf(memoryId);
   }
 
   /**
@@ -312,7 +328,10 @@ public final class LongTermMemory {
   public Optional<Turn> retractLastTurn(Object memoryId) {
     Optional<MemoryScope> conversation = scopeOf(memoryId).map(LongTermMemory::requireConversation);
     if (conversation.filter(turns::isTemporary).isPresent()) {
-      dropLastTurn(turns.chatOf(conversation.get()).windows(), conversation.get());
+      Windows windows = turns.chatOf(conversation.get()).windows();
+      windows.withId(conversation.get().conversation().orElseThrow()).stream()
+          .filter(held -> Identity.reaches(conversation.get(), held))
+          .forEach(held -> dropLastTurn(windows, held));
       return Optional.empty();
     }
     Optional<Turn> last = conversation.flatMap(scope -> turns.memory().episodes(scope).lastTurn());
@@ -323,20 +342,15 @@ public final class LongTermMemory {
   /** Like {@link #attach}, for an agent of a workflow: see {@link LongTermAgents#agentBuilder}. */
   void attachAgent(AiServices<?> builder, String defaultName) {
     LongTermMemory named = scopes.agent() == null ? agent(defaultName) : this;
-    Attachment.attach(builder, named.scopes, turns, options, named.windows(false), false);
+    Attachment.attach(builder, named.scopes, turns, options, openTurns, false);
   }
 
   QuarkusTurns quarkusTurns() {
-    return new QuarkusTurns(scopes, turns, options.size());
+    return new QuarkusTurns(windowStore(), options.size());
   }
 
   private WindowStore windowStore() {
     return new WindowStore(scopes, turns, openTurns);
-  }
-
-  private ChatMemoryProvider windows(boolean arePrompts) {
-    WindowStore store = windowStore();
-    return memoryId -> new StoredWindow(memoryId, store, options.size(), arePrompts);
   }
 
   private static void dropLastTurn(Windows windows, MemoryScope conversation) {

@@ -17,7 +17,15 @@ final class MemoryIds {
   private static final Pattern OF_REQUEST =
       Pattern.compile("io\\.quarkus\\.[\\w.$]+@\\p{XDigit}{1,8}(#.*)?");
 
+  /** The same for a WebSocket's connection or any other scope: its id, then the method. */
+  private static final Pattern MADE_UP =
+      Pattern.compile(".*#(?:[a-z_]\\w*+\\.)++[A-Z][\\w$]*+\\.[\\w$]++");
+
   private MemoryIds() {}
+
+  static boolean isMadeUp(Object id) {
+    return isOfRequest(id) || (id instanceof String text && MADE_UP.matcher(text).matches());
+  }
 
   static boolean isOfRequest(Object id) {
     return id instanceof String text && OF_REQUEST.matcher(text).matches();

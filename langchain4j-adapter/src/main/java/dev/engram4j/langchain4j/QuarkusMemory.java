@@ -5,12 +5,15 @@ import static java.util.Objects.requireNonNull;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.memory.chat.ChatMemoryProvider;
+import dev.langchain4j.memory.chat.MessageWindowChatMemory;
+import dev.langchain4j.observability.api.event.AiServiceEvent;
 import dev.langchain4j.rag.AugmentationRequest;
 import dev.langchain4j.rag.AugmentationResult;
 import dev.langchain4j.rag.RetrievalAugmentor;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Long-term memory for Quarkus's {@code @RegisterAiService}. Produce one as a bean, and Quarkus
@@ -46,20 +49,51 @@ public final class QuarkusMemory implements ChatMemoryProvider, RetrievalAugment
 
   /**
    * Returns a service's handle on a stored window. Clearing it leaves that window in the store,
-   * because Quarkus clears every chat memory when the service's scope ends. To empty a window, use
-   * {@link LongTermMemory#chatMemoryStore}.
+   * because Quarkus clears every chat memory when the service's scope ends. The Quarkus starter has
+   * {@code ChatMemoryRemover} and {@code ChatMemoryAccess} reach the store.
    */
   @Override
   public ChatMemory get(Object memoryId) {
-    return new QuarkusWindow(memoryId, turns);
+    // A made-up id lasts no longer than its request or connection, and nor does this window.
+    return MemoryIds.isMadeUp(memoryId)
+            && turns
+                .store()
+                .scopes()
+                .scopeOf(memoryId)
+                .filter(scope -> !ScopeRules.isMadeUp(scope))
+                .isEmpty()
+        ? MessageWindowChatMemory.builder().id(memoryId).maxMessages(turns.maxMessages()).build()
+        : new QuarkusWindow(memoryId, turns);
+  }
+
+  /**
+   * Returns the stored window of the service that is calling. This is for the Quarkus starter.
+   *
+   * @param held what the service holds for the id, which is returned if it is not our handle
+   */
+  public ChatMemory stored(Object memoryId, @Nullable ChatMemory held) {
+    return held == null || held instanceof QuarkusWindow ? turns.stored(memoryId) : held;
+  }
+
+  /** Empties that window and erases nothing. This is for the Quarkus starter. */
+  public void evict(Object memoryId) {
+    turns.store().evict(memoryId);
+  }
+
+  /**
+   * Takes an event of any service, to learn what its guardrails decide. This is for the Quarkus
+   * starter.
+   */
+  public static void hear(AiServiceEvent event) {
+    QuarkusCall.hear(event);
   }
 
   /** Puts the recalled block in front of the user's message. */
   @Override
   public AugmentationResult augment(AugmentationRequest request) {
-    Optional<QuarkusTurns.Open> turn =
+    Optional<QuarkusCall> turn =
         turns.begin(
-            request.metadata().chatMemoryId(),
+            request.metadata().invocationContext(),
             (UserMessage) request.chatMessage(),
             Objects.requireNonNullElse(request.metadata().chatMemory(), List.of()));
     AugmentationResult found = documents.augment(request);

@@ -6,13 +6,11 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
-import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
-import dev.langchain4j.data.message.SystemMessage;
 import dev.langchain4j.data.message.UserMessage;
-import java.util.ArrayList;
+import dev.langchain4j.invocation.InvocationContext;
+import dev.langchain4j.memory.ChatMemory;
 import java.util.List;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.UUID;
 import java.util.function.UnaryOperator;
@@ -23,32 +21,43 @@ import java.util.function.UnaryOperator;
  * on one conversation do not overwrite each other.
  */
 final class QuarkusTurns {
-  /**
-   * A turn that awaits its answer.
-   *
-   * @param question as the user asked it
-   * @param history the window from which Quarkus began the call
-   */
-  record Open(ChatTurn turn, UserMessage question, List<ChatMessage> history) {}
+  private record Caller(Thread thread, Object memoryId) {}
 
   /** By the very message that the model is sent, for as long as Quarkus holds it. */
-  private final Cache<ChatMessage, Open> byQuestion = Caffeine.newBuilder().weakKeys().build();
+  private final Cache<ChatMessage, QuarkusCall> byQuestion =
+      Caffeine.newBuilder().weakKeys().build();
 
-  private final ScopeRules scopes;
+  /** Finds a call again whose message a guardrail has replaced. */
+  private final Cache<Caller, QuarkusCall> byCaller = Caffeine.newBuilder().weakValues().build();
+
+  private final WindowStore store;
   private final TurnFactory turns;
   private final WindowLimit limit;
 
-  QuarkusTurns(ScopeRules scopes, TurnFactory turns, WindowLimit limit) {
-    this.scopes = scopes;
-    this.turns = turns;
+  QuarkusTurns(WindowStore store, WindowLimit limit) {
+    this.store = store;
+    this.turns = store.turns();
     this.limit = limit;
+  }
+
+  int maxMessages() {
+    return limit.messages();
+  }
+
+  /** Returns the windows of the service that is calling. */
+  WindowStore store() {
+    return store.inService(QuarkusService.calling());
+  }
+
+  /** Returns the calling service's window, for the application to read, edit or clear. */
+  ChatMemory stored(Object memoryId) {
+    return store().reach(memoryId, limit);
   }
 
   /** Returns the stored window as the model is to get it. */
   List<ChatMessage> history(Object memoryId) {
     List<WindowMessage> stored =
-        scopes
-            .scopeOf(memoryId)
+        scopeOf(memoryId)
             .filter(scope -> scope.conversation().isPresent())
             .map(scope -> turns.chatOf(scope).readWindow(scope))
             .orElse(List.of());
@@ -59,20 +68,40 @@ final class QuarkusTurns {
   }
 
   /** Opens a turn and recalls for it, unless the id names nobody. */
-  Optional<Open> begin(Object memoryId, UserMessage question, List<ChatMessage> history) {
-    Optional<MemoryScope> scope = scopes.scopeOf(memoryId);
+  Optional<QuarkusCall> begin(
+      InvocationContext context, UserMessage question, List<ChatMessage> history) {
+    Object memoryId = context.chatMemoryId();
+    Optional<MemoryScope> scope =
+        store
+            .scopes()
+            .inService(context.interfaceName())
+            .scopeOf(memoryId)
+            .filter(found -> !ScopeRules.isMadeUp(found));
     // A stream that was cancelled in a tool round can leave its messages to the next call.
     byQuestion
         .getAllPresent(history)
         .values()
         .forEach(left -> requireOneOwner(Optional.of(left.turn().scope()), scope));
-    Optional<Open> opened = scope.map(found -> open(found, question, history));
-    opened.ifPresent(open -> turns.begin(open.turn(), !history.isEmpty(), Messages.texts(history)));
+    if (scope.isPresent() && !history.isEmpty() && !scope.equals(scopeOf(memoryId))) {
+      throw new IllegalStateException(
+          "Quarkus began a stream of "
+              + context.interfaceName()
+              + " where its window cannot be told from"
+              + " another service's. Call it from a worker thread, or pass a MemoryScope as the @MemoryId.");
+    }
+    Optional<QuarkusCall> opened =
+        scope.map(found -> open(found, question, history, ServiceMethod.of(context, null)));
+    opened.ifPresent(
+        call -> {
+          call.listenFor(context.invocationId());
+          byCaller.put(new Caller(Thread.currentThread(), memoryId), call);
+          turns.begin(call.turn(), !history.isEmpty(), Messages.texts(history));
+        });
     return opened;
   }
 
   /** Adds the block to the question. By the result, {@link #turnOf} finds the turn again. */
-  UserMessage brief(Open open, UserMessage question) {
+  UserMessage brief(QuarkusCall open, UserMessage question) {
     // Always a copy: an entry whose value holds its weak key would stay for ever.
     List<ChatMessage> copy = List.of(question.toBuilder().build());
     UserMessage briefed = (UserMessage) Blocks.addTo(copy, open.turn().block()).get(0);
@@ -82,41 +111,31 @@ final class QuarkusTurns {
 
   /**
    * Returns the turn of a call's last question. It is opened now if the service has another
-   * augmentor, or if a guardrail has rewritten the question.
+   * augmentor.
    */
-  Optional<Open> turnOf(Object memoryId, List<ChatMessage> call) {
+  Optional<QuarkusCall> turnOf(Object memoryId, List<ChatMessage> call) {
     int asked = Messages.lastQuestionIndex(call);
     if (asked < 0) {
       return Optional.empty();
     }
+    Optional<QuarkusCall> latest =
+        Optional.ofNullable(byCaller.asMap().remove(new Caller(Thread.currentThread(), memoryId)));
+    Optional<QuarkusCall> begun =
+        Optional.ofNullable(byQuestion.getIfPresent(call.get(asked)))
+            .or(
+                () ->
+                    latest.filter(
+                        open -> scopeOf(memoryId).equals(Optional.of(open.turn().scope()))));
+    begun.ifPresent(open -> open.sent(call.get(asked)));
     UserMessage question = (UserMessage) Blocks.removeFrom(call.get(asked));
-    return Optional.ofNullable(byQuestion.getIfPresent(call.get(asked)))
-        .or(
-            () ->
-                scopes
-                    .scopeOf(memoryId)
-                    .map(scope -> open(scope, question, List.copyOf(call.subList(0, asked)))));
+    return begun.or(
+        () ->
+            scopeOf(memoryId)
+                .map(scope -> open(scope, question, call.subList(0, asked), Optional.empty())));
   }
 
-  /** Stores a turn, given all the messages of its call. */
-  void complete(Open open, List<ChatMessage> call) {
-    int asked = Messages.lastQuestionIndex(call);
-    List<ChatMessage> replies = call.subList(asked + 1, call.size());
-    ToolReports.report(replies, List.of(), open.turn());
-
-    // What precedes a conversation's first question is what @SeedMemory has put there.
-    boolean isFirst = open.history().stream().allMatch(SystemMessage.class::isInstance);
-    List<ChatMessage> added = new ArrayList<>(call.subList(0, asked));
-    added.removeIf(message -> !isFirst && !(message instanceof SystemMessage));
-    added.add(open.question());
-    added.addAll(replies);
-
-    String answer =
-        call.get(call.size() - 1) instanceof AiMessage reply
-            ? Objects.toString(reply.text(), "")
-            : "";
-    boolean hasWindow = open.turn().scope().conversation().isPresent();
-    open.turn().complete(answer, hasWindow ? MessageCodec.encode(added) : List.of());
+  private Optional<MemoryScope> scopeOf(Object memoryId) {
+    return (memoryId instanceof MemoryScope ? store : store()).scopes().scopeOf(memoryId);
   }
 
   /** A stream's replies come with nothing but the id, so they could reach the wrong owner. */
@@ -129,9 +148,17 @@ final class QuarkusTurns {
     }
   }
 
-  private Open open(MemoryScope scope, UserMessage question, List<ChatMessage> history) {
-    String words = Blocks.ownWords(Messages.text(question));
+  private QuarkusCall open(
+      MemoryScope scope,
+      UserMessage question,
+      List<ChatMessage> history,
+      Optional<ServiceMethod> method) {
     String id = UUID.randomUUID().toString();
-    return new Open(turns.open(scope, id, words, question.name(), limit), question, history);
+    ChatTurn turn =
+        method.isPresent()
+            ? turns.open(scope, id, question, method, limit)
+            : turns.open(
+                scope, id, Blocks.ownWords(Messages.text(question)), question.name(), limit);
+    return new QuarkusCall(turn, question, history, method);
   }
 }

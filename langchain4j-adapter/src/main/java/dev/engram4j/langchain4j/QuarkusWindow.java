@@ -2,7 +2,6 @@ package dev.engram4j.langchain4j;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.langchain4j.QuarkusTurns.Open;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
@@ -18,7 +17,8 @@ import org.jspecify.annotations.Nullable;
  *
  * <p>A plain call ends with one {@link #set} of all its messages. A stream calls {@code set} when
  * it has its question, and then {@link #add} for each reply and tool result, on any thread. Those
- * wait here until the answer comes, so a stream that breaks off stores nothing.
+ * wait here until the answer comes. Quarkus tells nobody of a stream that is cancelled, so its
+ * user's words are stored when the service's scope ends or the next stream starts.
  */
 final class QuarkusWindow implements ChatMemory {
   private final Object id;
@@ -30,7 +30,7 @@ final class QuarkusWindow implements ChatMemory {
 
   /** That stream's turn, unless it is nobody's. */
   @GuardedBy("this")
-  private Optional<Open> streamTurn = Optional.empty();
+  private Optional<QuarkusCall> streamTurn = Optional.empty();
 
   @GuardedBy("this")
   private boolean hasStreamed;
@@ -67,11 +67,11 @@ final class QuarkusWindow implements ChatMemory {
   public void set(Iterable<ChatMessage> messages) {
     List<ChatMessage> call = new ArrayList<>();
     messages.forEach(call::add);
-    Optional<Open> turn = turns.turnOf(id, call);
+    Optional<QuarkusCall> turn = turns.turnOf(id, call);
     if (!call.isEmpty() && call.get(call.size() - 1) instanceof UserMessage) {
       startStream(turn, call);
     } else {
-      turn.ifPresent(open -> turns.complete(open, call));
+      turn.ifPresent(open -> open.complete(call));
     }
   }
 
@@ -82,22 +82,19 @@ final class QuarkusWindow implements ChatMemory {
           "QuarkusMemory takes whole turns, so it needs the default chat memory flush strategy,"
               + " DEFERRED. To edit a window, use LongTermMemory.chatMemoryStore.");
     }
-    if (Messages.isAnswer(message)) {
-      finishStream(message);
-    } else {
-      continueStream(message);
-    }
+    continueStream(message).ifPresent(call -> call.add(message));
   }
 
   /** Leaves the stored window alone: Quarkus calls this whenever the service's scope ends. */
   @Override
   public synchronized void clear() {
+    streamTurn.ifPresent(QuarkusCall::abandon);
     stream.clear();
     streamTurn = Optional.empty();
     inToolRound = null;
   }
 
-  private synchronized void startStream(Optional<Open> turn, List<ChatMessage> call) {
+  private synchronized void startStream(Optional<QuarkusCall> turn, List<ChatMessage> call) {
     Optional<MemoryScope> owner = turn.map(open -> open.turn().scope());
     if (hasStreamed) {
       QuarkusTurns.requireOneOwner(streamOwner, owner);
@@ -109,10 +106,14 @@ final class QuarkusWindow implements ChatMemory {
     if (turn.isPresent() || MemoryIds.isOfRequest(id)) {
       stream.addAll(call);
       streamTurn = turn;
+      turn.ifPresent(open -> open.startStream(call));
     }
   }
 
-  private synchronized void continueStream(ChatMessage message) {
+  private synchronized Optional<QuarkusCall> continueStream(ChatMessage message) {
+    if (Messages.isAnswer(message)) {
+      return streamTurn;
+    }
     if (stream.isEmpty()) {
       throw new IllegalStateException(
           "The model called a tool in a stream that has no window. Give the method a @MemoryId"
@@ -121,17 +122,6 @@ final class QuarkusWindow implements ChatMemory {
     }
     stream.add(message);
     inToolRound = message instanceof ToolExecutionResultMessage ? Thread.currentThread() : null;
-  }
-
-  private void finishStream(ChatMessage answer) {
-    List<ChatMessage> call;
-    Optional<Open> turn;
-    synchronized (this) {
-      call = new ArrayList<>(stream);
-      turn = streamTurn;
-      clear();
-    }
-    call.add(answer);
-    turn.ifPresent(open -> turns.complete(open, call));
+    return streamTurn;
   }
 }

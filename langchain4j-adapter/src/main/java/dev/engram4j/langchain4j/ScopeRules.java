@@ -2,19 +2,51 @@ package dev.engram4j.langchain4j;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.spi.chat.Identity;
+import dev.engram4j.spi.chat.Windows;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
-/** The settings that turn a memory id into a scope, as {@link LongTermMemory#scopeOf} describes. */
+/**
+ * The settings that turn a memory id into a scope, as {@link LongTermMemory#scopeOf} describes.
+ *
+ * @param service the interface that is called, where that is known
+ */
 record ScopeRules(
     Identity identity,
     Function<Object, @Nullable MemoryScope> resolver,
+    Supplier<Optional<String>> principal,
     @Nullable MemoryScope defaultUser,
-    @Nullable String agent) {
-
+    @Nullable String agent,
+    @Nullable String service) {
   private static final String NO_ID = "default";
+
+  ScopeRules(Identity identity) {
+    this(identity, memoryId -> null, Optional::empty, null, null, null);
+  }
+
+  ScopeRules withResolver(Function<Object, @Nullable MemoryScope> changed) {
+    return new ScopeRules(identity, changed, principal, defaultUser, agent, service);
+  }
+
+  ScopeRules withPrincipal(Supplier<Optional<String>> changed) {
+    return new ScopeRules(identity, resolver, changed, defaultUser, agent, service);
+  }
+
+  ScopeRules withDefaultUser(MemoryScope changed) {
+    return new ScopeRules(identity, resolver, principal, changed, agent, service);
+  }
+
+  ScopeRules withAgent(String changed) {
+    return new ScopeRules(identity, resolver, principal, defaultUser, changed, service);
+  }
+
+  ScopeRules inService(@Nullable String changed) {
+    return new ScopeRules(identity, resolver, principal, defaultUser, agent, changed);
+  }
 
   /** A null id counts as LangChain4j's {@code "default"}. */
   Optional<MemoryScope> scopeOf(@Nullable Object memoryId) {
@@ -30,18 +62,43 @@ record ScopeRules(
     return scopeOf(memoryId).map(ScopeRules::withConversation);
   }
 
+  /**
+   * Returns the id by which to read or clear a window outside a call. If this caller has no window
+   * for a plain id and one other principal has, it is that one's, as when staff delete a chat.
+   */
+  Object reach(Object memoryId, Windows windows) {
+    Optional<MemoryScope> own = scopeOf(memoryId).filter(Identity::isUnnamed);
+    if (memoryId instanceof MemoryScope || own.isEmpty()) {
+      return memoryId;
+    }
+    List<MemoryScope> held =
+        windows.withId(own.get().conversation().orElseThrow()).stream()
+            .filter(place -> Identity.isUnnamed(place) && place.agent().equals(own.get().agent()))
+            .toList();
+    return held.size() == 1 && !held.equals(List.of(own.get())) ? held.get(0) : memoryId;
+  }
+
   static MemoryScope withConversation(MemoryScope scope) {
     return scope.conversation(scope.conversation().orElse("default"));
   }
 
+  /** Returns whether a scope stands for an id that Quarkus has made up, and for nobody else. */
+  static boolean isMadeUp(MemoryScope scope) {
+    return Identity.isUnnamed(scope) && MemoryIds.isMadeUp(scope.conversation().orElseThrow());
+  }
+
   private Optional<MemoryScope> resolve(Object memoryId) {
-    if (MemoryIds.isOfRequest(memoryId)) {
-      // A resolver that makes an owner of any id must not pool these callers as "default".
-      MemoryScope resolved = resolver.apply(NO_ID);
-      return complete(
-          NO_ID, resolved != null && Identity.isGiven(resolved.ownerId()) ? resolved : null);
+    Object id = MemoryIds.isOfRequest(memoryId) ? NO_ID : memoryId;
+    MemoryScope resolved = resolver.apply(id);
+    // A resolver that makes an owner of any id must not make one of Quarkus's, nor pool its
+    // callers.
+    if (resolved != null && MemoryIds.isMadeUp(memoryId) && resolved.ownerId().equals(id)) {
+      resolved = null;
     }
-    return complete(memoryId, resolver.apply(memoryId));
+    if (resolved != null && resolved.owner().equals(LongTermMemory.NOBODY)) {
+      return Optional.empty();
+    }
+    return complete(id, resolved);
   }
 
   /** Fills in what the resolver has left open. */
@@ -50,10 +107,14 @@ record ScopeRules(
       return Optional.of(resolved);
     }
     String id = MemoryIds.text(memoryId);
-    MemoryScope owner = resolved == null ? defaultUser : resolved;
-    if (owner == null) {
-      return identity.resolve(null, id);
+    Optional<String> signedIn = Identity.isGiven(id) ? principal.get() : Optional.empty();
+    MemoryScope owner = resolved == null && signedIn.isEmpty() ? defaultUser : resolved;
+    if (owner != null) {
+      return Optional.of(id.isBlank() ? owner : owner.conversation(id));
     }
-    return Optional.of(id.isBlank() ? owner : owner.conversation(id));
+    return signedIn
+        .map(name -> Identity.unnamed(name, id))
+        .or(() -> identity.resolve(null, id))
+        .map(visitor -> service == null ? visitor : Identity.inService(visitor, service));
   }
 }

@@ -12,7 +12,6 @@ import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.InvocationTargetException;
 import java.lang.reflect.Method;
 import java.lang.reflect.Proxy;
-import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -49,32 +48,22 @@ final class StoppedStreams {
         Invocation call = CALLS.getIfPresent(request);
         if (call != null) {
           arguments[arguments.length - 1] =
-              proxy(StreamingChatResponseHandler.class, new WatchedHandler(handler, call::stopped));
+              proxy(StreamingChatResponseHandler.class, new WatchedHandler(handler, call));
         }
       }
       return forward(model, method, arguments);
     }
   }
 
-  private static final class WatchedHandler implements InvocationHandler {
-    private final StreamingChatResponseHandler handler;
-    private final Consumer<String> onStop;
-
-    @SuppressWarnings("JdkObsolete") // Any thread may cancel while another appends.
-    private final StringBuffer said = new StringBuffer();
-
-    WatchedHandler(StreamingChatResponseHandler handler, Consumer<String> onStop) {
-      this.handler = handler;
-      this.onStop = onStop;
-    }
-
+  private record WatchedHandler(StreamingChatResponseHandler handler, Invocation call)
+      implements InvocationHandler {
     @Override
     public @Nullable Object invoke(Object proxy, Method method, Object @Nullable [] arguments)
         throws Throwable {
       if (arguments != null
           && arguments[0] instanceof PartialResponse partial
           && arguments[arguments.length - 1] instanceof PartialResponseContext context) {
-        said.append(partial.text());
+        call.streamed(partial.text());
         arguments[arguments.length - 1] =
             new PartialResponseContext(watch(context.streamingHandle()));
       }
@@ -86,7 +75,7 @@ final class StoppedStreams {
         @Override
         public void cancel() {
           handle.cancel();
-          onStop.accept(said.toString());
+          call.stopped();
         }
 
         @Override

@@ -77,7 +77,7 @@ record StoredWindow(Object id, WindowStore store, WindowLimit limit, boolean isP
 
   /** Takes what depends on the caller's thread, and returns what makes a prompt of a window. */
   private UnaryOperator<List<ChatMessage>> fitting() {
-    Optional<MemoryScope> scope = store.scopes().conversationOf(id);
+    Optional<MemoryScope> scope = store.conversationOf(id);
     if (!isPrompt || scope.isEmpty()) {
       return UnaryOperator.identity();
     }

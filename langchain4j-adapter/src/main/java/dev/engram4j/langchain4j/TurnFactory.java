@@ -8,9 +8,13 @@ import dev.engram4j.Recollection;
 import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.ChatText;
 import dev.engram4j.spi.chat.ChatTurn;
+import dev.engram4j.spi.chat.Identity;
+import dev.engram4j.spi.chat.UserWords;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
+import dev.langchain4j.data.message.UserMessage;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
@@ -36,7 +40,7 @@ record TurnFactory(
 
   /** Some routes add the default conversation to a scope, and all must get the same answer. */
   boolean isTemporary(MemoryScope scope) {
-    return temporary.test(ScopeRules.withConversation(scope));
+    return ScopeRules.isMadeUp(scope) || temporary.test(ScopeRules.withConversation(scope));
   }
 
   ChatTurn open(
@@ -44,6 +48,27 @@ record TurnFactory(
     Query query = adjust(scope, Query.of(ChatText.head(words)));
     ChatTurn turn = chatOf(scope).openTurn(scope, id, SOURCE, query, limit);
     turn.userSaid(words, speaker);
+    return turn;
+  }
+
+  /** Opens the turn of a service's call. */
+  ChatTurn open(
+      MemoryScope scope,
+      String id,
+      UserMessage asked,
+      Optional<ServiceMethod> method,
+      WindowLimit limit) {
+    String message = Messages.text(asked);
+    UserWords words = method.map(called -> called.wordsIn(message)).orElse(UserWords.of(message));
+    Query query = adjust(scope, Query.of(ChatText.head(words.text())));
+    ChatTurn turn = chatOf(scope).openTurn(scope, id, SOURCE, query, limit);
+    turn.userSaid(message, words, asked.name());
+    if (method.filter(ServiceMethod::returnsData).isPresent()) {
+      turn.answersWithData();
+    }
+    if (Identity.isUnnamed(scope)) {
+      turn.listById();
+    }
     return turn;
   }
 

@@ -4,12 +4,16 @@ import dev.langchain4j.data.message.Content;
 import dev.langchain4j.data.message.TextContent;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.internal.CurrentInvocation;
+import dev.langchain4j.observability.api.event.AiServiceEvent;
 import dev.langchain4j.observability.api.event.ToolExecutedEvent;
+import dev.langchain4j.observability.api.listener.AiServiceCancelledListener;
+import dev.langchain4j.service.AiServices;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Objects;
 import java.util.UUID;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /** The calls that not every supported LangChain4j has, each behind a check that it does. */
@@ -19,10 +23,27 @@ final class Versions {
   private static final boolean TOOL_CONTENTS = has(ToolExecutedEvent.class, "resultContents");
   private static final boolean RESULT_CONTENTS = has(ToolExecutionResultMessage.class, "contents");
 
+  private static final boolean CANCELLATIONS =
+      AiServiceEvent.class.getResource("AiServiceCancelledEvent.class") != null;
+
   private Versions() {}
 
   static @Nullable UUID currentInvocationId() {
     return CURRENT_INVOCATION ? CurrentInvocation.invocationId() : null;
+  }
+
+  /** Listens for cancelled calls, where LangChain4j tells of them. */
+  static void onCancelled(AiServices<?> builder, Consumer<AiServiceEvent> listener) {
+    if (CANCELLATIONS) {
+      Cancellations.listenTo(builder, listener);
+    }
+  }
+
+  /** Loaded only where its listener exists. */
+  private static final class Cancellations {
+    static void listenTo(AiServices<?> builder, Consumer<AiServiceEvent> listener) {
+      builder.registerListener((AiServiceCancelledListener) listener::accept);
+    }
   }
 
   static boolean failed(ToolExecutedEvent event) {

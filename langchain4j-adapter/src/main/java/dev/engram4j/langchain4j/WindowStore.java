@@ -3,6 +3,7 @@ package dev.engram4j.langchain4j;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.langchain4j.OpenTurns.Question;
 import dev.engram4j.spi.chat.ChatTurn;
+import dev.engram4j.spi.chat.Identity;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
@@ -11,6 +12,7 @@ import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.data.message.UserMessage;
+import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.store.memory.chat.ChatMemoryStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -19,6 +21,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Keeps the windows of LangChain4j's own chat memories. It is only ever handed whole windows, so it
@@ -28,7 +31,7 @@ record WindowStore(ScopeRules scopes, TurnFactory turns, OpenTurns openTurns)
     implements ChatMemoryStore {
   @Override
   public List<ChatMessage> getMessages(Object memoryId) {
-    return scopes.conversationOf(memoryId).map(this::read).orElseGet(AnonymousWindow::read);
+    return conversationOf(memoryId).map(this::read).orElseGet(AnonymousWindow::read);
   }
 
   @Override
@@ -38,31 +41,55 @@ record WindowStore(ScopeRules scopes, TurnFactory turns, OpenTurns openTurns)
 
   @Override
   public void deleteMessages(Object memoryId) {
-    scopes.conversationOf(memoryId).ifPresent(this::clear);
+    conversationOf(memoryId).ifPresent(this::clear);
   }
 
   @Override
   public CompletableFuture<List<ChatMessage>> getMessagesAsync(Object memoryId) {
-    Optional<MemoryScope> scope = scopes.conversationOf(memoryId);
+    Optional<MemoryScope> scope = conversationOf(memoryId);
     return Offload.supplyUnless(
         scope.isEmpty(), () -> scope.map(this::read).orElseGet(AnonymousWindow::read));
   }
 
   @Override
   public CompletableFuture<Void> updateMessagesAsync(Object memoryId, List<ChatMessage> messages) {
-    return Offload.runUnless(
-        scopes.conversationOf(memoryId).isEmpty(), prepareSave(memoryId, messages));
+    return Offload.runUnless(conversationOf(memoryId).isEmpty(), prepareSave(memoryId, messages));
   }
 
   @Override
   public CompletableFuture<Void> deleteMessagesAsync(Object memoryId) {
-    Optional<MemoryScope> scope = scopes.conversationOf(memoryId);
+    Optional<MemoryScope> scope = conversationOf(memoryId);
     return Offload.runUnless(scope.isEmpty(), () -> scope.ifPresent(this::clear));
+  }
+
+  /** Returns this store as one service uses it. */
+  WindowStore inService(@Nullable String service) {
+    return new WindowStore(scopes.inService(service), turns, openTurns);
+  }
+
+  /** Returns a window for the application to read, edit or clear outside a call. */
+  ChatMemory reach(Object memoryId, WindowLimit limit) {
+    return new StoredWindow(scopes.reach(memoryId, turns.chat().windows()), this, limit, false);
+  }
+
+  /** Empties a window and erases nothing, since evicting is also how an application frees heap. */
+  void evict(Object memoryId) {
+    conversationOf(scopes.reach(memoryId, turns.chat().windows()))
+        .ifPresent(scope -> windowsOf(scope).evict(scope));
+  }
+
+  /** An attached call knows its service, which a store is not told. */
+  Optional<MemoryScope> conversationOf(Object memoryId) {
+    return Invocations.current(memoryId)
+        .filter(call -> call.recordsIn(turns.chat()))
+        .flatMap(Invocation::scope)
+        .filter(Identity::isUnnamed)
+        .or(() -> scopes.conversationOf(memoryId));
   }
 
   /** Returns what appends a cure to a tool's error in the turn that this thread has open. */
   UnaryOperator<String> cures(Object memoryId) {
-    Optional<MemoryScope> scope = scopes.conversationOf(memoryId);
+    Optional<MemoryScope> scope = conversationOf(memoryId);
     long thread = Thread.currentThread().getId();
     return result ->
         scope
@@ -95,7 +122,7 @@ record WindowStore(ScopeRules scopes, TurnFactory turns, OpenTurns openTurns)
   /** Takes what depends on the caller's thread, and returns the work that blocks. */
   private Runnable prepareSave(Object memoryId, List<ChatMessage> window) {
     List<ChatMessage> messages = List.copyOf(window);
-    Optional<MemoryScope> scope = scopes.conversationOf(memoryId);
+    Optional<MemoryScope> scope = conversationOf(memoryId);
     if (scope.isEmpty()) {
       return () -> AnonymousWindow.save(messages);
     }

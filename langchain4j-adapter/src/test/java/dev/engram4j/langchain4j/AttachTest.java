@@ -148,20 +148,19 @@ class AttachTest extends ServiceFixture {
     Assistant.join(assistant.stream(MONDAY, "Streamed"));
     assistant.extract(MONDAY, "Structured");
 
-    assertThat(recorded(MONDAY))
-        .containsExactly("Streamed", "{\"room\": 8}", "Structured", "{\"room\": 8}");
-    assertThat(Prompts.text(window(MONDAY))).doesNotContain("Noted.");
+    assertThat(recorded(MONDAY)).containsExactly("Streamed", "{\"room\": 8}", "Structured");
+    assertThat(Prompts.text(window(MONDAY))).doesNotContain("Noted.").endsWith("{\"room\": 8}");
   }
 
   @Test
-  void aStructuredCallYieldsNoFactsAndNoFormatInstructions() {
+  void aStructuredCallKeepsTheUsersWordsAndNeitherItsFormatNorItsData() {
     model.thenSay("{\"room\": 3}");
 
     assertThat(assistant().extract(MONDAY, ALLERGY).room()).isEqualTo(3);
     memory.flush();
 
-    assertThat(recorded(MONDAY)).containsExactly(ALLERGY, "{\"room\": 3}");
-    assertThat(memory.facts(ANN).list()).isEmpty();
+    assertThat(recorded(MONDAY)).containsExactly(ALLERGY);
+    assertThat(memory.facts(ANN).list()).singleElement().asString().contains("peanuts");
   }
 
   @Test
@@ -178,7 +177,7 @@ class AttachTest extends ServiceFixture {
 
     longTerm().attach(builder().inputGuardrails(asksAModel)).build().chat(MONDAY, "Outer");
 
-    assertThat(recorded(MONDAY)).containsExactly("Inner", "Noted.", "Outer", "Noted.");
+    assertThat(recorded(MONDAY)).containsExactly("Inner", "Noted.", "Masked", "Noted.");
     assertThat(Prompts.texts(window(MONDAY)))
         .containsExactly("Be brief.", "Inner", "Noted.", "Masked", "Noted.");
   }
@@ -203,19 +202,17 @@ class AttachTest extends ServiceFixture {
   }
 
   @Test
-  void whatIsSetAfterAttachIsWarnedOfOnceAndTurnsAreStillRecorded() {
+  void aChatMemorySetAfterAttachIsWarnedOfOnceAndTurnsAreStillRecorded() {
     Assistant assistant =
         longTerm()
             .attach(builder())
-            .chatRequestTransformer(request -> request)
             .chatMemoryProvider(id -> MessageWindowChatMemory.withMaxMessages(10))
             .build();
 
     String log = logOf(() -> List.of("One", "Two").forEach(text -> assistant.chat(MONDAY, text)));
 
-    assertThat(log)
-        .containsOnlyOnce("LongTermMemory.requestTransformer")
-        .containsOnlyOnce("LongTermMemory.window");
+    assertThat(log).containsOnlyOnce("LongTermMemory.window");
+
     assertThat(recorded(MONDAY)).containsExactly("One", "Noted.", "Two", "Noted.");
   }
 

@@ -80,7 +80,7 @@ class OpenAiClientTest extends ServiceFixture {
   }
 
   @Test
-  void aCancelledStreamRecordsNothing() throws Exception {
+  void aCancelledStreamKeepsOnlyTheUsersWords() throws Exception {
     stub.thenSay("Half an answer");
     CompletableFuture<Void> cancelled = new CompletableFuture<>();
     Assistant assistant = streaming(20).build();
@@ -97,7 +97,7 @@ class OpenAiClientTest extends ServiceFixture {
     stub.thenSay("A whole answer");
     Assistant.join(assistant.stream(MONDAY, "Second"));
 
-    assertThat(recorded(MONDAY)).containsExactly("Second", "A whole answer");
+    assertThat(recorded(MONDAY)).containsExactly("First", "Second", "A whole answer");
     assertThat(window(MONDAY)).hasSize(3);
   }
 

@@ -164,7 +164,7 @@ class QuarkusTest extends ServiceFixture {
     assertThat(window(MONDAY)).isEmpty();
     call.window.add(NOTED);
 
-    assertThat(recorded(MONDAY)).containsExactly("Is it free?", "Noted.");
+    assertThat(recorded(MONDAY)).containsExactly("Never answered.", "Is it free?", "Noted.");
     assertThat(window(MONDAY))
         .containsExactly(UserMessage.from("Is it free?"), CALL, RESULT, NOTED);
   }

@@ -5,6 +5,8 @@ import dev.engram4j.Query;
 import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.ChatText;
 import dev.engram4j.spi.chat.ChatTurn;
+import dev.engram4j.spi.chat.Identity;
+import dev.engram4j.spi.chat.UserWords;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
@@ -51,11 +53,17 @@ final class AdvisedCall {
   private final boolean hasBlockAdvisor;
   private final boolean hasForeignWindow;
   private final boolean hasOwnWindow;
+  private final List<? extends Advisor> chain;
+  private final WindowKey windowKey;
   private final ChatTurn turn;
   private final ToolTrace trace;
   private final Replay replay;
 
   private volatile boolean reachedModel;
+
+  /** Whether the model was sent something else in place of the user's words. */
+  private volatile boolean wasReplaced;
+
   private volatile int earlierRounds;
 
   /** Whether the model's latest round gave a reply, which a later exception might quote. */
@@ -63,41 +71,37 @@ final class AdvisedCall {
 
   AdvisedCall(
       AdvisorSettings settings,
-      MemoryScope scope,
-      CallerDetails caller,
+      Callers.Caller caller,
       ChatClientRequest request,
+      Delivery delivery,
       List<? extends Advisor> chain,
       @Nullable Observation parent) {
     this.settings = settings;
-    this.scope = scope;
+    this.scope = caller.scope().orElseThrow();
     this.request = request;
+    this.chain = chain;
+    windowKey = new WindowKey(caller.scope(), caller.login());
     observations = new TurnObservations(settings.observations(), parent);
     params = new CallParams(request);
     transcript = Transcript.of(request.prompt().getInstructions());
-    query = params.query(scope, caller).text(ChatText.head(transcript.question()));
+    List<String> written = Transcript.of(delivery.request().prompt().getInstructions()).userWords();
+    List<UserWords> words = transcript.ownWords(written);
+    query = params.query(scope, caller.details()).text(ChatText.head(transcript.question(words)));
     recalls = params.allows(EngramParams.RECALL);
     records = params.allows(EngramParams.RECORD);
     hasBlockAdvisor = chain.stream().anyMatch(BlockAdvisor.class::isInstance);
-    hasForeignWindow = chain.stream().anyMatch(SpringAiCompat::isMemoryAdvisor);
+    hasForeignWindow = Chains.hasMemoryAdvisor(chain);
     hasOwnWindow =
         !hasForeignWindow && settings.window().messages() > 0 && scope.conversation().isPresent();
     turn = chat().openTurn(scope, turnId, SOURCE, query, limit());
     trace = new ToolTrace(turn);
     replay = new Replay(settings.placement(), hasBlockAdvisor);
-    transcript.userWords().forEach(words -> turn.userSaid(words, null));
-    if (params.asksForStructuredOutput()) {
-      turn.skipFacts();
-    }
+    tell(words, written);
+    turn.listById();
     if (!hasOwnWindow) {
       turn.skipWindow();
     }
-    if (hasForeignWindow) {
-      params
-          .conversationId()
-          .map(ConversationScopes::visitor)
-          .filter(foreign -> !foreign.owner().equals(scope.owner()))
-          .ifPresent(turn::linkWindow);
-    }
+    delivery.carries(this);
   }
 
   /** Returns the call that an advisor further out has begun for this request. */
@@ -111,7 +115,9 @@ final class AdvisedCall {
   ChatClientRequest begin() {
     List<Message> messages = request.prompt().getInstructions();
     if (hasOwnWindow) {
-      List<WindowMessage> stored = brief(messages);
+      // A word that an advisor is about to mask must not reach the embedder either.
+      List<WindowMessage> stored =
+          hasBlockAdvisor && Chains.mayReword(chain) ? turn.window() : brief(messages);
       messages =
           transcript.with(
               WindowRules.trim(stored, settings.window().messages(), WindowMessage::type));
@@ -120,14 +126,19 @@ final class AdvisedCall {
     Map<String, @Nullable Object> context = new HashMap<>(request.context());
     context.put(CONTEXT_KEY, this);
     Prompt prompt = new Prompt(messages, options());
-    return new ChatClientRequest(hasBlockAdvisor ? prompt : withBlock(fitted(prompt)), context);
+    ChatClientRequest begun =
+        new ChatClientRequest(hasBlockAdvisor ? prompt : withBlock(fitted(prompt)), context);
+    return hasForeignWindow ? windowKey.bind(begun) : begun;
   }
 
   /** Returns a request as the model is to get it. No advisor further in finds the call again. */
   ChatClientRequest toModel(ChatClientRequest advised) {
+    List<Message> messages = advised.prompt().getInstructions();
+    if (!reachedModel) {
+      followAdvisors(messages);
+    }
     reachedModel = true;
     modelReplied = false;
-    List<Message> messages = advised.prompt().getInstructions();
     trace.sawPrompt(messages);
     if (hasForeignWindow) {
       messages = transcript.repairHistory(messages);
@@ -147,32 +158,33 @@ final class AdvisedCall {
     complete(streamed.answer().map(answer -> Answers.without(rounds(), answer)));
   }
 
-  boolean keepsStoppedStream() {
-    return settings.keepsStoppedStreams();
-  }
-
-  /** Records the turn of a stream that was cancelled, with the words that it had delivered. */
-  void completeStopped(AnswerParts partial) {
-    String said =
-        partial.answer().map(answer -> Answers.text(Answers.without(rounds(), answer))).orElse("");
-    complete(Optional.of(new AssistantMessage(said)), false);
-  }
-
   /**
-   * Records the turn. One that an advisor answered in the model's place is left out: a message that
-   * a guardrail turned away would otherwise reach the model later, as a memory.
+   * Records the user's words of a stream that was cancelled and, if asked to, the answer so far.
    */
+  void completeStopped(Optional<AssistantMessage> partial) {
+    if (settings.keepsStoppedStreams()) {
+      String said =
+          partial.map(answer -> Answers.text(Answers.without(rounds(), answer))).orElse("");
+      complete(Optional.of(new AssistantMessage(said)), false);
+    } else if (isRecorded()) {
+      observations.record(() -> turn.completePartly("", List.of()));
+    }
+  }
+
   void complete(Optional<AssistantMessage> answer) {
     complete(answer, true);
   }
 
   private void complete(Optional<AssistantMessage> answer, boolean isWhole) {
-    if (!records || answer.isEmpty() || (hasBlockAdvisor && !reachedModel)) {
+    if (!isRecorded() || answer.isEmpty()) {
       return;
+    }
+    if (windowKey.wasUsed()) {
+      windowKey.window().ifPresent(turn::linkWindow);
     }
     List<Message> window = new ArrayList<>();
     if (hasOwnWindow) {
-      window.addAll(transcript.current());
+      window.addAll(transcript.forWindow());
       window.addAll(rounds());
       // Some providers refuse a history that holds an empty answer.
       answer.filter(Answers::hasContent).ifPresent(window::add);
@@ -209,6 +221,44 @@ final class AdvisedCall {
     return new ChatClientResponse(response.chatResponse(), context);
   }
 
+  /**
+   * A message that an advisor has kept from the model is left out, or it would reach the model
+   * later, as a memory.
+   */
+  private boolean isRecorded() {
+    return records && !wasReplaced && (reachedModel || !hasBlockAdvisor);
+  }
+
+  /** Takes the user's messages as the caller wrote them, before the advisors further out. */
+  private void tell(List<UserWords> words, List<String> written) {
+    List<String> messages = transcript.userWords();
+    for (int i = 0; i < messages.size(); i++) {
+      turn.userSaid(messages.get(i), words.get(i), null);
+      if (written.size() == messages.size() && !messages.get(i).contains(written.get(i))) {
+        turn.sent(written.get(i), messages.get(i));
+      }
+    }
+    if (params.asksForStructuredOutput()) {
+      turn.answersWithData();
+    }
+  }
+
+  /** Takes over what the advisors further in have made of the user's words and of the history. */
+  private void followAdvisors(List<Message> messages) {
+    List<String> written = transcript.userWords();
+    String sent = Transcript.lastUserWords(messages);
+    wasReplaced =
+        RagPrompts.refuses(sent) || !written.stream().allMatch(one -> turn.sent(one, sent));
+    // The application's own store tells nobody that a window was cleared, but then it is empty.
+    if (hasForeignWindow
+        && !windowKey.wasUsed()
+        && !written.isEmpty()
+        && !transcript.gainedHistory(messages)
+        && (Identity.isUnnamed(scope) || (Chains.showsHistory(chain) && !turn.recordsSteps()))) {
+      turn.startAnew();
+    }
+  }
+
   private Chat chat() {
     if (!params.isTemporary()) {
       return settings.chat();
@@ -224,7 +274,7 @@ final class AdvisedCall {
 
   /** Recalls what these messages do not say already, and returns the window if it is ours. */
   private List<WindowMessage> brief(List<Message> messages) {
-    boolean asks = recalls && !turn.isTemporary() && transcript.hasQuestion();
+    boolean asks = recalls && !wasReplaced && !turn.isTemporary() && transcript.hasQuestion();
     Set<String> sent = Transcript.historyTexts(messages);
     if (asks) {
       return observations.recall(turn, sent);
@@ -244,16 +294,19 @@ final class AdvisedCall {
   }
 
   private Prompt fitted(Prompt prompt) {
-    // Without a window of our own, recall waits until here, where any other history is in sight.
+    // Recall may have waited until here, where the final words and any other history are in sight.
     if (!turn.hasBegun()) {
-      brief(prompt.getInstructions());
+      brief(hasOwnWindow ? request.prompt().getInstructions() : prompt.getInstructions());
     }
     return new Prompt(
         turn.fit(prompt.getInstructions(), CompactedMessages.SHAPE), prompt.getOptions());
   }
 
   private Prompt withBlock(Prompt prompt) {
-    return replay.prepare(prompt, turn.block());
+    return RagPrompts.withBlock(
+            prompt, settings.placement() == BlockPlacement.USER ? turn.block() : "")
+        .map(briefed -> replay.prepare(briefed, ""))
+        .orElseGet(() -> replay.prepare(prompt, turn.block()));
   }
 
   private @Nullable ChatOptions options() {

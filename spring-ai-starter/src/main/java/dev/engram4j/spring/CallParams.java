@@ -15,12 +15,11 @@ import java.util.TreeSet;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientAttributes;
 import org.springframework.ai.chat.client.ChatClientRequest;
-import org.springframework.ai.chat.memory.ChatMemory;
 
 /** Reads a call's advisor parameters. A value that makes no sense is refused by name. */
 final class CallParams {
   /** The parameter by which Spring AI's sessions name the user. */
-  private static final String SESSION_USER_ID = "chat_memory_user_id";
+  static final String SESSION_USER_ID = "chat_memory_user_id";
 
   private final Map<String, ? extends @Nullable Object> values;
 
@@ -30,16 +29,16 @@ final class CallParams {
 
   /** Returns whether the call names a conversation but not whose it is. */
   boolean lacksOnlyUser() {
-    return !namesOwner() && given(ChatMemory.CONVERSATION_ID).isPresent();
+    return !namesOwner() && given(EngramParams.CONVERSATION_ID).isPresent();
   }
 
   boolean namesOwner() {
-    return values.containsKey(EngramParams.SCOPE) || user().isPresent();
+    return values.containsKey(EngramParams.SCOPE)
+        || user().isPresent()
+        || sessionUser().isPresent();
   }
 
-  /** Returns the call's scope, with the caller's user and tenant where it names none. */
-  Optional<MemoryScope> scope(Identity identity, CallerDetails caller) {
-    Optional<String> conversation = given(ChatMemory.CONVERSATION_ID);
+  Optional<MemoryScope> wholeScope() {
     Optional<MemoryScope> whole = typed(EngramParams.SCOPE, MemoryScope.class);
     if (whole.isPresent() && given(EngramParams.USER_ID).isPresent()) {
       throw new IllegalArgumentException(
@@ -49,9 +48,12 @@ final class CallParams {
               + EngramParams.USER_ID
               + ". Pass one of them.");
     }
-    return whole
-        .map(scope -> conversation.map(scope::conversation).orElse(scope))
-        .or(() -> identity.resolve(user().or(caller::user).orElse(null), conversation.orElse(null)))
+    return whole;
+  }
+
+  /** Returns the call's place within an owner, with the caller's tenant where it names none. */
+  MemoryScope within(MemoryScope owner, CallerDetails caller) {
+    return Optional.of(conversationId().map(owner::conversation).orElse(owner))
         .map(
             scope ->
                 id(EngramParams.TENANT_ID)
@@ -60,12 +62,13 @@ final class CallParams {
                     .map(scope::tenant)
                     .orElse(scope))
         .map(scope -> id(EngramParams.AGENT_ID).map(scope::agent).orElse(scope))
-        .map(scope -> id(EngramParams.TOPIC).map(scope::topic).orElse(scope));
+        .map(scope -> id(EngramParams.TOPIC).map(scope::topic).orElse(scope))
+        .orElseThrow();
   }
 
   /** Returns the conversation id as Spring AI's own memory advisors read it. */
   Optional<String> conversationId() {
-    return given(ChatMemory.CONVERSATION_ID);
+    return given(EngramParams.CONVERSATION_ID);
   }
 
   /** Returns every setting of the call's recall, as a query that still lacks its text. */
@@ -98,14 +101,18 @@ final class CallParams {
         Map.of("none", ToolAccess.NONE, "read", ToolAccess.READ, "write", ToolAccess.WRITE));
   }
 
-  /** Returns whether the call asks for an entity, in which case its prompt is no one's speech. */
+  /** Returns whether the call asks for an entity. */
   boolean asksForStructuredOutput() {
     return values.containsKey(ChatClientAttributes.OUTPUT_FORMAT.getKey())
         || values.containsKey(ChatClientAttributes.STRUCTURED_OUTPUT_SCHEMA.getKey());
   }
 
-  private Optional<String> user() {
-    return given(EngramParams.USER_ID).or(() -> given(SESSION_USER_ID));
+  Optional<String> user() {
+    return given(EngramParams.USER_ID);
+  }
+
+  Optional<String> sessionUser() {
+    return given(SESSION_USER_ID);
   }
 
   private Optional<Boolean> flag(String name) {

@@ -1,51 +1,129 @@
 package dev.engram4j.spring;
 
+import dev.engram4j.MemoryScope;
+import dev.engram4j.boot.Login;
 import dev.engram4j.spi.chat.Identity;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import reactor.core.publisher.Mono;
 
-/** Finds what a call leaves unsaid of its caller: from the resolvers, then the default user. */
-record Callers(CallerResolver details, UserResolver users, @Nullable String defaultUser) {
-  CallerDetails of(ChatClientRequest request) {
-    CallParams params = new CallParams(request);
-    CallerDetails known = usesMemory(params) ? details.resolve(request) : CallerDetails.none();
-    return completed(
-        params, known, needsUser(params, known) ? users.resolve(request) : Optional.empty());
+/** Decides whose call it is: by its parameters, the resolvers, the login and the default user. */
+final class Callers {
+  private static final Logger log = LoggerFactory.getLogger(EngramAdvisor.class);
+
+  private final Identity identity;
+  private final CallerResolver details;
+  private final UserResolver users;
+  private final @Nullable String defaultUser;
+  private final boolean usersFromSecurity;
+  private final AtomicBoolean warned = new AtomicBoolean();
+
+  /**
+   * Who is calling.
+   *
+   * @param scope empty if the call gets no memory
+   */
+  record Caller(Optional<MemoryScope> scope, CallerDetails details, Login login) {}
+
+  Callers(
+      Identity identity,
+      CallerResolver details,
+      UserResolver users,
+      @Nullable String defaultUser,
+      boolean usersFromSecurity) {
+    this.identity = identity;
+    this.details = details;
+    this.users = users;
+    this.defaultUser = defaultUser;
+    this.usersFromSecurity = usersFromSecurity;
   }
 
-  Mono<CallerDetails> ofStreamed(ChatClientRequest request) {
+  Caller of(ChatClientRequest request, Login login) {
+    CallParams params = new CallParams(request);
+    CallerDetails known = useMemory(params) ? details.resolve(request) : CallerDetails.none();
+    return caller(
+        params, known, needsUser(params, known) ? users.resolve(request) : Optional.empty(), login);
+  }
+
+  Mono<Caller> ofStreamed(ChatClientRequest request, Login login) {
     CallParams params = new CallParams(request);
     Mono<CallerDetails> resolved =
-        usesMemory(params) ? details.resolveStreamed(request) : Mono.empty();
+        useMemory(params) ? details.resolveStreamed(request) : Mono.empty();
     return resolved
         .defaultIfEmpty(CallerDetails.none())
         .flatMap(
             known ->
                 (needsUser(params, known) ? users.resolveStreamed(request) : Mono.<String>empty())
                     .singleOptional()
-                    .map(user -> completed(params, known, user)));
+                    .map(user -> caller(params, known, user, login)));
   }
 
-  private boolean usesMemory(CallParams params) {
-    return defaultUser != null || params.namesOwner() || params.lacksOnlyUser();
+  /** Returns whether calls with these parameters may get memory. */
+  boolean useMemory(CallParams params) {
+    return params.allows(EngramParams.MEMORY)
+        && (defaultUser != null || params.namesOwner() || params.lacksOnlyUser());
   }
 
   private static boolean needsUser(CallParams params, CallerDetails known) {
     return params.lacksOnlyUser() && known.user().filter(Identity::isGiven).isEmpty();
   }
 
-  /** A call without a conversation, such as a query transformer's, is not the caller's chat. */
-  private CallerDetails completed(CallParams params, CallerDetails known, Optional<String> asked) {
-    Optional<String> user =
-        known
-            .user()
-            .filter(id -> params.lacksOnlyUser() && Identity.isGiven(id))
-            .or(() -> asked.filter(Identity::isGiven))
-            .or(() -> Optional.ofNullable(defaultUser));
-    CallerDetails caller = user.map(CallerDetails.none()::user).orElse(CallerDetails.none());
-    caller = known.tenant().map(caller::tenant).orElse(caller);
-    return known.zone().map(caller::zone).orElse(caller);
+  private Caller caller(
+      CallParams params, CallerDetails known, Optional<String> asked, Login login) {
+    Optional<MemoryScope> owner;
+    if (params.lacksOnlyUser()) {
+      String conversation = params.conversationId().orElseThrow();
+      owner =
+          known
+              .user()
+              .filter(Identity::isGiven)
+              .or(() -> asked.filter(Identity::isGiven))
+              .map(MemoryScope::user)
+              .or(() -> ownerOf(conversation, login));
+    } else {
+      // A call without a conversation, such as a query transformer's, is not the login's chat.
+      owner =
+          params
+              .wholeScope()
+              .or(
+                  () ->
+                      identity.resolve(
+                          params.user().or(() -> sessionUser(params, login)).orElse(defaultUser),
+                          null));
+    }
+    return new Caller(owner.map(found -> params.within(found, known)), known, login);
+  }
+
+  private Optional<MemoryScope> ownerOf(String conversation, Login login) {
+    Optional<MemoryScope> owner = login.ownerOf(conversation, usersFromSecurity, defaultUser);
+    if (owner.isEmpty() && !warned.getAndSet(true)) {
+      log.warn(
+          "A call came without a security context, so it has no memory. Pass {}, or carry the"
+              + " context over: with contextCapture() on a stream, or with"
+              + " DelegatingSecurityContextExecutor to another thread.",
+          EngramParams.USER_ID);
+    }
+    return owner;
+  }
+
+  /** Spring AI's parameter often comes from the request, so a login outranks it. */
+  private Optional<String> sessionUser(CallParams params, Login login) {
+    Optional<String> named = params.sessionUser();
+    if (named.isEmpty() || !usersFromSecurity || login.userId().isEmpty()) {
+      return named;
+    }
+    if (!login.isCalled(named.get())) {
+      throw new IllegalArgumentException(
+          "The advisor parameter "
+              + CallParams.SESSION_USER_ID
+              + " names someone other than the signed-in user. To act for another user, pass "
+              + EngramParams.USER_ID
+              + ".");
+    }
+    return login.userId();
   }
 }

@@ -4,23 +4,22 @@ import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.boot.Login;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.Identity;
 import dev.engram4j.spi.chat.WindowLimit;
 import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
-import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
-import org.springframework.ai.chat.client.advisor.api.Advisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisor;
 import org.springframework.ai.chat.client.advisor.api.StreamAdvisorChain;
-import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.core.Ordered;
 import reactor.core.publisher.Flux;
 import reactor.core.publisher.Mono;
@@ -41,7 +40,7 @@ import reactor.core.publisher.Mono;
 public final class EngramAdvisor implements CallAdvisor, StreamAdvisor {
   /**
    * The place in the chain: outside Spring AI's memory, tool and RAG advisors, so that it sees the
-   * user's own words and the delivered answer.
+   * user's own words.
    */
   public static final int ORDER = Ordered.HIGHEST_PRECEDENCE + 100;
 
@@ -49,25 +48,30 @@ public final class EngramAdvisor implements CallAdvisor, StreamAdvisor {
       "Pass the advisor parameter "
           + EngramParams.USER_ID
           + " or "
-          + ChatMemory.CONVERSATION_ID
+          + EngramParams.CONVERSATION_ID
           + ", or set engram4j.default-user.";
 
   private final AdvisorSettings settings;
-  private final Identity identity;
+
   private final Callers callers;
 
   private EngramAdvisor(Builder builder) {
     this.settings =
         new AdvisorSettings(
             builder.memory,
-            builder.memory.chat(),
+            Chat.of(builder.memory),
             builder.observations,
             builder.window,
             builder.keepsStoppedStreams,
             builder.tools,
             builder.placement);
-    this.identity = builder.identity;
-    this.callers = new Callers(builder.callers, builder.users, builder.defaultUser);
+    this.callers =
+        new Callers(
+            builder.identity,
+            builder.callers,
+            builder.users,
+            builder.defaultUser,
+            builder.usersFromSecurity);
   }
 
   /** Returns a builder, for an application that does without auto-configuration. */
@@ -76,40 +80,70 @@ public final class EngramAdvisor implements CallAdvisor, StreamAdvisor {
   }
 
   /**
-   * Adds this advisor to a client, with the companion that adds the recalled block after RAG. An
-   * advisor added without that companion adds the block itself, where RAG will see it. Attaching
-   * twice does no harm.
+   * Adds this advisor to a client with its two companions: one outside all other advisors, which
+   * sees the answer as it is delivered, and one inside them, which sees the user's words as the
+   * model gets them and adds the recalled block. An advisor that is added alone sees neither.
+   * Attaching twice does no harm.
    */
   public ChatClient.Builder attach(ChatClient.Builder client) {
-    return client.defaultAdvisors(this, new BlockAdvisor());
+    return Templates.watch(client)
+        .defaultAdvisors(new DeliveryAdvisor(callers), this, new BlockAdvisor());
   }
 
   @Override
   public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
-    if (AdvisedCall.of(request).isPresent()) {
+    if (passes(request)) {
       return chain.nextCall(request);
     }
-    return open(request, callers.of(request), chain.getCallAdvisors(), null)
-        .map(call -> run(call, chain))
-        .orElseGet(() -> chain.nextCall(request));
+    Delivery delivery = Delivery.of(request).orElse(null);
+    if (delivery == null) {
+      return new Delivery(request, Login.current()).call(marked -> adviseCall(marked, chain));
+    }
+    Callers.Caller caller = callers.of(request, delivery.login());
+    if (caller.scope().isEmpty()) {
+      return chain.nextCall(withoutWindow(request, caller));
+    }
+    AdvisedCall call =
+        new AdvisedCall(settings, caller, request, delivery, chain.getCallAdvisors(), null);
+    try {
+      return call.annotate(Chains.withoutCaches(chain, this).nextCall(call.begin()));
+    } catch (RuntimeException e) {
+      delivery.fail(e); // Now, in case an advisor further out answers in the model's place.
+      throw e;
+    }
   }
 
   @Override
   public Flux<ChatClientResponse> adviseStream(
       ChatClientRequest request, StreamAdvisorChain chain) {
-    if (AdvisedCall.of(request).isPresent()) {
+    if (passes(request)) {
       return chain.nextStream(request);
+    }
+    Delivery delivery = Delivery.of(request).orElse(null);
+    if (delivery == null) {
+      return StreamLogins.current()
+          .flatMapMany(
+              login -> new Delivery(request, login).stream(marked -> adviseStream(marked, chain)));
     }
     return Flux.deferContextual(
         context -> {
           Observation parent = context.getOrDefault(ObservationThreadLocalAccessor.KEY, null);
           return callers
-              .ofStreamed(request)
+              .ofStreamed(request, delivery.login())
               .flatMapMany(
                   caller ->
-                      open(request, caller, chain.getStreamAdvisors(), parent)
-                          .map(call -> stream(call, chain))
-                          .orElseGet(() -> chain.nextStream(request)));
+                      caller.scope().isEmpty()
+                          ? chain.nextStream(withoutWindow(request, caller))
+                          : stream(
+                              new AdvisedCall(
+                                  settings,
+                                  caller,
+                                  request,
+                                  delivery,
+                                  chain.getStreamAdvisors(),
+                                  parent),
+                              delivery,
+                              chain));
         });
   }
 
@@ -123,41 +157,22 @@ public final class EngramAdvisor implements CallAdvisor, StreamAdvisor {
     return ORDER;
   }
 
-  private Optional<AdvisedCall> open(
-      ChatClientRequest request,
-      CallerDetails caller,
-      List<? extends Advisor> chain,
-      @Nullable Observation parent) {
-    return new CallParams(request)
-        .scope(identity, caller)
-        .map(scope -> new AdvisedCall(settings, scope, caller, request, chain, parent));
+  private static boolean passes(ChatClientRequest request) {
+    return AdvisedCall.of(request).isPresent()
+        || !new CallParams(request).allows(EngramParams.MEMORY);
   }
 
-  private static ChatClientResponse run(AdvisedCall call, CallAdvisorChain chain) {
-    ChatClientRequest request = call.begin();
-    ChatClientResponse response;
-    try {
-      response = chain.nextCall(request);
-    } catch (RuntimeException e) {
-      call.fail(e);
-      throw e;
-    }
-    call.complete(Answers.of(response.chatResponse()));
-    return call.annotate(response);
+  /** Keeps a caller who may be anybody out of the window that all such callers would share. */
+  private static ChatClientRequest withoutWindow(ChatClientRequest request, Callers.Caller caller) {
+    return new WindowKey(Optional.empty(), caller.login()).bind(request);
   }
 
-  private static Flux<ChatClientResponse> stream(AdvisedCall call, StreamAdvisorChain chain) {
-    AnswerParts answer = new AnswerParts();
-    Flux<ChatClientResponse> chunks = Blocking.get(call::begin).flatMapMany(chain::nextStream);
-    if (call.keepsStoppedStream()) {
-      chunks = StoppedStreams.keep(chunks, call);
-    }
-    // The stream ends only after the turn is stored, so that the next turn is sure to see it.
-    return chunks
-        .doOnNext(chunk -> answer.addChunk(chunk.chatResponse()))
+  private Flux<ChatClientResponse> stream(
+      AdvisedCall call, Delivery delivery, StreamAdvisorChain chain) {
+    return Blocking.get(call::begin)
+        .flatMapMany(Chains.withoutCaches(chain, this)::nextStream)
         .map(call::annotate)
-        .onErrorResume(e -> Blocking.run(() -> call.fail(e)).then(Mono.error(e)))
-        .concatWith(Blocking.run(() -> call.completeStreamed(answer)));
+        .onErrorResume(e -> Blocking.run(() -> delivery.fail(e)).then(Mono.error(e)));
   }
 
   /** Configures an {@link EngramAdvisor}. Every setting has a default. Not thread-safe. */
@@ -168,6 +183,7 @@ public final class EngramAdvisor implements CallAdvisor, StreamAdvisor {
     private CallerResolver callers = request -> CallerDetails.none();
     private UserResolver users = request -> Optional.empty();
     private @Nullable String defaultUser;
+    private boolean usersFromSecurity;
     private ToolAccess tools = ToolAccess.NONE;
     private BlockPlacement placement = BlockPlacement.USER;
     private ObservationRegistry observations = ObservationRegistry.NOOP;
@@ -202,8 +218,8 @@ public final class EngramAdvisor implements CallAdvisor, StreamAdvisor {
     }
 
     /**
-     * Sets whether a stream that is cancelled is recorded: the user's message, and the answer as
-     * far as it came. By default such a turn is not recorded.
+     * Sets whether a stream that is cancelled keeps the answer as far as it came. By default only
+     * the user's words are kept.
      */
     public Builder keepStoppedStreams(boolean keep) {
       this.keepsStoppedStreams = keep;
@@ -213,6 +229,15 @@ public final class EngramAdvisor implements CallAdvisor, StreamAdvisor {
     /** Sets who names the user of a call that passes only a conversation id. */
     public Builder userResolver(UserResolver users) {
       this.users = requireNonNull(users, "users");
+      return this;
+    }
+
+    /**
+     * Sets whether Spring Security's principal is the user of a call that passes only a
+     * conversation id. By default it is not, since a login may stand for many people.
+     */
+    public Builder usersFromSecurity(boolean are) {
+      this.usersFromSecurity = are;
       return this;
     }
 

@@ -3,9 +3,12 @@ package dev.engram4j.spring;
 import dev.engram4j.Engram;
 import dev.engram4j.boot.ChatProperties;
 import dev.engram4j.boot.EngramConfiguration;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.Identity;
 import dev.engram4j.spi.chat.WindowLimit;
 import io.micrometer.observation.ObservationRegistry;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.ai.chat.memory.ChatMemoryRepository;
@@ -18,7 +21,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.boot.context.properties.EnableConfigurationProperties;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
 import org.springframework.core.annotation.Order;
@@ -38,14 +40,26 @@ import org.springframework.core.annotation.Order;
 @EnableConfigurationProperties(PlacementProperties.class)
 @Import({EngramConfiguration.class, ChatClientConfiguration.class})
 public final class EngramAutoConfiguration {
+  private static final Logger log = LoggerFactory.getLogger(EngramAutoConfiguration.class);
+
   private final ChatProperties properties;
-  private final ConversationScopes scopes;
 
   EngramAutoConfiguration(ChatProperties properties) {
     this.properties = properties;
-    this.scopes =
-        new ConversationScopes(
-            new Identity(EngramAdvisor.ADVICE), properties.defaultUser().orElse(null));
+  }
+
+  @Bean
+  static ClearedElsewhere engramClearedElsewhere(ObjectProvider<ConversationScopes> scopes) {
+    return new ClearedElsewhere(scopes);
+  }
+
+  @Bean
+  ConversationScopes engramConversationScopes(Engram memory) {
+    return new ConversationScopes(
+        Chat.of(memory),
+        new Identity(EngramAdvisor.ADVICE),
+        properties.defaultUser().orElse(null),
+        properties.usersFromSecurity());
   }
 
   @Bean
@@ -58,6 +72,7 @@ public final class EngramAutoConfiguration {
   @ConditionalOnMissingBean
   EngramAdvisor engramAdvisor(
       Engram memory,
+      ConversationScopes scopes,
       PlacementProperties recall,
       ObjectProvider<UserResolver> users,
       ObjectProvider<CallerResolver> callers,
@@ -65,6 +80,7 @@ public final class EngramAutoConfiguration {
     EngramAdvisor.Builder advisor = EngramAdvisor.builder(memory).identity(scopes.identity());
     advisor
         .keepStoppedStreams(properties.keepStoppedStreams())
+        .usersFromSecurity(properties.usersFromSecurity())
         .tools(ToolAccess.valueOf(properties.tools().name()))
         .blockPlacement(recall.placement());
     properties.windowSize().ifPresent(advisor::windowSize);
@@ -73,30 +89,26 @@ public final class EngramAutoConfiguration {
     users.ifAvailable(advisor::userResolver);
     callers.ifAvailable(advisor::callerResolver);
     observations.ifUnique(advisor::observationRegistry);
+    log.info(
+        "Engram4j gives memory to each ChatClient from the injected builder, unless it passes {}=false."
+            + " A call that names a user, by {} or a resolver, has that user's memory. One that names only a conversation {}",
+        EngramParams.MEMORY,
+        EngramParams.USER_ID,
+        properties.describeUnnamedCalls());
     return advisor.build();
   }
 
   @Bean
   @ConditionalOnMissingBean(ChatMemoryRepository.class)
-  EngramChatMemoryRepository engramChatMemoryRepository(Engram memory) {
-    return new EngramChatMemoryRepository(memory.chat().windows(), scopes);
+  EngramChatMemoryRepository engramChatMemoryRepository(ConversationScopes scopes) {
+    return new EngramChatMemoryRepository(scopes.chat().windows(), scopes);
   }
 
   @Bean
   @ConditionalOnBean(EngramChatMemoryRepository.class)
   @ConditionalOnMissingBean(ChatMemory.class)
-  EngramChatMemory engramChatMemory(Engram memory) {
+  EngramChatMemory engramChatMemory(ConversationScopes scopes) {
     return new EngramChatMemory(
-        memory, scopes, properties.windowSize().orElse(WindowLimit.defaults().messages()));
-  }
-
-  @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(name = "org.springframework.security.core.context.SecurityContextHolder")
-  static final class SecurityConfiguration {
-    @Bean
-    @ConditionalOnMissingBean
-    UserResolver engramUserResolver() {
-      return new SecurityUserResolver();
-    }
+        scopes, properties.windowSize().orElse(WindowLimit.defaults().messages()));
   }
 }

@@ -19,9 +19,11 @@ import org.springframework.ai.chat.messages.Message;
  * Durable windows for Spring AI's own memory advisors. Messages are kept with their tool calls,
  * media and metadata, and two writers to one conversation do not overwrite each other. Thread-safe.
  *
- * <p>{@code ChatMemory} is given only a conversation id, so its windows are keyed by that alone.
- * Those that {@link EngramAdvisor} supplies belong to a user, and the methods that take a scope
- * reach them. Clearing a window forgets nothing long-term.
+ * <p>Each owner has a window of their own for a conversation id, whether a memory advisor or {@link
+ * EngramAdvisor} supplies it. Outside a call, an id leads to the window of whoever is signed in, or
+ * else of the only owner who has used it. The methods that take a scope reach any window.
+ *
+ * <p>Clearing leaves a user's long-term memory, and erases a conversation that named no user.
  *
  * <p>Reading and adding by conversation id are parts of a chat, which goes on if the store is down
  * unless turns are set to fail. The other methods then throw {@link dev.engram4j.EngramException}.
@@ -31,8 +33,8 @@ public final class EngramChatMemory implements ChatMemory {
   private final ConversationScopes scopes;
   private final int windowSize;
 
-  EngramChatMemory(Engram memory, ConversationScopes scopes, int windowSize) {
-    this.chat = memory.chat();
+  EngramChatMemory(ConversationScopes scopes, int windowSize) {
+    this.chat = scopes.chat();
     this.scopes = scopes;
     this.windowSize = WindowLimit.defaults().messages(windowSize).messages();
   }
@@ -44,12 +46,13 @@ public final class EngramChatMemory implements ChatMemory {
    */
   public static EngramChatMemory of(Engram memory, int windowSize) {
     return new EngramChatMemory(
-        memory, new ConversationScopes(new Identity(EngramAdvisor.ADVICE), null), windowSize);
+        new ConversationScopes(Chat.of(memory), new Identity(EngramAdvisor.ADVICE), null, false),
+        windowSize);
   }
 
   @Override
   public void add(String conversationId, List<Message> messages) {
-    Optional<MemoryScope> scope = scopes.of(conversationId);
+    Optional<MemoryScope> scope = scopes.windowInChat(conversationId);
     if (scope.isPresent() && !messages.isEmpty()) {
       chat.appendToWindow(scope.get(), MessageCodec.encode(messages), windowSize);
     }
@@ -57,7 +60,12 @@ public final class EngramChatMemory implements ChatMemory {
 
   @Override
   public List<Message> get(String conversationId) {
-    return scopes.of(conversationId).map(scope -> fit(chat.readWindow(scope))).orElseGet(List::of);
+    List<WindowMessage> window =
+        scopes.windowInChat(conversationId).map(chat::readWindow).orElseGet(List::of);
+    return fit(
+        window.isEmpty()
+            ? chat.byDeadline(() -> scopes.claim(conversationId)).orElse(window)
+            : window);
   }
 
   /** Returns the window of a scope's conversation. */
@@ -67,10 +75,10 @@ public final class EngramChatMemory implements ChatMemory {
 
   @Override
   public void clear(String conversationId) {
-    scopes.of(conversationId).ifPresent(this::clear);
+    scopes.clear(conversationId);
   }
 
-  /** Empties the window of a scope's conversation. */
+  /** Clears a scope's conversation. */
   public void clear(MemoryScope conversation) {
     chat.windows().clear(conversation);
   }

@@ -1,5 +1,6 @@
 package dev.engram4j.spring;
 
+import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
 import java.util.List;
 import org.springframework.ai.chat.memory.ChatMemoryRepository;
@@ -15,30 +16,32 @@ record EngramChatMemoryRepository(Windows windows, ConversationScopes scopes)
   @Override
   public List<String> findConversationIds() {
     return windows.all().stream()
-        .flatMap(
-            scope ->
-                scope
-                    .conversation()
-                    .filter(id -> scope.equals(ConversationScopes.visitor(id)))
-                    .stream())
+        .flatMap(scope -> scope.conversation().stream())
+        .distinct()
         .sorted()
         .toList();
   }
 
   @Override
   public List<Message> findByConversationId(String conversationId) {
-    return MessageCodec.decode(scopes.of(conversationId).map(windows::read).orElseGet(List::of));
+    List<WindowMessage> window =
+        scopes.windowOf(conversationId).map(windows::read).orElseGet(List::of);
+    return MessageCodec.decode(window.isEmpty() ? scopes.claim(conversationId) : window);
   }
 
   @Override
   public void saveAll(String conversationId, List<Message> messages) {
     scopes
-        .of(conversationId)
-        .ifPresent(scope -> windows.replace(scope, MessageCodec.encode(messages)));
+        .windowOf(conversationId)
+        .ifPresent(
+            scope -> {
+              windows.listById(scope);
+              windows.replace(scope, MessageCodec.encode(messages));
+            });
   }
 
   @Override
   public void deleteByConversationId(String conversationId) {
-    scopes.of(conversationId).ifPresent(windows::clear);
+    scopes.clear(conversationId);
   }
 }

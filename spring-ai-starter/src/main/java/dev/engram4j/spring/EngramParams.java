@@ -4,8 +4,7 @@ package dev.engram4j.spring;
  * The names of the advisor parameters that a call can pass, and of the entries that its response's
  * context gains. The names never change, so an application may as well spell them out.
  *
- * <p>The conversation is Spring AI's own parameter, {@code ChatMemory.CONVERSATION_ID}. An id is a
- * string or any object with its own {@code toString}, such as a number or a UUID.
+ * <p>An id is a string or any object with its own {@code toString}, such as a number or a UUID.
  */
 public final class EngramParams {
   /**
@@ -13,6 +12,12 @@ public final class EngramParams {
    * counts.
    */
   public static final String USER_ID = "engram4j_user_id";
+
+  /** The conversation. This is Spring AI's own parameter, which its memory advisors read too. */
+  public static final String CONVERSATION_ID = "chat_memory_conversation_id";
+
+  /** {@code false} to leave a call or a client that is no chat, such as a classifier, untouched. */
+  public static final String MEMORY = "engram4j_memory";
 
   /** The tenant that the user belongs to. */
   public static final String TENANT_ID = "engram4j_tenant_id";

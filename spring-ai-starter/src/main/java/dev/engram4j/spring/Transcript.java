@@ -2,13 +2,15 @@ package dev.engram4j.spring;
 
 import static java.util.Objects.requireNonNullElse;
 
+import dev.engram4j.spi.chat.UserWords;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
-import java.util.Objects;
+import java.util.Map;
 import java.util.Set;
 import java.util.stream.Collectors;
 import java.util.stream.IntStream;
@@ -30,6 +32,10 @@ import org.springframework.ai.chat.messages.UserMessage;
  */
 record Transcript(
     List<Message> system, List<Message> lead, List<Message> current, List<Message> prefill) {
+  /**
+   * Marks a user's message that another of the same call follows, and so was not left unanswered.
+   */
+  private static final String CONTINUED = "engram4j_continued";
 
   static Transcript of(List<Message> messages) {
     List<Message> system = messages.stream().filter(SystemMessage.class::isInstance).toList();
@@ -66,9 +72,53 @@ record Transcript(
         .collect(Collectors.toSet());
   }
 
+  /** Returns the text of a prompt's last user's message, after any that come just before it. */
+  static String lastUserWords(List<Message> messages) {
+    int end = lastUserMessage(messages) + 1;
+    int start = end;
+    while (start > 0 && messages.get(start - 1) instanceof UserMessage) {
+      start--;
+    }
+    return messages.subList(start, end).stream()
+        .map(Transcript::textOf)
+        .collect(Collectors.joining("\n"));
+  }
+
   /** Returns what the user says in this turn. */
   List<String> userWords() {
     return current.stream().filter(UserMessage.class::isInstance).map(Transcript::textOf).toList();
+  }
+
+  /**
+   * Returns the same without the fixed text of templates.
+   *
+   * @param written the messages as the caller made them, before any advisor
+   */
+  List<UserWords> ownWords(List<String> written) {
+    List<String> said = userWords();
+    List<String> rendered = written.size() == said.size() ? written : said;
+    return IntStream.range(0, said.size())
+        .mapToObj(i -> Templates.wordsIn(said.get(i), rendered.get(i)))
+        .toList();
+  }
+
+  /** Returns what the turn adds, as a window keeps it. */
+  List<Message> forWindow() {
+    List<Message> messages = new ArrayList<>(current);
+    for (int i = 0; i < messages.size() - 1; i++) {
+      if (messages.get(i) instanceof UserMessage user) {
+        Map<String, Object> metadata = new HashMap<>(user.getMetadata());
+        metadata.put(CONTINUED, true);
+        messages.set(i, user.mutate().metadata(metadata).build());
+      }
+    }
+    return messages;
+  }
+
+  /** Returns whether a prompt has more of a conversation than the call brought. */
+  boolean gainedHistory(List<Message> messages) {
+    return messages.stream().filter(m -> !(m instanceof SystemMessage)).count()
+        > lead.size() + current.size() + prefill.size();
   }
 
   boolean hasQuestion() {
@@ -76,11 +126,11 @@ record Transcript(
   }
 
   /** Returns the words that this turn answers, even if an earlier call first brought them. */
-  String question() {
+  String question(List<UserWords> words) {
     int earlier = lastUserMessage(lead);
-    return userWords().isEmpty() && earlier >= 0
+    return words.isEmpty() && earlier >= 0
         ? textOf(lead.get(earlier))
-        : String.join("\n", userWords());
+        : words.stream().map(UserWords::text).collect(Collectors.joining("\n"));
   }
 
   /**
@@ -92,13 +142,36 @@ record Transcript(
     if (system.isEmpty()) {
       window.stream().filter(SystemMessage.class::isInstance).forEach(messages::add);
     }
-    messages.addAll(lead);
-    if (Collections.disjoint(exchanges(lead), exchanges(window))) {
-      messages.addAll(repair(window, current));
+    int resumed = resumedAt(window);
+    // A later round of the application's own tool loop brings its turn, but not those before it.
+    int turn = resumed < 0 ? lead.size() : lastUserMessage(lead);
+    List<Message> examples = lead.subList(0, turn);
+    List<Message> rounds = lead.subList(turn, lead.size());
+    List<Message> earlier = resumed < 0 ? window : window.subList(0, resumed);
+    messages.addAll(examples);
+    if (Collections.disjoint(exchanges(examples), exchanges(earlier))) {
+      messages.addAll(repair(earlier, rounds.isEmpty() ? current : rounds));
     }
+    messages.addAll(rounds);
     messages.addAll(current);
     messages.addAll(prefill);
     return messages;
+  }
+
+  /** Returns where a window has the turn that these tool results continue, or -1. */
+  private int resumedAt(List<Message> window) {
+    int asked = lastUserMessage(lead);
+    if (!userWords().isEmpty() || asked < 0 || asked == lead.size() - 1) {
+      return -1;
+    }
+    List<String> calls = MessageCodec.outline(lead.get(asked + 1)).callIds();
+    int question = lastUserMessage(window);
+    boolean isSame =
+        question >= 0
+            && question < window.size() - 1
+            && !calls.isEmpty()
+            && MessageCodec.outline(window.get(question + 1)).callIds().equals(calls);
+    return isSame ? question : -1;
   }
 
   /**
@@ -122,19 +195,23 @@ record Transcript(
 
   /** Returns those of a history's messages, less system messages, that can precede {@code next}. */
   private static List<Message> repair(List<Message> history, List<Message> next) {
-    IdentityHashMap<WindowMessage, Message> originals = new IdentityHashMap<>();
+    IdentityHashMap<WindowMessage, List<Message>> originals = new IdentityHashMap<>();
     List<WindowMessage> outlines = new ArrayList<>();
+    List<Message> group = new ArrayList<>();
     for (Message message : history) {
       if (!(message instanceof SystemMessage)) {
-        WindowMessage outline = MessageCodec.outline(message);
-        originals.put(outline, message);
-        outlines.add(outline);
+        group.add(message);
+        if (!message.getMetadata().containsKey(CONTINUED)) {
+          WindowMessage outline = MessageCodec.outline(message);
+          originals.put(outline, List.copyOf(group));
+          outlines.add(outline);
+          group.clear();
+        }
       }
     }
     next.stream().limit(1).map(MessageCodec::outline).forEach(outlines::add);
     return WindowRules.repair(outlines).stream()
-        .map(originals::get)
-        .filter(Objects::nonNull)
+        .flatMap(outline -> originals.getOrDefault(outline, List.of()).stream())
         .toList();
   }
 

@@ -5,8 +5,8 @@ import org.springframework.ai.chat.client.ChatClientRequest;
 import reactor.core.publisher.Mono;
 
 /**
- * Names the user of a call that passes a conversation id and no user. Without a user, the
- * conversation is a visitor's. A {@link CallerResolver} can give the tenant and zone as well.
+ * Names the user of a call that passes a conversation id and no user. Without a user, the login
+ * decides. A {@link CallerResolver} can give the tenant and zone as well.
  */
 @FunctionalInterface
 public interface UserResolver {

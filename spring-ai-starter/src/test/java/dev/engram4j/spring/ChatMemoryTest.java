@@ -3,7 +3,6 @@ package dev.engram4j.spring;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
-import dev.engram4j.MemoryScope;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spring.Provider.Call;
 import dev.engram4j.spring.Provider.Reply;
@@ -77,7 +76,7 @@ class ChatMemoryTest extends AppTestBase {
     App app = start();
     app.bean(ChatMemoryRepository.class).saveAll("saved", messages);
     app.bean(ChatMemory.class).add("added", messages);
-    app.say("ann", "not-the-repositorys", "Hello");
+    app.say("ann", "chatted", "Hello");
 
     app = restart(app);
 
@@ -85,7 +84,7 @@ class ChatMemoryTest extends AppTestBase {
         .isEqualTo(messages);
     assertThat(app.bean(ChatMemory.class).get("added")).isEqualTo(messages);
     assertThat(app.bean(ChatMemoryRepository.class).findConversationIds())
-        .containsExactly("added", "saved");
+        .containsExactly("added", "chatted", "saved");
   }
 
   @Test
@@ -215,12 +214,12 @@ class ChatMemoryTest extends AppTestBase {
   }
 
   @Test
-  void deletingAWindowErasesNoEpisode() {
+  void deletingAUsersWindowErasesNoEpisode() {
     App app = start();
-    app.say(null, "chat", ALLERGY);
+    app.say("ann", "chat", ALLERGY);
     app.bean(ChatMemoryRepository.class).deleteByConversationId("chat");
 
     assertThat(app.bean(ChatMemory.class).get("chat")).isEmpty();
-    assertThat(app.texts(MemoryScope.visitor("chat"))).containsExactly(ALLERGY, "Noted.");
+    assertThat(app.texts(ANN)).containsExactly(ALLERGY, "Noted.");
   }
 }

@@ -182,7 +182,7 @@ class IdentityTest extends AppTestBase {
   @ParameterizedTest
   @EnumSource
   void theSignedInUserOwnsAConversationUnlessTheCallNamesAnother(Mode mode) {
-    App app = start();
+    App app = start("engram4j.users-from-security=true");
     SecurityContextHolder.getContext().setAuthentication(signedIn("ann"));
     mode.send(app.as(null, "monday").user(ALLERGY));
     mode.send(app.as("bob", "monday").user("Hello"));
@@ -213,7 +213,7 @@ class IdentityTest extends AppTestBase {
 
   @Test
   void theReactiveSecurityContextOutranksTheThreads() {
-    App app = start();
+    App app = start("engram4j.users-from-security=true");
     SecurityContextHolder.getContext().setAuthentication(signedIn("bob"));
     app.as(null, "monday").user(ALLERGY).stream()
         .content()

@@ -70,14 +70,14 @@ class TurnTest extends AppTestBase {
   }
 
   @Test
-  void aCancelledStreamRecordsNothing() {
+  void aCancelledStreamKeepsOnlyTheUsersWords() {
     App app = start();
     provider.will(Reply.says("A long answer that nobody reads to its end."));
 
     assertThat(app.as("ann", "chat").user(ALLERGY).stream().content().blockFirst()).isEqualTo("A ");
 
-    assertThat(app.say("ann", "chat", DIET).texts()).containsExactly(DIET);
-    assertThat(app.texts(ANN)).containsExactly(DIET, "Noted.");
+    assertThat(app.say("ann", "chat", DIET).texts()).singleElement().asString().contains("peanuts");
+    assertThat(app.texts(ANN)).containsExactly(ALLERGY, DIET, "Noted.");
   }
 
   @Test
@@ -325,15 +325,15 @@ class TurnTest extends AppTestBase {
   record Verdict(boolean spam) {}
 
   @Test
-  void aCallForAnEntityYieldsNoFactsAndLeavesItsFormatOut() {
+  void aCallForAnEntityKeepsTheUsersWordsAndNeitherItsFormatNorItsData() {
     App app = start();
     provider.will(Reply.says("{\"spam\": true}"));
 
     assertThat(app.as("ann", "chat").user(ALLERGY).call().entity(Verdict.class).spam()).isTrue();
 
     app.memory().flush();
-    assertThat(app.texts(ANN)).containsExactly(ALLERGY, "{\"spam\": true}");
-    assertThat(app.memory().facts(ANN).list()).isEmpty();
+    assertThat(app.texts(ANN)).containsExactly(ALLERGY);
+    assertThat(app.say("ann", "later", "Suggest a snack.").lastText()).contains("peanuts");
   }
 
   @Test

@@ -22,11 +22,17 @@ public final class ChatProperties {
   /** How many tokens a request's messages may take, within a tool loop too; 24000 by default. */
   private final @Nullable Integer windowTokens;
 
-  /** Whether to record the user's message and the partial answer of a cancelled stream. */
+  /** Whether to record a cancelled stream's partial answer, besides the user's words. */
   private final boolean keepStoppedStreams;
 
   /** User of every call that has no other, for an application with a single user. */
   private final @Nullable String defaultUser;
+
+  /**
+   * Whether Spring Security's principal is the user of a call that names none. Leave it off if a
+   * login may stand for several people, as a gateway's or a help desk's does.
+   */
+  private final boolean usersFromSecurity;
 
   /** Memory tools that the model is offered. */
   private final Tools tools;
@@ -46,11 +52,13 @@ public final class ChatProperties {
       @Nullable Integer windowTokens,
       boolean keepStoppedStreams,
       @Nullable String defaultUser,
+      boolean usersFromSecurity,
       @DefaultValue("none") Tools tools) {
     this.windowSize = windowSize;
     this.windowTokens = windowTokens;
     this.keepStoppedStreams = keepStoppedStreams;
     this.defaultUser = defaultUser;
+    this.usersFromSecurity = usersFromSecurity;
     this.tools = tools;
   }
 
@@ -73,6 +81,36 @@ public final class ChatProperties {
   public Optional<String> defaultUser() {
     return checked(
         StringUtils.hasText(defaultUser) ? defaultUser : null, ChatProperties::requireUser);
+  }
+
+  /** Returns {@code users-from-security}. */
+  public boolean usersFromSecurity() {
+    if (usersFromSecurity && !Login.isAvailable()) {
+      throw new SetupException(
+          "engram4j.users-from-security is set, but the application has no Spring Security.",
+          "Add it, or remove the setting.",
+          null);
+    }
+    return usersFromSecurity;
+  }
+
+  /** Says, for the start-up log, whose memory a call gets that names a conversation and no user. */
+  public String describeUnnamedCalls() {
+    String alone =
+        defaultUser()
+            .map(user -> "has the memory of engram4j.default-user, " + user)
+            .orElse("is remembered only within that conversation");
+    if (usersFromSecurity()) {
+      return "has the memory of the signed-in user (engram4j.users-from-security=true). An"
+          + " anonymous caller's "
+          + alone
+          + ".";
+    }
+    return alone
+        + (Login.isAvailable()
+            ? ". Each login is kept apart and is not taken for a user: if every login is one person,"
+                + " set engram4j.users-from-security=true to remember them across conversations."
+            : ".");
   }
 
   /** Returns {@code tools}. */

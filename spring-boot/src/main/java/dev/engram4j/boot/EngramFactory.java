@@ -23,6 +23,8 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
+import org.springframework.boot.cloud.CloudPlatform;
+import org.springframework.core.env.Environment;
 import org.springframework.util.StringUtils;
 import org.springframework.util.unit.DataSize;
 
@@ -50,6 +52,7 @@ final class EngramFactory {
       privacy();
       operation();
       each(EngramCustomizer.class, customizer -> customizer.customize(builder));
+      requireLastingStore();
       memory = builder.build();
     } catch (EngramException | IllegalArgumentException e) {
       throw new SetupException(
@@ -82,6 +85,20 @@ final class EngramFactory {
     text(properties.storeToken()).ifPresent(builder::storeToken);
     Optional.ofNullable(properties.storeTimeout()).ifPresent(builder::storeTimeout);
     builder.createSchema(properties.createSchema());
+  }
+
+  /** A cloud platform gives each instance a working directory of its own, and throws it away. */
+  private void requireLastingStore() {
+    CloudPlatform platform = CloudPlatform.getActive(beans.getBean(Environment.class));
+    if (platform != null && platform != CloudPlatform.NONE && !builder.hasStore()) {
+      throw new SetupException(
+          "Engram4j has been given no store. On "
+              + platform
+              + " the file engram4j.db in the working directory would be lost with its instance.",
+          "Set engram4j.store to a database or to a file on a lasting volume, or set"
+              + " engram4j.use-data-source=true. For tests, set engram4j.in-memory=true.",
+          null);
+    }
   }
 
   /** An application that turns to its database has so far had its memory in the default file. */

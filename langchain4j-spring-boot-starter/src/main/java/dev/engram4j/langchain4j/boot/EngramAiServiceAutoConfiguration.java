@@ -3,8 +3,12 @@ package dev.engram4j.langchain4j.boot;
 import dev.engram4j.Engram;
 import dev.engram4j.boot.ChatProperties;
 import dev.engram4j.boot.EngramConfiguration;
+import dev.engram4j.boot.Login;
 import dev.engram4j.langchain4j.LongTermMemory;
 import dev.langchain4j.service.AiServices;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 import org.springframework.beans.factory.BeanFactory;
 import org.springframework.beans.factory.ObjectProvider;
 import org.springframework.boot.autoconfigure.AutoConfiguration;
@@ -13,7 +17,6 @@ import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnMissingBean;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnProperty;
 import org.springframework.context.annotation.Bean;
-import org.springframework.context.annotation.Configuration;
 import org.springframework.context.annotation.Import;
 import org.springframework.core.Ordered;
 
@@ -27,6 +30,8 @@ import org.springframework.core.Ordered;
 @ConditionalOnProperty(name = "engram4j.enabled", havingValue = "true", matchIfMissing = true)
 @Import(EngramConfiguration.class)
 public final class EngramAiServiceAutoConfiguration {
+  private static final Logger log = LoggerFactory.getLogger(EngramAiServiceAutoConfiguration.class);
+
   EngramAiServiceAutoConfiguration() {}
 
   @Bean
@@ -54,19 +59,16 @@ public final class EngramAiServiceAutoConfiguration {
             .orElse(settings);
     settings = properties.windowTokens().map(settings::windowTokens).orElse(settings);
     settings = properties.defaultUser().map(settings::defaultUser).orElse(settings);
-    ScopeResolver resolver = resolvers.getIfAvailable();
-    return resolver == null
-        ? settings
-        : settings.scopeResolver(memoryId -> resolver.resolve(memoryId).orElse(null));
-  }
-
-  @Configuration(proxyBeanMethods = false)
-  @ConditionalOnClass(name = "org.springframework.security.core.context.SecurityContextHolder")
-  static final class SecurityConfiguration {
-    @Bean
-    @ConditionalOnMissingBean
-    ScopeResolver engramScopeResolver() {
-      return new SecurityScopeResolver();
-    }
+    ScopeResolver resolver = resolvers.getIfAvailable(() -> memoryId -> Optional.empty());
+    ScopeResolver login =
+        properties.usersFromSecurity() ? new SignedInUsers() : memoryId -> Optional.empty();
+    log.info(
+        "Engram4j gives memory to each @AiService that is not marked @WithoutMemory. A call that names a"
+            + " user, by a MemoryScope or a resolver, has that user's memory. One whose @MemoryId names only a conversation {}",
+        properties.describeUnnamedCalls());
+    return settings
+        .principal(() -> Login.current().userId())
+        .scopeResolver(
+            memoryId -> resolver.resolve(memoryId).or(() -> login.resolve(memoryId)).orElse(null));
   }
 }

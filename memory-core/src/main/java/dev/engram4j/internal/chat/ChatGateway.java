@@ -12,6 +12,7 @@ import dev.engram4j.spi.chat.Windows;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -54,6 +55,9 @@ public interface ChatGateway {
    *     texts
    */
   Briefing before(MemoryScope scope, @Nullable Query query, boolean withWindow, Set<String> sent);
+
+  /** Returns the result of work on the store, unless that fails or is late. */
+  <T> Optional<T> byDeadline(Supplier<T> work);
 
   /**
    * Stores a turn's episodes and its change to the window as one commit. If that is late or fails,

@@ -19,6 +19,7 @@ import java.util.Optional;
  * @param since when the turn began, so that an erasure after that stops it; absent for just now
  * @param isPart whether this is one of several writes under the key. Each episode then has an id,
  *     by which a repeated write is known.
+ * @param isListed whether the conversation is to be found by its id alone
  */
 public record CompletedTurn(
     MemoryScope scope,
@@ -28,7 +29,8 @@ public record CompletedTurn(
     int maxMessages,
     Optional<MemoryScope> foreignWindow,
     Optional<Since> since,
-    boolean isPart) {
+    boolean isPart,
+    boolean isListed) {
   public CompletedTurn(
       MemoryScope scope,
       String key,
@@ -36,12 +38,26 @@ public record CompletedTurn(
       List<WindowMessage> window,
       int maxMessages,
       Optional<MemoryScope> foreignWindow) {
-    this(scope, key, episodes, window, maxMessages, foreignWindow, Optional.empty(), false);
+    this(scope, key, episodes, window, maxMessages, foreignWindow, Optional.empty(), false, false);
   }
 
   /** Returns this turn as one that began at a moment. */
   public CompletedTurn begun(Since start) {
     return new CompletedTurn(
-        scope, key, episodes, window, maxMessages, foreignWindow, Optional.of(start), isPart);
+        scope,
+        key,
+        episodes,
+        window,
+        maxMessages,
+        foreignWindow,
+        Optional.of(start),
+        isPart,
+        isListed);
+  }
+
+  /** Returns this turn as one whose conversation is to be found by its id alone. */
+  CompletedTurn listed() {
+    return new CompletedTurn(
+        scope, key, episodes, window, maxMessages, foreignWindow, since, isPart, true);
   }
 }

@@ -19,7 +19,6 @@ import dev.engram4j.internal.report.Listeners;
 import dev.engram4j.internal.schedule.Workers;
 import dev.engram4j.internal.search.Patience;
 import dev.engram4j.internal.search.Recaller;
-import dev.engram4j.internal.window.stored.StoredWindows;
 import dev.engram4j.internal.window.stored.WindowEditor;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
@@ -53,7 +52,7 @@ public final class DeadlineGateway implements ChatGateway {
   private final Recaller recaller;
   private final Recorder recorder;
   private final Workers workers;
-  private final Windows windows;
+  private final StoredWindows windows;
   private final TemporaryWindows temporaryWindows;
   private final CircuitBreaker breaker;
   private final TurnQueue queue;
@@ -75,6 +74,7 @@ public final class DeadlineGateway implements ChatGateway {
       Recaller recaller,
       Recorder recorder,
       Workers workers,
+      StoredWindows windows,
       TemporaryWindows temporaryWindows,
       Clock clock) {
     this.clock = clock;
@@ -84,7 +84,7 @@ public final class DeadlineGateway implements ChatGateway {
     this.recaller = recaller;
     this.recorder = recorder;
     this.workers = workers;
-    this.windows = new StoredWindows(owners);
+    this.windows = windows;
     this.temporaryWindows = temporaryWindows;
     this.breaker =
         new CircuitBreaker(
@@ -181,6 +181,16 @@ public final class DeadlineGateway implements ChatGateway {
   }
 
   @Override
+  public <T> Optional<T> byDeadline(Supplier<T> work) {
+    if (!failTurns && breaker.isOpen()) {
+      return Optional.empty();
+    }
+    CompletableFuture<T> done = workers.submit(work);
+    Workers.await(done, deadline.toNanos());
+    return failTurns || hasSucceeded(done) ? Optional.of(resultOf(done)) : Optional.empty();
+  }
+
+  @Override
   public Optional<Turn> after(CompletedTurn given) {
     CompletedTurn turn = given.begun(given.since().orElseGet(() -> now(given.scope())));
     CompletableFuture<Turn> written = failTurns ? writeOnce(turn) : queue.add(turn);
@@ -216,6 +226,9 @@ public final class DeadlineGateway implements ChatGateway {
 
   private Turn record(
       CompletedTurn turn, @Nullable List<WindowMessage> earlier, Optional<Instant> firstTried) {
+    if (turn.isListed()) {
+      windows.listById(turn.scope());
+    }
     var edit =
         new Recorder.WindowEdit(earlier, turn.window(), turn.maxMessages(), turn.foreignWindow());
     return recorder.record(

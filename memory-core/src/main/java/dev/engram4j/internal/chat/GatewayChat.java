@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.UUID;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /** A gateway as adapters see it. */
@@ -57,7 +58,13 @@ public record GatewayChat(ChatGateway gateway) implements Chat {
       MemoryScope conversation, List<WindowMessage> messages, int maxMessages) {
     String id = UUID.randomUUID().toString();
     gateway.after(
-        new CompletedTurn(conversation, id, List.of(), messages, maxMessages, Optional.empty()));
+        new CompletedTurn(conversation, id, List.of(), messages, maxMessages, Optional.empty())
+            .listed());
+  }
+
+  @Override
+  public <T> Optional<T> byDeadline(Supplier<T> work) {
+    return gateway.byDeadline(work);
   }
 
   @Override

@@ -6,21 +6,26 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
+import dev.engram4j.Role;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.chat.ChatGateway.Briefing;
 import dev.engram4j.internal.check.Limits;
 import dev.engram4j.internal.format.Names;
+import dev.engram4j.internal.format.WindowRedaction;
 import dev.engram4j.internal.owner.Since;
 import dev.engram4j.internal.recall.prompt.Block;
 import dev.engram4j.internal.run.Steps;
 import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.MessageShape;
+import dev.engram4j.spi.chat.UserWords;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -30,10 +35,11 @@ final class GatewayTurn implements ChatTurn {
   private final MemoryScope scope;
   private final String id;
   private final String source;
-  private final Query query;
+
   private final boolean recordsSteps;
   private final RequestFitter fitter;
   private final ToolRuns toolRuns;
+  private final List<Rewording> rewordings = new CopyOnWriteArrayList<>();
 
   @GuardedBy("this")
   private final List<EpisodeDraft> userMessages = new ArrayList<>();
@@ -46,6 +52,10 @@ final class GatewayTurn implements ChatTurn {
   private volatile @Nullable Briefing briefing;
   private volatile String block = "";
   private volatile Since since;
+  private volatile Query query;
+  private volatile boolean yieldsFacts = true;
+  private volatile boolean answersWithData;
+  private volatile boolean isListed;
   private volatile boolean recalls = true;
   private volatile boolean readsWindow = true;
 
@@ -93,8 +103,64 @@ final class GatewayTurn implements ChatTurn {
   }
 
   @Override
+  public synchronized void userSaid(String message, UserWords words, @Nullable String speaker) {
+    boolean isTask = recordsSteps && !words.text().equals(message);
+    userSaid(isTask ? message : words.text(), speaker);
+    if (isTask) {
+      query = query.text(Limits.clip(message));
+    }
+    if (isTask || !words.areOwn()) {
+      skipFacts();
+    }
+  }
+
+  @Override
   public synchronized void skipFacts() {
+    yieldsFacts = false;
     userMessages.replaceAll(EpisodeDraft::withoutFacts);
+  }
+
+  @Override
+  public synchronized boolean sent(String written, String sent) {
+    Rewording change = Rewording.of(written, sent);
+    if (change.changesAnything()) {
+      rewordings.add(change);
+      userMessages.replaceAll(message -> message.text(Limits.clip(change.ofPart(message.text()))));
+      query = query.text(Limits.clip(change.ofPart(query.text())));
+    }
+    return !change.leavesNothing();
+  }
+
+  @Override
+  public synchronized void answersWithData() {
+    answersWithData = true;
+    if (recordsSteps || !userMessages.stream().map(EpisodeDraft::text).allMatch(Speech::isRemark)) {
+      skipFacts();
+    }
+  }
+
+  @Override
+  public void listById() {
+    isListed = scope.conversation().isPresent();
+  }
+
+  @Override
+  public void startAnew() {
+    Supplier<Boolean> evict =
+        () -> {
+          if (gateway.windows().read(scope).isEmpty()) {
+            gateway.windows().evict(scope);
+          }
+          return true;
+        };
+    if (scope.conversation().isPresent() && gateway.byDeadline(evict).isEmpty()) {
+      skipRecall();
+    }
+  }
+
+  @Override
+  public List<WindowMessage> window() {
+    return gateway.before(scope, null, true, Set.of()).window();
   }
 
   @Override
@@ -196,12 +262,17 @@ final class GatewayTurn implements ChatTurn {
 
   @Override
   public Optional<Turn> complete(String answer, List<WindowMessage> messages) {
-    return store(takeUnsaved(answer, true), messages);
+    return store(takeUnsaved(answer, true), isVerdict(answer) ? List.of() : messages);
   }
 
   @Override
   public Optional<Turn> completePartly(String answer, List<WindowMessage> messages) {
     return store(takeUnsaved(answer, false), messages);
+  }
+
+  /** Returns whether a program asked, and got one word: a classifier's call, and no chat. */
+  private boolean isVerdict(String answer) {
+    return !recordsSteps && (answersWithData || !yieldsFacts) && Speech.isOneWord(answer);
   }
 
   private Optional<Turn> store(List<EpisodeDraft> episodes, List<WindowMessage> messages) {
@@ -236,7 +307,8 @@ final class GatewayTurn implements ChatTurn {
   private List<EpisodeDraft> takeUnsaved(String reply, boolean isFinal) {
     String answer = ThinkTags.strip(reply);
     List<EpisodeDraft> episodes = takeUnsaved();
-    if (!answer.isBlank()) {
+    boolean isData = answersWithData || isVerdict(answer) || Speech.isConstant(answer);
+    if (!answer.isBlank() && (recordsSteps || !isData)) {
       episodes.add(
           recordsSteps && isFinal
               ? Steps.runEnded(answer)
@@ -257,15 +329,38 @@ final class GatewayTurn implements ChatTurn {
       List<EpisodeDraft> episodes, List<WindowMessage> messages, int maxMessages) {
     List<EpisodeDraft> stamped =
         episodes.stream()
+            .map(
+                episode ->
+                    episode.role() == Role.USER
+                        ? episode
+                        : episode.text(Limits.clip(masked(episode.text()))))
             .map(episode -> query.zone().map(episode::zone).orElse(episode).source(source))
             .toList();
-    if (!recordsSteps) {
-      return new CompletedTurn(scope, id, stamped, messages, maxMessages, foreignWindow)
-          .begun(since);
-    }
     List<EpisodeDraft> named =
-        stamped.stream().map(episode -> episode.id("e-" + Names.random())).toList();
+        recordsSteps
+            ? stamped.stream().map(episode -> episode.id("e-" + Names.random())).toList()
+            : stamped;
+    List<WindowMessage> window =
+        rewordings.isEmpty()
+            ? messages
+            : messages.stream().map(new WindowRedaction(this::masked)::of).toList();
     return new CompletedTurn(
-        scope, id, named, messages, maxMessages, foreignWindow, Optional.of(since), true);
+        scope,
+        id,
+        named,
+        window,
+        maxMessages,
+        foreignWindow,
+        Optional.of(since),
+        recordsSteps,
+        isListed);
+  }
+
+  private String masked(String text) {
+    String masked = text;
+    for (Rewording change : rewordings) {
+      masked = change.applyTo(masked);
+    }
+    return masked;
   }
 }

@@ -11,6 +11,7 @@ import dev.engram4j.spi.chat.Windows;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -48,6 +49,11 @@ final class TemporaryGateway implements ChatGateway {
     boolean wantsWindow = withWindow && scope.conversation().isPresent();
     return new Briefing(
         wantsWindow ? windows.read(scope) : List.of(), Optional.empty(), now(scope));
+  }
+
+  @Override
+  public <T> Optional<T> byDeadline(Supplier<T> work) {
+    return Optional.of(work.get());
   }
 
   @Override

@@ -62,7 +62,33 @@ public final class TemporaryWindows implements Windows {
 
   @Override
   public void clear(MemoryScope conversation) {
-    windows.invalidate(Scopes.requireConversation(conversation));
+    MemoryScope cleared = Scopes.requireConversation(conversation);
+    if (Scopes.isUnnamed(cleared)) {
+      erase(window -> Scopes.reaches(cleared, window));
+    }
+    windows.invalidate(cleared);
+  }
+
+  @Override
+  public void evict(MemoryScope conversation) {
+    clear(conversation);
+  }
+
+  @Override
+  public List<MemoryScope> withId(String conversation) {
+    return all().stream()
+        .filter(one -> one.conversation().orElseThrow().equals(conversation))
+        .toList();
+  }
+
+  @Override
+  public void listById(MemoryScope conversation) {
+    // All are found anyway.
+  }
+
+  @Override
+  public boolean hasEpisodes(MemoryScope conversation) {
+    return false;
   }
 
   @Override

@@ -7,6 +7,7 @@ import dev.engram4j.internal.check.Clip;
 import dev.engram4j.internal.format.Episode;
 import dev.engram4j.internal.format.WindowChange.Slot;
 import dev.engram4j.internal.owner.OwnerJournal;
+import dev.engram4j.internal.owner.OwnerState;
 import dev.engram4j.internal.owner.Withholdings;
 import dev.engram4j.internal.recall.prompt.Block;
 import dev.engram4j.internal.run.Scratchpads;
@@ -27,7 +28,7 @@ import org.jspecify.annotations.Nullable;
  * request, tasks, rules and decisions, the summary, the last steps and the scratchpad.
  *
  * <p>It is read from the conversation's episodes on every turn and never stored, so whatever is
- * erased or corrected is gone from it too.
+ * erased or corrected is gone from it too. It starts anew when the window is cleared.
  */
 public final class Digest {
   public static final Digest NONE = new Digest(List.of(), Map.of(), Set.of());
@@ -87,7 +88,9 @@ public final class Digest {
         ? NONE
         : journal.readCached(
             state -> {
-              Collection<Episode> all = state.episodes().conversation(scope).values();
+              long cleared = state.progress(OwnerState.clearing(scope));
+              Collection<Episode> all =
+                  state.episodes().conversation(scope).tailMap(cleared, false).values();
               Withholdings withheld = state.episodes().withholdings();
               return new Digest(
                   withheld.isEmpty()

@@ -20,6 +20,7 @@ import dev.engram4j.admin.Admin;
 import dev.engram4j.internal.chat.ChatGateway;
 import dev.engram4j.internal.chat.DeadlineGateway;
 import dev.engram4j.internal.chat.GatewayChat;
+import dev.engram4j.internal.chat.StoredWindows;
 import dev.engram4j.internal.chat.TemporaryWindows;
 import dev.engram4j.internal.check.Limits;
 import dev.engram4j.internal.check.Scopes;
@@ -38,6 +39,7 @@ import dev.engram4j.internal.owner.OwnerCache;
 import dev.engram4j.internal.owner.OwnerJournal;
 import dev.engram4j.internal.record.BulkLoad;
 import dev.engram4j.internal.record.Capture;
+import dev.engram4j.internal.record.ConversationEnds;
 import dev.engram4j.internal.record.FactView;
 import dev.engram4j.internal.record.Proposals;
 import dev.engram4j.internal.record.Recorder;
@@ -88,6 +90,7 @@ public final class Engine implements Engram {
   private final Recorder recorder;
   private final Recaller recaller;
   private final Eraser eraser;
+  private final ConversationEnds conversationEnds;
   private final Transfers transfers;
   private final @Nullable Summaries summaries;
   private final DeadlineGateway gateway;
@@ -125,6 +128,7 @@ public final class Engine implements Engram {
     owners =
         new OwnerCache(store, settings.keys(), settings.cacheBytes(), listeners, settings.clock());
     capture = settings.capture();
+    owners.redactWindowsWith(capture::redact);
     keyRules = settings.keyRules();
     clock = settings.clock();
     temporaryWindows = new TemporaryWindows(clock);
@@ -132,6 +136,7 @@ public final class Engine implements Engram {
     eraser =
         new Eraser(
             owners, capture::redact, embeddings == null ? owner -> {} : embeddings::forget, clock);
+    conversationEnds = new ConversationEnds(owners, eraser);
     bulk = new BulkErasure(owners, eraser);
     transfers = new Transfers(owners, capture::redact);
     merges = new Merges(owners, eraser, keyRules);
@@ -193,6 +198,7 @@ public final class Engine implements Engram {
             recaller,
             recorder,
             workers,
+            new StoredWindows(owners, conversationEnds),
             temporaryWindows,
             clock);
     if (settings.eraseAfter() != null) {
@@ -324,8 +330,8 @@ public final class Engine implements Engram {
 
   @Override
   public Tally eraseConversation(MemoryScope conversation) {
-    Tally erased = eraser.eraseConversation(conversation);
-    temporaryWindows.clear(conversation);
+    Tally erased = conversationEnds.erase(conversation);
+    temporaryWindows.erase(window -> Scopes.reaches(conversation, window));
     return erased;
   }
 

@@ -14,6 +14,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.stream.Stream;
 
 /** One owner's episodes, with the ways to look them up. Collections are views. */
 public final class EpisodeLog {
@@ -119,6 +120,11 @@ public final class EpisodeLog {
     return byTurn.getOrDefault(id, List.of()).stream()
         .sorted(Comparator.comparingLong(Episode::place))
         .toList();
+  }
+
+  /** Returns a scope and, if it has no agent, the same under each service that has episodes. */
+  public Stream<MemoryScope> inEachService(MemoryScope scope) {
+    return Scopes.andServices(scope, countByAgent.keySet());
   }
 
   /** Returns the episodes of the scope's agent and conversation, by place. */

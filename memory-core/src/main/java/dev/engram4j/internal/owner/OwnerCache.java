@@ -5,9 +5,11 @@ import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.format.JournalCodec;
 import dev.engram4j.internal.format.Names;
+import dev.engram4j.internal.format.WindowRedaction;
 import dev.engram4j.internal.report.Listeners;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.MemoryListener;
+import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
 import java.time.Clock;
 import java.time.Instant;
@@ -16,6 +18,7 @@ import java.util.Optional;
 import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -39,6 +42,7 @@ public final class OwnerCache {
   private volatile Consumer<OwnerJournal> merger = journal -> {};
   private final Clock clock;
   private volatile Optional<OwnerJournal.Expiry> expiry = Optional.empty();
+  private volatile UnaryOperator<WindowMessage> storable = UnaryOperator.identity();
   private volatile boolean closed;
 
   public OwnerCache(
@@ -67,6 +71,11 @@ public final class OwnerCache {
   /** Sets what carries a write over when its owner is being merged. */
   public void mergeWith(Consumer<OwnerJournal> merger) {
     this.merger = merger;
+  }
+
+  /** Sets what takes the secrets out of a window's message on its way to the store. */
+  public void redactWindowsWith(UnaryOperator<String> redactor) {
+    storable = new WindowRedaction(redactor)::of;
   }
 
   /** Has a deadline enforced from now on. */
@@ -174,6 +183,11 @@ public final class OwnerCache {
     @Override
     public void lostCommits() {
       listeners.tell(MemoryListener::storeLostWrites);
+    }
+
+    @Override
+    public WindowMessage storable(WindowMessage message) {
+      return storable.apply(message);
     }
 
     @Override

@@ -10,6 +10,7 @@ import dev.engram4j.internal.format.JournalCodec.Decoded;
 import dev.engram4j.internal.format.Names;
 import dev.engram4j.internal.format.WindowMessageCodec;
 import dev.engram4j.internal.store.Failures;
+import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Position;
 import dev.engram4j.spi.store.Store;
 import java.time.Instant;
@@ -81,6 +82,9 @@ public final class OwnerJournal {
     void reweigh(OwnerJournal journal);
 
     void lostCommits();
+
+    /** Returns what the store may hold of a window's message. The view keeps it whole. */
+    WindowMessage storable(WindowMessage message);
 
     Instant now();
 
@@ -297,7 +301,8 @@ public final class OwnerJournal {
     Commit commit = new Commit(change.marker, List.copyOf(change.entries));
     byte[] payload = codec.encode(epoch, sequence, commit);
     Map<String, byte[]> blobs = new HashMap<>();
-    change.blobs.forEach((key, message) -> blobs.put(key, WindowMessageCodec.write(message)));
+    change.blobs.forEach(
+        (key, message) -> blobs.put(key, WindowMessageCodec.write(cache.storable(message))));
     putBlobs(epoch, blobs);
     boolean won =
         after.position().isPresent()

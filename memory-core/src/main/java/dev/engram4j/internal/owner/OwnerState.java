@@ -11,6 +11,7 @@ import dev.engram4j.internal.format.Serials;
 import dev.engram4j.internal.format.WindowChange;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -138,6 +139,7 @@ public final class OwnerState {
     } else if (entry instanceof Entry.Progress done) {
       progress.put(done.task(), done.upTo());
       claims.remove(done.task());
+      episodes.withholdings().noted(done);
     } else if (entry instanceof Entry.Claim claim) {
       claims.put(claim.task(), claim);
     } else {
@@ -218,6 +220,16 @@ public final class OwnerState {
   /** Returns the serial up to which a background task is done, or 0. */
   public long progress(String task) {
     return progress.getOrDefault(task, 0L);
+  }
+
+  /** Returns the names under which there is progress. */
+  public List<String> tasks() {
+    return List.copyOf(progress.keySet());
+  }
+
+  /** Returns the name of the progress up to which a conversation has been cleared. */
+  public static String clearing(MemoryScope conversation) {
+    return "cleared:" + Marker.Reach.conversation(conversation);
   }
 
   /** Returns the last claim on a background task since it advanced. It may have run out. */

@@ -3,10 +3,14 @@ package dev.engram4j.internal.owner;
 import static java.util.stream.Collectors.joining;
 
 import dev.engram4j.EpisodeKind;
+import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.check.Scopes;
+import dev.engram4j.internal.format.Entry;
 import dev.engram4j.internal.format.Episode;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Set;
 import java.util.TreeMap;
@@ -15,6 +19,8 @@ import java.util.stream.Stream;
 /**
  * What an owner's requests to forget keep from recall. A request is an episode whose metadata names
  * those episodes, so erasing it brings them back, and it moves with an export or a merge.
+ *
+ * <p>A conversation that is its own owner also withholds all that came before it started anew.
  */
 public final class Withholdings {
   /** The kind of a request's episode. */
@@ -25,12 +31,22 @@ public final class Withholdings {
 
   public static final String ALL_BEFORE = "all";
 
+  private static final String ENDED = "withheld:";
+
   /** So many fit in an episode's metadata, with room to spare. */
   private static final int MAX_EPISODES = 5_000;
 
   private record Request(Episode episode, Set<String> hashes) {}
 
   private final NavigableMap<Long, Request> requests = new TreeMap<>();
+
+  /** The place up to which episodes are withheld, by their agent, or by "" for none. */
+  private final Map<String, Long> ended = new HashMap<>();
+
+  /** Returns the entry that withholds all that a scope sees, up to a place. */
+  public static Entry.Progress upTo(long place, MemoryScope scope) {
+    return new Entry.Progress(ENDED + scope.agent().orElse(""), place);
+  }
 
   /** Returns the value of the metadata that withholds episodes: of very many, the last. */
   public static String naming(List<Episode> episodes) {
@@ -47,7 +63,7 @@ public final class Withholdings {
   }
 
   public boolean isEmpty() {
-    return requests.isEmpty();
+    return requests.isEmpty() && ended.isEmpty();
   }
 
   /** Returns the requests, oldest first. */
@@ -57,6 +73,10 @@ public final class Withholdings {
 
   /** Returns whether an episode is withheld. So is a request's own turn, which may repeat it. */
   public boolean hides(Episode episode) {
+    if (!ended.isEmpty()
+        && episode.place() <= ended.getOrDefault(episode.scope().agent().orElse(""), 0L)) {
+      return true;
+    }
     if (requests.isEmpty()) {
       return false;
     }
@@ -82,6 +102,13 @@ public final class Withholdings {
           new Request(
               episode,
               Set.copyOf(List.of(episode.metadata().getOrDefault(KEY, "").split(" ", -1)))));
+    }
+  }
+
+  void noted(Entry.Progress progress) {
+    if (progress.task().startsWith(ENDED)) {
+      ended.put(progress.task().substring(ENDED.length()), progress.upTo());
+      ended.merge("", progress.upTo(), Math::max);
     }
   }
 

@@ -59,10 +59,11 @@ public record FactView(
   }
 
   private List<Fact> from(Instant time, OwnerState state, String key) {
-    FactKey own =
-        FactKey.of(scope.agent().orElse(null), subjectOrUser(), Limits.id("fact's key", key));
+    String name = Limits.id("fact's key", key);
     Stream<FactKey> keys =
-        own.agent() == null ? Stream.of(own) : Stream.of(own, own.withoutAgent());
+        Stream.concat(state.episodes().inEachService(scope), Stream.of(scope.owner()))
+            .map(place -> FactKey.of(place.agent().orElse(null), subjectOrUser(), name))
+            .distinct();
     return seen(keys.flatMap(each -> state.facts().livesFrom(each, time, List.of()).stream()))
         .sorted(OLDEST_FIRST)
         .toList();

@@ -115,7 +115,7 @@ final class FactWrite {
 
   /** Returns the caller's scope under the agent, or none, that a fact belongs to. */
   MemoryScope scopeOf(Fact fact) {
-    return fact.scope().agent().isPresent() ? change.scope() : Scopes.withoutAgent(change.scope());
+    return Scopes.underAgentOf(fact.scope(), change.scope());
   }
 
   /** Returns the fact that a fact change of this write belongs to. */

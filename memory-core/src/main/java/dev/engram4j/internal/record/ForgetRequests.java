@@ -45,8 +45,7 @@ final class ForgetRequests {
             episode.rewritten(
                 episode.serial(), Withholdings.KIND, episode.text(), Map.copyOf(metadata), false));
     for (Fact fact : requested.current()) {
-      MemoryScope scope =
-          fact.scope().agent().isPresent() ? episode.scope() : Scopes.withoutAgent(episode.scope());
+      MemoryScope scope = Scopes.underAgentOf(fact.scope(), episode.scope());
       Instant saidAt = Collections.max(List.of(episode.time(), fact.time()));
       var occasion =
           new FactChanges.Occasion(

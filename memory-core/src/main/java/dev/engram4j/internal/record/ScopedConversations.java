@@ -90,7 +90,7 @@ public final class ScopedConversations implements Conversations {
 
   @Override
   public Optional<Conversation> byId(String id) {
-    return owners.read(scope, state -> describe(state, scope.conversation(id)));
+    return owners.read(scope, state -> describe(state, placeOf(state, id)));
   }
 
   @Override
@@ -98,7 +98,10 @@ public final class ScopedConversations implements Conversations {
     return owners.read(
         scope,
         state ->
-            said(state, scope.conversation(id))
+            state
+                .episodes()
+                .inEachService(scope.conversation(id))
+                .flatMap(place -> said(state, place))
                 .sorted(Comparator.comparing(Episode::time))
                 .map(EpisodicEntry.class::cast)
                 .toList());
@@ -106,7 +109,7 @@ public final class ScopedConversations implements Conversations {
 
   @Override
   public Conversation rename(String id, String title) {
-    MemoryScope conversation = scope.conversation(id);
+    MemoryScope conversation = owners.read(scope, state -> placeOf(state, id));
     String text = capture.redact(Limits.text("title", title, TITLE_CHARS)).strip();
     if (text.isEmpty()) {
       throw new IllegalArgumentException("A title cannot be blank.");
@@ -138,18 +141,29 @@ public final class ScopedConversations implements Conversations {
     return erasure.apply(scope.conversation(id));
   }
 
+  private MemoryScope placeOf(OwnerState state, String id) {
+    return state
+        .episodes()
+        .inEachService(scope.conversation(id))
+        .filter(place -> !state.episodes().conversation(place).isEmpty())
+        .findFirst()
+        .orElse(scope.conversation(id));
+  }
+
   private Slice<Conversation> page(int limit, Activity after) {
     Limits.pageSize(limit, "conversations");
     return owners.read(
         scope,
         state -> {
+          List<Optional<String>> agents =
+              state.episodes().inEachService(scope).map(MemoryScope::agent).toList();
           List<Map.Entry<String, Conversation>> found = new ArrayList<>();
           for (var entry :
               state.episodes().index().newestFirst().tailMap(after, false).entrySet()) {
             if (found.size() > limit) {
               break;
             }
-            if (entry.getValue().agent().equals(scope.agent())) {
+            if (agents.contains(entry.getValue().agent())) {
               found.add(
                   Map.entry(
                       cursorOf(entry.getKey()), describe(state, entry.getValue()).orElseThrow()));

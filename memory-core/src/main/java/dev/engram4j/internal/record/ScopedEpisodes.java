@@ -117,7 +117,10 @@ public final class ScopedEpisodes implements Episodes {
   }
 
   private Optional<Turn> turn(OwnerState state, String id) {
-    return turn(state, scope, id).or(() -> turn(state, Scopes.withoutAgent(scope), id));
+    return Stream.concat(
+            state.episodes().inEachService(scope), Stream.of(Scopes.withoutAgent(scope)))
+        .flatMap(recordedBy -> turn(state, recordedBy, id).stream())
+        .findFirst();
   }
 
   private Optional<Turn> turn(OwnerState state, MemoryScope recordedBy, String id) {

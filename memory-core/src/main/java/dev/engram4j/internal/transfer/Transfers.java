@@ -6,6 +6,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Tally;
 import dev.engram4j.internal.check.Scopes;
 import dev.engram4j.internal.format.Entry.WindowLink;
+import dev.engram4j.internal.format.WindowRedaction;
 import dev.engram4j.internal.owner.OwnerCache;
 import dev.engram4j.internal.owner.OwnerJournal;
 import dev.engram4j.internal.report.Counts;
@@ -40,17 +41,24 @@ public final class Transfers {
     }
 
     for (MemoryScope window : snapshot.windows()) {
-      writer.write(new ExportItem.Window(window, null, Snapshot.messages(journal, window)));
+      writer.write(new ExportItem.Window(window, null, redacted(journal, window)));
     }
     int windows = snapshot.windows().size();
     for (WindowLink link : snapshot.links()) {
-      List<ExportItem.Message> messages =
-          Snapshot.messages(owners.of(link.window()), link.window());
+      List<ExportItem.Message> messages = redacted(owners.of(link.window()), link.window());
       writer.write(new ExportItem.Window(link.conversation(), link.window(), messages));
       windows += messages.isEmpty() ? 0 : 1;
     }
     writer.end();
     return new Counts(snapshot.episodes(), snapshot.facts(), windows);
+  }
+
+  /** The view has a window's secrets, and so has a store that an earlier release wrote. */
+  private List<ExportItem.Message> redacted(OwnerJournal journal, MemoryScope window) {
+    WindowRedaction redaction = new WindowRedaction(redactor);
+    return Snapshot.messages(journal, window).stream()
+        .map(message -> new ExportItem.Message(redaction.of(message.content()), message.turnId()))
+        .toList();
   }
 
   /**

@@ -1,8 +1,11 @@
 package dev.engram4j.spi.chat;
 
+import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import java.util.List;
+import java.util.Optional;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
@@ -16,6 +19,15 @@ import java.util.function.UnaryOperator;
  * <p>Only the library implements this interface, and it may add methods.
  */
 public interface Chat {
+  /**
+   * Returns a memory's chat. A test's mock has none, and gets one that remembers nothing and keeps
+   * its windows on the heap.
+   */
+  static Chat of(Engram memory) {
+    return Optional.ofNullable(memory.chat())
+        .orElseGet(() -> Engram.builder().inMemory().keywordOnly().build().chat().temporary());
+  }
+
   /**
    * Opens a turn, without reading the store.
    *
@@ -43,8 +55,11 @@ public interface Chat {
   /** Like {@link Windows#read}, by the deadline. Empty if the window could not be read. */
   List<WindowMessage> readWindow(MemoryScope conversation);
 
-  /** Like {@link Windows#append}, by the deadline. */
+  /** Like {@link Windows#append}, by the deadline. {@link Windows#withId} then finds it. */
   void appendToWindow(MemoryScope conversation, List<WindowMessage> messages, int maxMessages);
+
+  /** Does other work on the {@link #windows} by the deadline. Empty if it failed or is late. */
+  <T> Optional<T> byDeadline(Supplier<T> work);
 
   /**
    * Like {@link ChatTurn#fit}, for a framework that reads a window outside any turn.

@@ -1,5 +1,6 @@
 package dev.engram4j.spi.chat;
 
+import dev.engram4j.internal.chat.Rewording;
 import dev.engram4j.internal.chat.ThinkTags;
 import dev.engram4j.internal.check.Clip;
 import dev.engram4j.internal.check.Limits;
@@ -32,6 +33,14 @@ public final class ChatText {
   /** Returns a reply without the reasoning that a local model writes between tags before it. */
   public static String withoutThoughts(String reply) {
     return ThinkTags.strip(reply);
+  }
+
+  /**
+   * Returns a user's words as the model got them: with the application's masks, and without what it
+   * has put around them. Empty if it sent something else in their place.
+   */
+  public static String asSent(String written, String sent) {
+    return Rewording.find(written, sent);
   }
 
   /** Returns a message without the {@linkplain ChatTurn#block block} that was put into it. */

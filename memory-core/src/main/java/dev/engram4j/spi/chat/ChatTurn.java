@@ -35,6 +35,27 @@ public interface ChatTurn {
   /** Adds a message of the user. Overlong text is cut and an unusable name dropped, not refused. */
   void userSaid(String text, @Nullable String speaker);
 
+  /**
+   * Adds a message that may have come from a template. A chat keeps only the user's words in it. An
+   * agent's task is the whole of it, and nobody's speech.
+   */
+  void userSaid(String message, UserWords words, @Nullable String speaker);
+
+  /**
+   * Tells what the application has made of a message on its way to the model. The turn then recalls
+   * by the user's words {@linkplain ChatText#asSent as they were sent}, and stores them so. What
+   * was masked is also kept out of the answer, in case the application has put it back there.
+   *
+   * @return false if none of the message is left
+   */
+  boolean sent(String written, String sent);
+
+  /**
+   * Keeps the answer out of long-term memory, because it is data for a program. Only short remarks,
+   * and no documents, then yield facts.
+   */
+  void answersWithData();
+
   /** Draws no facts from the messages so far, because a program wrote them and not a person. */
   void skipFacts();
 
@@ -46,6 +67,21 @@ public interface ChatTurn {
 
   /** Names another owner's window that holds this conversation, for export and erasure to reach. */
   void linkWindow(MemoryScope window);
+
+  /** Lets {@link Windows#withId} find the scope's conversation once the turn is stored. */
+  void listById();
+
+  /**
+   * Like {@link Windows#evict}, by the deadline, for a window elsewhere that is found empty. It
+   * does nothing while the stored window has messages. If it is late, the turn recalls nothing.
+   */
+  void startAnew();
+
+  /**
+   * Reads the window alone, by the deadline, for a framework that needs it before the user's words
+   * are final. {@link #begin} follows when they are.
+   */
+  List<WindowMessage> window();
 
   /**
    * Reads the window of the scope's conversation and recalls, by the deadline.

@@ -1,6 +1,9 @@
 package dev.engram4j.spi.chat;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.check.Scopes;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
@@ -28,6 +31,34 @@ public final class Identity {
   }
 
   /**
+   * Returns the scope of a conversation for which no user is named. Its owner is a visitor who has
+   * no other, so its memory stays within it.
+   *
+   * @param principal who is signed in, if anyone; each has a visitor of their own for an id
+   */
+  public static MemoryScope unnamed(@Nullable String principal, String conversation) {
+    return Scopes.unnamed(requireNonNullElse(principal, ""), conversation);
+  }
+
+  /** Returns whether a scope is that of an {@linkplain #unnamed unnamed} conversation. */
+  public static boolean isUnnamed(MemoryScope scope) {
+    return Scopes.isUnnamed(scope);
+  }
+
+  /**
+   * Returns a visitor's scope within a service. Other services do not see what is stored there; a
+   * scope without an agent does, and a merge into a user joins it all.
+   */
+  public static MemoryScope inService(MemoryScope visitor, String service) {
+    return Scopes.inService(visitor, service);
+  }
+
+  /** Returns whether a place is a scope's conversation, or the same within a service. */
+  public static boolean reaches(MemoryScope scope, MemoryScope place) {
+    return Scopes.reaches(scope, place);
+  }
+
+  /**
    * Returns the user's scope, else the conversation's visitor's, else none, which is logged once.
    */
   public Optional<MemoryScope> resolve(@Nullable String user, @Nullable String conversation) {
@@ -36,7 +67,7 @@ public final class Identity {
         Optional.ofNullable(user)
             .filter(Identity::isGiven)
             .map(MemoryScope::user)
-            .or(() -> chat.map(MemoryScope::visitor));
+            .or(() -> chat.map(id -> unnamed(null, id)));
     if (owner.isEmpty() && !advised.getAndSet(true)) {
       log.warn("A call named no user and no conversation, so it has no memory. {}", advice);
     }

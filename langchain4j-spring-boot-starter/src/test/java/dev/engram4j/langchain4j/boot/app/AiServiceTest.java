@@ -54,6 +54,7 @@ import org.springframework.security.core.context.SecurityContextHolder;
 class AiServiceTest {
   private static final MemoryScope ANN = MemoryScope.user("ann");
   private static final String ALLERGY = "I'm allergic to peanuts.";
+  private static final String USERS_FROM_SECURITY = "engram4j.users-from-security=true";
   private static final String DIET = "Is there anything I can't eat?";
 
   private final ScriptedModel model = new ScriptedModel();
@@ -101,8 +102,9 @@ class AiServiceTest {
   @Test
   void theSignedInUserIsRememberedAfterARestartAndNobodyElseIsTold() {
     signIn("ann");
-    app().run(context -> say(context, "monday", ALLERGY));
+    app().withPropertyValues(USERS_FROM_SECURITY).run(context -> say(context, "monday", ALLERGY));
     app()
+        .withPropertyValues(USERS_FROM_SECURITY)
         .run(
             context -> {
               assertThat(say(context, "friday", DIET)).contains("peanuts");
@@ -161,6 +163,7 @@ class AiServiceTest {
   void anExplicitlyWiredStreamIsTheSignedInUsersThoughItEndsOnAnotherThread() {
     signIn("ann");
     app()
+        .withPropertyValues(USERS_FROM_SECURITY)
         .run(
             context -> {
               CompletableFuture<ChatResponse> done = new CompletableFuture<>();
@@ -188,6 +191,7 @@ class AiServiceTest {
     signIn("ann");
     ToolSpecification clock = ToolSpecification.builder().name("clock").build();
     app()
+        .withPropertyValues(USERS_FROM_SECURITY)
         .withPropertyValues("engram4j.tools=write")
         .withBean(Kitchen.class)
         .withBean(ContentRetriever.class, () -> query -> List.of(Content.from("We close at nine.")))
@@ -307,6 +311,7 @@ class AiServiceTest {
   void theMemoryAndTheServiceMayBeAdvisedBySpring() {
     signIn("ann");
     app()
+        .withPropertyValues(USERS_FROM_SECURITY)
         .withPropertyValues("engram4j.tools=read")
         .withBean(
             BeanNameAutoProxyCreator.class,
@@ -334,6 +339,7 @@ class AiServiceTest {
                 List.of(new Generation(new AssistantMessage(prompt.getContents()))));
     signIn("ann");
     withBothStarters()
+        .withPropertyValues(USERS_FROM_SECURITY)
         .withBean(org.springframework.ai.chat.model.ChatModel.class, () -> echo)
         .run(
             context -> {

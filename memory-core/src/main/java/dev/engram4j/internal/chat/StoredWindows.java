@@ -1,4 +1,4 @@
-package dev.engram4j.internal.window.stored;
+package dev.engram4j.internal.chat;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.check.Scopes;
@@ -6,6 +6,8 @@ import dev.engram4j.internal.owner.CommitBuilder;
 import dev.engram4j.internal.owner.OwnerCache;
 import dev.engram4j.internal.owner.OwnerJournal;
 import dev.engram4j.internal.owner.OwnerState;
+import dev.engram4j.internal.record.ConversationEnds;
+import dev.engram4j.internal.window.stored.WindowEditor;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
 import java.util.List;
@@ -14,9 +16,13 @@ import java.util.function.BiConsumer;
 /** The windows in owners' journals. */
 public final class StoredWindows implements Windows {
   private final OwnerCache owners;
+  private final ConversationEnds ends;
+  private final ConversationDirectory directory;
 
-  public StoredWindows(OwnerCache owners) {
+  public StoredWindows(OwnerCache owners, ConversationEnds ends) {
     this.owners = owners;
+    this.ends = ends;
+    this.directory = new ConversationDirectory(owners);
   }
 
   @Override
@@ -40,7 +46,31 @@ public final class StoredWindows implements Windows {
 
   @Override
   public void clear(MemoryScope conversation) {
-    replace(conversation, List.of());
+    if (Scopes.isUnnamed(conversation)) {
+      ends.eraseAllSeenIn(conversation);
+    }
+    evict(conversation);
+  }
+
+  @Override
+  public void evict(MemoryScope conversation) {
+    ends.startAnew(conversation);
+  }
+
+  @Override
+  public List<MemoryScope> withId(String conversation) {
+    return directory.find(conversation);
+  }
+
+  @Override
+  public void listById(MemoryScope conversation) {
+    directory.add(Scopes.requireConversation(conversation));
+  }
+
+  @Override
+  public boolean hasEpisodes(MemoryScope conversation) {
+    return owners.read(
+        conversation, state -> !state.episodes().conversation(conversation).isEmpty());
   }
 
   @Override

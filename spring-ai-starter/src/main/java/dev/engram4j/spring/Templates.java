@@ -1,0 +1,56 @@
+package dev.engram4j.spring;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.engram4j.spi.chat.ChatText;
+import dev.engram4j.spi.chat.UserWords;
+import java.util.HashMap;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+import org.springframework.ai.chat.client.ChatClient;
+import org.springframework.ai.chat.client.DefaultChatClient;
+import org.springframework.ai.template.TemplateRenderer;
+
+/** Notes what a client fills its templates with. Advisors are shown only the finished text. */
+record Templates(TemplateRenderer renderer) implements TemplateRenderer {
+  /** By the very string that was rendered, for as long as a request holds it. */
+  private static final Cache<String, Map<String, String>> VARIABLES =
+      Caffeine.newBuilder().weakKeys().build();
+
+  static ChatClient.Builder watch(ChatClient.Builder client) {
+    return client.build().prompt()
+                instanceof DefaultChatClient.DefaultChatClientRequestSpec defaults
+            && !(defaults.getTemplateRenderer() instanceof Templates)
+        ? client.defaultTemplateRenderer(new Templates(defaults.getTemplateRenderer()))
+        : client;
+  }
+
+  /**
+   * Returns the user's part of a message.
+   *
+   * @param written the message as the caller made it, before any advisor
+   */
+  static UserWords wordsIn(String message, String written) {
+    Map<String, String> variables = VARIABLES.getIfPresent(written);
+    if (variables == null) {
+      return UserWords.of(message);
+    }
+    UserWords words = UserWords.in(written, variables);
+    return message.equals(written)
+        ? words
+        : new UserWords(ChatText.asSent(words.text(), message), words.areOwn());
+  }
+
+  @Override
+  public String apply(String template, Map<String, ? extends @Nullable Object> variables) {
+    String rendered = renderer.apply(template, variables);
+    if (!rendered.equals(template)) {
+      Map<String, String> values = new HashMap<>();
+      // Copies, since an entry whose value holds its weak key would stay for ever.
+      variables.forEach(
+          (name, value) -> values.put(name, new StringBuilder().append(value).toString()));
+      VARIABLES.put(rendered, values);
+    }
+    return rendered;
+  }
+}
