@@ -6,12 +6,12 @@ import dev.engram4j.spi.chat.ChatText;
 import dev.engram4j.spi.chat.MessageShape;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
+import java.util.Iterator;
 import java.util.List;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.ToolResponseMessage;
-import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
 
 /** Lets core fit Spring AI's messages into a request. Nothing else edits a tool loop's history. */
 final class CompactedMessages implements MessageShape<Message> {
@@ -60,13 +60,14 @@ final class CompactedMessages implements MessageShape<Message> {
 
   @Override
   public Message withResults(Message message, List<String> results) {
-    List<ToolResponse> responses = new ArrayList<>();
-    for (ToolResponse old : ((ToolResponseMessage) message).getResponses()) {
-      responses.add(new ToolResponse(old.id(), old.name(), results.get(responses.size())));
+    Iterator<String> texts = results.iterator();
+    List<Part> parts = new ArrayList<>();
+    for (Part part : Messages.parts(message)) {
+      parts.add(
+          part.content() instanceof Part.Result old
+              ? part.with(old.with(PartTexts.replace(old.parts(), texts.next())))
+              : part);
     }
-    return ToolResponseMessage.builder()
-        .responses(responses)
-        .metadata(message.getMetadata())
-        .build();
+    return Messages.copy(message, parts, message.getMetadata());
   }
 }

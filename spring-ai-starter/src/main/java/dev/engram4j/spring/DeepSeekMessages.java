@@ -1,9 +1,11 @@
 package dev.engram4j.spring;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
@@ -38,15 +40,19 @@ final class DeepSeekMessages {
       return message;
     }
     Object builder = BeanUtils.instantiateClass(ClassUtils.resolveClassName(BUILDER, null));
-    set(builder, "content", String.class, message.getText());
     set(builder, "properties", Map.class, message.getMetadata());
-    set(builder, "toolCalls", List.class, message.getToolCalls());
-    set(builder, "media", List.class, message.getMedia());
+    if (!addParts(builder, message)) {
+      set(builder, "content", String.class, message.getText());
+      set(builder, "toolCalls", List.class, message.getToolCalls());
+      set(builder, "media", List.class, message.getMedia());
+    }
+    // A class that reads its reasoning from the parts must not be given it twice.
+    AssistantMessage built = build(builder);
+    if (reasoning.equals(reasoningOf(built))) {
+      return built;
+    }
     set(builder, "reasoningContent", String.class, reasoning);
-    return (AssistantMessage)
-        requireNonNull(
-            ReflectionUtils.invokeMethod(
-                ClassUtils.getMethod(builder.getClass(), "build"), builder));
+    return build(builder);
   }
 
   /**
@@ -58,21 +64,37 @@ final class DeepSeekMessages {
             && options.getClass().getPackageName().equals(PACKAGE)
             && message instanceof AssistantMessage reply
             && !reply.getClass().getName().equals(TYPE)
-        ? withReasoning(reply, "[Not kept]")
+        ? withReasoning(reply, thoughtsOf(reply))
         : message;
   }
 
-  /** Returns any assistant's message with other text and metadata, and with the same reasoning. */
-  static AssistantMessage copy(
-      AssistantMessage message, String text, Map<String, Object> metadata) {
-    return withReasoning(
-        AssistantMessage.builder()
-            .content(text)
-            .properties(metadata)
-            .toolCalls(message.getToolCalls())
-            .media(message.getMedia())
-            .build(),
-        reasoningOf(message));
+  private static String thoughtsOf(AssistantMessage reply) {
+    String thoughts =
+        Part.all(Messages.parts(reply), Part.Thought.class).stream()
+            .map(thought -> requireNonNullElse(thought.text(), ""))
+            .collect(Collectors.joining());
+    return thoughts.isEmpty() ? "[Not kept]" : thoughts;
+  }
+
+  /** Returns false if there is no need, or if this client's message class predates parts. */
+  private static boolean addParts(Object builder, AssistantMessage message) {
+    if (Messages.isFlat(message)
+        || !ClassUtils.hasMethod(builder.getClass(), "parts", List.class)) {
+      return false;
+    }
+    try {
+      NativeParts.addTo(builder, Messages.parts(message));
+      return true;
+    } catch (UnsupportedOperationException predatesParts) {
+      return false;
+    }
+  }
+
+  private static AssistantMessage build(Object builder) {
+    return (AssistantMessage)
+        requireNonNull(
+            ReflectionUtils.invokeMethod(
+                ClassUtils.getMethod(builder.getClass(), "build"), builder));
   }
 
   private static void set(Object builder, String name, Class<?> type, @Nullable Object value) {

@@ -1,6 +1,5 @@
 package dev.engram4j.spring;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import com.fasterxml.jackson.core.JsonFactory;
@@ -16,26 +15,21 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.TreeMap;
-import java.util.function.Function;
 import java.util.stream.Stream;
-import java.util.stream.StreamSupport;
 import org.springframework.ai.chat.messages.AbstractMessage;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.messages.Message;
-import org.springframework.ai.chat.messages.SystemMessage;
+import org.springframework.ai.chat.messages.MessageType;
 import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
-import org.springframework.ai.chat.messages.UserMessage;
-import org.springframework.ai.content.Media;
-import org.springframework.ai.content.MediaContent;
-import org.springframework.util.MimeType;
 
 /**
  * Translates Spring AI's messages to stored ones and back. What a message holds beyond its text is
- * the JSON object {@code {"spring-ai": {"calls", "results", "media", "metadata", "reasoning"}}}, a
- * form that must stay readable for ever.
+ * the JSON object {@code {"spring-ai": {"calls", "results", "media", "parts", "metadata",
+ * "reasoning"}}}, a form that must stay readable for ever. {@link PartsJson} has the first four.
  */
 final class MessageCodec {
   private static final String FORMAT = "spring-ai";
@@ -69,7 +63,7 @@ final class MessageCodec {
   /** Returns messages as a window keeps them: within its limit, and with no needless reasoning. */
   static List<WindowMessage> encode(List<Message> messages) {
     return messages.stream()
-        .map(Reasoning::removeFrom)
+        .map(Reasoning::tidy)
         .map(message -> encode(message).withinLimit(most -> encode(Oversize.shrink(message, most))))
         .filter(message -> !BlockExchange.includes(message))
         .toList();
@@ -78,32 +72,7 @@ final class MessageCodec {
   private static WindowMessage encode(Message message) {
     ObjectNode root = JSON.createObjectNode();
     ObjectNode detail = root.putObject(FORMAT);
-    for (ToolCall call : calls(message)) {
-      detail
-          .withArrayProperty("calls")
-          .addObject()
-          .put("id", call.id())
-          .put("type", call.type())
-          .put("name", call.name())
-          .put("arguments", call.arguments());
-    }
-    for (ToolResponse result : results(message)) {
-      detail
-          .withArrayProperty("results")
-          .addObject()
-          .put("id", result.id())
-          .put("name", result.name())
-          .put("data", result.responseData());
-    }
-    for (Media media : message instanceof MediaContent rich ? rich.getMedia() : List.<Media>of()) {
-      detail
-          .withArrayProperty("media")
-          .addObject()
-          .put("id", media.getId())
-          .put("name", media.getName())
-          .put("type", media.getMimeType().toString())
-          .set("data", TypedJson.write(media.getData()));
-    }
+    PartsJson.write(Messages.parts(message), Messages.isFlat(message), detail);
     String reasoning = DeepSeekMessages.reasoningOf(message);
     if (reasoning != null) {
       detail.put("reasoning", reasoning);
@@ -130,66 +99,38 @@ final class MessageCodec {
     for (WindowMessage message : messages) {
       String detail = message.detail();
       if (detail != null && detail.startsWith(PREFIX)) {
-        decoded.add(decode(message, parse(detail)));
+        decode(message, parse(detail)).ifPresent(decoded::add);
       } else if (message.callIds().isEmpty()
           && (detail == null || message.type() != WindowMessage.Type.TOOL)) {
-        decoded.add(decode(message, MissingNode.getInstance()));
+        decode(message, MissingNode.getInstance()).ifPresent(decoded::add);
       }
     }
     return decoded;
   }
 
-  private static Message decode(WindowMessage message, JsonNode detail) {
-    String text = requireNonNullElse(message.text(), "");
+  /**
+   * Returns nothing for a reply that is all reasoning, on a line that would make it a blank one.
+   */
+  private static Optional<Message> decode(WindowMessage message, JsonNode detail) {
     Map<String, Object> metadata = new HashMap<>();
     for (Map.Entry<String, JsonNode> entry : detail.path("metadata").properties()) {
       metadata.put(entry.getKey(), TypedJson.read(entry.getValue()));
     }
-    List<Media> media = each(detail, "media", MessageCodec::media);
-    return switch (message.type()) {
-      case SYSTEM -> SystemMessage.builder().text(text).metadata(metadata).build();
-      case USER -> UserMessage.builder().text(text).media(media).metadata(metadata).build();
-      case ASSISTANT ->
-          DeepSeekMessages.withReasoning(
-              AssistantMessage.builder()
-                  .content(message.text())
-                  .toolCalls(each(detail, "calls", MessageCodec::call))
-                  .media(media)
-                  .properties(metadata)
-                  .build(),
-              detail.path("reasoning").textValue());
-      case TOOL ->
-          ToolResponseMessage.builder()
-              .responses(each(detail, "results", MessageCodec::result))
-              .metadata(metadata)
-              .build();
-    };
-  }
-
-  private static ToolCall call(JsonNode node) {
-    return new ToolCall(
-        node.path("id").textValue(),
-        node.path("type").textValue(),
-        node.path("name").textValue(),
-        node.path("arguments").textValue());
-  }
-
-  private static ToolResponse result(JsonNode node) {
-    return new ToolResponse(
-        node.path("id").textValue(), node.path("name").textValue(), node.path("data").textValue());
-  }
-
-  private static Media media(JsonNode node) {
-    return SpringAiCompat.withData(
-            Media.builder(), requireNonNull(TypedJson.read(node.path("data"))))
-        .id(node.path("id").textValue())
-        .name(node.path("name").textValue())
-        .mimeType(MimeType.valueOf(node.path("type").textValue()))
-        .build();
-  }
-
-  private static <T> List<T> each(JsonNode detail, String name, Function<JsonNode, T> decoder) {
-    return StreamSupport.stream(detail.path(name).spliterator(), false).map(decoder).toList();
+    MessageType type = MessageType.valueOf(message.type().name());
+    String text = requireNonNullElse(message.text(), "");
+    boolean hasText =
+        type == MessageType.ASSISTANT
+            ? message.text() != null
+            : type != MessageType.TOOL || !text.isEmpty();
+    List<Part> parts = PartsJson.read(detail, hasText ? text : null);
+    if (!NativeParts.EXIST && Reasoning.isAllThought(parts)) {
+      return Optional.empty();
+    }
+    Message built = Messages.build(type, parts, metadata);
+    return Optional.of(
+        built instanceof AssistantMessage reply
+            ? DeepSeekMessages.withReasoning(reply, detail.path("reasoning").textValue())
+            : built);
   }
 
   private static JsonNode parse(String detail) {

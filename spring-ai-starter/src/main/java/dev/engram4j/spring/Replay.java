@@ -6,10 +6,14 @@ import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.messages.Message;
+import org.springframework.ai.chat.messages.UserMessage;
 import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.util.StringUtils;
 
-/** The last step of each request in one call: it places the block and drops stale reasoning. */
+/**
+ * The last step of each request in one call: it places the block, and drops what the provider would
+ * refuse.
+ */
 final class Replay {
   private final ReplayGuard<Message> guard = ReplayGuard.ofRequests(Reasoning::removeFrom);
   private final BlockPlacement placement;
@@ -32,13 +36,14 @@ final class Replay {
    */
   Prompt prepare(Prompt prompt, String block) {
     Prompt briefed = block.isEmpty() ? prompt : withBlock(prompt, block);
+    List<Message> messages = briefed.getInstructions();
     // The stock advisor saves every generation, and the first release could save the wrong one.
     List<Message> spoken =
-        briefed.getInstructions().stream()
+        messages.stream()
             .filter(message -> !Reasoning.isThought(message))
             .map(message -> DeepSeekMessages.completed(message, prompt.getOptions()))
             .toList();
-    return new Prompt(guard.apply(spoken), briefed.getOptions());
+    return new Prompt(guard.apply(spoken), prompt.getOptions());
   }
 
   private Prompt withBlock(Prompt prompt, String block) {
@@ -48,8 +53,14 @@ final class Replay {
     }
     return isInnermost && BlockExchange.suits(prompt)
         ? BlockExchange.addTo(prompt, block)
-        : prompt.augmentUserMessage(
-            user -> user.mutate().text(paragraphs(block, user.getText())).build());
+        : prompt.augmentUserMessage(user -> withBlock(user, block));
+  }
+
+  /** Spring AI 2.1's own {@code mutate().text(...)} would merge the text parts around a picture. */
+  private static UserMessage withBlock(UserMessage user, String block) {
+    return Messages.user(
+        PartTexts.replace(Messages.parts(user), paragraphs(block, user.getText())),
+        user.getMetadata());
   }
 
   private static String paragraphs(@Nullable String first, @Nullable String second) {
