@@ -43,7 +43,8 @@ final class Replay {
             .filter(message -> !Reasoning.isThought(message))
             .map(message -> DeepSeekMessages.completed(message, prompt.getOptions()))
             .toList();
-    return new Prompt(guard.apply(spoken), prompt.getOptions());
+    return new Prompt(
+        PromptSeal.check(spoken, guard.apply(spoken), prompt.getOptions()), prompt.getOptions());
   }
 
   private Prompt withBlock(Prompt prompt, String block) {
