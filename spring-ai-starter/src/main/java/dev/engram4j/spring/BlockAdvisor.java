@@ -21,7 +21,9 @@ final class BlockAdvisor implements CallAdvisor, StreamAdvisor {
     if (call == null) {
       return chain.nextCall(request);
     }
-    ChatClientResponse response = chain.nextCall(call.toModel(request));
+    ChatClientRequest sent = call.toModel(request);
+    ChatClientResponse response = chain.nextCall(sent);
+    PromptSeal.put(response, sent, this, chain.getCallAdvisors());
     call.modelReplied(true);
     return response;
   }
@@ -33,10 +35,16 @@ final class BlockAdvisor implements CallAdvisor, StreamAdvisor {
         .map(
             call ->
                 Blocking.get(() -> call.toModel(request))
-                    .flatMapMany(chain::nextStream)
+                    .flatMapMany(sent -> sealedStream(sent, chain))
                     .doOnNext(chunk -> call.modelReplied(true))
                     .doOnError(error -> call.modelReplied(false)))
         .orElseGet(() -> chain.nextStream(request));
+  }
+
+  private Flux<ChatClientResponse> sealedStream(ChatClientRequest sent, StreamAdvisorChain chain) {
+    return chain
+        .nextStream(sent)
+        .doOnNext(chunk -> PromptSeal.put(chunk, sent, this, chain.getStreamAdvisors()));
   }
 
   @Override
