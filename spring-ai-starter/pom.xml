@@ -18,6 +18,7 @@
     <spring-ai.line>2</spring-ai.line>
     <spring-ai.version>2.0.2</spring-ai.version>
     <spring-boot.version>${spring-boot4.version}</spring-boot.version>
+    <ollama.version>${spring-ai.version}</ollama.version>
     <other-line.health>spring-boot-actuator</other-line.health>
   </properties>
 
@@ -159,6 +160,7 @@
     <dependency>
       <groupId>org.springframework.ai</groupId>
       <artifactId>spring-ai-ollama</artifactId>
+      <version>${ollama.version}</version>
       <scope>test</scope>
     </dependency>
     <dependency>
@@ -258,7 +260,7 @@
   </build>
 
   <profiles>
-    <!-- What Boot 4 has moved into modules of their own. Choosing the other profile turns this off. -->
+    <!-- What Boot 4 has moved into modules of their own. Choosing another profile turns this off. -->
     <profile>
       <id>spring-ai-2</id>
       <activation>
@@ -276,6 +278,49 @@
           <scope>test</scope>
         </dependency>
       </dependencies>
+    </profile>
+    <!-- The newest line, whose messages are lists of parts. With -Dmaven.main.skip it tests the
+         classes that were compiled against 2.0. -->
+    <profile>
+      <id>spring-ai-2.1</id>
+      <properties>
+        <spring-ai.version>2.1.1</spring-ai.version>
+        <!-- The build's package cache does not serve this client's 2.1. -->
+        <ollama.version>2.0.2</ollama.version>
+      </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-flyway</artifactId>
+          <scope>test</scope>
+        </dependency>
+        <dependency>
+          <groupId>org.springframework.boot</groupId>
+          <artifactId>spring-boot-liquibase</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
+      <build>
+        <plugins>
+          <plugin>
+            <groupId>org.codehaus.mojo</groupId>
+            <artifactId>build-helper-maven-plugin</artifactId>
+            <executions>
+              <execution>
+                <id>parts</id>
+                <goals>
+                  <goal>add-test-source</goal>
+                </goals>
+                <configuration>
+                  <sources>
+                    <source>src/test-spring-ai-2.1/java</source>
+                  </sources>
+                </configuration>
+              </execution>
+            </executions>
+          </plugin>
+        </plugins>
+      </build>
     </profile>
     <!-- The older line. With -Dmaven.main.skip it tests the classes that the newer line compiled. -->
     <profile>

@@ -49,6 +49,13 @@ class ProvidersTest extends AppTestBase {
   private static final MemoryScope FRIDAY = ANN.conversation("friday");
   private static final String[] SETTINGS = {"engram4j.embedder=none"};
 
+  /** The one place where a window has a thought, and only on a line whose messages have parts. */
+  private static final String REASONING_PART =
+      NativeParts.EXIST ? "\"is\":\"thought\",\"text\":\"[^\"]*\"" : "";
+
+  /** On such a line Gemini gets an answer back in the parts in which it gave it. */
+  private static final String BETWEEN_TEXT_PARTS = NativeParts.EXIST ? "\"},{\"text\":\"" : "";
+
   enum Client {
     ANTHROPIC,
     ANTHROPIC_WITH_CACHE,
@@ -148,7 +155,7 @@ class ProvidersTest extends AppTestBase {
 
     assertThat(stub.refusals()).isEmpty();
     assertThat(stub.requests()).hasSize(12);
-    assertThat(stub.lastRequest())
+    assertThat(stub.lastRequest().replace(BETWEEN_TEXT_PARTS, ""))
         .contains("Take room 5. It has a view.")
         .doesNotContain("Take room 4.");
     assertThat(app.texts(FRIDAY)).isEqualTo(said);
@@ -159,7 +166,7 @@ class ProvidersTest extends AppTestBase {
         .noneMatch(text -> text != null && text.contains(THOUGHT));
     assertThat(window.toString()).doesNotContain("<memory>");
     if (client != Client.DEEPSEEK) {
-      assertThat(window.toString()).doesNotContain(THOUGHT);
+      assertThat(window.toString().replaceAll(REASONING_PART, "")).doesNotContain(THOUGHT);
     }
   }
 
@@ -239,7 +246,9 @@ class ProvidersTest extends AppTestBase {
 
     assertThat(stub.refusals()).isEmpty();
     assertThat(stub.requests()).hasSize(21);
-    assertThat(stub.lastRequest()).doesNotContain("\"signature-1\"");
+    assertThat(stub.lastRequest()).doesNotContain("\"signature-2\"");
+    // Nothing before the first thought has changed, which only a reply with parts can show.
+    assertThat(stub.lastRequest().contains("\"signature-1\"")).isEqualTo(NativeParts.EXIST);
     assertThat(stub.requests().subList(15, 21).toString()).contains(THOUGHT);
   }
 
