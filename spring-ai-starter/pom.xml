@@ -331,6 +331,13 @@
         <spring-boot.version>${spring-boot3.version}</spring-boot.version>
         <other-line.health>spring-boot-health</other-line.health>
       </properties>
+      <dependencies>
+        <dependency>
+          <groupId>org.springframework.ai</groupId>
+          <artifactId>spring-ai-bedrock-converse</artifactId>
+          <scope>test</scope>
+        </dependency>
+      </dependencies>
     </profile>
   </profiles>
 </project>

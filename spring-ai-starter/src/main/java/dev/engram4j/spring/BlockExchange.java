@@ -11,13 +11,12 @@ import org.springframework.ai.chat.messages.MessageType;
 import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
 import org.springframework.ai.chat.prompt.Prompt;
-import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * The block as a tool's result that follows the user's message, for an application that has
- * Anthropic cache its history. That client puts the cache's breakpoint on the last user's message
- * and offers no other place. With the block in that message, no later turn would match the entry.
+ * Anthropic or Bedrock cache its history. Their clients put the cache's breakpoint on the last
+ * user's message and offer no other place. With the block in that message, no later turn would
+ * match the entry.
  */
 final class BlockExchange {
   private static final String CALL_ID = "engram4j_block";
@@ -27,17 +26,21 @@ final class BlockExchange {
 
   /**
    * Returns whether a prompt asks for that cache. Thinking with a fixed budget rules the exchange
-   * out, since Anthropic turns it off for a turn whose tool call has no thinking block.
+   * out, since Anthropic turns it off for a turn whose tool call has no thinking block. So does a
+   * request to Bedrock that has no tools.
    */
   static boolean suits(Prompt prompt) {
-    Object strategy = call(call(prompt.getOptions(), "getCacheOptions"), "getStrategy");
-    if (!isNamed(strategy, "CONVERSATION_HISTORY") || lastQuestion(prompt) < 0) {
+    Object strategy =
+        ClientOptions.get(ClientOptions.get(prompt.getOptions(), "getCacheOptions"), "getStrategy");
+    if (!isNamed(strategy, "CONVERSATION_HISTORY")
+        || lastQuestion(prompt) < 0
+        || BedrockRounds.areRefused(prompt.getOptions())) {
       return false;
     }
-    Object thinking = call(prompt.getOptions(), "getThinking");
+    Object thinking = ClientOptions.get(prompt.getOptions(), "getThinking");
     // Spring AI 2.0 has the first method, and 1.1 the second.
-    return !Boolean.TRUE.equals(call(thinking, "isEnabled"))
-        && !isNamed(call(thinking, "type"), "ENABLED");
+    return !Boolean.TRUE.equals(ClientOptions.get(thinking, "isEnabled"))
+        && !isNamed(ClientOptions.get(thinking, "type"), "ENABLED");
   }
 
   static Prompt addTo(Prompt prompt, String block) {
@@ -69,14 +72,5 @@ final class BlockExchange {
 
   private static boolean isNamed(@Nullable Object value, String name) {
     return value instanceof Enum<?> constant && constant.name().equals(name);
-  }
-
-  /** Calls a getter of a client that the application may not have; null if there is none. */
-  private static @Nullable Object call(@Nullable Object target, String getter) {
-    var method =
-        target == null
-            ? null
-            : ClassUtils.getMethodIfAvailable(target.getClass(), getter, new Class<?>[0]);
-    return method == null ? null : ReflectionUtils.invokeMethod(method, target);
   }
 }

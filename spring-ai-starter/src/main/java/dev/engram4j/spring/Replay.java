@@ -37,6 +37,9 @@ final class Replay {
   Prompt prepare(Prompt prompt, String block) {
     Prompt briefed = block.isEmpty() ? prompt : withBlock(prompt, block);
     List<Message> messages = briefed.getInstructions();
+    if (BedrockRounds.areRefused(prompt.getOptions())) {
+      messages = BedrockRounds.removeFrom(messages);
+    }
     // The stock advisor saves every generation, and the first release could save the wrong one.
     List<Message> spoken =
         messages.stream()
