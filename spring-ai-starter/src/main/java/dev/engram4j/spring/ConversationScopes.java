@@ -95,7 +95,8 @@ record ConversationScopes(
   }
 
   private List<MemoryScope> reach(String id, Login login) {
-    List<MemoryScope> all = chat.windows().withId(id);
+    List<MemoryScope> all =
+        chat.windows().withId(id).stream().filter(place -> !Identity.isInService(place)).toList();
     List<MemoryScope> own = all.stream().filter(place -> isOf(login, place, id)).toList();
     if (!own.isEmpty()) {
       return own;

@@ -13,7 +13,6 @@ import java.util.List;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.springframework.ai.chat.client.ChatClient;
-import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.ai.chat.model.ChatModel;
 import reactor.core.publisher.Flux;
 
@@ -33,7 +32,7 @@ class ManualExamplesTest extends AppTestBase {
         chatClient
             .prompt("Suggest a recipe for tonight.")
             .advisors(a -> a.param("engram4j_user_id", "ann"))
-            .advisors(a -> a.param(ChatMemory.CONVERSATION_ID, "friday"))
+            .advisors(a -> a.param("chat_memory_conversation_id", "friday"))
             .call()
             .content();
 
@@ -85,7 +84,8 @@ class ManualExamplesTest extends AppTestBase {
     provider.will(Reply.FAILURE, Reply.says("Hello."));
     ChatClient chatClient = app.builder().defaultAdvisors(param("engram4j_user_id", "ann")).build();
 
-    Flux<String> answer = Flux.defer(() -> chatClient.prompt("Hi").stream().content()).retry(2);
+    Flux<String> answer =
+        Flux.defer(() -> chatClient.prompt("Hi").stream().content()).retry(2).contextCapture();
 
     assertThat(answer.blockLast()).isEqualTo("Hello.");
     assertThat(app.texts(ANN)).containsExactly("Hi", "Hello.");

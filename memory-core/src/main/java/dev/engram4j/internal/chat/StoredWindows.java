@@ -47,7 +47,7 @@ public final class StoredWindows implements Windows {
   @Override
   public void clear(MemoryScope conversation) {
     if (Scopes.isUnnamed(conversation)) {
-      ends.eraseAllSeenIn(conversation);
+      ends.eraser().eraseConversation(conversation);
     }
     evict(conversation);
   }

@@ -62,11 +62,7 @@ public final class TemporaryWindows implements Windows {
 
   @Override
   public void clear(MemoryScope conversation) {
-    MemoryScope cleared = Scopes.requireConversation(conversation);
-    if (Scopes.isUnnamed(cleared)) {
-      erase(window -> Scopes.reaches(cleared, window));
-    }
-    windows.invalidate(cleared);
+    windows.invalidate(Scopes.requireConversation(conversation));
   }
 
   @Override

@@ -56,6 +56,11 @@ public final class Scopes {
         .anyMatch(place::equals);
   }
 
+  /** Returns whether a scope is within a service. */
+  public static boolean isInService(MemoryScope scope) {
+    return scope.agent().filter(Scopes::isService).isPresent();
+  }
+
   private static boolean isService(String agent) {
     return agent.startsWith(SERVICE);
   }

@@ -43,7 +43,10 @@ public final class Withholdings {
   /** The place up to which episodes are withheld, by their agent, or by "" for none. */
   private final Map<String, Long> ended = new HashMap<>();
 
-  /** Returns the entry that withholds all that a scope sees, up to a place. */
+  /**
+   * Returns the entry that withholds all that was recorded under a scope's agent, or none, up to a
+   * place.
+   */
   public static Entry.Progress upTo(long place, MemoryScope scope) {
     return new Entry.Progress(ENDED + scope.agent().orElse(""), place);
   }
@@ -108,7 +111,6 @@ public final class Withholdings {
   void noted(Entry.Progress progress) {
     if (progress.task().startsWith(ENDED)) {
       ended.put(progress.task().substring(ENDED.length()), progress.upTo());
-      ended.merge("", progress.upTo(), Math::max);
     }
   }
 

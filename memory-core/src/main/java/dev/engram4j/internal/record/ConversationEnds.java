@@ -19,7 +19,6 @@ import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.stream.Stream;
 
 /** The ways in which a conversation ends: it starts anew, or it is erased. */
 public record ConversationEnds(OwnerCache owners, Eraser eraser) {
@@ -34,11 +33,8 @@ public record ConversationEnds(OwnerCache owners, Eraser eraser) {
           MemoryScope conversation = change.scope();
           new WindowEditor(state, conversation).set(change, List.of());
           String clearing = OwnerState.clearing(conversation);
-          if (Stream.of(conversation, Scopes.withoutAgent(conversation))
-              .anyMatch(
-                  seen ->
-                      state.episodes().conversation(seen).higherKey(state.progress(clearing))
-                          != null)) {
+          if (state.episodes().conversation(conversation).higherKey(state.progress(clearing))
+              != null) {
             change.add(new Entry.Progress(clearing, state.lastSerial()));
             if (Scopes.isUnnamed(conversation)) {
               withholdAll(state, change);
@@ -56,15 +52,6 @@ public record ConversationEnds(OwnerCache owners, Eraser eraser) {
         .reduce(Counts.NONE, Counts::plus);
   }
 
-  /** Like {@link #erase}, with the part of the conversation that all agents see. */
-  public void eraseAllSeenIn(MemoryScope scope) {
-    erase(scope);
-    MemoryScope common = Scopes.withoutAgent(scope);
-    if (owners.read(common, state -> !state.episodes().conversation(common).isEmpty())) {
-      eraser.eraseConversation(common);
-    }
-  }
-
   /** Returns a conversation, and the same in each service that has a part in it. */
   private static List<MemoryScope> placesOf(MemoryScope conversation, OwnerState state) {
     Set<String> agents = new HashSet<>(state.episodes().agents());
@@ -76,11 +63,13 @@ public record ConversationEnds(OwnerCache owners, Eraser eraser) {
   private static void withholdAll(OwnerState state, CommitBuilder change) {
     change.add(Withholdings.upTo(state.lastSerial(), change.scope()));
     for (Fact fact : state.facts().current(change.scope(), false, change.now())) {
-      if (fact.origin() != SemanticFact.Origin.APPLICATION) {
+      if (fact.origin() != SemanticFact.Origin.APPLICATION
+          && fact.scope().agent().equals(change.scope().agent())) {
         long serial = change.nextSerial();
-        MemoryScope scope = Scopes.underAgentOf(fact.scope(), change.scope());
+
         Instant at = Collections.max(List.of(state.monotonic(change.now()), fact.time()));
-        var occasion = new FactChanges.Occasion(serial, serial, scope, at, change.now(), null);
+        var occasion =
+            new FactChanges.Occasion(serial, serial, change.scope(), at, change.now(), null);
         change.add(FactChanges.about(fact, FactChange.Operation.RETRACT, occasion));
       }
     }

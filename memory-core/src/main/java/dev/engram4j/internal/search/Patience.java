@@ -48,6 +48,10 @@ public record Patience(long forEmbedder, long forSpaces, OptionalLong end, boole
     return (end.isEmpty() || fetching.isDone()) && Workers.join(fetching);
   }
 
+  boolean isOfTurn() {
+    return end.isPresent();
+  }
+
   /** Ends a recall whose turn has gone on without it. */
   void requireTimeLeft() {
     if (end.isPresent() && System.nanoTime() - end.getAsLong() > 0) {

@@ -11,6 +11,7 @@ import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
 import dev.engram4j.Scorer;
+import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.calibration.Calibration;
 import dev.engram4j.internal.check.Scopes;
 import dev.engram4j.internal.embed.QueryEmbedder;
@@ -178,6 +179,12 @@ public final class Recaller {
                     journal.readCached(
                         state -> Requested.of(request, state, scope, Long.MAX_VALUE)));
     String note = forgets.map(requested -> requested.note(erasesOnRequest)).orElse("");
+    Optional<Predicate<MemoryItem>> hidden =
+        Stream.concat(
+                forgets.map(Requested::covers).stream(),
+                Stream.<Predicate<MemoryItem>>of(item -> isOfOtherService(item, scope))
+                    .filter(any -> patience.isOfTurn() && Scopes.isUnnamed(scope)))
+            .reduce(Predicate::or);
     RecallProfile profile = profile(scope, query);
     List<Episode> previousTurn = journal.readCached(state -> previousTurn(state, scope));
     List<Recall> parts = new ArrayList<>();
@@ -211,15 +218,7 @@ public final class Recaller {
         calibration,
         patience,
         (state, index) ->
-            rank.accept(
-                corpus(
-                    state,
-                    index,
-                    scope,
-                    query,
-                    now.toInstant(),
-                    inWindow,
-                    forgets.map(Requested::covers))));
+            rank.accept(corpus(state, index, scope, query, now.toInstant(), inWindow, hidden)));
     Map<MemoryScope, CompletableFuture<OwnerJournal>> spaces = new LinkedHashMap<>();
     query.sharedSpaces().stream()
         .filter(space -> !space.owner().equals(journal.owner()))
@@ -261,7 +260,7 @@ public final class Recaller {
     boolean forgets = ForgetRequest.in(Focus.margins(query.text())).isPresent();
     List<Fact> facts =
         state.facts().standing(scope, query.readsAllAgents(), moment).current().stream()
-            .filter(fact -> fact.isPinned() && !forgets)
+            .filter(fact -> fact.isPinned() && !forgets && !isOfOtherService(fact, scope))
             .sorted(Comparator.comparingLong(Fact::serial))
             .toList();
     SearchIndex index = new SearchIndex(Calibration.ofWords(), StatementSignal::prior);
@@ -283,6 +282,22 @@ public final class Recaller {
                 ranking.keyRules()));
     recall.search(new Corpus(index, facts, null, null, any -> false, any -> List.of(), any -> 0));
     return recall;
+  }
+
+  /**
+   * A chat recalls nothing that was said across a service's border. The application's own records
+   * cross it.
+   */
+  private static boolean isOfOtherService(MemoryItem item, MemoryScope reader) {
+    boolean wasSaid =
+        item instanceof Episode episode
+            ? episode.role() == Role.USER
+                || episode.role() == Role.ASSISTANT
+                || episode.role() == Role.TOOL
+            : ((Fact) item).origin() != SemanticFact.Origin.APPLICATION;
+    return Scopes.isInService(item.scope())
+        ? !item.scope().agent().equals(reader.agent())
+        : wasSaid && Scopes.isInService(reader);
   }
 
   private ZonedDateTime timeOf(Query query) {
@@ -366,29 +381,29 @@ public final class Recaller {
       Query query,
       Instant now,
       Predicate<Episode> inWindow,
-      Optional<Predicate<MemoryItem>> forgotten) {
+      Optional<Predicate<MemoryItem>> hidden) {
     boolean seesAll =
         query.readsAllAgents()
             || state.episodes().agents().stream()
                 .allMatch(agent -> reader.agent().filter(agent::equals).isPresent());
     Withholdings withheld = state.episodes().withholdings();
-    Predicate<MemoryItem> isForgotten = forgotten.orElse(any -> false);
+    Predicate<MemoryItem> isHidden = hidden.orElse(any -> false);
     Predicate<Episode> visible =
-        seesAll && withheld.isEmpty() && forgotten.isEmpty()
+        seesAll && withheld.isEmpty() && hidden.isEmpty()
             ? null
             : episode ->
                 (seesAll || Scopes.sees(reader, episode.scope()))
                     && !withheld.hides(episode)
-                    && !isForgotten.test(episode);
+                    && !isHidden.test(episode);
     Predicate<Episode> wanted =
         query.filter().<Predicate<Episode>>map(filter -> filter::test).orElse(null);
     VisibleFacts facts =
         state.facts().standing(reader, query.readsAllAgents(), momentOf(query, now));
     return new Corpus(
         index,
-        forgotten.isEmpty()
+        hidden.isEmpty()
             ? facts.current()
-            : facts.current().stream().filter(isForgotten.negate()).toList(),
+            : facts.current().stream().filter(isHidden.negate()).toList(),
         visible,
         wanted,
         inWindow,

@@ -46,11 +46,16 @@ public final class Identity {
   }
 
   /**
-   * Returns a visitor's scope within a service. Other services do not see what is stored there; a
-   * scope without an agent does, and a merge into a user joins it all.
+   * Returns a visitor's scope within a service. No chat elsewhere recalls what is said there, but a
+   * scope without an agent reaches it, and a merge into a user joins it all.
    */
   public static MemoryScope inService(MemoryScope visitor, String service) {
     return Scopes.inService(visitor, service);
+  }
+
+  /** Returns whether a scope is {@linkplain #inService within a service}. */
+  public static boolean isInService(MemoryScope scope) {
+    return Scopes.isInService(scope);
   }
 
   /** Returns whether a place is a scope's conversation, or the same within a service. */

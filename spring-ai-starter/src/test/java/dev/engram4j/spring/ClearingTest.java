@@ -1,0 +1,143 @@
+package dev.engram4j.spring;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import dev.engram4j.Engram;
+import dev.engram4j.Episodes;
+import dev.engram4j.MemoryScope;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+import org.springframework.ai.chat.client.ChatClient;
+import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
+import org.springframework.ai.chat.memory.ChatMemory;
+import org.springframework.ai.chat.memory.MessageWindowChatMemory;
+import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.messages.UserMessage;
+import org.springframework.ai.chat.model.ChatModel;
+import org.springframework.boot.test.context.runner.ApplicationContextRunner;
+
+/** Reading and clearing a conversation by its id, wherever its window is. */
+class ClearingTest extends AppTestBase {
+  private static final String RULE = "Always call me Captain.";
+
+  private static ChatClient client(ChatClient.Builder builder, ChatMemory windows) {
+    return builder.defaultAdvisors(MessageChatMemoryAdvisor.builder(windows).build()).build();
+  }
+
+  private Provider.Sent say(ChatClient client, String user, String text) {
+    App.withIds(client, user, "chat").user(text).call().content();
+    return provider.last();
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void theIdAloneReachesAUsersWindowAndTheDigestStartsAnew(boolean withStockAdvisor) {
+    App first = start("engram4j.window-size=2");
+    ChatClient client =
+        withStockAdvisor
+            ? client(first.builder(), first.bean(ChatMemory.class))
+            : first.builder().build();
+    say(client, "ann", RULE);
+    say(client, "ann", ALLERGY);
+    assertThat(say(client, "ann", "Go on.").lastText())
+        .contains("earlier in this conversation", RULE);
+
+    App app = restart(first);
+    assertThat(textsOf(app.bean(ChatMemory.class).get("chat"))).containsExactly("Go on.", "Noted.");
+    app.bean(ChatMemory.class).clear("chat");
+
+    assertThat(app.say("ann", "chat", "Hello").texts())
+        .singleElement()
+        .asString()
+        .contains("peanuts")
+        .doesNotContain("earlier in this conversation");
+  }
+
+  @Test
+  void clearingAConversationThatNamedNoUserErasesIt() {
+    App app = start();
+    app.say(null, "chat", ALLERGY);
+
+    app.bean(ChatMemory.class).clear("chat");
+
+    assertThat(app.texts(MemoryScope.visitor("chat"))).isEmpty();
+    assertThat(app.say(null, "chat", DIET).texts()).containsExactly(DIET);
+    assertThat(app.say(null, "chat", "Go on.").texts()).containsExactly(DIET, "Noted.", "Go on.");
+  }
+
+  @Test
+  void clearingTheApplicationsOwnChatMemoryBeanErasesOurCopy() {
+    new ApplicationContextRunner()
+        .withUserConfiguration(App.AutoConfigured.class)
+        .withPropertyValues("engram4j.in-memory=true", "engram4j.turn-deadline=60s")
+        .withBean(ChatModel.class, provider::chatModel)
+        .withBean(MessageWindowChatMemory.class, () -> MessageWindowChatMemory.builder().build())
+        .run(
+            context -> {
+              ChatMemory own = context.getBean(ChatMemory.class);
+              say(client(context.getBean(ChatClient.Builder.class), own), null, ALLERGY);
+              Episodes episodes =
+                  context.getBean(Engram.class).episodes(MemoryScope.visitor("chat"));
+              assertThat(episodes.count()).isEqualTo(2);
+
+              own.clear("chat");
+
+              assertThat(episodes.count()).isZero();
+              assertThat(own.get("chat")).isEmpty();
+            });
+  }
+
+  @Test
+  void aWindowThatWasEmptiedOutOfOurSightWithholdsWhatCameBefore() {
+    App app = start();
+    ChatMemory own = MessageWindowChatMemory.builder().maxMessages(3).build();
+    ChatClient client = client(app.builder(), own);
+    say(client, null, ALLERGY);
+    say(client, null, "Thanks.");
+    assertThat(say(client, null, DIET).lastText()).contains("peanuts");
+
+    own.clear("chat");
+
+    assertThat(say(client, null, DIET).texts()).containsExactly(DIET);
+    say(client, null, "I'm allergic to celery.");
+    say(client, null, "Thanks.");
+    assertThat(say(client, null, DIET).allText()).contains("celery").doesNotContain("peanuts");
+    assertThat(app.texts(MemoryScope.visitor("chat"))).contains(ALLERGY);
+  }
+
+  /** Format 1 kept a user's window with the visitor of its id, as an added opening still is. */
+  @Test
+  void aWindowThatWasSavedWithoutItsOwnerGoesToTheFirstWhoChatsInIt() {
+    App app = start();
+    ChatMemory windows = app.bean(ChatMemory.class);
+    windows.add("chat", List.of(new UserMessage("Earlier"), new AssistantMessage("Yes.")));
+    ChatClient client = client(app.builder(), windows);
+
+    assertThat(say(client, "ann", "Hello").texts()).containsExactly("Earlier", "Yes.", "Hello");
+    assertThat(say(client, "bob", "Hello").texts()).containsExactly("Hello");
+    assertThat(app.window(ANN.conversation("chat"))).hasSize(4);
+  }
+
+  @Test
+  void agentsShareAStockWindowThatGoesWithTheirOwner() {
+    App app = start();
+    ChatClient client = client(app.builder(), app.bean(ChatMemory.class));
+    App.withIds(client, "ann", "chat")
+        .advisors(param(EngramParams.AGENT_ID, "a"))
+        .user("One")
+        .call()
+        .content();
+    App.withIds(client, "ann", "chat")
+        .advisors(param(EngramParams.AGENT_ID, "b"))
+        .user("Two")
+        .call()
+        .content();
+    assertThat(provider.last().texts()).containsExactly("One", "Noted.", "Two");
+
+    app.memory().eraseConversation(ANN.agent("a").conversation("chat"));
+
+    assertThat(app.memory().chat().windows().all()).isEmpty();
+  }
+}
