@@ -113,6 +113,20 @@ class ColdOwnerTest {
         .gateway();
   }
 
+  /** Opens a memory on which appending to a journal hangs. */
+  private Engram slowToStore() {
+    Store slow =
+        Intercepted.store(
+            store,
+            (method, arguments, call) -> {
+              if (method.equals("append")) {
+                loaded.join();
+              }
+              return call.get();
+            });
+    return open(slow, b -> b.turnDeadline(Duration.ofSeconds(2)));
+  }
+
   private Optional<Glimpse> glimpse(MemoryScope scope) {
     return OwnerCache.forMaintenance(store, null).of(scope).glimpse(scope);
   }
@@ -190,22 +204,29 @@ class ColdOwnerTest {
   @Test
   void aWindowHasTheTurnsThatAreStillBeingStoredOnceTheJournalIsRead() {
     writeLongPast();
-    Store slow =
-        Intercepted.store(
-            store,
-            (method, arguments, call) -> {
-              if (method.equals("append")) {
-                loaded.join();
-              }
-              return call.get();
-            });
-    ChatGateway gateway =
-        Engine.of(open(slow, b -> b.turnDeadline(Duration.ofSeconds(2)))).gateway();
+    ChatGateway gateway = Engine.of(slowToStore()).gateway();
     gateway.after(turn(OLD, "t3", "Third?", "Yes.", 4));
     gateway.after(turn(OLD, "t4", "Fourth?", "No.", 4));
 
     assertThat(texts(gateway.before(OLD, KAYAK, true, Set.of())))
         .containsExactly("Third?", "Yes.", "Fourth?", "No.");
+  }
+
+  @Test
+  void whatAWaitingTurnPushesOutOfTheWindowIsRecalledAndInTheDigest() {
+    writeLongPast();
+    Engram memory = slowToStore();
+    // A call without a deadline loads the owner, so that no stand-in answers the turn.
+    memory.recall(ANN, "Hello");
+    ChatGateway gateway = Engine.of(memory).gateway();
+    gateway.after(turn(OLD, "t3", "And the boat?", "Red.", 4));
+
+    Briefing next = gateway.before(OLD, KAYAK, true, Set.of());
+
+    assertThat(texts(next))
+        .containsExactly("Its paddle is blue.", "Good.", "And the boat?", "Red.");
+    assertThat(next.recollection().orElseThrow().asPrompt()).contains("kayak is red");
+    assertThat(next.digest().text(0)).contains("kayak is red");
   }
 
   @Test

@@ -11,6 +11,7 @@ import dev.engram4j.internal.recall.Recall;
 import dev.engram4j.internal.schedule.Workers;
 import dev.engram4j.internal.search.Patience;
 import dev.engram4j.internal.search.Recaller;
+import dev.engram4j.internal.window.SentMessage;
 import dev.engram4j.internal.window.stored.WindowEditor;
 import java.time.Duration;
 import java.time.Instant;
@@ -113,8 +114,9 @@ final class ColdStart {
     MemoryScope scope = turn.scope();
     return new Briefing(
         turn.wantsWindow()
-            ? turn.earlier()
-                .after(WindowEditor.readForModel(glimpse, scope), scope, glimpse.erasedAt())
+            ? SentMessage.messagesOf(
+                turn.earlier()
+                    .after(WindowEditor.readForModel(glimpse, scope), scope, glimpse.erasedAt()))
             : List.of(),
         pinned(glimpse.state(), turn).map(Recall::finish),
         new Since(turn.time(), glimpse.sequence(), true));

@@ -8,7 +8,6 @@ import dev.engram4j.Recollection;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.digest.Digest;
 import dev.engram4j.internal.format.Episode;
-import dev.engram4j.internal.format.WindowChange.Slot;
 import dev.engram4j.internal.guard.CircuitBreaker;
 import dev.engram4j.internal.owner.Manifest;
 import dev.engram4j.internal.owner.OwnerCache;
@@ -19,6 +18,7 @@ import dev.engram4j.internal.report.Listeners;
 import dev.engram4j.internal.schedule.Workers;
 import dev.engram4j.internal.search.Patience;
 import dev.engram4j.internal.search.Recaller;
+import dev.engram4j.internal.window.SentMessage;
 import dev.engram4j.internal.window.stored.WindowEditor;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
@@ -28,7 +28,6 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
@@ -114,7 +113,7 @@ public final class DeadlineGateway implements ChatGateway {
     }
     CompletableFuture<Digest> digest = new CompletableFuture<>();
     CompletableFuture<Briefing> read = new CompletableFuture<>();
-    CompletableFuture<Map<Slot, WindowMessage>> window = new CompletableFuture<>();
+    CompletableFuture<List<SentMessage>> window = new CompletableFuture<>();
     try {
       OwnerJournal journal = owners.of(scope);
       long began = System.nanoTime();
@@ -127,12 +126,15 @@ public final class DeadlineGateway implements ChatGateway {
           window,
           () -> {
             journal.catchUp();
-            Map<Slot, WindowMessage> held =
-                wantsWindow ? WindowEditor.readForModel(journal, scope) : Map.of();
+            List<SentMessage> held =
+                wantsWindow
+                    ? earlier.after(
+                        WindowEditor.readForModel(journal, scope), scope, erasedAt(journal))
+                    : List.of();
             digest.complete(query == null ? Digest.NONE : Digest.read(journal, scope, held, sent));
             read.complete(
                 new Briefing(
-                    wantsWindow ? earlier.after(held, scope, erasedAt(journal)) : List.of(),
+                    SentMessage.messagesOf(held),
                     Optional.empty(),
                     new Since(since.time(), journal.sequence(), true),
                     digest.join()));
@@ -282,7 +284,7 @@ public final class DeadlineGateway implements ChatGateway {
       OwnerJournal journal,
       MemoryScope scope,
       Query query,
-      CompletableFuture<Map<Slot, WindowMessage>> window,
+      CompletableFuture<List<SentMessage>> window,
       Set<String> sent,
       Supplier<Digest> digest) {
     Patience patience = Patience.ofTurn(deadline, failTurns);
@@ -325,14 +327,13 @@ public final class DeadlineGateway implements ChatGateway {
   }
 
   private static Predicate<Episode> alreadySent(
-      MemoryScope scope, Map<Slot, WindowMessage> window, Set<String> sent) {
+      MemoryScope scope, List<SentMessage> window, Set<String> sent) {
     Set<String> turns = new HashSet<>();
     Set<String> texts = new HashSet<>(sent);
-    window.forEach(
-        (slot, message) -> {
-          Optional.ofNullable(slot.turnId()).ifPresent(turns::add);
-          Optional.ofNullable(message.text()).ifPresent(texts::add);
-        });
+    for (SentMessage held : window) {
+      Optional.ofNullable(held.turnId()).ifPresent(turns::add);
+      Optional.ofNullable(held.message().text()).ifPresent(texts::add);
+    }
     return episode ->
         episode.scope().conversation().equals(scope.conversation())
             && ((turns.contains(episode.turnId()) && episode.scope().agent().equals(scope.agent()))

@@ -6,6 +6,7 @@ import dev.engram4j.internal.check.Scopes;
 import dev.engram4j.internal.forget.ForgetRequest;
 import dev.engram4j.internal.format.WindowChange.Slot;
 import dev.engram4j.internal.recall.query.Focus;
+import dev.engram4j.internal.window.SentMessage;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
 import java.time.Instant;
@@ -30,13 +31,17 @@ record TurnsUnderWay(List<CompletedTurn> turns) {
   }
 
   /**
-   * Returns a stored window as it will be once these are in it.
+   * Returns a stored window as it will be once these are in it. Recall and the digest must go by
+   * this one, or what these push out of the stored window would reach the model in no way.
    *
    * @param erasedAt the owner's last erasure, which may have stopped the turns that began before
    */
-  List<WindowMessage> after(Map<Slot, WindowMessage> stored, MemoryScope scope, Instant erasedAt) {
-    List<WindowMessage> window = List.copyOf(stored.values());
-    List<WindowMessage> messages = window;
+  List<SentMessage> after(Map<Slot, WindowMessage> stored, MemoryScope scope, Instant erasedAt) {
+    List<SentMessage> window =
+        stored.entrySet().stream()
+            .map(held -> new SentMessage(held.getKey().turnId(), held.getValue()))
+            .toList();
+    List<SentMessage> messages = window;
     for (CompletedTurn turn : turns) {
       if (turn.window().isEmpty()
           || !Scopes.conversationOf(turn.scope()).equals(Scopes.conversationOf(scope))) {
@@ -48,12 +53,17 @@ record TurnsUnderWay(List<CompletedTurn> turns) {
       } else if (turn.since().filter(since -> since.time().isAfter(erasedAt)).isPresent()) {
         messages =
             WindowRules.trim(
-                Stream.concat(messages.stream(), turn.window().stream()).toList(),
+                Stream.concat(messages.stream(), messagesOf(turn)).toList(),
                 turn.maxMessages(),
-                WindowMessage::type);
+                sent -> sent.message().type());
       }
     }
     return messages;
+  }
+
+  private static Stream<SentMessage> messagesOf(CompletedTurn turn) {
+    String turnId = turn.episodes().isEmpty() ? null : turn.key();
+    return turn.window().stream().map(message -> new SentMessage(turnId, message));
   }
 
   /** Messages that come without episodes are stored under no turn's id. */

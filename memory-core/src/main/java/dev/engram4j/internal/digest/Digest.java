@@ -5,7 +5,6 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.check.Clip;
 import dev.engram4j.internal.format.Episode;
-import dev.engram4j.internal.format.WindowChange.Slot;
 import dev.engram4j.internal.owner.OwnerJournal;
 import dev.engram4j.internal.owner.OwnerState;
 import dev.engram4j.internal.owner.Withholdings;
@@ -13,6 +12,7 @@ import dev.engram4j.internal.recall.prompt.Block;
 import dev.engram4j.internal.run.Scratchpads;
 import dev.engram4j.internal.run.Steps;
 import dev.engram4j.internal.run.ToolStep;
+import dev.engram4j.internal.window.SentMessage;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -31,7 +31,7 @@ import org.jspecify.annotations.Nullable;
  * erased or corrected is gone from it too. It starts anew when the window is cleared.
  */
 public final class Digest {
-  public static final Digest NONE = new Digest(List.of(), Map.of(), Set.of());
+  public static final Digest NONE = new Digest(List.of(), List.of(), Set.of());
 
   /** The position of a message that the application sends by itself. */
   private static final int BROUGHT = Integer.MAX_VALUE;
@@ -55,14 +55,13 @@ public final class Digest {
   /** The last episode, if the run has given no answer since its last step. */
   private @Nullable Episode unfinished;
 
-  private Digest(
-      Collection<Episode> conversation, Map<Slot, WindowMessage> window, Set<String> sent) {
+  private Digest(Collection<Episode> conversation, List<SentMessage> window, Set<String> sent) {
     sent.forEach(text -> textPositions.put(text, BROUGHT));
     int position = 0;
-    for (Map.Entry<Slot, WindowMessage> held : window.entrySet()) {
-      if (held.getValue().type() == WindowMessage.Type.USER) {
-        turnPositions.put(held.getKey().turnId(), position);
-        textPositions.put(held.getValue().text(), position);
+    for (SentMessage held : window) {
+      if (held.message().type() == WindowMessage.Type.USER) {
+        turnPositions.put(held.turnId(), position);
+        textPositions.put(held.message().text(), position);
       }
       position++;
     }
@@ -83,7 +82,7 @@ public final class Digest {
    * @param sent the texts of the other messages that the model is sent
    */
   public static Digest read(
-      OwnerJournal journal, MemoryScope scope, Map<Slot, WindowMessage> window, Set<String> sent) {
+      OwnerJournal journal, MemoryScope scope, List<SentMessage> window, Set<String> sent) {
     return scope.conversation().isEmpty()
         ? NONE
         : journal.readCached(
@@ -150,9 +149,9 @@ public final class Digest {
   }
 
   private List<ToolStep> lastStepsOutside(
-      Collection<Episode> conversation, Map<Slot, WindowMessage> window) {
+      Collection<Episode> conversation, List<SentMessage> window) {
     Set<String> sentTurns = new HashSet<>();
-    window.keySet().forEach(slot -> sentTurns.add(slot.turnId()));
+    window.forEach(held -> sentTurns.add(held.turnId()));
     for (Episode request : said) {
       if (positionOf(request) == BROUGHT && !isOfUnfinishedTurn(request)) {
         sentTurns.add(request.turnId());
