@@ -98,10 +98,10 @@ class ClaimedWorkTest {
     second.flush();
     assertThat(extracted).hasSize(1);
 
-    Engram later =
-        instance(
-            store,
-            settings -> settings.clock(Clock.offset(Clock.systemUTC(), Duration.ofHours(1))));
+    // Just past the lease of five minutes. From much further ahead, this instance's claim would
+    // pass for a wrong clock's with the second, whose thread may look at the journal at any time.
+    Clock pastTheLease = Clock.offset(Clock.systemUTC(), Duration.ofMinutes(6));
+    Engram later = instance(store, settings -> settings.clock(pastTheLease));
     later.episodes(ANN).count();
     later.flush();
     released.complete(null);
