@@ -169,7 +169,10 @@ class ColdOwnerTest {
     assertThat(texts(cold.before(OLD, null, true, Set.of()))).isEqualTo(expected);
     assertThat(cold.before(OLD.conversation("other"), null, true, Set.of()).window()).isEmpty();
     loaded.complete(null);
+    // A turn waits for the journal only so long; a flush waits until the turn is stored.
+    opened.get(1).flush();
 
+    assertThat(Fixtures.window(writer, OLD)).isEqualTo(expected);
     Briefing later = cold.before(OLD, KAYAK, true, Set.of());
     assertThat(texts(later)).isEqualTo(expected);
     assertThat(later.recollection().orElseThrow().asPrompt()).contains("kayak is red");
