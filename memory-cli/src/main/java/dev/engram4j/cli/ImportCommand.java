@@ -4,10 +4,12 @@ import dev.engram4j.Engram;
 import dev.engram4j.cli.internal.importing.Importer;
 import dev.engram4j.cli.internal.importing.Owners;
 import dev.engram4j.cli.internal.importing.Report;
+import dev.engram4j.cli.internal.importing.UserTable;
 import dev.engram4j.cli.internal.input.Times;
 import java.io.IOException;
 import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
+import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
@@ -36,6 +38,13 @@ final class ImportCommand extends Subcommand {
   @ArgGroup private @Nullable OwnerOption owner;
 
   @Option(
+      names = "--user-table",
+      paramLabel = "CSV",
+      description =
+          "Whose each of Spring AI's conversations is: rows of conversation_id and user_id. Any other stays a visitor's.")
+  private @Nullable Path userTable;
+
+  @Option(
       names = "--zone",
       paramLabel = "Z",
       description = "The zone of times that name none; UTC by default.")
@@ -58,8 +67,7 @@ final class ImportCommand extends Subcommand {
 
   @Override
   public Integer call() throws IOException {
-    var owners =
-        new Owners(owner == null ? null : scope(owner, null), shared().tenant().orElse(null));
+    Owners owners = owners();
     for (String input : inputs) {
       Importer.checkExists(input);
     }
@@ -88,5 +96,16 @@ final class ImportCommand extends Subcommand {
       }
     }
     return report.hasErrors() ? FAILED : DONE;
+  }
+
+  private Owners owners() throws IOException {
+    if (owner != null && userTable != null) {
+      throw usage("Give either one owner or --user-table, not both.");
+    }
+    String tenant = shared().tenant().orElse(null);
+    return new Owners(
+        owner == null ? null : scope(owner, null),
+        tenant,
+        userTable == null ? null : UserTable.read(userTable, encoding, tenant));
   }
 }

@@ -112,6 +112,11 @@ public final class Importer {
   /** Reports what only all inputs together show. */
   public void finish() {
     pagination.finish(report);
+    if (owners.hasUnusedTable()) {
+      report.warn(
+          "The user table names none of the conversations that were read. It applies to Spring AI's"
+              + " rows, and without a header its first column is the conversation.");
+    }
   }
 
   private void importPath(String name, Path path) throws IOException {
@@ -205,8 +210,7 @@ public final class Importer {
       reading.run();
       complete = true;
     } catch (InputException | IOException | UncheckedIOException e) {
-      String cause = String.valueOf(e.getMessage());
-      report.failure(name + (cause.startsWith("line ") ? ", " : ": ") + cause);
+      report.failure(InputException.describe(name, e));
     }
     spring.finish(name, progress);
     recorder.finish();

@@ -11,11 +11,14 @@ import org.jspecify.annotations.Nullable;
 public final class Owners {
   private final @Nullable MemoryScope chosen;
   private final @Nullable String tenant;
+  private final @Nullable UserTable table;
   private final Set<String> overruled = new HashSet<>();
+  private boolean isTableUsed;
 
-  public Owners(@Nullable MemoryScope chosen, @Nullable String tenant) {
+  public Owners(@Nullable MemoryScope chosen, @Nullable String tenant, @Nullable UserTable table) {
     this.chosen = chosen;
     this.tenant = tenant;
+    this.table = table;
   }
 
   /** Returns the owner of a record that may name its user. */
@@ -40,9 +43,26 @@ public final class Owners {
     return chosen;
   }
 
-  /** Returns the owner of a conversation as the adapters would: the visitor with its id. */
+  /**
+   * Returns a conversation's user in the table, or as the adapters would the visitor with its id.
+   */
   MemoryScope ofConversation(String id) {
-    return chosen != null ? chosen : inTenant(MemoryScope.visitor(id));
+    if (chosen != null) {
+      return chosen;
+    }
+    Optional<MemoryScope> user = table == null ? Optional.empty() : table.userOf(id);
+    isTableUsed |= user.isPresent();
+    return user.orElseGet(() -> inTenant(MemoryScope.visitor(id)));
+  }
+
+  /** Returns whether there is a table, and it does not name this conversation. */
+  boolean isMissingFromTable(String conversation) {
+    return table != null && table.userOf(conversation).isEmpty();
+  }
+
+  /** Returns whether there is a table, and it has given no conversation its user. */
+  boolean hasUnusedTable() {
+    return table != null && !isTableUsed;
   }
 
   /** Returns where to restore our own export, if not to the owner that it names. */

@@ -23,6 +23,10 @@ public final class Report {
     RENAMED("renamed", "message", "Gave a new id to %s whose id another had."),
     UNDATED("undated", "message", "Gave the present time to %s without one."),
     EXPIRING("expiring", "note", "Kept %s with an expiration_date, which will not expire here."),
+    WITHOUT_USER(
+        "withoutUser",
+        "conversation",
+        "Found no user in the table for %s; each stays a visitor's."),
     PRESENT("alreadyStored", "message", "Skipped %s already in the store."),
     BLANK("blank", "message", "Skipped %s without text."),
     NOT_SPOKEN("notSpoken", "message", "Skipped %s of the system or a tool, or hidden."),
@@ -50,7 +54,7 @@ public final class Report {
     }
 
     boolean isKept() {
-      return this == RENAMED || this == UNDATED || this == EXPIRING;
+      return this == RENAMED || this == UNDATED || this == EXPIRING || this == WITHOUT_USER;
     }
   }
 

@@ -80,8 +80,12 @@ final class SpringFormat implements Format {
         ResultSet row =
             query.executeQuery(
                 "SELECT * FROM message ORDER BY conversation, sequence, second, nano, rowid")) {
-      for (; row.next(); progress.advance(1)) {
+      for (String previous = null; row.next(); progress.advance(1)) {
         String conversation = row.getString("conversation");
+        if (!conversation.equals(previous) && owners.isMissingFromTable(conversation)) {
+          report.count(Report.Outcome.WITHOUT_USER);
+        }
+        previous = conversation;
         String written = row.getString("time");
         ZonedDateTime time = written == null ? null : ZonedDateTime.parse(written);
         Role role = Role.valueOf(row.getString("role"));

@@ -5,6 +5,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import java.io.BufferedReader;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
 import java.util.Optional;
@@ -18,11 +19,12 @@ import org.apache.commons.csv.CSVRecord;
 /**
  * Streams the rows of a delimited table, whose header may stand below a title.
  *
- * @param headerLine the number of the header's line, from 1
+ * @param headerLine the number of the header's line, from 1; 0 if the text has none
  */
 public record CsvRecords(Text text, CSVFormat format, int headerLine, List<String> header) {
   private static final List<Character> DELIMITERS = List.of(',', ';', '\t', '|');
   private static final int TITLE_LINES = 20;
+  private static final Pattern QUOTED = Pattern.compile("\"[^\"\\r\\n]*\"");
 
   /** What psql and other clients print around the rows. */
   private static final Pattern DECORATION = Pattern.compile("\\(\\d+ rows?\\)|[-+| ]+|#.*|\\\\\\.");
@@ -35,17 +37,37 @@ public record CsvRecords(Text text, CSVFormat format, int headerLine, List<Strin
       for (char delimiter : DELIMITERS) {
         List<String> names = List.of(lines.get(i).split(Pattern.quote("" + delimiter), -1));
         if (isHeader.test(row(names, names))) {
-          CSVFormat format =
-              CSVFormat.RFC4180
-                  .builder()
-                  .setDelimiter(delimiter)
-                  .setIgnoreSurroundingSpaces(lines.get(i).contains(delimiter + " "))
-                  .get();
+          CSVFormat format = format(delimiter, lines.get(i).contains(delimiter + " "));
           return Optional.of(new CsvRecords(text, format, i + 1, names));
         }
       }
     }
     return Optional.empty();
+  }
+
+  /**
+   * Takes the text for rows of these columns, parted by the delimiter that the most lines have.
+   * Returns nothing if no one delimiter is ahead of the others.
+   */
+  public static Optional<CsvRecords> withoutHeader(Text text, List<String> columns) {
+    List<String> lines = QUOTED.matcher(text.head()).replaceAll("").lines().toList();
+    List<Long> counts =
+        DELIMITERS.stream()
+            .map(delimiter -> lines.stream().filter(line -> line.indexOf(delimiter) >= 0).count())
+            .toList();
+    Long most = Collections.max(counts);
+    return Collections.frequency(counts, most) > 1
+        ? Optional.empty()
+        : Optional.of(
+            new CsvRecords(text, format(DELIMITERS.get(counts.indexOf(most)), true), 0, columns));
+  }
+
+  private static CSVFormat format(char delimiter, boolean isPadded) {
+    return CSVFormat.RFC4180
+        .builder()
+        .setDelimiter(delimiter)
+        .setIgnoreSurroundingSpaces(isPadded)
+        .get();
   }
 
   public void read(RecordHandler handler) throws IOException {
@@ -77,7 +99,14 @@ public record CsvRecords(Text text, CSVFormat format, int headerLine, List<Strin
     } else if (cells.size() > header.size()
         && !isBlank(cells.subList(header.size(), cells.size()))) {
       handler.reject(
-          line, "The row has more columns than the header. Quote values that hold the delimiter.");
+          line,
+          headerLine == 0
+              ? "The row has more than "
+                  + header.size()
+                  + " columns. Quote values that hold the delimiter, or add a header with "
+                  + String.join(" and ", header)
+                  + "."
+              : "The row has more columns than the header. Quote values that hold the delimiter.");
     } else {
       handler.offer(row(header, cells), line);
     }

@@ -14,4 +14,10 @@ public final class InputException extends RuntimeException {
   public InputException(long line, String cause) {
     super("line " + line + ": " + cause);
   }
+
+  /** Returns a failure's message behind the name of its input. */
+  public static String describe(String input, Exception failure) {
+    String cause = String.valueOf(failure.getMessage());
+    return input + (cause.startsWith("line ") ? ", " : ": ") + cause;
+  }
 }
