@@ -134,13 +134,14 @@ class ImportUserTableTest {
         arguments("c1,ann\nc2\n", "line 2: The row has 1 of 2 columns."),
         arguments("c1,ann,acme\n", "line 1: The row has more than 2 columns."),
         arguments("c1,ann\nc2,\"bob\n", "line 2: A quoted value is not closed"),
+        arguments("c1,\"ann\nc2,bob\"\n", "holds a line break or another control character."),
         arguments("c1,ann\nc2,NULL\n", "line 2: \"NULL\" stands for no value."),
         arguments("c1;1,23457E+15\nc2;7\n", "line 1: A spreadsheet has rounded the id"),
         arguments("c1,ann\n" + "c".repeat(2_000) + ",bob\n", "users.csv, line 2: "),
         arguments(
             "conversation,user_id,username\nc1,7,ann\n", "user_id and username mean the same"),
         arguments("user,chat\nann,c1\n", "line 1: This looks like a header with the user first."),
-        arguments("c1;Lee, Ann\n", "It is unclear whether commas"),
+        arguments("c1;Lee, Ann\n", "parted by one of comma, semicolon, tab and bar. Add a header"),
         arguments("conversation,user\n", "users.csv: It names no conversation."),
         arguments("\n", "users.csv: It is empty."));
   }

@@ -83,7 +83,7 @@ public final class UserTable {
         .orElseThrow(
             () ->
                 new InputException(
-                    "It is unclear whether commas, semicolons, tabs or bars part its columns. "
+                    "It needs two columns, parted by one of comma, semicolon, tab and bar. "
                         + ADD_HEADER));
   }
 
@@ -141,6 +141,10 @@ public final class UserTable {
     if (id.filter(ROUNDED.asMatchPredicate()).isPresent()) {
       throw new IllegalArgumentException(
           "A spreadsheet has rounded the id " + Fields.quote(id.get()) + ". Save ids as text.");
+    }
+    if (id.filter(text -> text.chars().anyMatch(Character::isISOControl)).isPresent()) {
+      throw new IllegalArgumentException(
+          "The id " + Fields.quote(id.get()) + " holds a line break or another control character.");
     }
     return id;
   }
