@@ -1,5 +1,7 @@
 package com.example;
 
+import dev.langchain4j.guardrail.GuardrailException;
+import io.quarkiverse.langchain4j.ChatMemoryRemover;
 import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
 import io.smallrye.mutiny.Multi;
@@ -12,7 +14,8 @@ import jakarta.ws.rs.Path;
 @Path("/")
 public class Routes {
   @Inject Assistant assistant;
-  @Inject Engram engram;
+  @Inject Tickets tickets;
+ @Inject Engram engram;
 
   @POST
   @Path("chat/{user}/{conversation}")
@@ -42,6 +45,56 @@ public class Routes {
   @Path("stream")
   public Multi<String> streamWithoutId(String text) {
     return assistant.streamWithoutId(text);
+  }
+
+  @POST
+  @Path("tickets/{id}")
+  public String tickets(long id, String text) {
+    return tickets.chat(id, text);
+  }
+
+  @POST
+  @Path("tickets-stream/{id}")
+  public Multi<String> ticketsStream(long id, String text) {
+    return tickets.stream(id, text);
+  }
+
+  @POST
+  @Path("stopped/{id}")
+  public Multi<String> stopped(long id, String text) {
+    return tickets.stream(id, text).select().first();
+  }
+
+  @POST
+  @Path("guarded/{user}")
+  public String guarded(String user, String text) {
+    try {
+      return tickets.guarded(MemoryScope.user(user).conversation("guarded"), text);
+    } catch (GuardrailException e) {
+      return "Noted.";
+    }
+  }
+
+  @POST
+  @Path("guarded-stream/{user}")
+  public Multi<String> guardedStream(String user, String text) {
+    return tickets
+        .guardedStream(MemoryScope.user(user).conversation("guarded"), text)
+        .onFailure()
+        .recoverWithItem("Noted.");
+  }
+
+  @GET
+  @Path("remove/{id}")
+  public String remove(long id) {
+    ChatMemoryRemover.remove(tickets, id);
+    return "Removed.";
+  }
+
+  @GET
+  @Path("evict/{id}")
+  public String evict(long id) {
+    return tickets.getChatMemory(id).messages().size() + " " + tickets.evictChatMemory(id);
   }
 
   @GET

@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.Collectors;
 
-/** Says "Noted.", calls a memory tool when told to look something up, and keeps its last prompt. */
+/** Says "Noted." unless it is told to do otherwise, and keeps its last prompt. */
 public final class ScriptedModel {
   static volatile String lastPrompt = "";
 
@@ -50,7 +50,9 @@ public final class ScriptedModel {
                 if (response.aiMessage().text() != null) {
                   handler.onPartialResponse(response.aiMessage().text());
                 }
-                handler.onCompleteResponse(response);
+                if (!lastPrompt.endsWith("Never end.")) {
+ handler.onCompleteResponse(response);
+}
               });
     }
   }
@@ -67,6 +69,11 @@ public final class ScriptedModel {
                   .name("memory_list_recent")
                   .arguments("{}")
                   .build());
+    }
+    if (lastPrompt.endsWith("Insult me.")) {
+      reply = AiMessage.from("You fool.");
+    } else if (lastPrompt.endsWith("Curse.")) {
+      reply = AiMessage.from("Darn it.");
     }
     return ChatResponse.builder().aiMessage(reply).build();
   }
