@@ -98,8 +98,7 @@
       <scope>provided</scope>
     </dependency>
 
-    <!-- For the tests, and for the API check, which loads the last release's classes.
-         HealthIndicator moved in Boot 4; the tests see only their own line's. -->
+    <!-- For the tests. HealthIndicator moved in Boot 4; the tests see only their own line's. -->
     <dependency>
       <groupId>org.springframework.boot</groupId>
       <artifactId>spring-boot-health</artifactId>

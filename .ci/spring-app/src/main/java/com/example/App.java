@@ -39,7 +39,7 @@ public class App {
                 .advisors(
                     a ->
                         a.param("engram4j_user_id", user)
-                            .param(ChatMemory.CONVERSATION_ID, conversation))
+                            .param("chat_memory_conversation_id", conversation))
                 .call()
                 .content();
         System.out.println(user + ": " + String.valueOf(sent).replace('\n', ' '));

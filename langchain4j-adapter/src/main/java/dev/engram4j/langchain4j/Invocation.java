@@ -15,13 +15,10 @@ import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.guardrail.GuardrailException;
 import dev.langchain4j.invocation.InvocationContext;
-import dev.langchain4j.model.chat.response.ChatResponse;
-import dev.langchain4j.model.output.Response;
 import dev.langchain4j.observability.api.event.AiServiceStartedEvent;
 import dev.langchain4j.observability.api.event.InputGuardrailExecutedEvent;
 import dev.langchain4j.observability.api.event.OutputGuardrailExecutedEvent;
 import dev.langchain4j.observability.api.event.ToolExecutedEvent;
-import dev.langchain4j.service.Result;
 import java.lang.ref.WeakReference;
 import java.util.ArrayList;
 import java.util.List;
@@ -62,6 +59,7 @@ final class Invocation {
 
   private final Object memoryId;
   private final Replay replay = new Replay();
+  private final Reply reply = new Reply();
 
   /** Empty if the call names no owner, or if its turn could not be opened. */
   private final Optional<ChatTurn> turn;
@@ -83,16 +81,6 @@ final class Invocation {
   /** The call's message as the application has last left it; null once it has been sent. */
   @GuardedBy("this")
   private @Nullable String message;
-
-  @GuardedBy("this")
-  private final StringBuilder streamed = new StringBuilder();
-
-  /** What the last round's tools returned, which is the answer if they return at once. */
-  @GuardedBy("this")
-  private final List<String> lastResults = new ArrayList<>();
-
-  /** The text of the model's last answer, after any guardrail. */
-  private volatile @Nullable String reply;
 
   /**
    * Runs on the caller's thread, where the application's resolver can read its security context.
@@ -142,10 +130,7 @@ final class Invocation {
   }
 
   void responded(AiMessage message) {
-    synchronized (this) {
-      lastResults.clear();
-    }
-    reply = answerText(message);
+    reply.responded(message);
     if (message.hasToolExecutionRequests()) {
       turn.ifPresent(ChatTurn::saveSteps);
     }
@@ -175,23 +160,18 @@ final class Invocation {
     }
   }
 
-  synchronized void streamed(String text) {
+  void streamed(String text) {
     if (keepsStoppedStreams) {
-      streamed.append(text);
+      reply.streamed(text);
     }
   }
 
   void guarded(OutputGuardrailExecutedEvent event) {
-    reply =
-        event.result().hasRewrittenResult()
-            ? event.result().successfulText()
-            : event.request().responseFromLLM().aiMessage().text();
+    reply.guarded(event);
   }
 
   void toolRan(ToolExecutedEvent event) {
-    synchronized (this) {
-      lastResults.add(Versions.resultText(event));
-    }
+    reply.toolReturned(Versions.resultText(event));
     turn.ifPresent(
         open ->
             ToolReports.report(
@@ -285,7 +265,7 @@ final class Invocation {
 
   /** Stores the user's words of a call that was cancelled, once the model has been sent them. */
   synchronized void stopped() {
-    String partialAnswer = streamed.toString();
+    String partialAnswer = reply.streamedSoFar();
     if (window != null && !partialAnswer.isBlank()) {
       window.add(AiMessage.from(partialAnswer));
     }
@@ -311,13 +291,8 @@ final class Invocation {
       return;
     }
     isRecorded = true;
-    Object content = unwrap(result);
-    String answer = reply;
-    if (content instanceof AiMessage message) {
-      answer = answerText(message);
-    } else if (content instanceof String text) {
-      answer = text;
-    } else if (content != null) {
+    String answer = reply.delivered(result);
+    if (Reply.isData(result)) {
       open.answersWithData();
     }
     List<ChatMessage> messages =
@@ -325,31 +300,16 @@ final class Invocation {
             ? List.of()
             : window.finishedTurn(answer);
     if (isFinal) {
-      open.complete(
-          Objects.toString(answer, String.join("\n", lastResults)), MessageCodec.encode(messages));
+      open.complete(Objects.toString(answer, reply.ofTools()), MessageCodec.encode(messages));
     } else {
       open.completePartly(Objects.toString(answer, ""), MessageCodec.encode(messages));
     }
   }
 
-  private static @Nullable Object unwrap(@Nullable Object result) {
-    if (result instanceof Result<?> wrapped) {
-      return unwrap(wrapped.content());
-    } else if (result instanceof Response<?> wrapped) {
-      return unwrap(wrapped.content());
-    }
-    return result instanceof ChatResponse response ? response.aiMessage() : result;
-  }
-
-  private static @Nullable String answerText(AiMessage message) {
-    return message.hasToolExecutionRequests() ? null : message.text();
-  }
-
   /** Drops the replies, since an older LangChain4j can start a stream again under the same id. */
   @GuardedBy("this")
   private void rewind() {
-    reply = null;
-    streamed.setLength(0);
+    reply.reset();
     if (window != null) {
       window = window.rewound();
     }

@@ -145,10 +145,7 @@ final class QuarkusCall {
   }
 
   private synchronized void guarded(OutputGuardrailExecutedEvent verdict) {
-    String text =
-        verdict.result().hasRewrittenResult()
-            ? verdict.result().successfulText()
-            : verdict.request().responseFromLLM().aiMessage().text();
+    String text = Reply.after(verdict);
     if (stream.isEmpty()) {
       // Quarkus saves a plain call only if its last reply has passed.
       passed.setLength(0);

@@ -11,8 +11,12 @@ import dev.engram4j.spring.Provider.Reply;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import org.junit.jupiter.api.Test;
 import org.springframework.ai.chat.client.ChatClient;
+import org.springframework.ai.chat.memory.ChatMemoryRepository;
+import org.springframework.ai.chat.memory.InMemoryChatMemoryRepository;
+import org.springframework.ai.chat.messages.UserMessage;
 import org.springframework.ai.chat.model.ChatModel;
 import reactor.core.publisher.Flux;
 
@@ -89,6 +93,19 @@ class ManualExamplesTest extends AppTestBase {
 
     assertThat(answer.blockLast()).isEqualTo("Hello.");
     assertThat(app.texts(ANN)).containsExactly("Hi", "Hello.");
+  }
+
+  @Test
+  void anExistingHistoryMovesInWithItsUsers() {
+    Engram memory = start().memory();
+    ChatMemoryRepository repository = new InMemoryChatMemoryRepository();
+    repository.saveAll("c1", List.of(new UserMessage(ALLERGY)));
+    Map<String, String> users = Map.of("c1", "ann");
+
+    new ChatMemoryImporter(memory)
+        .importFrom(repository, id -> Optional.ofNullable(users.get(id)).map(MemoryScope::user));
+
+    assertThat(memory.recall(ANN, DIET).asPrompt()).contains("peanuts");
   }
 
   @Test

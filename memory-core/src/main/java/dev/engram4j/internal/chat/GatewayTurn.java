@@ -1,17 +1,14 @@
 package dev.engram4j.internal.chat;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
-import dev.engram4j.Role;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.chat.ChatGateway.Briefing;
 import dev.engram4j.internal.check.Limits;
 import dev.engram4j.internal.format.Names;
-import dev.engram4j.internal.format.WindowRedaction;
 import dev.engram4j.internal.owner.Since;
 import dev.engram4j.internal.recall.prompt.Block;
 import dev.engram4j.internal.run.Steps;
@@ -24,7 +21,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -39,22 +35,14 @@ final class GatewayTurn implements ChatTurn {
   private final boolean recordsSteps;
   private final RequestFitter fitter;
   private final ToolRuns toolRuns;
-  private final List<Rewording> rewordings = new CopyOnWriteArrayList<>();
-
-  @GuardedBy("this")
-  private final List<EpisodeDraft> userMessages = new ArrayList<>();
-
-  /** How many of the user's messages have been handed to the store. */
-  @GuardedBy("this")
-  private int savedMessages;
+  private final Speech speech = new Speech();
 
   private volatile Optional<MemoryScope> foreignWindow = Optional.empty();
   private volatile @Nullable Briefing briefing;
   private volatile String block = "";
   private volatile Since since;
   private volatile Query query;
-  private volatile boolean yieldsFacts = true;
-  private volatile boolean answersWithData;
+
   private volatile boolean isListed;
   private volatile boolean recalls = true;
   private volatile boolean readsWindow = true;
@@ -94,12 +82,8 @@ final class GatewayTurn implements ChatTurn {
   }
 
   @Override
-  public synchronized void userSaid(String text, @Nullable String speaker) {
-    EpisodeDraft message = EpisodeDraft.user(Limits.clip(text));
-    if (speaker != null && !speaker.isBlank() && speaker.length() <= Limits.ID_CHARS) {
-      message = message.speaker(speaker);
-    }
-    userMessages.add(message);
+  public void userSaid(String text, @Nullable String speaker) {
+    speech.add(text, speaker);
   }
 
   @Override
@@ -115,26 +99,24 @@ final class GatewayTurn implements ChatTurn {
   }
 
   @Override
-  public synchronized void skipFacts() {
-    yieldsFacts = false;
-    userMessages.replaceAll(EpisodeDraft::withoutFacts);
+  public void skipFacts() {
+    speech.skipFacts();
   }
 
   @Override
   public synchronized boolean sent(String written, String sent) {
     Rewording change = Rewording.of(written, sent);
     if (change.changesAnything()) {
-      rewordings.add(change);
-      userMessages.replaceAll(message -> message.text(Limits.clip(change.ofPart(message.text()))));
+      speech.reword(change);
       query = query.text(Limits.clip(change.ofPart(query.text())));
     }
     return !change.leavesNothing();
   }
 
   @Override
-  public synchronized void answersWithData() {
-    answersWithData = true;
-    if (recordsSteps || !userMessages.stream().map(EpisodeDraft::text).allMatch(Speech::isRemark)) {
+  public void answersWithData() {
+    speech.answerWithData();
+    if (recordsSteps) {
       skipFacts();
     }
   }
@@ -262,17 +244,14 @@ final class GatewayTurn implements ChatTurn {
 
   @Override
   public Optional<Turn> complete(String answer, List<WindowMessage> messages) {
-    return store(takeUnsaved(answer, true), isVerdict(answer) ? List.of() : messages);
+    return store(
+        takeUnsaved(answer, true),
+        !recordsSteps && speech.isVerdict(answer) ? List.of() : messages);
   }
 
   @Override
   public Optional<Turn> completePartly(String answer, List<WindowMessage> messages) {
     return store(takeUnsaved(answer, false), messages);
-  }
-
-  /** Returns whether a program asked, and got one word: a classifier's call, and no chat. */
-  private boolean isVerdict(String answer) {
-    return !recordsSteps && (answersWithData || !yieldsFacts) && Speech.isOneWord(answer);
   }
 
   private Optional<Turn> store(List<EpisodeDraft> episodes, List<WindowMessage> messages) {
@@ -300,15 +279,14 @@ final class GatewayTurn implements ChatTurn {
     }
   }
 
-  private synchronized String task() {
-    return userMessages.size() == 1 ? userMessages.get(0).text() : query.text();
+  private String task() {
+    return speech.onlyMessage().orElse(query.text());
   }
 
   private List<EpisodeDraft> takeUnsaved(String reply, boolean isFinal) {
     String answer = ThinkTags.strip(reply);
     List<EpisodeDraft> episodes = takeUnsaved();
-    boolean isData = answersWithData || isVerdict(answer) || Speech.isConstant(answer);
-    if (!answer.isBlank() && (recordsSteps || !isData)) {
+    if (!answer.isBlank() && (recordsSteps || !speech.isData(answer))) {
       episodes.add(
           recordsSteps && isFinal
               ? Steps.runEnded(answer)
@@ -318,9 +296,7 @@ final class GatewayTurn implements ChatTurn {
   }
 
   private synchronized List<EpisodeDraft> takeUnsaved() {
-    List<EpisodeDraft> episodes =
-        new ArrayList<>(userMessages.subList(savedMessages, userMessages.size()));
-    savedMessages = userMessages.size();
+    List<EpisodeDraft> episodes = new ArrayList<>(speech.takeUnsaved());
     episodes.addAll(toolRuns.take());
     return episodes;
   }
@@ -329,38 +305,22 @@ final class GatewayTurn implements ChatTurn {
       List<EpisodeDraft> episodes, List<WindowMessage> messages, int maxMessages) {
     List<EpisodeDraft> stamped =
         episodes.stream()
-            .map(
-                episode ->
-                    episode.role() == Role.USER
-                        ? episode
-                        : episode.text(Limits.clip(masked(episode.text()))))
+            .map(speech::masked)
             .map(episode -> query.zone().map(episode::zone).orElse(episode).source(source))
             .toList();
     List<EpisodeDraft> named =
         recordsSteps
             ? stamped.stream().map(episode -> episode.id("e-" + Names.random())).toList()
             : stamped;
-    List<WindowMessage> window =
-        rewordings.isEmpty()
-            ? messages
-            : messages.stream().map(new WindowRedaction(this::masked)::of).toList();
     return new CompletedTurn(
         scope,
         id,
         named,
-        window,
+        speech.masked(messages),
         maxMessages,
         foreignWindow,
         Optional.of(since),
         recordsSteps,
         isListed);
-  }
-
-  private String masked(String text) {
-    String masked = text;
-    for (Rewording change : rewordings) {
-      masked = change.applyTo(masked);
-    }
-    return masked;
   }
 }
