@@ -51,7 +51,11 @@ class Chats {
   @PostMapping("/{conversation}")
   String say(@PathVariable("conversation") String conversation, @RequestBody String text) {
     classifier.prompt(text).call().entity(Queue.class);
-    assistant.prompt(text).advisors(a -> a.param(ChatMemory.CONVERSATION_ID, conversation)).call().content();
+    assistant
+        .prompt(text)
+        .advisors(a -> a.param(ChatMemory.CONVERSATION_ID, conversation))
+        .call()
+        .content();
     return model.takePrompts();
   }
 

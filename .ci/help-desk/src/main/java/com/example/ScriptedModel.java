@@ -32,7 +32,8 @@ class ScriptedModel implements ChatModel {
   public synchronized ChatResponse call(Prompt prompt) {
     List<Message> messages = prompt.getInstructions();
     for (Message message : messages) {
-      Object content = message instanceof ToolResponseMessage tool ? tool.getResponses() : message.getText();
+      Object content =
+          message instanceof ToolResponseMessage tool ? tool.getResponses() : message.getText();
       prompts.append(message.getMessageType()).append(": ").append(content).append('\n');
     }
     AssistantMessage reply = new AssistantMessage("Noted.");

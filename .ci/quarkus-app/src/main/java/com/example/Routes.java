@@ -1,9 +1,9 @@
 package com.example;
 
-import dev.langchain4j.guardrail.GuardrailException;
-import io.quarkiverse.langchain4j.ChatMemoryRemover;
 import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
+import dev.langchain4j.guardrail.GuardrailException;
+import io.quarkiverse.langchain4j.ChatMemoryRemover;
 import io.smallrye.mutiny.Multi;
 import jakarta.inject.Inject;
 import jakarta.ws.rs.GET;
@@ -15,7 +15,7 @@ import jakarta.ws.rs.Path;
 public class Routes {
   @Inject Assistant assistant;
   @Inject Tickets tickets;
- @Inject Engram engram;
+  @Inject Engram engram;
 
   @POST
   @Path("chat/{user}/{conversation}")

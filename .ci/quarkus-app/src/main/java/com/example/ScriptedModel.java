@@ -51,8 +51,8 @@ public final class ScriptedModel {
                   handler.onPartialResponse(response.aiMessage().text());
                 }
                 if (!lastPrompt.endsWith("Never end.")) {
- handler.onCompleteResponse(response);
-}
+                  handler.onCompleteResponse(response);
+                }
               });
     }
   }

@@ -2,12 +2,12 @@ package com.example;
 
 import dev.engram4j.MemoryScope;
 import dev.langchain4j.service.MemoryId;
+import dev.langchain4j.service.SystemMessage;
 import dev.langchain4j.service.UserMessage;
 import dev.langchain4j.service.guardrail.InputGuardrails;
 import dev.langchain4j.service.guardrail.OutputGuardrails;
 import dev.langchain4j.service.memory.ChatMemoryAccess;
 import io.quarkiverse.langchain4j.RegisterAiService;
-import dev.langchain4j.service.SystemMessage;
 import io.smallrye.mutiny.Multi;
 
 /** A second service, with the same kind of id as the first, and with guardrails. */

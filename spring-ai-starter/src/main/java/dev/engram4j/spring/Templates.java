@@ -48,7 +48,7 @@ record Templates(TemplateRenderer renderer) implements TemplateRenderer {
       Map<String, String> values = new HashMap<>();
       // Copies, since an entry whose value holds its weak key would stay for ever.
       variables.forEach(
-          (name, value) -> values.put(name, new StringBuilder().append(value).toString()));
+          (name, value) -> values.put(name, String.valueOf(String.valueOf(value).toCharArray())));
       VARIABLES.put(rendered, values);
     }
     return rendered;
