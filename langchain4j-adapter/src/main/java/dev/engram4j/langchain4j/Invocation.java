@@ -5,12 +5,10 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.ChatText;
 import dev.engram4j.spi.chat.ChatTurn;
-import dev.engram4j.spi.chat.Identity;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
-import dev.langchain4j.data.message.SystemMessage;
 import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.guardrail.GuardrailException;
@@ -54,9 +52,6 @@ final class Invocation {
   /** Whether guardrails may yet mask the user's words when the window is first read. */
   private final boolean isGuarded;
 
-  /** Whether the service has any chat memory, ours or the application's. */
-  private final boolean hasChatMemory;
-
   private final Object memoryId;
   private final Replay replay = new Replay();
   private final Reply reply = new Reply();
@@ -92,7 +87,7 @@ final class Invocation {
     this.maxMessages = settings.limit().messages();
     this.keepsStoppedStreams = settings.keepsStoppedStreams();
     this.isGuarded = method.map(called -> slots.hasInputGuardrails(called.method())).orElse(true);
-    this.hasChatMemory = slots.hasChatMemory();
+
     this.memoryId = context.chatMemoryId();
     this.message = Messages.text(event.userMessage());
     String id = context.invocationId().toString();
@@ -110,6 +105,7 @@ final class Invocation {
     }
     this.turn = opened;
     this.refusal = failure;
+    opened.ifPresent(ChatTurn::followHistory);
     opened.filter(open -> !settings.yieldsFacts()).ifPresent(ChatTurn::skipFacts);
   }
 
@@ -224,23 +220,17 @@ final class Invocation {
    * Stores the last round's steps, and returns a request's messages as the model is to get them.
    */
   synchronized List<ChatMessage> brief(List<ChatMessage> request) {
-    turnOrThrow().filter(open -> !open.hasBegun()).ifPresent(open -> begin(open, request));
+    turnOrThrow()
+        .filter(open -> !open.hasBegun())
+        .ifPresent(
+            open ->
+                turns.begin(
+                    open, window != null, window == null ? Messages.texts(request) : Set.of()));
     turn.filter(ChatTurn::hasSteps).ifPresent(ChatTurn::saveSteps);
     // From the second request on, our own window has fitted its messages already.
     List<ChatMessage> fitted = briefed && window != null ? request : fit(request);
     briefed = true;
     return replay.prepare(fitted, block());
-  }
-
-  /** The application's own window tells nobody that it was cleared, but then it is empty. */
-  private synchronized void begin(ChatTurn open, List<ChatMessage> request) {
-    if (window == null
-        && hasChatMemory
-        && request.stream().filter(one -> !(one instanceof SystemMessage)).count() == 1
-        && (Identity.isUnnamed(open.scope()) || !open.recordsSteps())) {
-      open.startAnew();
-    }
-    turns.begin(open, window != null, window == null ? Messages.texts(request) : Set.of());
   }
 
   /** Takes over from an earlier start of the same stream, whose request is sent again as it was. */

@@ -23,6 +23,7 @@ import java.nio.charset.StandardCharsets;
 import java.nio.file.Files;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -165,6 +166,36 @@ class ExistingServicesTest extends ServiceFixture {
     assertThat(model.lastPrompt())
         .contains("peanuts")
         .doesNotContain("earlier in this conversation");
+  }
+
+  @Test
+  void twoInstancesOfAServiceWithWindowsOfTheirOwnShareNothing() {
+    Supplier<Hr> bots =
+        () ->
+            longTerm()
+                .attach(
+                    AiServices.builder(Hr.class)
+                        .chatModel(model)
+                        .chatMemoryProvider(id -> MessageWindowChatMemory.withMaxMessages(10)))
+                .build();
+    bots.get().chat(42, ALLERGY);
+
+    bots.get().chat(42, DINNER);
+
+    assertThat(model.lastPrompt()).isEqualTo(DINNER);
+  }
+
+  @Test
+  void aTurnThatIsTakenOutOfTheStoredWindowDoesNotComeBack() {
+    Hr hr = service(Hr.class);
+    hr.chat(42, "Hello there");
+    hr.chat(42, ALLERGY);
+
+    hr.getChatMemory(42).set(hr.getChatMemory(42).messages().subList(0, 2));
+
+    hr.chat(42, DINNER);
+    assertThat(Prompts.texts(model.lastMessages()))
+        .containsExactly("Hello there", "Noted.", DINNER);
   }
 
   @Test

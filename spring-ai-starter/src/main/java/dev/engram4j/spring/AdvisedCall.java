@@ -53,7 +53,7 @@ final class AdvisedCall {
   private final boolean hasBlockAdvisor;
   private final boolean hasForeignWindow;
   private final boolean hasOwnWindow;
-  private final List<? extends Advisor> chain;
+  private final boolean mayBeReworded;
   private final WindowKey windowKey;
   private final ChatTurn turn;
   private final ToolTrace trace;
@@ -79,7 +79,7 @@ final class AdvisedCall {
     this.settings = settings;
     this.scope = caller.scope().orElseThrow();
     this.request = request;
-    this.chain = chain;
+
     windowKey = new WindowKey(caller.scope(), caller.login());
     observations = new TurnObservations(settings.observations(), parent);
     params = new CallParams(request);
@@ -90,6 +90,7 @@ final class AdvisedCall {
     recalls = params.allows(EngramParams.RECALL);
     records = params.allows(EngramParams.RECORD);
     hasBlockAdvisor = chain.stream().anyMatch(BlockAdvisor.class::isInstance);
+    mayBeReworded = hasBlockAdvisor && Chains.mayReword(chain);
     hasForeignWindow = Chains.hasMemoryAdvisor(chain);
     hasOwnWindow =
         !hasForeignWindow && settings.window().messages() > 0 && scope.conversation().isPresent();
@@ -98,6 +99,12 @@ final class AdvisedCall {
     replay = new Replay(settings.placement(), hasBlockAdvisor);
     tell(words, written);
     turn.listById();
+    if (hasOwnWindow
+        || (hasForeignWindow
+            && hasBlockAdvisor
+            && (Identity.isUnnamed(scope) || Chains.showsHistory(chain)))) {
+      turn.followHistory();
+    }
     if (!hasOwnWindow) {
       turn.skipWindow();
     }
@@ -116,8 +123,7 @@ final class AdvisedCall {
     List<Message> messages = request.prompt().getInstructions();
     if (hasOwnWindow) {
       // A word that an advisor is about to mask must not reach the embedder either.
-      List<WindowMessage> stored =
-          hasBlockAdvisor && Chains.mayReword(chain) ? turn.window() : brief(messages);
+      List<WindowMessage> stored = mayBeReworded ? turn.window() : brief(messages);
       messages =
           transcript.with(
               WindowRules.trim(stored, settings.window().messages(), WindowMessage::type));
@@ -140,7 +146,7 @@ final class AdvisedCall {
     reachedModel = true;
     modelReplied = false;
     trace.sawPrompt(messages);
-    if (hasForeignWindow) {
+    if (windowKey.wasUsed()) {
       messages = transcript.repairHistory(messages);
     }
     Map<String, @Nullable Object> context = new HashMap<>(advised.context());
@@ -179,9 +185,7 @@ final class AdvisedCall {
     if (!isRecorded() || answer.isEmpty()) {
       return;
     }
-    if (windowKey.wasUsed()) {
-      windowKey.window().ifPresent(turn::linkWindow);
-    }
+    linkWindow();
     List<Message> window = new ArrayList<>();
     if (hasOwnWindow) {
       window.addAll(transcript.forWindow());
@@ -243,20 +247,18 @@ final class AdvisedCall {
     }
   }
 
-  /** Takes over what the advisors further in have made of the user's words and of the history. */
+  /** Takes over what the advisors further in have made of the user's words and of the window. */
   private void followAdvisors(List<Message> messages) {
     List<String> written = transcript.userWords();
     String sent = Transcript.lastUserWords(messages);
     wasReplaced =
         RagPrompts.refuses(sent) || !written.stream().allMatch(one -> turn.sent(one, sent));
-    // The application's own store tells nobody that a window was cleared, but then it is empty.
-    if (hasForeignWindow
-        && !windowKey.wasUsed()
-        && !written.isEmpty()
-        && !transcript.gainedHistory(messages)
-        && (Identity.isUnnamed(scope) || (Chains.showsHistory(chain) && !turn.recordsSteps()))) {
-      turn.startAnew();
-    }
+    linkWindow();
+  }
+
+  /** Lets erasure reach a memory advisor's window, once that has turned out to be in our store. */
+  private void linkWindow() {
+    windowKey.window().filter(any -> windowKey.wasUsed()).ifPresent(turn::linkWindow);
   }
 
   private Chat chat() {

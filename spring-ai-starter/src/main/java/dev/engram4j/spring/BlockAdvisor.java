@@ -54,6 +54,6 @@ final class BlockAdvisor implements CallAdvisor, StreamAdvisor {
 
   @Override
   public int getOrder() {
-    return Ordered.LOWEST_PRECEDENCE - 100;
+    return Ordered.LOWEST_PRECEDENCE - 1;
   }
 }

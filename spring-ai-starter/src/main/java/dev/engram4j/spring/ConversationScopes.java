@@ -7,6 +7,7 @@ import dev.engram4j.spi.chat.Identity;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
 import java.util.Arrays;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
@@ -68,6 +69,16 @@ record ConversationScopes(
     places.forEach(chat.windows()::clear);
   }
 
+  /** Follows a store that has one window for all who use an id, and has deleted it for them all. */
+  void clearShared(String id) {
+    clear(id);
+    if (Identity.isGiven(id)) {
+      chat.windows().withId(id).stream()
+          .filter(place -> Identity.isUnnamed(place) && WindowKey.isOurs(place))
+          .forEach(chat.windows()::clear);
+    }
+  }
+
   /**
    * Moves into a call's empty window what was saved under its id before anybody chatted: an opening
    * that the application has added, or a history that was stored without its owner.
@@ -84,10 +95,12 @@ record ConversationScopes(
     for (String principal : Arrays.asList(key.login().userId().orElse(null), null)) {
       MemoryScope saved = Identity.unnamed(principal, id);
       List<WindowMessage> messages = saved.equals(own) ? List.of() : windows.read(saved);
-      if (!messages.isEmpty() && !windows.hasEpisodes(saved)) {
+      if (!messages.isEmpty()
+          && !windows.holdsTurns(saved)
+          && (saved.owner().equals(own.owner()) || !windows.hasEpisodes(saved))) {
         windows.listById(own);
         windows.append(own, messages, Integer.MAX_VALUE);
-        windows.clear(saved);
+        windows.replace(saved, List.of());
         return messages;
       }
     }
@@ -96,7 +109,10 @@ record ConversationScopes(
 
   private List<MemoryScope> reach(String id, Login login) {
     List<MemoryScope> all =
-        chat.windows().withId(id).stream().filter(place -> !Identity.isInService(place)).toList();
+        chat.windows().withId(id).stream()
+            .filter(WindowKey::isOurs)
+            .sorted(Comparator.comparing(place -> !Identity.isInService(place)))
+            .toList();
     List<MemoryScope> own = all.stream().filter(place -> isOf(login, place, id)).toList();
     if (!own.isEmpty()) {
       return own;

@@ -23,6 +23,9 @@ final class DeepSeekMessages {
   private static final String TYPE = PACKAGE + ".DeepSeekAssistantMessage";
   private static final String BUILDER = TYPE + "$Builder";
 
+  /** Not the thread's: a pooled one may still have that of a web application that has stopped. */
+  private static final ClassLoader LOADER = AssistantMessage.class.getClassLoader();
+
   private DeepSeekMessages() {}
 
   /** Returns the reasoning of a DeepSeek message; null for any other. */
@@ -36,10 +39,10 @@ final class DeepSeekMessages {
 
   /** Returns a message as DeepSeek's, if there is reasoning and the application has that client. */
   static AssistantMessage withReasoning(AssistantMessage message, @Nullable String reasoning) {
-    if (reasoning == null || !ClassUtils.isPresent(BUILDER, null)) {
+    if (reasoning == null || !ClassUtils.isPresent(BUILDER, LOADER)) {
       return message;
     }
-    Object builder = BeanUtils.instantiateClass(ClassUtils.resolveClassName(BUILDER, null));
+    Object builder = BeanUtils.instantiateClass(ClassUtils.resolveClassName(BUILDER, LOADER));
     set(builder, "properties", Map.class, message.getMetadata());
     if (!addParts(builder, message)) {
       set(builder, "content", String.class, message.getText());

@@ -12,6 +12,7 @@ import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.ai.chat.messages.Message;
 
@@ -70,7 +71,8 @@ public final class EngramChatMemory implements ChatMemory {
 
   /** Returns the window of a scope's conversation. */
   public List<Message> get(MemoryScope conversation) {
-    return fit(chat.windows().read(conversation));
+    List<WindowMessage> window = chat.windows().read(conversation);
+    return fit(window.isEmpty() ? chat.windows().read(WindowKey.placeOf(conversation)) : window);
   }
 
   @Override
@@ -80,7 +82,9 @@ public final class EngramChatMemory implements ChatMemory {
 
   /** Clears a scope's conversation. */
   public void clear(MemoryScope conversation) {
-    chat.windows().clear(conversation);
+    Stream.of(conversation, WindowKey.placeOf(conversation))
+        .distinct()
+        .forEach(chat.windows()::clear);
   }
 
   /** Leaves out broken tool exchanges, but no user's message: several may be meant to follow. */

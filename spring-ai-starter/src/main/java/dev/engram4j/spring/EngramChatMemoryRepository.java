@@ -1,6 +1,5 @@
 package dev.engram4j.spring;
 
-import dev.engram4j.spi.chat.Identity;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
 import java.util.List;
@@ -17,7 +16,7 @@ record EngramChatMemoryRepository(Windows windows, ConversationScopes scopes)
   @Override
   public List<String> findConversationIds() {
     return windows.all().stream()
-        .filter(scope -> !Identity.isInService(scope))
+        .filter(WindowKey::isOurs)
         .flatMap(scope -> scope.conversation().stream())
         .distinct()
         .sorted()

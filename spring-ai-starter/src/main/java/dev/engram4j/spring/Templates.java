@@ -2,7 +2,6 @@ package dev.engram4j.spring;
 
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
-import dev.engram4j.spi.chat.ChatText;
 import dev.engram4j.spi.chat.UserWords;
 import java.util.HashMap;
 import java.util.Map;
@@ -32,13 +31,7 @@ record Templates(TemplateRenderer renderer) implements TemplateRenderer {
    */
   static UserWords wordsIn(String message, String written) {
     Map<String, String> variables = VARIABLES.getIfPresent(written);
-    if (variables == null) {
-      return UserWords.of(message);
-    }
-    UserWords words = UserWords.in(written, variables);
-    return message.equals(written)
-        ? words
-        : new UserWords(ChatText.asSent(words.text(), message), words.areOwn());
+    return variables == null ? UserWords.of(message) : UserWords.in(written, variables);
   }
 
   @Override

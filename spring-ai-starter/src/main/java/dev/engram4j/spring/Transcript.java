@@ -115,12 +115,6 @@ record Transcript(
     return messages;
   }
 
-  /** Returns whether a prompt has more of a conversation than the call brought. */
-  boolean gainedHistory(List<Message> messages) {
-    return messages.stream().filter(m -> !(m instanceof SystemMessage)).count()
-        > lead.size() + current.size() + prefill.size();
-  }
-
   boolean hasQuestion() {
     return !userWords().isEmpty() || lastUserMessage(lead) >= 0;
   }

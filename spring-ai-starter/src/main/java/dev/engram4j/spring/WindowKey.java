@@ -4,6 +4,7 @@ import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.boot.Login;
+import dev.engram4j.spi.chat.Identity;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -24,8 +25,26 @@ final class WindowKey {
 
   /** Takes the call's scope, or none if it must have no window. All agents share one. */
   WindowKey(Optional<MemoryScope> scope, Login login) {
-    this.window = scope.flatMap(call -> call.conversation().map(call.owner()::conversation));
+    this.window =
+        scope
+            .flatMap(call -> call.conversation().map(call.owner()::conversation))
+            .map(WindowKey::placeOf);
     this.login = login;
+  }
+
+  /**
+   * Returns where a memory advisor's window is kept. Without a user, a client that has no such
+   * advisor may be another party to the conversation, as staff are, and must not share that window.
+   */
+  static MemoryScope placeOf(MemoryScope conversation) {
+    return Identity.isUnnamed(conversation)
+        ? Identity.inService(conversation, "ChatMemory")
+        : conversation;
+  }
+
+  /** Returns whether a place belongs to Spring AI, and not to a service of another framework. */
+  static boolean isOurs(MemoryScope place) {
+    return !Identity.isInService(place) || place.equals(placeOf(place));
   }
 
   /** Returns the key of the call to which an id belongs. */

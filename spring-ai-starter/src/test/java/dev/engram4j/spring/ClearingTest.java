@@ -1,19 +1,23 @@
 package dev.engram4j.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.engram4j.Engram;
 import dev.engram4j.Episodes;
 import dev.engram4j.MemoryScope;
 import java.util.List;
+import java.util.function.Function;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
 import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.ai.chat.memory.MessageWindowChatMemory;
 import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.UserMessage;
 import org.springframework.ai.chat.model.ChatModel;
 import org.springframework.boot.test.context.runner.ApplicationContextRunner;
@@ -105,6 +109,53 @@ class ClearingTest extends AppTestBase {
     say(client, null, "Thanks.");
     assertThat(say(client, null, DIET).allText()).contains("celery").doesNotContain("peanuts");
     assertThat(app.texts(MemoryScope.visitor("chat"))).contains(ALLERGY);
+  }
+
+  @Test
+  void aWindowThatWasRewoundOrRefilledBringsNothingBack() {
+    ChatMemory own = MessageWindowChatMemory.builder().build();
+    ChatClient client = client(start().builder(), own);
+    say(client, null, "Hello there");
+    List<Message> earlier = own.get("chat");
+    say(client, null, ALLERGY);
+
+    own.clear("chat");
+    own.add("chat", earlier);
+
+    assertThat(say(client, null, DIET).texts()).containsExactly("Hello there", "Noted.", DIET);
+  }
+
+  @ParameterizedTest
+  @CsvSource({"ours, none", "none, ours", "own, none", "none, own", "own, own", "ours, own"})
+  void clientsThatSharedNoWindowShareNothingUnderOneId(String first, String second) {
+    App app = start();
+    Function<String, ChatClient> withWindow =
+        kind ->
+            switch (kind) {
+              case "ours" -> client(app.builder(), app.bean(ChatMemory.class));
+              case "own" -> client(app.builder(), MessageWindowChatMemory.builder().build());
+              default -> app.builder().build();
+            };
+    ChatClient customer = withWindow.apply(first);
+    ChatClient staff = withWindow.apply(second);
+    say(customer, null, ALLERGY);
+
+    assertThat(say(staff, null, "I'm allergic to refunds. " + DIET).allText())
+        .doesNotContain("peanuts");
+    assertThat(say(customer, null, DIET).allText()).contains(ALLERGY).doesNotContain("refunds");
+    assertThat(say(staff, null, DIET).allText()).contains("refunds").doesNotContain("peanuts");
+  }
+
+  @Test
+  void theApplicationsOwnWindowKeepsAQuestionWhoseCallFailed() {
+    ChatClient client = client(start().builder(), MessageWindowChatMemory.builder().build());
+    provider.will(Provider.Reply.FAILURE);
+    assertThatThrownBy(() -> say(client, "ann", "Cancel order 5521."));
+
+    // This provider refuses two questions in a row, as it would without memory.
+    assertThatThrownBy(() -> say(client, "ann", "Try again."));
+
+    assertThat(provider.last().texts()).containsExactly("Cancel order 5521.", "Try again.");
   }
 
   /** Format 1 kept a user's window with the visitor of its id, as an added opening still is. */

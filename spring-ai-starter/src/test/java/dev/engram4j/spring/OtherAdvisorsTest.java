@@ -134,7 +134,14 @@ class OtherAdvisorsTest extends AppTestBase {
   }
 
   @ParameterizedTest
-  @CsvSource({"PLAIN, -2147483648", "PLAIN, -5", "STREAMED, -5", "PLAIN, 5", "STREAMED, 5"})
+  @CsvSource({
+    "PLAIN, -2147483648",
+    "PLAIN, -5",
+    "STREAMED, -5",
+    "PLAIN, 5",
+    "STREAMED, 5",
+    "PLAIN, 2147483640"
+  })
   void whatIsMaskedBeforeOrAfterRagIsInNoLaterPrompt(Mode mode, int order) throws IOException {
     App app = start();
     mode.send(
@@ -149,6 +156,23 @@ class OtherAdvisorsTest extends AppTestBase {
     app.memory().exportTo(ANN, export);
     assertThat(export.toString(StandardCharsets.UTF_8) + provider.requests())
         .doesNotContain(NUMBER);
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {Integer.MIN_VALUE, 0})
+  void aMaskLeavesATemplatesFixedTextOutOfTheUsersWords(int order) {
+    App app = start();
+
+    app.as("ann", "monday")
+        .advisors(mask(order))
+        .user(
+            user ->
+                user.text("Customer says: {question}. Be brief.")
+                    .param("question", NUMBER + " is my id in Cork"))
+        .call()
+        .content();
+
+    assertThat(app.texts(ANN)).containsExactly("[ID] is my id in Cork", "Noted.");
   }
 
   @Test

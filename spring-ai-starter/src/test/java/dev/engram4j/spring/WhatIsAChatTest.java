@@ -52,10 +52,15 @@ class WhatIsAChatTest extends AppTestBase {
   void aDocumentInATemplateOrForExtractionGivesNoFacts() {
     App app = start();
     String cv = "My name is Omar Haddad. I live in Lyon. I'm allergic to cats.";
-    provider.will(Reply.says("A fine candidate."), Reply.says("\"SUPPORT\""));
+    provider.will(
+        Reply.says("A fine candidate."), Reply.says("Dear Omar."), Reply.says("\"SUPPORT\""));
 
     app.as("ann", "chat")
         .user(user -> user.text("Assess this CV: {cv}").param("cv", cv))
+        .call()
+        .content();
+    app.as("ann", "chat")
+        .user(user -> user.text("Draft a reply to: {message}").param("message", cv))
         .call()
         .content();
     app.as("ann", "chat").user(cv.replace(". ", ".\n")).call().entity(Queue.class);
@@ -90,7 +95,8 @@ class WhatIsAChatTest extends AppTestBase {
     app.say("ann", "chat", ALLERGY);
     ChatClient.Builder builder = app.builder();
 
-    ChatClient classifier = builder.defaultAdvisors(a -> a.param("engram4j_memory", false)).build();
+    ChatClient classifier =
+        builder.clone().defaultAdvisors(a -> a.param("engram4j_memory", false)).build();
     mode.send(App.withIds(classifier, "ann", "chat").user(DIET));
 
     assertThat(provider.last().texts()).containsExactly(DIET);

@@ -54,7 +54,18 @@ public interface ChatGateway {
    *     application's own window; the block leaves out episodes of this conversation with these
    *     texts
    */
-  Briefing before(MemoryScope scope, @Nullable Query query, boolean withWindow, Set<String> sent);
+  default Briefing before(
+      MemoryScope scope, @Nullable Query query, boolean withWindow, Set<String> sent) {
+    return before(scope, query, withWindow, sent, Optional.empty());
+  }
+
+  /** Like the other overload. If the continuity is broken, the conversation first starts anew. */
+  Briefing before(
+      MemoryScope scope,
+      @Nullable Query query,
+      boolean withWindow,
+      Set<String> sent,
+      Optional<Continuity> continuity);
 
   /** Returns the result of work on the store, unless that fails or is late. */
   <T> Optional<T> byDeadline(Supplier<T> work);

@@ -96,7 +96,11 @@ public final class DeadlineGateway implements ChatGateway {
 
   @Override
   public Briefing before(
-      MemoryScope scope, @Nullable Query query, boolean withWindow, Set<String> sent) {
+      MemoryScope scope,
+      @Nullable Query query,
+      boolean withWindow,
+      Set<String> sent,
+      Optional<Continuity> continuity) {
     boolean wantsWindow = withWindow && scope.conversation().isPresent();
     Since since = now(scope);
     if (query == null && !wantsWindow) {
@@ -126,6 +130,7 @@ public final class DeadlineGateway implements ChatGateway {
           window,
           () -> {
             journal.catchUp();
+            continuity.ifPresent(history -> windows.follow(scope, history));
             List<SentMessage> held =
                 wantsWindow
                     ? earlier.after(

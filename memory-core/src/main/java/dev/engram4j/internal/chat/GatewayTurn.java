@@ -8,6 +8,7 @@ import dev.engram4j.Recollection;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.chat.ChatGateway.Briefing;
 import dev.engram4j.internal.check.Limits;
+import dev.engram4j.internal.check.Scopes;
 import dev.engram4j.internal.format.Names;
 import dev.engram4j.internal.owner.Since;
 import dev.engram4j.internal.recall.prompt.Block;
@@ -21,7 +22,6 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,6 +44,7 @@ final class GatewayTurn implements ChatTurn {
   private volatile Query query;
 
   private volatile boolean isListed;
+  private volatile boolean followsHistory;
   private volatile boolean recalls = true;
   private volatile boolean readsWindow = true;
 
@@ -127,17 +128,8 @@ final class GatewayTurn implements ChatTurn {
   }
 
   @Override
-  public void startAnew() {
-    Supplier<Boolean> evict =
-        () -> {
-          if (gateway.windows().read(scope).isEmpty()) {
-            gateway.windows().evict(scope);
-          }
-          return true;
-        };
-    if (scope.conversation().isPresent() && gateway.byDeadline(evict).isEmpty()) {
-      skipRecall();
-    }
+  public void followHistory() {
+    followsHistory = true;
   }
 
   @Override
@@ -162,7 +154,8 @@ final class GatewayTurn implements ChatTurn {
 
   @Override
   public List<WindowMessage> begin(Set<String> sent) {
-    Briefing read = gateway.before(scope, recalls ? query : null, readsWindow, sent);
+    Briefing read =
+        gateway.before(scope, recalls ? query : null, readsWindow, sent, continuity(sent));
     block =
         Block.with(
             read.recollection().map(Recollection::asPrompt).orElse(""),
@@ -170,6 +163,17 @@ final class GatewayTurn implements ChatTurn {
     since = read.since();
     briefing = read;
     return read.window();
+  }
+
+  /**
+   * Of a named owner, only a chat's digest is at stake, and only if its window is out of our sight.
+   */
+  private Optional<Continuity> continuity(Set<String> sent) {
+    boolean matters = Scopes.isUnnamed(scope) || (!readsWindow && !recordsSteps);
+    return followsHistory && matters && scope.conversation().isPresent()
+        ? Optional.of(
+            new Continuity(source, readsWindow ? Optional.of(scope) : foreignWindow, sent))
+        : Optional.empty();
   }
 
   @Override

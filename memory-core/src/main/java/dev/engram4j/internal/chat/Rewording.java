@@ -56,7 +56,16 @@ public record Rewording(String written, String found, Set<String> maskedOut) {
     if (part.equals(written)) {
       return found;
     }
-    return written.contains(part) ? find(part, found) : applyTo(part);
+    int start = written.indexOf(part);
+    if (start < 0) {
+      return applyTo(part);
+    }
+    String rest = written.substring(start + part.length());
+    boolean isFramed =
+        found.startsWith(written.substring(0, start))
+            && found.endsWith(rest)
+            && start + rest.length() <= found.length();
+    return isFramed ? found.substring(start, found.length() - rest.length()) : find(part, found);
   }
 
   /** Returns any text of the same turn without what was masked. */
@@ -111,7 +120,7 @@ public record Rewording(String written, String found, Set<String> maskedOut) {
     String[] pieces = written.split("\\s+", -1);
     int start = Math.max(0, (" " + found).indexOf(" " + pieces[0] + " "));
     String last = pieces[pieces.length - 1];
-    int end = (found + " ").lastIndexOf(" " + last + " ");
+    int end = found.lastIndexOf(" " + last);
     return found.substring(start, end < start ? found.length() : end + 1 + last.length());
   }
 

@@ -54,7 +54,14 @@ public final class StoredWindows implements Windows {
 
   @Override
   public void evict(MemoryScope conversation) {
-    ends.startAnew(conversation);
+    ends.startAnew(conversation, true);
+  }
+
+  /** Starts a conversation anew if its history has broken off. The view must have caught up. */
+  void follow(MemoryScope scope, Continuity history) {
+    if (owners.of(scope).readCached(state -> history.isBroken(state, scope))) {
+      ends.startAnew(scope, false);
+    }
   }
 
   @Override
@@ -65,6 +72,15 @@ public final class StoredWindows implements Windows {
   @Override
   public void listById(MemoryScope conversation) {
     directory.add(Scopes.requireConversation(conversation));
+  }
+
+  @Override
+  public boolean holdsTurns(MemoryScope conversation) {
+    return owners.read(
+        conversation,
+        state ->
+            new WindowEditor(state, conversation)
+                .slots().stream().anyMatch(slot -> slot.turnId() != null));
   }
 
   @Override

@@ -45,7 +45,11 @@ final class TemporaryGateway implements ChatGateway {
 
   @Override
   public Briefing before(
-      MemoryScope scope, @Nullable Query query, boolean withWindow, Set<String> sent) {
+      MemoryScope scope,
+      @Nullable Query query,
+      boolean withWindow,
+      Set<String> sent,
+      Optional<Continuity> continuity) {
     boolean wantsWindow = withWindow && scope.conversation().isPresent();
     return new Briefing(
         wantsWindow ? windows.read(scope) : List.of(), Optional.empty(), now(scope));

@@ -83,6 +83,12 @@ public final class TemporaryWindows implements Windows {
   }
 
   @Override
+  public boolean holdsTurns(MemoryScope conversation) {
+    return windows.asMap().getOrDefault(conversation, List.of()).stream()
+        .anyMatch(held -> held.turnId() != null);
+  }
+
+  @Override
   public boolean hasEpisodes(MemoryScope conversation) {
     return false;
   }

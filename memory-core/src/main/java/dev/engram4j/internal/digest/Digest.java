@@ -117,10 +117,12 @@ public final class Digest {
       section(
           out, "Summary of this conversation so far:", Clip.ends(summary.text(), SUMMARY_CHARS));
     }
-    if (!gone.isEmpty()) {
+    List<String> quoted =
+        gone.isEmpty() ? List.of() : Quotations.of(gone, said.get(0), turnsWithSteps);
+    if (!quoted.isEmpty()) {
       out.append("The user's own words earlier in this conversation, oldest first.")
           .append(" Their rules and decisions stand unless changed later:\n");
-      for (String line : Quotations.of(gone, said.get(0), turnsWithSteps)) {
+      for (String line : quoted) {
         out.append("- ").append(Block.escape(line)).append('\n');
       }
     }

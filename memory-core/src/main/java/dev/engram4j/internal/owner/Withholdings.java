@@ -74,12 +74,15 @@ public final class Withholdings {
     return requests.values().stream().map(Request::episode);
   }
 
-  /** Returns whether an episode is withheld. So is a request's own turn, which may repeat it. */
+  /** Returns whether an episode is withheld. */
   public boolean hides(Episode episode) {
-    if (!ended.isEmpty()
-        && episode.place() <= ended.getOrDefault(episode.scope().agent().orElse(""), 0L)) {
-      return true;
-    }
+    return (!ended.isEmpty()
+            && episode.place() <= ended.getOrDefault(episode.scope().agent().orElse(""), 0L))
+        || wasAskedToForget(episode);
+  }
+
+  /** Returns whether a request withholds it, as it does its own turn, which may repeat it. */
+  public boolean wasAskedToForget(Episode episode) {
     if (requests.isEmpty()) {
       return false;
     }

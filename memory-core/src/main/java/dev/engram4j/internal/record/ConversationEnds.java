@@ -23,15 +23,17 @@ import java.util.Set;
 /** The ways in which a conversation ends: it starts anew, or it is erased. */
 public record ConversationEnds(OwnerCache owners, Eraser eraser) {
   /**
-   * Empties a window and has the digest start anew. If the conversation is its own owner, the model
-   * gets none of its memories again, though they stay stored.
+   * Has the digest start anew. If the conversation is its own owner, the model gets none of its
+   * memories again, though they stay stored.
    */
-  public void startAnew(MemoryScope scope) {
+  public void startAnew(MemoryScope scope, boolean emptiesWindow) {
     owners.write(
         Scopes.requireConversation(scope),
         (state, change) -> {
           MemoryScope conversation = change.scope();
-          new WindowEditor(state, conversation).set(change, List.of());
+          if (emptiesWindow) {
+            new WindowEditor(state, conversation).set(change, List.of());
+          }
           String clearing = OwnerState.clearing(conversation);
           if (state.episodes().conversation(conversation).higherKey(state.progress(clearing))
               != null) {

@@ -45,7 +45,10 @@ public final class Transfers {
     }
     int windows = snapshot.windows().size();
     for (WindowLink link : snapshot.links()) {
-      List<ExportItem.Message> messages = redacted(owners.of(link.window()), link.window());
+      List<ExportItem.Message> messages =
+          snapshot.windows().contains(link.window())
+              ? List.of()
+              : redacted(owners.of(link.window()), link.window());
       writer.write(new ExportItem.Window(link.conversation(), link.window(), messages));
       windows += messages.isEmpty() ? 0 : 1;
     }

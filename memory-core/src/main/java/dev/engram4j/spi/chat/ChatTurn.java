@@ -72,10 +72,11 @@ public interface ChatTurn {
   void listById();
 
   /**
-   * Like {@link Windows#evict}, by the deadline, for a window elsewhere that is found empty. It
-   * does nothing while the stored window has messages. If it is late, the turn recalls nothing.
+   * Has {@link #begin} check that the history goes on from the conversation's last turn. If it does
+   * not, the application has cleared or rewound it, and the conversation starts anew as after
+   * {@link Windows#evict}, but with that history.
    */
-  void startAnew();
+  void followHistory();
 
   /**
    * Reads the window alone, by the deadline, for a framework that needs it before the user's words

@@ -13,9 +13,12 @@ import java.util.stream.Collectors;
  *     may be anything, such as a document about somebody else.
  */
 public record UserWords(String text, boolean areOwn) {
-  /** What developers call the variable that holds what the user typed. */
+  /** What developers call a variable that can only hold what the user typed. */
   private static final Pattern OWN =
-      Pattern.compile("(?i).*(question|query|message|msg|prompt|utterance)");
+      Pattern.compile("(?i).*(question|query|utterance|user[_-]?(message|msg|input|prompt|text))");
+
+  /** What they call the one that a call is about, whoever wrote it. */
+  private static final Pattern MAIN = Pattern.compile("(?i)message|msg|input|prompt|text|it");
 
   /** Returns a message that no template has touched. */
   public static UserWords of(String message) {
@@ -28,9 +31,11 @@ public record UserWords(String text, boolean areOwn) {
       return of(message);
     }
     String own = valuesIn(message, variables, OWN.asMatchPredicate());
-    return own.isEmpty()
-        ? new UserWords(valuesIn(message, variables, any -> true), false)
-        : new UserWords(own, true);
+    if (!own.isEmpty()) {
+      return new UserWords(own, true);
+    }
+    String main = valuesIn(message, variables, MAIN.asMatchPredicate());
+    return new UserWords(main.isEmpty() ? valuesIn(message, variables, any -> true) : main, false);
   }
 
   private static String valuesIn(

@@ -43,6 +43,9 @@ public interface Windows {
   /** Lets {@link #withId} find a conversation. */
   void listById(MemoryScope conversation);
 
+  /** Returns whether a {@link ChatTurn} has added any of a window's messages. */
+  boolean holdsTurns(MemoryScope conversation);
+
   /** Returns whether a conversation has episodes, as one with only a saved window has not. */
   boolean hasEpisodes(MemoryScope conversation);
 

@@ -83,7 +83,7 @@ public final class WindowEditor {
               slot ->
                   slot.turnId() != null
                       && episodes.turn(scope, slot.turnId()).stream()
-                          .anyMatch(episodes.withholdings()::hides));
+                          .anyMatch(episodes.withholdings()::wasAskedToForget));
     }
     return messages;
   }

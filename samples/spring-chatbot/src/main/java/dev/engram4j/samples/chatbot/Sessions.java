@@ -47,9 +47,10 @@ class Sessions implements HandlerMethodArgumentResolver, WebMvcConfigurer {
     write(response, VISITOR, "", Duration.ZERO);
   }
 
+  /** Names the next visitor now, or each tab that reloads would be given one of its own. */
   static void signOut(HttpServletResponse response) {
     write(response, USER, "", Duration.ZERO);
-    write(response, VISITOR, "", Duration.ZERO);
+    newVisitor(response);
   }
 
   /** Tells owners apart without giving a visitor's id, which is their secret, to scripts. */
