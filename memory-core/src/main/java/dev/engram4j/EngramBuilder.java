@@ -43,10 +43,7 @@ import org.jspecify.annotations.Nullable;
  * Not thread-safe.
  */
 public final class EngramBuilder {
-  private static final Function<StoreOptions, Store> DEFAULT_STORE =
-      options -> Stores.open("engram4j.db", options);
-
-  private Function<StoreOptions, Store> store = DEFAULT_STORE;
+  private @Nullable Function<StoreOptions, Store> store;
   private StoreOptions storeOptions = StoreOptions.defaults();
   private Supplier<Optional<Embedder>> embedder = Embedders::discover;
   private @Nullable LanguageModel model;
@@ -92,7 +89,7 @@ public final class EngramBuilder {
 
   /** Returns whether a store has been chosen, so that the default file will not be used. */
   public boolean hasStore() {
-    return !store.equals(DEFAULT_STORE);
+    return store != null;
   }
 
   /** Stores memory in the application's PostgreSQL, MySQL or MariaDB database. */
@@ -337,7 +334,7 @@ public final class EngramBuilder {
    */
   public Engram build() {
     // The embedder loads first, so that no store is left open if that fails.
-    return Engine.open(settings(), store.apply(storeOptions));
+    return Engine.open(settings(), opener().apply(storeOptions));
   }
 
   /**
@@ -350,7 +347,11 @@ public final class EngramBuilder {
    */
   public Maintenance maintenance() {
     return new StoreMaintenance(
-        store, storeOptions, target -> target.store.apply(target.storeOptions), embedder, keys);
+        opener(),
+        storeOptions,
+        target -> target.opener().apply(target.storeOptions),
+        embedder,
+        keys);
   }
 
   /**
@@ -411,5 +412,9 @@ public final class EngramBuilder {
           "The " + what + " must be positive, not " + duration + ".");
     }
     return duration;
+  }
+
+  private Function<StoreOptions, Store> opener() {
+    return store == null ? options -> Stores.open("engram4j.db", options) : store;
   }
 }

@@ -63,19 +63,31 @@ record ScopeRules(
   }
 
   /**
-   * Returns the id by which to read or clear a window outside a call. If this caller has no window
-   * for a plain id and one other principal has, it is that one's, as when staff delete a chat.
+   * Returns the id by which to read a window outside a call. If this caller has no window for a
+   * plain id and one other principal has, it is that one's, as when staff look at a chat.
    */
   Object reach(Object memoryId, Windows windows) {
     Optional<MemoryScope> own = scopeOf(memoryId).filter(Identity::isUnnamed);
-    if (memoryId instanceof MemoryScope || own.isEmpty()) {
-      return memoryId;
+    List<MemoryScope> held = own.isEmpty() ? List.of() : unnamedWith(memoryId, windows);
+    return held.size() == 1 && !own.equals(Optional.of(held.get(0))) ? held.get(0) : memoryId;
+  }
+
+  /** Returns the conversations of a plain id that named no user, whoever was signed in. */
+  List<MemoryScope> unnamedWith(Object memoryId, Windows windows) {
+    if (memoryId instanceof MemoryScope
+        || MemoryIds.isMadeUp(memoryId)
+        || !Identity.isGiven(memoryId.toString())) {
+      return List.of();
     }
-    List<MemoryScope> held =
-        windows.withId(own.get().conversation().orElseThrow()).stream()
-            .filter(place -> Identity.isUnnamed(place) && place.agent().equals(own.get().agent()))
+    return new ScopeRules(identity, id -> null, Optional::empty, null, agent, service)
+        .scopeOf(memoryId).stream()
+            .flatMap(
+                plain ->
+                    windows.withId(plain.conversation().orElseThrow()).stream()
+                        .filter(
+                            place ->
+                                Identity.isUnnamed(place) && place.agent().equals(plain.agent())))
             .toList();
-    return held.size() == 1 && !held.equals(List.of(own.get())) ? held.get(0) : memoryId;
   }
 
   static MemoryScope withConversation(MemoryScope scope) {

@@ -21,6 +21,7 @@ import java.util.Optional;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -41,7 +42,7 @@ record WindowStore(ScopeRules scopes, TurnFactory turns, OpenTurns openTurns)
 
   @Override
   public void deleteMessages(Object memoryId) {
-    conversationOf(memoryId).ifPresent(this::clear);
+    withSharers(conversationOf(memoryId), memoryId).forEach(this::clear);
   }
 
   @Override
@@ -59,7 +60,8 @@ record WindowStore(ScopeRules scopes, TurnFactory turns, OpenTurns openTurns)
   @Override
   public CompletableFuture<Void> deleteMessagesAsync(Object memoryId) {
     Optional<MemoryScope> scope = conversationOf(memoryId);
-    return Offload.runUnless(scope.isEmpty(), () -> scope.ifPresent(this::clear));
+    return Offload.runUnless(
+        scope.isEmpty(), () -> withSharers(scope, memoryId).forEach(this::clear));
   }
 
   /** Returns this store as one service uses it. */
@@ -74,8 +76,15 @@ record WindowStore(ScopeRules scopes, TurnFactory turns, OpenTurns openTurns)
 
   /** Empties a window and erases nothing, since evicting is also how an application frees heap. */
   void evict(Object memoryId) {
-    conversationOf(scopes.reach(memoryId, turns.chat().windows()))
-        .ifPresent(scope -> windowsOf(scope).evict(scope));
+    withSharers(conversationOf(memoryId), memoryId).forEach(scope -> windowsOf(scope).evict(scope));
+  }
+
+  /** To the application, the conversations of one plain id are one, so they end together. */
+  private Stream<MemoryScope> withSharers(Optional<MemoryScope> own, Object memoryId) {
+    return own.filter(turns::isTemporary).isPresent()
+        ? own.stream()
+        : Stream.concat(own.stream(), scopes.unnamedWith(memoryId, turns.chat().windows()).stream())
+            .distinct();
   }
 
   /** An attached call knows its service, which a store is not told. */

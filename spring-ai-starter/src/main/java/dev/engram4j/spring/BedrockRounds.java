@@ -11,6 +11,7 @@ import org.springframework.ai.chat.messages.MessageType;
 import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.ai.chat.prompt.DefaultChatOptions;
+import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.model.tool.DefaultToolCallingChatOptions;
 import org.springframework.ai.model.tool.ToolCallingChatOptions;
 import org.springframework.util.ClassUtils;
@@ -19,7 +20,7 @@ import org.springframework.util.ClassUtils;
 final class BedrockRounds {
   private static final String PACKAGE = "org.springframework.ai.bedrock.converse";
   private static final boolean HAS_CLIENT =
-      ClassUtils.isPresent(PACKAGE + ".BedrockProxyChatModel", null);
+      ClassUtils.isPresent(PACKAGE + ".BedrockProxyChatModel", Prompt.class.getClassLoader());
 
   private BedrockRounds() {}
 

@@ -55,7 +55,7 @@ record ClearedElsewhere(ObjectProvider<ConversationScopes> scopes) implements Be
     public void deleteByConversationId(String conversationId) {
       repository.deleteByConversationId(conversationId);
       try {
-        scopes.getObject().clearShared(conversationId);
+        scopes.getObject().clear(conversationId);
       } catch (EngramException e) {
         // The application's own delete has worked, and the next turn will find its window empty.
         log.warn(

@@ -10,6 +10,7 @@ import java.util.Arrays;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,7 +45,7 @@ record ConversationScopes(
     if (!Identity.isGiven(id)) {
       return ofNoId(id);
     }
-    List<MemoryScope> reached = reach(id, login);
+    List<MemoryScope> reached = reach(placesOf(id), id, login);
     if (ownersOf(reached) > 1) {
       log.warn(
           "Several owners have a conversation of one id, and nobody is signed in. Use the methods of EngramChatMemory that take a scope.");
@@ -56,27 +57,23 @@ record ConversationScopes(
         .or(() -> Optional.of(Identity.unnamed(null, id)));
   }
 
-  /** Clears the caller's conversation or, if nobody can tell who calls, every one with the id. */
+  /**
+   * Clears the caller's conversation, and every one with the id that named no user: to the
+   * application those are one, whoever was signed in.
+   */
   void clear(String id) {
-    List<MemoryScope> places =
-        WindowKey.use(id)
-            .map(key -> key.window().stream().toList())
-            .orElseGet(
-                () ->
-                    Identity.isGiven(id)
-                        ? reach(id, Login.current())
-                        : ofNoId(id).stream().toList());
-    places.forEach(chat.windows()::clear);
-  }
-
-  /** Follows a store that has one window for all who use an id, and has deleted it for them all. */
-  void clearShared(String id) {
-    clear(id);
-    if (Identity.isGiven(id)) {
-      chat.windows().withId(id).stream()
-          .filter(place -> Identity.isUnnamed(place) && WindowKey.isOurs(place))
-          .forEach(chat.windows()::clear);
+    Optional<WindowKey> key = WindowKey.use(id);
+    if (!Identity.isGiven(id)) {
+      ofNoId(id).ifPresent(chat.windows()::clear);
+      return;
     }
+    List<MemoryScope> all = placesOf(id);
+    Stream.concat(
+            key.map(call -> call.window().stream())
+                .orElseGet(() -> reach(all, id, Login.current()).stream()),
+            all.stream().filter(Identity::isUnnamed))
+        .distinct()
+        .forEach(chat.windows()::clear);
   }
 
   /**
@@ -107,12 +104,15 @@ record ConversationScopes(
     return List.of();
   }
 
-  private List<MemoryScope> reach(String id, Login login) {
-    List<MemoryScope> all =
-        chat.windows().withId(id).stream()
-            .filter(WindowKey::isOurs)
-            .sorted(Comparator.comparing(place -> !Identity.isInService(place)))
-            .toList();
+  /** Returns the conversations with an id, a memory advisor's window first. */
+  private List<MemoryScope> placesOf(String id) {
+    return chat.windows().withId(id).stream()
+        .filter(WindowKey::isOurs)
+        .sorted(Comparator.comparing(place -> !Identity.isInService(place)))
+        .toList();
+  }
+
+  private List<MemoryScope> reach(List<MemoryScope> all, String id, Login login) {
     List<MemoryScope> own = all.stream().filter(place -> isOf(login, place, id)).toList();
     if (!own.isEmpty()) {
       return own;

@@ -150,10 +150,10 @@ class LoginsTest extends AppTestBase {
     signIn(password("ann"));
     windows.clear("main");
     assertThat(windows.get("main")).isEmpty();
-    signIn(password("carl"));
-    windows.clear("main");
     signIn(password("bob"));
-    assertThat(windows.get("main")).hasSize(4);
+    assertThat(windows.get("main"))
+        .as("another user's, but not another login's")
+        .hasSize(loginsAreUsers ? 4 : 0);
   }
 
   @ParameterizedTest

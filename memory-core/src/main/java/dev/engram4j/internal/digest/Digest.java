@@ -111,7 +111,11 @@ public final class Digest {
    * @param lastingFrom the position from which the window's messages are sure to be sent
    */
   public String text(int lastingFrom) {
-    List<Episode> gone = said.stream().filter(one -> positionOf(one) < lastingFrom).toList();
+    List<Episode> gone =
+        said.stream()
+            .filter(one -> positionOf(one) < lastingFrom)
+            .filter(this::isUsersOwn)
+            .toList();
     StringBuilder out = new StringBuilder();
     if (summary != null) {
       section(
@@ -196,6 +200,11 @@ public final class Digest {
 
   private boolean isOfUnfinishedTurn(Episode episode) {
     return unfinished != null && unfinished.turnId().equals(episode.turnId());
+  }
+
+  /** What a template brought may be anybody's words, unless it is the task of a run. */
+  private boolean isUsersOwn(Episode message) {
+    return !message.withoutFacts() || turnsWithSteps.contains(message.turnId());
   }
 
   private int positionOf(Episode message) {

@@ -83,12 +83,6 @@ class DropInPropertyTest {
       return user.isEmpty() && loginsAreUsers ? principal() : user;
     }
 
-    boolean isOfSameCallerAs(Step other) {
-      return service.memory() == other.service.memory()
-          && id.equals(other.id)
-          && principal().equals(other.principal());
-    }
-
     @SafeVarargs
     private static <T> T pick(Random random, T... choices) {
       return choices[random.nextInt(choices.length)];
@@ -102,7 +96,9 @@ class DropInPropertyTest {
     "3, false, true",
     "4, true, true",
     "5, false, false",
-    "6, false, true"
+    "6, false, true",
+    "7, true, false",
+    "8, true, true"
   })
   void noPromptGainsTextUnlessItsCallNamedThatUser(
       int seed, boolean loginsAreUsers, boolean keepsOwnWindows) {
@@ -120,26 +116,12 @@ class DropInPropertyTest {
         Step source = steps.get(mark);
         boolean isThatUsers = !user.isEmpty() && user.equals(source.namedUser(loginsAreUsers));
         remembered += isThatUsers && !source.id().equals(step.id()) ? 1 : 0;
-        assertThat(
-                isThatUsers
-                    || without.get(step.number()).contains(mark)
-                    || isOwnAndUncleared(steps, source, step))
+        assertThat(isThatUsers || without.get(step.number()).contains(mark))
             .as("%s was sent the text of %s", step, source)
             .isTrue();
       }
     }
     assertThat(remembered).as("texts that came from a user's other conversation").isGreaterThan(20);
-  }
-
-  /**
-   * Without memory, anybody's clear empties a shared window. With it, a caller's own text outlasts
-   * that.
-   */
-  private static boolean isOwnAndUncleared(List<Step> steps, Step source, Step step) {
-    return source.user().isEmpty()
-        && source.isOfSameCallerAs(step)
-        && steps.subList(source.number(), step.number()).stream()
-            .noneMatch(one -> one.clears() && one.user().isEmpty() && one.isOfSameCallerAs(step));
   }
 
   /** Returns the marks in each step's prompt. */
