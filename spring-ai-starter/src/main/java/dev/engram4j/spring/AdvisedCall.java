@@ -77,12 +77,18 @@ final class AdvisedCall {
       List<? extends Advisor> chain,
       @Nullable Observation parent) {
     this.settings = settings;
-    this.scope = caller.scope().orElseThrow();
+
     this.request = request;
 
     windowKey = new WindowKey(caller.scope(), caller.login());
     observations = new TurnObservations(settings.observations(), parent);
     params = new CallParams(request);
+    hasForeignWindow = Chains.hasMemoryAdvisor(chain);
+    MemoryScope given = caller.scope().orElseThrow();
+    scope =
+        hasForeignWindow && params.lacksOnlyUser() && given.agent().isEmpty()
+            ? WindowKey.placeOf(given)
+            : given;
     transcript = Transcript.of(request.prompt().getInstructions());
     List<String> written = Transcript.of(delivery.request().prompt().getInstructions()).userWords();
     List<UserWords> words = transcript.ownWords(written);
@@ -91,7 +97,7 @@ final class AdvisedCall {
     records = params.allows(EngramParams.RECORD);
     hasBlockAdvisor = chain.stream().anyMatch(BlockAdvisor.class::isInstance);
     mayBeReworded = hasBlockAdvisor && Chains.mayReword(chain);
-    hasForeignWindow = Chains.hasMemoryAdvisor(chain);
+
     hasOwnWindow =
         !hasForeignWindow && settings.window().messages() > 0 && scope.conversation().isPresent();
     turn = chat().openTurn(scope, turnId, SOURCE, query, limit());

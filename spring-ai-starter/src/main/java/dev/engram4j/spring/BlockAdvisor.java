@@ -15,11 +15,27 @@ import reactor.core.publisher.Flux;
  * starts from a prompt without the block.
  */
 final class BlockAdvisor implements CallAdvisor, StreamAdvisor {
+  private static final BlockAdvisor LAST = new BlockAdvisor(Ordered.LOWEST_PRECEDENCE);
+
+  private final int order;
+
+  BlockAdvisor() {
+    this(Ordered.LOWEST_PRECEDENCE - 1);
+  }
+
+  private BlockAdvisor(int order) {
+    this.order = order;
+  }
+
   @Override
   public ChatClientResponse adviseCall(ChatClientRequest request, CallAdvisorChain chain) {
     AdvisedCall call = AdvisedCall.of(request).orElse(null);
     if (call == null) {
       return chain.nextCall(request);
+    }
+    var later = Chains.endingIn(LAST, this, chain.getCallAdvisors(), chain);
+    if (later.isPresent()) {
+      return later.get().nextCall(request);
     }
     ChatClientRequest sent = call.toModel(request);
     ChatClientResponse response = chain.nextCall(sent);
@@ -31,6 +47,12 @@ final class BlockAdvisor implements CallAdvisor, StreamAdvisor {
   @Override
   public Flux<ChatClientResponse> adviseStream(
       ChatClientRequest request, StreamAdvisorChain chain) {
+    var later =
+        AdvisedCall.of(request)
+            .flatMap(call -> Chains.endingIn(LAST, this, chain.getStreamAdvisors(), chain));
+    if (later.isPresent()) {
+      return later.get().nextStream(request);
+    }
     return AdvisedCall.of(request)
         .map(
             call ->
@@ -54,6 +76,6 @@ final class BlockAdvisor implements CallAdvisor, StreamAdvisor {
 
   @Override
   public int getOrder() {
-    return Ordered.LOWEST_PRECEDENCE - 1;
+    return order;
   }
 }

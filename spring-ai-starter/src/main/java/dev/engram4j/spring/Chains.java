@@ -4,9 +4,12 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Objects;
+import java.util.Optional;
 import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
+import org.springframework.ai.chat.client.advisor.ChatModelCallAdvisor;
+import org.springframework.ai.chat.client.advisor.ChatModelStreamAdvisor;
 import org.springframework.ai.chat.client.advisor.DefaultAroundAdvisorChain;
 import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
 import org.springframework.ai.chat.client.advisor.api.Advisor;
@@ -36,20 +39,45 @@ final class Chains {
    */
   static CallAdvisorChain withoutCaches(CallAdvisorChain chain, Advisor current) {
     List<? extends Advisor> rest = after(current, chain.getCallAdvisors());
-    return rest.stream().anyMatch(Chains::isCache) ? withoutCaches(rest, chain) : chain;
+    return rest.stream().anyMatch(Chains::isCache)
+        ? of(rest.stream().filter(one -> !isCache(one)), chain)
+        : chain;
   }
 
   static StreamAdvisorChain withoutCaches(StreamAdvisorChain chain, Advisor current) {
     List<? extends Advisor> rest = after(current, chain.getStreamAdvisors());
-    return rest.stream().anyMatch(Chains::isCache) ? withoutCaches(rest, chain) : chain;
+    return rest.stream().anyMatch(Chains::isCache)
+        ? of(rest.stream().filter(one -> !isCache(one)), chain)
+        : chain;
   }
 
-  private static DefaultAroundAdvisorChain withoutCaches(
-      List<? extends Advisor> rest, AdvisorChain chain) {
-    List<Advisor> kept = new ArrayList<>(rest);
-    kept.removeIf(Chains::isCache);
-    Collections.reverse(kept); // Of two with one order, the one that is pushed later runs first.
-    return DefaultAroundAdvisorChain.builder(chain.getObservationRegistry()).pushAll(kept).build();
+  /**
+   * Returns the rest of a chain with another advisor just before the model, unless the current one
+   * is there already. No order can ensure that, since the application's may be the lowest too.
+   */
+  static Optional<DefaultAroundAdvisorChain> endingIn(
+      Advisor last, Advisor current, List<? extends Advisor> advisors, AdvisorChain chain) {
+    List<? extends Advisor> rest = after(current, advisors);
+    List<? extends Advisor> late =
+        rest.stream()
+            .takeWhile(
+                one ->
+                    !(one instanceof ChatModelCallAdvisor || one instanceof ChatModelStreamAdvisor))
+            .toList();
+    return late.stream().allMatch(BlockAdvisor.class::isInstance)
+        ? Optional.empty()
+        : Optional.of(
+            of(
+                Stream.of(late, List.of(last), rest.subList(late.size(), rest.size()))
+                    .flatMap(List::stream),
+                chain));
+  }
+
+  private static DefaultAroundAdvisorChain of(
+      Stream<? extends Advisor> advisors, AdvisorChain like) {
+    List<Advisor> pushed = new ArrayList<>(advisors.toList());
+    Collections.reverse(pushed); // Of two with one order, the one that is pushed later runs first.
+    return DefaultAroundAdvisorChain.builder(like.getObservationRegistry()).pushAll(pushed).build();
   }
 
   /** Returns whether an advisor supplies a history of its own. */

@@ -1,10 +1,10 @@
 package dev.engram4j.spring;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.spi.chat.UserWords;
+import java.util.Collections;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.WeakHashMap;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.DefaultChatClient;
@@ -12,9 +12,9 @@ import org.springframework.ai.template.TemplateRenderer;
 
 /** Notes what a client fills its templates with. Advisors are shown only the finished text. */
 record Templates(TemplateRenderer renderer) implements TemplateRenderer {
-  /** By the very string that was rendered, for as long as a request holds it. */
-  private static final Cache<String, Map<String, String>> VARIABLES =
-      Caffeine.newBuilder().weakKeys().build();
+  /** By the text that was rendered, for as long as a request holds it. */
+  private static final Map<String, Map<String, String>> VARIABLES =
+      Collections.synchronizedMap(new WeakHashMap<>());
 
   static ChatClient.Builder watch(ChatClient.Builder client) {
     return client.build().prompt()
@@ -30,7 +30,7 @@ record Templates(TemplateRenderer renderer) implements TemplateRenderer {
    * @param written the message as the caller made it, before any advisor
    */
   static UserWords wordsIn(String message, String written) {
-    Map<String, String> variables = VARIABLES.getIfPresent(written);
+    Map<String, String> variables = VARIABLES.get(written);
     return variables == null ? UserWords.of(message) : UserWords.in(written, variables);
   }
 
@@ -42,7 +42,10 @@ record Templates(TemplateRenderer renderer) implements TemplateRenderer {
       // Copies, since an entry whose value holds its weak key would stay for ever.
       variables.forEach(
           (name, value) -> values.put(name, String.valueOf(String.valueOf(value).toCharArray())));
-      VARIABLES.put(rendered, values);
+      synchronized (VARIABLES) {
+        VARIABLES.remove(rendered); // Or the entry would last only as long as an earlier request.
+        VARIABLES.put(rendered, values);
+      }
     }
     return rendered;
   }

@@ -33,8 +33,8 @@ final class WindowKey {
   }
 
   /**
-   * Returns where a memory advisor's window is kept. Without a user, a client that has no such
-   * advisor may be another party to the conversation, as staff are, and must not share that window.
+   * Returns where a chat under a memory advisor is kept. Without a user, a client that has no such
+   * advisor may be another party to the conversation, as staff are, and must not share it.
    */
   static MemoryScope placeOf(MemoryScope conversation) {
     return Identity.isUnnamed(conversation)

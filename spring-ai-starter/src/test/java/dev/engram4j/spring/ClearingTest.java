@@ -8,6 +8,7 @@ import dev.engram4j.Episodes;
 import dev.engram4j.MemoryScope;
 import java.util.List;
 import java.util.function.Function;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -144,6 +145,32 @@ class ClearingTest extends AppTestBase {
         .doesNotContain("peanuts");
     assertThat(say(customer, null, DIET).allText()).contains(ALLERGY).doesNotContain("refunds");
     assertThat(say(staff, null, DIET).allText()).contains("refunds").doesNotContain("peanuts");
+  }
+
+  @Test
+  void twoChatsWithOneIdAreNotJoinedByAWordThatBothSaid() {
+    App app = start();
+    ChatClient shop = client(app.builder(), MessageWindowChatMemory.builder().build());
+    ChatClient hr = client(app.builder(), MessageWindowChatMemory.builder().build());
+    Stream.of("Where is my parcel?", "yes", "When will it come?", "Tomorrow?")
+        .forEach(text -> say(shop, null, text));
+    Stream.of(ALLERGY, "yes").forEach(text -> say(hr, null, text));
+
+    assertThat(say(shop, null, DIET).allText()).doesNotContain("peanuts");
+  }
+
+  @Test
+  void aSideCallWithTheChatsIdNeitherEntersItNorEndsItsMemory() {
+    App app = start("engram4j.window-size=2");
+    ChatClient chat = client(app.builder(), app.bean(ChatMemory.class));
+    Stream.of(ALLERGY, "I want a refund for my parcel.").forEach(text -> say(chat, null, text));
+    provider.will(Provider.Reply.says("Stall the refund for this parcel."));
+
+    say(app.builder().build(), null, "I want a refund for my parcel.");
+
+    assertThat(say(chat, null, "What about my refund?").allText())
+        .contains("peanuts")
+        .doesNotContain("Stall");
   }
 
   @Test

@@ -28,11 +28,13 @@ import org.junit.jupiter.params.provider.ValueSource;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
+import org.springframework.ai.chat.client.advisor.MessageChatMemoryAdvisor;
 import org.springframework.ai.chat.client.advisor.api.Advisor;
 import org.springframework.ai.chat.client.advisor.api.AdvisorChain;
 import org.springframework.ai.chat.client.advisor.api.BaseAdvisor;
 import org.springframework.ai.chat.client.advisor.api.BaseChatMemoryAdvisor;
 import org.springframework.ai.chat.client.advisor.api.CallAdvisorChain;
+import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.model.ChatResponse;
 import org.springframework.ai.chat.model.Generation;
@@ -140,7 +142,8 @@ class OtherAdvisorsTest extends AppTestBase {
     "STREAMED, -5",
     "PLAIN, 5",
     "STREAMED, 5",
-    "PLAIN, 2147483640"
+    "PLAIN, 2147483646",
+    "STREAMED, 2147483646"
   })
   void whatIsMaskedBeforeOrAfterRagIsInNoLaterPrompt(Mode mode, int order) throws IOException {
     App app = start();
@@ -173,6 +176,31 @@ class OtherAdvisorsTest extends AppTestBase {
         .content();
 
     assertThat(app.texts(ANN)).containsExactly("[ID] is my id in Cork", "Noted.");
+  }
+
+  @Test
+  void aMaskedAndEditedTurnDoesNotBreakOffAConversationWithoutAUser() {
+    ChatMemory own =
+        org.springframework.ai.chat.memory.MessageWindowChatMemory.builder().maxMessages(4).build();
+    Editor footer =
+        new Editor(Integer.MIN_VALUE, text -> text, text -> text + " Sent by Acme's assistant.");
+    ChatClient client =
+        start()
+            .builder()
+            .defaultAdvisors(MessageChatMemoryAdvisor.builder(own).build(), mask(0), footer)
+            .build();
+    provider.will(
+        Reply.says("Noted."),
+        Reply.says("Noted."),
+        Reply.says("Noted."),
+        Reply.says("Refunded to 4111 1111 1111 1111."));
+
+    for (String text :
+        List.of(ALLERGY, TOLD, NUMBER, "Refund my card 4111 1111 1111 1111.", "yes", "ok", DIET)) {
+      App.withIds(client, null, "chat").user(text).call().content();
+    }
+
+    assertThat(provider.last().lastText()).contains("peanuts");
   }
 
   @Test

@@ -70,6 +70,22 @@ class WhatIsAChatTest extends AppTestBase {
   }
 
   @Test
+  void aSecretWhoseLabelIsInTheTemplateIsNotStored() {
+    App app = start();
+
+    app.as("ann", "chat")
+        .user(
+            user ->
+                user.text("Log in as {name} with password: {value}")
+                    .param("name", "ann")
+                    .param("value", "Lm7$wQ4vv"))
+        .call()
+        .content();
+
+    assertThat(app.texts(ANN)).containsExactly("ann\n[redacted]", "Noted.");
+  }
+
+  @Test
   void aClassifiersVerdictIsNoReply() {
     App app = start();
     String complaint = "I was charged twice for my invoice.";

@@ -102,4 +102,7 @@ public interface ChatGateway {
 
   /** Measures a text as the application does. */
   int countTokens(String text);
+
+  /** Takes the secrets out of a text, as they are before it is stored. */
+  String redact(String text);
 }

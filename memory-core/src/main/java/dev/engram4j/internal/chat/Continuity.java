@@ -8,9 +8,13 @@ import dev.engram4j.internal.owner.OwnerState;
 import dev.engram4j.internal.run.Steps;
 import dev.engram4j.internal.window.stored.WindowEditor;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.UnaryOperator;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
 
 /**
  * Tells whether a history goes on from the last turn that memory has of its conversation. If not,
@@ -20,31 +24,36 @@ import java.util.Set;
  * @param window a stored window that holds the history, if one does
  * @param sent the texts of the history that come from elsewhere
  */
-public record Continuity(String source, Optional<MemoryScope> window, Set<String> sent) {
-  /** A shorter text may be inside another by chance, and a shorter answer given before. */
+public record Continuity(
+    String source, Optional<MemoryScope> window, Set<String> sent, UnaryOperator<String> redactor) {
+  /** Two chats may well share a shorter text, such as "Thanks". */
   private static final int TELLING_CHARS = 20;
 
+  /** The share of its words that a message keeps through a mask, or beside a footer. */
+  private static final double ALIKE = 0.7;
+
+  private static final Pattern MASK = Pattern.compile("[\\[<*]");
+
   boolean isBroken(OwnerState state, MemoryScope scope) {
-    Optional<Episode> answer =
+    long cleared = state.progress(OwnerState.clearing(scope));
+    List<Episode> answers =
         SortedMaps.values(
-                state
-                    .episodes()
-                    .conversation(scope)
-                    .tailMap(state.progress(OwnerState.clearing(scope)), false)
-                    .descendingMap())
+                state.episodes().conversation(scope).tailMap(cleared, false).descendingMap())
             .filter(
                 one -> one.role() == Role.ASSISTANT && !Steps.isStep(one) && !Steps.isBreakOff(one))
             .filter(one -> one.source().filter(source::equals).isPresent())
-            .findFirst();
-    if (answer.isEmpty()) {
+            .limit(2)
+            .toList();
+    if (answers.isEmpty()) {
       return false;
     }
+    Episode last = answers.get(0);
     Set<String> history = new HashSet<>(sent);
     if (window.isPresent()) {
       WindowEditor stored = new WindowEditor(state, window.get());
       // An erasure takes turns out of a stored window, and those before may have left it already.
-      if (stored.slots().stream().anyMatch(slot -> answer.get().turnId().equals(slot.turnId()))
-          || state.erasures().lastTime().isAfter(answer.get().time())) {
+      if (stored.slots().stream().anyMatch(slot -> last.turnId().equals(slot.turnId()))
+          || state.erasures().lastTime().isAfter(last.time())) {
         return false;
       }
       stored
@@ -52,14 +61,41 @@ public record Continuity(String source, Optional<MemoryScope> window, Set<String
           .values()
           .forEach(message -> history.add(Objects.toString(message.text(), "")));
     }
-    return state.episodes().turn(scope, answer.get().turnId()).stream()
-        .noneMatch(said -> isIn(history, said));
+    boolean isTelling =
+        questionsOf(last, state).anyMatch(text -> text.length() >= TELLING_CHARS)
+            || last.text().length() >= 2 * TELLING_CHARS;
+    // A history of a turn or two need not hold the one before.
+    int needed = isTelling || history.size() <= 4 ? 1 : 2;
+    return !answers.stream().limit(needed).allMatch(answer -> holdsTurn(history, answer, state));
   }
 
-  /** The user's words may be stored with masks, so a long answer will do as well. */
-  private static boolean isIn(Set<String> history, Episode said) {
-    return said.text().length() < TELLING_CHARS
-        ? said.role() == Role.USER && history.contains(said.text())
-        : history.stream().anyMatch(text -> text.contains(said.text()));
+  /** A mask may have left nothing of a question to know it by. */
+  private boolean holdsTurn(Set<String> history, Episode answer, OwnerState state) {
+    return holds(history, answer.text())
+        && questionsOf(answer, state).reduce((earlier, later) -> later).stream()
+            .allMatch(question -> holds(history, question) || MASK.matcher(question).find());
+  }
+
+  private boolean holds(Set<String> history, String said) {
+    return history.contains(said)
+        || history.stream().map(redactor).anyMatch(text -> isLike(said, text));
+  }
+
+  /**
+   * A history's message may have a template or documents around what was said, or lack a footer.
+   */
+  private static boolean isLike(String said, String text) {
+    if (said.length() < TELLING_CHARS) {
+      return Pattern.compile("(?<!\\w)" + Pattern.quote(said) + "(?!\\w)").matcher(text).find();
+    }
+    Set<String> words = Rewording.wordsOf(said);
+    return (!text.isBlank() && said.startsWith(text))
+        || Rewording.shared(Rewording.wordsOf(text), words) >= ALIKE * words.size();
+  }
+
+  private static Stream<String> questionsOf(Episode answer, OwnerState state) {
+    return state.episodes().turn(answer.scope(), answer.turnId()).stream()
+        .filter(one -> one.role() == Role.USER)
+        .map(Episode::text);
   }
 }

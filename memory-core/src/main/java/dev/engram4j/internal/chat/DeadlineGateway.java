@@ -272,6 +272,11 @@ public final class DeadlineGateway implements ChatGateway {
   }
 
   @Override
+  public String redact(String text) {
+    return recaller.redact(text);
+  }
+
+  @Override
   public int countTokens(String text) {
     return recaller.countTokens(text);
   }

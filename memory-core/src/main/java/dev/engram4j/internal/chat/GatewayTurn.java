@@ -89,10 +89,16 @@ final class GatewayTurn implements ChatTurn {
 
   @Override
   public synchronized void userSaid(String message, UserWords words, @Nullable String speaker) {
-    boolean isTask = recordsSteps && !words.text().equals(message);
-    userSaid(isTask ? message : words.text(), speaker);
-    if (isTask) {
-      query = query.text(Limits.clip(message));
+    boolean isFilled = !words.text().equals(message);
+    boolean isTask = isFilled && recordsSteps;
+    String text = message;
+    if (isFilled && !isTask) {
+      // The label that tells a secret may be in the template's fixed text.
+      text = Rewording.of(message, gateway.redact(message)).ofMessage(words.text());
+    }
+    userSaid(text, speaker);
+    if (isFilled) {
+      query = query.text(Limits.clip(text));
     }
     if (isTask || !words.areOwn()) {
       skipFacts();
@@ -109,7 +115,7 @@ final class GatewayTurn implements ChatTurn {
     Rewording change = Rewording.of(written, sent);
     if (change.changesAnything()) {
       speech.reword(change);
-      query = query.text(Limits.clip(change.ofPart(query.text())));
+      query = query.text(Limits.clip(change.ofMessage(query.text())));
     }
     return !change.leavesNothing();
   }
@@ -172,7 +178,8 @@ final class GatewayTurn implements ChatTurn {
     boolean matters = Scopes.isUnnamed(scope) || (!readsWindow && !recordsSteps);
     return followsHistory && matters && scope.conversation().isPresent()
         ? Optional.of(
-            new Continuity(source, readsWindow ? Optional.of(scope) : foreignWindow, sent))
+            new Continuity(
+                source, readsWindow ? Optional.of(scope) : foreignWindow, sent, gateway::redact))
         : Optional.empty();
   }
 

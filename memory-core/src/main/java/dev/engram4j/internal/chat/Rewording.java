@@ -52,7 +52,10 @@ public record Rewording(String written, String found, Set<String> maskedOut) {
   }
 
   /** Returns a part of the written message, such as a template's value, as it was sent. */
-  String ofPart(String part) {
+  private String ofPart(String part) {
+    if (!changesAnything()) {
+      return part;
+    }
     if (part.equals(written)) {
       return found;
     }
@@ -66,6 +69,20 @@ public record Rewording(String written, String found, Set<String> maskedOut) {
             && found.endsWith(rest)
             && start + rest.length() <= found.length();
     return isFramed ? found.substring(start, found.length() - rest.length()) : find(part, found);
+  }
+
+  /** Returns the user's words as they were sent, be they one part of the message or several. */
+  String ofMessage(String words) {
+    return written.contains(words) ? ofPart(words) : ofEachLine(words);
+  }
+
+  private String ofEachLine(String parts) {
+    return parts.lines().allMatch(found::contains)
+        ? parts
+        : parts
+            .lines()
+            .map(line -> found.contains(line) ? line : ofPart(line))
+            .collect(Collectors.joining("\n"));
   }
 
   /** Returns any text of the same turn without what was masked. */
@@ -124,11 +141,11 @@ public record Rewording(String written, String found, Set<String> maskedOut) {
     return found.substring(start, end < start ? found.length() : end + 1 + last.length());
   }
 
-  private static long shared(Set<String> words, Set<String> wanted) {
+  static long shared(Set<String> words, Set<String> wanted) {
     return words.stream().filter(wanted::contains).count();
   }
 
-  private static Set<String> wordsOf(String text) {
+  static Set<String> wordsOf(String text) {
     return WORD.matcher(text).results().map(MatchResult::group).collect(Collectors.toSet());
   }
 }

@@ -61,7 +61,7 @@ final class Speech {
 
   synchronized void reword(Rewording change) {
     rewordings.add(change);
-    messages.replaceAll(message -> message.text(Limits.clip(change.ofPart(message.text()))));
+    messages.replaceAll(message -> message.text(Limits.clip(change.ofMessage(message.text()))));
   }
 
   synchronized Optional<String> onlyMessage() {

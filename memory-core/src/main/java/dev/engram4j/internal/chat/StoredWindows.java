@@ -12,9 +12,13 @@ import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
 import java.util.List;
 import java.util.function.BiConsumer;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** The windows in owners' journals. */
 public final class StoredWindows implements Windows {
+  private static final Logger log = LoggerFactory.getLogger(StoredWindows.class);
+
   private final OwnerCache owners;
   private final ConversationEnds ends;
   private final ConversationDirectory directory;
@@ -60,6 +64,7 @@ public final class StoredWindows implements Windows {
   /** Starts a conversation anew if its history has broken off. The view must have caught up. */
   void follow(MemoryScope scope, Continuity history) {
     if (owners.of(scope).readCached(state -> history.isBroken(state, scope))) {
+      log.info("The history of {} lacks its last turn, so that conversation starts anew.", scope);
       ends.startAnew(scope, false);
     }
   }

@@ -94,6 +94,11 @@ final class TemporaryGateway implements ChatGateway {
   }
 
   @Override
+  public String redact(String text) {
+    return lasting.redact(text);
+  }
+
+  @Override
   public int countTokens(String text) {
     return lasting.countTokens(text);
   }

@@ -121,6 +121,10 @@ public final class Recaller {
     this.counter = counter;
   }
 
+  public String redact(String text) {
+    return redactor.apply(text);
+  }
+
   public int countTokens(String text) {
     return ranking.tokenCounter().applyAsInt(text);
   }
