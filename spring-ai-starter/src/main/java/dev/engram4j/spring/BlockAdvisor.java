@@ -39,7 +39,7 @@ final class BlockAdvisor implements CallAdvisor, StreamAdvisor {
     }
     ChatClientRequest sent = call.toModel(request);
     ChatClientResponse response = chain.nextCall(sent);
-    PromptSeal.put(response, sent, this, chain.getCallAdvisors());
+    PromptSeal.put(response, sent);
     call.modelReplied(true);
     return response;
   }
@@ -64,9 +64,7 @@ final class BlockAdvisor implements CallAdvisor, StreamAdvisor {
   }
 
   private Flux<ChatClientResponse> sealedStream(ChatClientRequest sent, StreamAdvisorChain chain) {
-    return chain
-        .nextStream(sent)
-        .doOnNext(chunk -> PromptSeal.put(chunk, sent, this, chain.getStreamAdvisors()));
+    return chain.nextStream(sent).doOnNext(chunk -> PromptSeal.put(chunk, sent));
   }
 
   @Override

@@ -11,9 +11,6 @@ import java.util.zip.CRC32;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClientRequest;
 import org.springframework.ai.chat.client.ChatClientResponse;
-import org.springframework.ai.chat.client.advisor.ChatModelCallAdvisor;
-import org.springframework.ai.chat.client.advisor.ChatModelStreamAdvisor;
-import org.springframework.ai.chat.client.advisor.api.Advisor;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.SystemMessage;
 import org.springframework.ai.chat.model.ChatResponse;
@@ -56,20 +53,14 @@ final class PromptSeal {
   /**
    * Seals the replies of a response or chunk that have such thinking, unless the model may have got
    * another prompt than this request's.
-   *
-   * @param sender the advisor that passed the request on, in this chain
    */
-  static void put(
-      ChatClientResponse response,
-      ChatClientRequest request,
-      Advisor sender,
-      List<? extends Advisor> chain) {
+  static void put(ChatClientResponse response, ChatClientRequest request) {
     ChatResponse chat = response.chatResponse();
     if (!NativeParts.EXIST || chat == null) {
       return;
     }
     for (Generation generation : chat.getResults()) {
-      if (Reasoning.isBoundToPrompt(generation.getOutput()) && isFinal(request, sender, chain)) {
+      if (Reasoning.isBoundToPrompt(generation.getOutput()) && isFinal(request)) {
         Prompt prompt = request.prompt();
         PromptSeal seal = new PromptSeal(prompt.getOptions(), prompt.getInstructions());
         prompt.getInstructions().forEach(seal::add);
@@ -109,17 +100,9 @@ final class PromptSeal {
   }
 
   /** Spring AI adds the format of an entity to the question after every advisor has run. */
-  private static boolean isFinal(
-      ChatClientRequest request, Advisor sender, List<? extends Advisor> chain) {
+  private static boolean isFinal(ChatClientRequest request) {
     return !new CallParams(request).asksForStructuredOutput()
-        && !hasUnseenParts(request.prompt().getOptions())
-        && chain.stream()
-            .filter(advisor -> advisor.getOrder() >= sender.getOrder())
-            .allMatch(
-                advisor ->
-                    advisor.getClass() == sender.getClass()
-                        || advisor instanceof ChatModelCallAdvisor
-                        || advisor instanceof ChatModelStreamAdvisor);
+        && !hasUnseenParts(request.prompt().getOptions());
   }
 
   private static boolean hasUnseenParts(@Nullable ChatOptions options) {

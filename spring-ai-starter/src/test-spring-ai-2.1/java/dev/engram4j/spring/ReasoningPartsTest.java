@@ -211,14 +211,16 @@ class ReasoningPartsTest extends AppTestBase {
 
   @ParameterizedTest
   @EnumSource
-  void thinkingThatFollowedALaterAdvisorsEditStaysWithinItsCall(Mode mode) {
+  void thinkingThatFollowedTheLastAdvisorsEditGoesBackWithThatEdit(Mode mode) {
     stub.willCallTool();
     mode.send(ask("Which room?").advisors(new LastWord()));
     assertThat(stub.lastRequest()).contains("signature-1");
 
     mode.send(ask("Thanks"));
 
-    assertThat(stub.lastRequest()).contains("Which room?").doesNotContain(THOUGHT);
+    assertThat(stub.lastRequest())
+        .contains("Rewritten", "signature-1")
+        .doesNotContain("Which room?");
   }
 
   @ParameterizedTest

@@ -97,7 +97,7 @@ class ClearingTest extends AppTestBase {
   @Test
   void aWindowThatWasEmptiedOutOfOurSightWithholdsWhatCameBefore() {
     App app = start();
-    ChatMemory own = MessageWindowChatMemory.builder().maxMessages(3).build();
+    ChatMemory own = MessageWindowChatMemory.builder().maxMessages(2).build();
     ChatClient client = client(app.builder(), own);
     say(client, null, ALLERGY);
     say(client, null, "Thanks.");

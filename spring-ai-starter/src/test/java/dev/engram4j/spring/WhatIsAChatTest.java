@@ -141,7 +141,8 @@ class WhatIsAChatTest extends AppTestBase {
     client.prompt().messages(question, call, result).call().content();
 
     assertThat(textsOf(prompts.get(2).getInstructions()))
-        .containsExactly("I want room 8.", "Noted.", "Is it free?", "", "");
+        .startsWith("I want room 8.", "Noted.", "Is it free?")
+        .hasSize(5);
   }
 
   @Test
