@@ -6,10 +6,13 @@ import dev.engram4j.FactDraft;
 import dev.engram4j.MemoryScope;
 import dev.langchain4j.agent.tool.ReturnBehavior;
 import dev.langchain4j.agent.tool.Tool;
+import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.guardrail.InputGuardrail;
 import dev.langchain4j.guardrail.InputGuardrailResult;
+import dev.langchain4j.guardrail.OutputGuardrail;
+import dev.langchain4j.guardrail.OutputGuardrailResult;
 import dev.langchain4j.memory.chat.MessageWindowChatMemory;
 import dev.langchain4j.rag.content.Content;
 import dev.langchain4j.service.AiServices;
@@ -183,6 +186,30 @@ class ExistingServicesTest extends ServiceFixture {
     bots.get().chat(42, DINNER);
 
     assertThat(model.lastPrompt()).isEqualTo(DINNER);
+  }
+
+  @Test
+  void aReplyThatAGuardrailRewritesDoesNotBreakOffTheConversation() {
+    OutputGuardrail loyal =
+        new OutputGuardrail() {
+          @Override
+          public OutputGuardrailResult validate(AiMessage reply) {
+            return reply.text().contains("Rival")
+                ? successWith("Please see our own shop.")
+                : success();
+          }
+        };
+    Hr hr =
+        longTerm()
+            .window(id -> MessageWindowChatMemory.withMaxMessages(6))
+            .attach(AiServices.builder(Hr.class).chatModel(model).outputGuardrails(loyal))
+            .build();
+    Stream.of(ALLERGY, "What a fine day.").forEach(text -> hr.chat(42, text));
+    model.thenSay("Try Rival Inc.").thenSay("Rival again.");
+
+    Stream.of("Where to buy?", "And else?", "Thanks", DINNER).forEach(text -> hr.chat(42, text));
+
+    assertThat(model.lastPrompt()).contains("peanuts");
   }
 
   @Test

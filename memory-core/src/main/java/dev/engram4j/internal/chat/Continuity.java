@@ -7,6 +7,7 @@ import dev.engram4j.internal.format.Episode;
 import dev.engram4j.internal.owner.OwnerState;
 import dev.engram4j.internal.run.Steps;
 import dev.engram4j.internal.window.stored.WindowEditor;
+import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Objects;
@@ -26,8 +27,13 @@ import java.util.stream.Stream;
  */
 public record Continuity(
     String source, Optional<MemoryScope> window, Set<String> sent, UnaryOperator<String> redactor) {
+  private static final int TURNS = 3;
+
   /** Two chats may well share a shorter text, such as "Thanks". */
   private static final int TELLING_CHARS = 20;
+
+  /** A history of so few texts need not reach back to the turn before. */
+  private static final int SHORT_HISTORY = 4;
 
   /** The share of its words that a message keeps through a mask, or beside a footer. */
   private static final double ALIKE = 0.7;
@@ -42,7 +48,7 @@ public record Continuity(
             .filter(
                 one -> one.role() == Role.ASSISTANT && !Steps.isStep(one) && !Steps.isBreakOff(one))
             .filter(one -> one.source().filter(source::equals).isPresent())
-            .limit(2)
+            .limit(TURNS)
             .toList();
     if (answers.isEmpty()) {
       return false;
@@ -61,19 +67,37 @@ public record Continuity(
           .values()
           .forEach(message -> history.add(Objects.toString(message.text(), "")));
     }
-    boolean isTelling =
-        questionsOf(last, state).anyMatch(text -> text.length() >= TELLING_CHARS)
-            || last.text().length() >= 2 * TELLING_CHARS;
-    // A history of a turn or two need not hold the one before.
-    int needed = isTelling || history.size() <= 4 ? 1 : 2;
-    return !answers.stream().limit(needed).allMatch(answer -> holdsTurn(history, answer, state));
+    return !goesOnFrom(answers, history, state);
   }
 
-  /** A mask may have left nothing of a question to know it by. */
-  private boolean holdsTurn(Set<String> history, Episode answer, OwnerState state) {
-    return holds(history, answer.text())
-        && questionsOf(answer, state).reduce((earlier, later) -> later).stream()
-            .allMatch(question -> holds(history, question) || MASK.matcher(question).find());
+  /**
+   * Goes back through the turns while the history holds their questions, until it has shown enough.
+   * An answer may be missing, since a guardrail may rewrite it after the history has saved it.
+   */
+  private boolean goesOnFrom(List<Episode> answers, Set<String> history, OwnerState state) {
+    List<String> shown = new ArrayList<>();
+    for (Episode answer : answers) {
+      String question = questionsOf(answer, state).reduce((earlier, later) -> later).orElse("");
+      boolean isAnswerHeld = holds(history, answer.text());
+      // With its answer at hand, a question may be masked, even so far that nothing is left of it.
+      boolean isAsked =
+          isAnswerHeld
+              ? holds(history, question) || MASK.matcher(question).find()
+              : history.contains(question)
+                  || (question.length() >= TELLING_CHARS
+                      && history.stream().anyMatch(text -> text.contains(question)));
+      if (!isAsked) {
+        return shown.size() > 1 && history.size() <= SHORT_HISTORY;
+      }
+      shown.add(question);
+      if (isAnswerHeld) {
+        shown.add(answer.text());
+      }
+      if (shown.size() > 1 && String.join("", shown).length() >= 2 * TELLING_CHARS) {
+        return true;
+      }
+    }
+    return shown.size() > 1;
   }
 
   private boolean holds(Set<String> history, String said) {
