@@ -225,7 +225,12 @@ final class Invocation {
         .ifPresent(
             open ->
                 turns.begin(
-                    open, window != null, window == null ? Messages.texts(request) : Set.of()));
+                    open,
+                    window != null,
+                    window == null
+                        ? Messages.texts(
+                            request.subList(0, Math.max(0, Messages.lastQuestionIndex(request))))
+                        : Set.of()));
     turn.filter(ChatTurn::hasSteps).ifPresent(ChatTurn::saveSteps);
     // From the second request on, our own window has fitted its messages already.
     List<ChatMessage> fitted = briefed && window != null ? request : fit(request);

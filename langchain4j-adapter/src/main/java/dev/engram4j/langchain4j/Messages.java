@@ -8,7 +8,7 @@ import dev.langchain4j.data.message.Content;
 import dev.langchain4j.data.message.TextContent;
 import dev.langchain4j.data.message.UserMessage;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -29,9 +29,9 @@ final class Messages {
         .collect(Collectors.joining("\n"));
   }
 
-  /** Returns what users and the model said, so that the block need not repeat it. */
+  /** Returns what users and the model said, in order, so that the block need not repeat it. */
   static Set<String> texts(List<ChatMessage> messages) {
-    Set<String> texts = new HashSet<>();
+    Set<String> texts = new LinkedHashSet<>();
     for (ChatMessage message : messages) {
       if (message instanceof UserMessage user) {
         texts.add(Blocks.ownWords(text(user)));

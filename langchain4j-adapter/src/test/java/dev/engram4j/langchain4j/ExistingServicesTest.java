@@ -13,7 +13,11 @@ import dev.langchain4j.guardrail.InputGuardrail;
 import dev.langchain4j.guardrail.InputGuardrailResult;
 import dev.langchain4j.guardrail.OutputGuardrail;
 import dev.langchain4j.guardrail.OutputGuardrailResult;
+import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.memory.chat.MessageWindowChatMemory;
+import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.request.ChatRequest;
+import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.rag.content.Content;
 import dev.langchain4j.service.AiServices;
 import dev.langchain4j.service.MemoryId;
@@ -210,6 +214,34 @@ class ExistingServicesTest extends ServiceFixture {
     Stream.of("Where to buy?", "And else?", "Thanks", DINNER).forEach(text -> hr.chat(42, text));
 
     assertThat(model.lastPrompt()).contains("peanuts");
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2})
+  void anAnswerThatIsTakenBackToRegenerateItDoesNotComeBack(int trimmed) {
+    ChatMemory own = MessageWindowChatMemory.withMaxMessages(10);
+    List<String> prompts = new ArrayList<>();
+    ChatModel lenient =
+        new ChatModel() {
+          @Override
+          public ChatResponse doChat(ChatRequest request) {
+            prompts.add(Prompts.text(request.messages()));
+            String reply = prompts.size() == 2 ? "How about Marzipan for your tortoise?" : "Noted.";
+            return ChatResponse.builder().aiMessage(AiMessage.from(reply)).build();
+          }
+        };
+    Hr hr =
+        longTerm()
+            .window(id -> own)
+            .attach(AiServices.builder(Hr.class).chatModel(lenient))
+            .build();
+    String question = "Suggest a name for my tortoise.";
+    Stream.of("What a fine day.", question).forEach(text -> hr.chat(42, text));
+
+    own.set(own.messages().subList(0, 4 - trimmed));
+
+    hr.chat(42, question);
+    assertThat(prompts.get(2)).contains("What a fine day.").doesNotContain("Marzipan");
   }
 
   @Test

@@ -9,6 +9,7 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -64,12 +65,12 @@ record Transcript(
         .toList();
   }
 
-  /** Returns the texts of the messages before the user's last. */
+  /** Returns the texts of the messages before the user's last, in order. */
   static Set<String> historyTexts(List<Message> messages) {
     return messages.stream()
         .limit(Math.max(0, lastUserMessage(messages)))
         .map(Transcript::textOf)
-        .collect(Collectors.toSet());
+        .collect(Collectors.toCollection(LinkedHashSet::new));
   }
 
   /** Returns the text of a prompt's last user's message, after any that come just before it. */

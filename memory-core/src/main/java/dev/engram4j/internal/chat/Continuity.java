@@ -7,8 +7,9 @@ import dev.engram4j.internal.format.Episode;
 import dev.engram4j.internal.owner.OwnerState;
 import dev.engram4j.internal.run.Steps;
 import dev.engram4j.internal.window.stored.WindowEditor;
+import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
-import java.util.HashSet;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
@@ -23,7 +24,7 @@ import java.util.stream.Stream;
  *
  * @param source the adapter whose turns count
  * @param window a stored window that holds the history, if one does
- * @param sent the texts of the history that come from elsewhere
+ * @param sent the texts of the history that come from elsewhere, oldest first
  */
 public record Continuity(
     String source, Optional<MemoryScope> window, Set<String> sent, UnaryOperator<String> redactor) {
@@ -33,7 +34,7 @@ public record Continuity(
   private static final int TELLING_CHARS = 20;
 
   /** A history of so few texts need not reach back to the turn before. */
-  private static final int SHORT_HISTORY = 4;
+  private static final int SHORT_HISTORY = 2;
 
   /** The share of its words that a message keeps through a mask, or beside a footer. */
   private static final double ALIKE = 0.7;
@@ -54,7 +55,7 @@ public record Continuity(
       return false;
     }
     Episode last = answers.get(0);
-    Set<String> history = new HashSet<>(sent);
+    Set<String> history = new LinkedHashSet<>(sent);
     if (window.isPresent()) {
       WindowEditor stored = new WindowEditor(state, window.get());
       // An erasure takes turns out of a stored window, and those before may have left it already.
@@ -62,10 +63,12 @@ public record Continuity(
           || state.erasures().lastTime().isAfter(last.time())) {
         return false;
       }
-      stored
-          .messages()
-          .values()
-          .forEach(message -> history.add(Objects.toString(message.text(), "")));
+      List<WindowMessage> held = new ArrayList<>(stored.messages().values());
+      // A memory advisor has saved this turn's question already.
+      if (!held.isEmpty() && held.get(held.size() - 1).type() == WindowMessage.Type.USER) {
+        held.remove(held.size() - 1);
+      }
+      held.forEach(message -> history.add(Objects.toString(message.text(), "")));
     }
     return !goesOnFrom(answers, history, state);
   }
@@ -86,6 +89,9 @@ public record Continuity(
               : history.contains(question)
                   || (question.length() >= TELLING_CHARS
                       && history.stream().anyMatch(text -> text.contains(question)));
+      if (!isAnswerHeld && shown.isEmpty() && endsIn(history, question)) {
+        return false; // The answer was taken back, and nothing stands in its place.
+      }
       if (!isAsked) {
         return shown.size() > 1 && history.size() <= SHORT_HISTORY;
       }
@@ -98,6 +104,16 @@ public record Continuity(
       }
     }
     return shown.size() > 1;
+  }
+
+  private static boolean endsIn(Set<String> history, String question) {
+    return history.stream()
+        .reduce((earlier, later) -> later)
+        .filter(
+            last ->
+                last.equals(question)
+                    || (question.length() >= TELLING_CHARS && last.contains(question)))
+        .isPresent();
   }
 
   private boolean holds(Set<String> history, String said) {
