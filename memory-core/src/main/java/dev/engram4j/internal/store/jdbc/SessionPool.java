@@ -20,6 +20,7 @@ import org.slf4j.LoggerFactory;
 /** A few connections of our own, opened on demand and lent in order of arrival. */
 final class SessionPool implements SessionSource {
   private static final Logger log = LoggerFactory.getLogger(SessionPool.class);
+  private static final Duration GRACE = Duration.ofMillis(500);
 
   /** Opens a connection. */
   @FunctionalInterface
@@ -30,6 +31,7 @@ final class SessionPool implements SessionSource {
   private record IdleSession(Session session, long since) {}
 
   private final Connector connector;
+  private final int size;
   private final Semaphore permits;
   private final @Nullable Duration maxIdle;
 
@@ -47,6 +49,7 @@ final class SessionPool implements SessionSource {
   /** Makes a pool that closes a connection once it has been unused for {@code maxIdle}. */
   SessionPool(Connector connector, int size, @Nullable Duration maxIdle) {
     this.connector = connector;
+    this.size = size;
     this.permits = new Semaphore(size, true);
     this.maxIdle = maxIdle;
   }
@@ -68,10 +71,10 @@ final class SessionPool implements SessionSource {
       if (session != null) {
         discard(session);
       }
-      permits.release();
       if (closed) {
         discardIdle();
       }
+      permits.release();
     }
   }
 
@@ -82,9 +85,17 @@ final class SessionPool implements SessionSource {
     }
   }
 
+  /** Waits a moment for the sessions that are lent: SQLite's file is whole once the last closes. */
   @Override
   public void close() {
     closed = true;
+    try {
+      if (permits.tryAcquire(size, GRACE.toNanos(), NANOSECONDS)) {
+        permits.release(size);
+      }
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
     discardIdle();
   }
 
