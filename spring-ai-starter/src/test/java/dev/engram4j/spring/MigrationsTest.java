@@ -109,6 +109,8 @@ class MigrationsTest {
                 "spring.ai.model.embedding=none",
                 "spring.ai.model.image=none",
                 "spring.ai.model.moderation=none",
+                "spring.ai.model.decision=none",
+                "spring.ai.openai.api-key=none",
                 "spring.ai.model.audio.speech=none",
                 "spring.ai.model.audio.transcription=none",
                 "engram4j.embedder=none")
