@@ -307,9 +307,7 @@ public final class LongTermMemory {
    *     be the same after a restart
    */
   public Optional<MemoryScope> scopeOf(Object memoryId) {
-    return scopes
-        .scopeOf(requireNonNull(memoryId, "memoryId"))
-        .filter(scope -> !ScopeRules.isMadeUp(scope));
+    return scopes.lastingScopeOf(requireNonNull(memoryId, "memoryId"));
   }
 
   /** Like {@link #scopeOf(Object)}, within one service. The result can serve as a memory id. */

@@ -55,13 +55,7 @@ public final class QuarkusMemory implements ChatMemoryProvider, RetrievalAugment
   @Override
   public ChatMemory get(Object memoryId) {
     // A made-up id lasts no longer than its request or connection, and nor does this window.
-    return MemoryIds.isMadeUp(memoryId)
-            && turns
-                .store()
-                .scopes()
-                .scopeOf(memoryId)
-                .filter(scope -> !ScopeRules.isMadeUp(scope))
-                .isEmpty()
+    return MemoryIds.isMadeUp(memoryId) && turns.store().scopes().lastingScopeOf(memoryId).isEmpty()
         ? MessageWindowChatMemory.builder().id(memoryId).maxMessages(turns.maxMessages()).build()
         : new QuarkusWindow(memoryId, turns);
   }

@@ -72,11 +72,7 @@ final class QuarkusTurns {
       InvocationContext context, UserMessage question, List<ChatMessage> history) {
     Object memoryId = context.chatMemoryId();
     Optional<MemoryScope> scope =
-        store
-            .scopes()
-            .inService(context.interfaceName())
-            .scopeOf(memoryId)
-            .filter(found -> !ScopeRules.isMadeUp(found));
+        store.scopes().inService(context.interfaceName()).lastingScopeOf(memoryId);
     // A stream that was cancelled in a tool round can leave its messages to the next call.
     byQuestion
         .getAllPresent(history)

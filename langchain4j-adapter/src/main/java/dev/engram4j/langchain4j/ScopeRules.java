@@ -57,6 +57,11 @@ record ScopeRules(
     return agent == null ? scope : scope.map(found -> found.agent(agent));
   }
 
+  /** Like {@link #scopeOf}, unless that scope is {@linkplain #isMadeUp made up}. */
+  Optional<MemoryScope> lastingScopeOf(Object memoryId) {
+    return scopeOf(memoryId).filter(scope -> !isMadeUp(scope));
+  }
+
   /** Like {@link #scopeOf}, but always with a conversation, which a stored window needs. */
   Optional<MemoryScope> conversationOf(@Nullable Object memoryId) {
     return scopeOf(memoryId).map(ScopeRules::withConversation);

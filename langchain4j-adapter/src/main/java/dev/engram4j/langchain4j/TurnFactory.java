@@ -45,8 +45,7 @@ record TurnFactory(
 
   ChatTurn open(
       MemoryScope scope, String id, String words, @Nullable String speaker, WindowLimit limit) {
-    Query query = adjust(scope, Query.of(ChatText.head(words)));
-    ChatTurn turn = chatOf(scope).openTurn(scope, id, SOURCE, query, limit);
+    ChatTurn turn = openFor(words, scope, id, limit);
     turn.userSaid(words, speaker);
     return turn;
   }
@@ -60,8 +59,7 @@ record TurnFactory(
       WindowLimit limit) {
     String message = Messages.text(asked);
     UserWords words = method.map(called -> called.wordsIn(message)).orElse(UserWords.of(message));
-    Query query = adjust(scope, Query.of(ChatText.head(words.text())));
-    ChatTurn turn = chatOf(scope).openTurn(scope, id, SOURCE, query, limit);
+    ChatTurn turn = openFor(words.text(), scope, id, limit);
     turn.userSaid(message, words, asked.name());
     if (method.filter(ServiceMethod::returnsData).isPresent()) {
       turn.answersWithData();
@@ -70,6 +68,11 @@ record TurnFactory(
       turn.listById();
     }
     return turn;
+  }
+
+  private ChatTurn openFor(String words, MemoryScope scope, String id, WindowLimit limit) {
+    Query query = adjust(scope, Query.of(ChatText.head(words)));
+    return chatOf(scope).openTurn(scope, id, SOURCE, query, limit);
   }
 
   /** Begins a turn, tells the application what was recalled, and returns the stored window. */

@@ -47,20 +47,18 @@ final class BlockAdvisor implements CallAdvisor, StreamAdvisor {
   @Override
   public Flux<ChatClientResponse> adviseStream(
       ChatClientRequest request, StreamAdvisorChain chain) {
-    var later =
-        AdvisedCall.of(request)
-            .flatMap(call -> Chains.endingIn(LAST, this, chain.getStreamAdvisors(), chain));
+    AdvisedCall call = AdvisedCall.of(request).orElse(null);
+    if (call == null) {
+      return chain.nextStream(request);
+    }
+    var later = Chains.endingIn(LAST, this, chain.getStreamAdvisors(), chain);
     if (later.isPresent()) {
       return later.get().nextStream(request);
     }
-    return AdvisedCall.of(request)
-        .map(
-            call ->
-                Blocking.get(() -> call.toModel(request))
-                    .flatMapMany(sent -> sealedStream(sent, chain))
-                    .doOnNext(chunk -> call.modelReplied(true))
-                    .doOnError(error -> call.modelReplied(false)))
-        .orElseGet(() -> chain.nextStream(request));
+    return Blocking.get(() -> call.toModel(request))
+        .flatMapMany(sent -> sealedStream(sent, chain))
+        .doOnNext(chunk -> call.modelReplied(true))
+        .doOnError(error -> call.modelReplied(false));
   }
 
   private Flux<ChatClientResponse> sealedStream(ChatClientRequest sent, StreamAdvisorChain chain) {

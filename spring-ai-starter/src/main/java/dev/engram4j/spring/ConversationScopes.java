@@ -46,12 +46,13 @@ record ConversationScopes(
       return ofNoId(id);
     }
     List<MemoryScope> reached = reach(placesOf(id), id, login);
-    if (ownersOf(reached) > 1) {
+    boolean isAmbiguous = ownersOf(reached) > 1;
+    if (isAmbiguous) {
       log.warn(
           "Several owners have a conversation of one id, and nobody is signed in. Use the methods of EngramChatMemory that take a scope.");
     }
     return reached.stream()
-        .filter(place -> ownersOf(reached) == 1 && !chat.windows().read(place).isEmpty())
+        .filter(place -> !isAmbiguous && !chat.windows().read(place).isEmpty())
         .findFirst()
         .or(() -> login.ownerOf(id, usersFromSecurity, null))
         .or(() -> Optional.of(Identity.unnamed(null, id)));

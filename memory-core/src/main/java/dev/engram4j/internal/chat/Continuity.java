@@ -16,7 +16,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
-import java.util.stream.Stream;
 
 /**
  * Tells whether a history goes on from the last turn that memory has of its conversation. If not,
@@ -80,15 +79,13 @@ public record Continuity(
   private boolean goesOnFrom(List<Episode> answers, Set<String> history, OwnerState state) {
     List<String> shown = new ArrayList<>();
     for (Episode answer : answers) {
-      String question = questionsOf(answer, state).reduce((earlier, later) -> later).orElse("");
+      String question = questionOf(answer, state);
       boolean isAnswerHeld = holds(history, answer.text());
       // With its answer at hand, a question may be masked, even so far that nothing is left of it.
       boolean isAsked =
           isAnswerHeld
               ? holds(history, question) || MASK.matcher(question).find()
-              : history.contains(question)
-                  || (question.length() >= TELLING_CHARS
-                      && history.stream().anyMatch(text -> text.contains(question)));
+              : history.stream().anyMatch(text -> quotes(text, question));
       if (!isAnswerHeld && shown.isEmpty() && endsIn(history, question)) {
         return false; // The answer was taken back, and nothing stands in its place.
       }
@@ -109,11 +106,12 @@ public record Continuity(
   private static boolean endsIn(Set<String> history, String question) {
     return history.stream()
         .reduce((earlier, later) -> later)
-        .filter(
-            last ->
-                last.equals(question)
-                    || (question.length() >= TELLING_CHARS && last.contains(question)))
+        .filter(last -> quotes(last, question))
         .isPresent();
+  }
+
+  private static boolean quotes(String text, String question) {
+    return text.equals(question) || (question.length() >= TELLING_CHARS && text.contains(question));
   }
 
   private boolean holds(Set<String> history, String said) {
@@ -133,9 +131,11 @@ public record Continuity(
         || Rewording.shared(Rewording.wordsOf(text), words) >= ALIKE * words.size();
   }
 
-  private static Stream<String> questionsOf(Episode answer, OwnerState state) {
+  private static String questionOf(Episode answer, OwnerState state) {
     return state.episodes().turn(answer.scope(), answer.turnId()).stream()
         .filter(one -> one.role() == Role.USER)
-        .map(Episode::text);
+        .map(Episode::text)
+        .reduce((earlier, later) -> later)
+        .orElse("");
   }
 }
