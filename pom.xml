@@ -19,18 +19,20 @@
   </licenses>
 
   <modules>
-    <module>bom</module>
+    <module>extensions/bom</module>
     <module>memory-core</module>
-    <module>store-test-kit</module>
-    <module>memory-redis</module>
-    <module>memory-minilm</module>
+    <module>verification/test-support</module>
+    <module>extensions/store-test-kit</module>
+    <module>extensions/redis</module>
+    <module>extensions/minilm</module>
+    <module>verification/integration-tests</module>
     <module>langchain4j-adapter</module>
-    <module>quarkus-starter</module>
-    <module>spring-boot</module>
+    <module>extensions/quarkus</module>
+    <module>extensions/spring-boot</module>
     <module>spring-ai-starter</module>
-    <module>langchain4j-spring-boot-starter</module>
+    <module>extensions/langchain4j-spring-boot</module>
     <module>memory-cli</module>
-    <module>benchmarks</module>
+    <module>verification/benchmarks</module>
     <module>samples/langchain4j-agent</module>
     <module>samples/spring-chatbot</module>
   </modules>
@@ -41,6 +43,7 @@
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
 
     <caffeine.version>3.3.1</caffeine.version>
+    <hikari.version>7.1.0</hikari.version>
     <jackson2.version>2.21.9</jackson2.version>
     <jedis.version>8.0.2</jedis.version>
     <langchain4j.version>1.24.0</langchain4j.version>
@@ -60,6 +63,7 @@
     <junit.version>5.14.5</junit.version>
 
     <errorprone.version>2.42.0</errorprone.version>
+    <nullaway.level>ERROR</nullaway.level>
     <nullaway.version>0.14.4</nullaway.version>
     <errorprone.flags>-Xplugin:ErrorProne -XepExcludedPaths:.*/target/.*</errorprone.flags>
   </properties>
@@ -154,23 +158,10 @@
           <artifactId>maven-enforcer-plugin</artifactId>
           <version>3.7.0</version>
         </plugin>
-        <!-- A module that lists this plugin gets the providers' stubs among its tests. -->
         <plugin>
           <groupId>org.codehaus.mojo</groupId>
           <artifactId>build-helper-maven-plugin</artifactId>
           <version>3.6.2</version>
-          <executions>
-            <execution>
-              <goals>
-                <goal>add-test-source</goal>
-              </goals>
-              <configuration>
-                <sources>
-                  <source>../provider-stubs/java</source>
-                </sources>
-              </configuration>
-            </execution>
-          </executions>
         </plugin>
         <plugin>
           <groupId>com.diffplug.spotless</groupId>
@@ -181,9 +172,8 @@
               <!-- The last two take in the projects that have no parent of ours. -->
               <includes>
                 <include>src/*/java/**/*.java</include>
-                <include>provider-stubs/java/**/*.java</include>
                 <include>samples/*/src/**/*.java</include>
-                <include>.ci/*/src/**/*.java</include>
+                <include>verification/applications/*/src/**/*.java</include>
               </includes>
               <googleJavaFormat>
                 <version>1.28.0</version>
@@ -243,7 +233,7 @@
                 <id>default-compile</id>
                 <configuration>
                   <compilerArgs combine.children="append">
-                    <arg>${errorprone.flags} -Xep:NullAway:ERROR -XepOpt:NullAway:AnnotatedPackages=dev.engram4j</arg>
+                    <arg>${errorprone.flags} -Xep:NullAway:${nullaway.level} -XepOpt:NullAway:AnnotatedPackages=dev.engram4j</arg>
                   </compilerArgs>
                 </configuration>
               </execution>

@@ -102,9 +102,8 @@
     </dependency>
     <dependency>
       <groupId>dev.engram4j</groupId>
-      <artifactId>engram4j-memory-core</artifactId>
+      <artifactId>engram4j-test-support</artifactId>
       <version>${project.version}</version>
-      <type>test-jar</type>
       <scope>test</scope>
     </dependency>
     <dependency>

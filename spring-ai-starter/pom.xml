@@ -239,6 +239,12 @@
       <version>4.33.0</version>
       <scope>test</scope>
     </dependency>
+    <dependency>
+      <groupId>dev.engram4j</groupId>
+      <artifactId>engram4j-test-support</artifactId>
+      <version>${project.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
 
   <build>

@@ -1,7 +1,7 @@
 package dev.engram4j;
 
 import dev.engram4j.admin.Admin;
-import dev.engram4j.internal.check.Limits;
+import dev.engram4j.internal.support.Limits;
 import dev.engram4j.spi.chat.Chat;
 import java.io.IOException;
 import java.io.InputStream;

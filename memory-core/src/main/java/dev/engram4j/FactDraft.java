@@ -2,7 +2,7 @@ package dev.engram4j;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.engram4j.internal.check.Limits;
+import dev.engram4j.internal.support.Limits;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

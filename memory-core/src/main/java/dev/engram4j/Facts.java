@@ -1,6 +1,6 @@
 package dev.engram4j;
 
-import dev.engram4j.internal.check.Limits;
+import dev.engram4j.internal.support.Limits;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;

@@ -2,8 +2,8 @@ package dev.engram4j;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.engram4j.internal.check.Limits;
-import dev.engram4j.internal.check.Quoting;
+import dev.engram4j.internal.support.Limits;
+import dev.engram4j.internal.support.Quoting;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.Optional;

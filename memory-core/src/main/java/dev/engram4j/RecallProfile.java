@@ -2,8 +2,8 @@ package dev.engram4j;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.engram4j.internal.check.Limits;
-import dev.engram4j.internal.run.FailedResults;
+import dev.engram4j.internal.agent.FailedResults;
+import dev.engram4j.internal.support.Limits;
 import java.time.Duration;
 import java.util.function.Consumer;
 import java.util.function.Predicate;

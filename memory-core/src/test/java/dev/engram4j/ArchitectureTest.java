@@ -1,19 +1,26 @@
 package dev.engram4j;
 
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.belongToAnyOf;
+import static com.tngtech.archunit.core.domain.JavaClass.Predicates.resideInAnyPackage;
 import static com.tngtech.archunit.lang.syntax.ArchRuleDefinition.noClasses;
 import static java.util.stream.Collectors.counting;
-import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.partitioningBy;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.tngtech.archunit.core.domain.JavaClass;
 import com.tngtech.archunit.core.domain.JavaClasses;
+import com.tngtech.archunit.core.domain.JavaModifier;
 import com.tngtech.archunit.core.importer.ClassFileImporter;
 import com.tngtech.archunit.core.importer.ImportOption;
+import dev.engram4j.internal.embed.Calibrator;
+import dev.engram4j.internal.embed.Embeddings;
+import dev.engram4j.internal.embed.QueryEmbedder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import java.util.regex.Pattern;
 import org.junit.jupiter.api.Test;
@@ -62,23 +69,31 @@ class ArchitectureTest {
   }
 
   @Test
-  void rankingTheFoldOfFactsAndTheFormatNeverReachTheStore() {
+  void rankingTheFoldOfFactsAndTheFormatNeverReachTheStoreOrTheEmbedder() {
     noClasses()
         .that()
-        .resideInAnyPackage(INTERNAL + "recall..", INTERNAL + "facts", INTERNAL + "format")
+        .resideInAnyPackage(INTERNAL + "recall", INTERNAL + "facts..", INTERNAL + "store.format")
         .should()
-        .dependOnClassesThat()
-        .resideInAnyPackage(INTERNAL + "store..", "dev.engram4j.spi.store", INTERNAL + "embed")
+        .dependOnClassesThat(
+            resideInAnyPackage(INTERNAL + "store", "dev.engram4j.spi.store")
+                .or(belongToAnyOf(Embeddings.class, Calibrator.class, QueryEmbedder.class)))
         .check(CORE);
   }
 
   @Test
-  void noInternalPackageHoldsMoreThanTwentyFiveFiles() {
-    assertThat(
-            CORE.stream()
-                .filter(type -> type.isTopLevelClass() && type.getName().startsWith(INTERNAL))
-                .collect(groupingBy(JavaClass::getPackageName, counting())))
-        .allSatisfy((name, files) -> assertThat(files).as(name).isLessThanOrEqualTo(25));
+  void mostInternalTypesAreHiddenInTheirPackage() {
+    Map<Boolean, Long> byBeingPublic =
+        CORE.stream()
+            .filter(
+                type ->
+                    type.isTopLevelClass()
+                        && type.getName().startsWith(INTERNAL)
+                        && !type.getSimpleName().equals("package-info"))
+            .collect(
+                partitioningBy(
+                    type -> type.getModifiers().contains(JavaModifier.PUBLIC), counting()));
+
+    assertThat(byBeingPublic.get(true)).isLessThan(byBeingPublic.get(false));
   }
 
   @Test

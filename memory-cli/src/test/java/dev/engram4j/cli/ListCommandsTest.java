@@ -7,7 +7,7 @@ import dev.engram4j.Engram;
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.store.TestStore;
+import dev.engram4j.testing.TestStore;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Instant;

@@ -3,10 +3,10 @@ package dev.engram4j.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
-import dev.engram4j.internal.store.TestStore;
 import dev.engram4j.minilm.MiniLmEmbedder;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.Embedding;
+import dev.engram4j.testing.TestStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;

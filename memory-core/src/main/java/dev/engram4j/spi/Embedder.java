@@ -2,9 +2,9 @@ package dev.engram4j.spi;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.engram4j.internal.check.Limits;
 import dev.engram4j.internal.embed.FittedBatches;
 import dev.engram4j.internal.embed.PassageEmbedder;
+import dev.engram4j.internal.support.Limits;
 import java.util.List;
 import java.util.function.Function;
 

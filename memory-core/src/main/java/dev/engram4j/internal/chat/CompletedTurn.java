@@ -2,7 +2,7 @@ package dev.engram4j.internal.chat;
 
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.owner.Since;
+import dev.engram4j.internal.journal.Since;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.List;
 import java.util.Optional;

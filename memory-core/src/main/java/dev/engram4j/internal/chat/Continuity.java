@@ -2,11 +2,11 @@ package dev.engram4j.internal.chat;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
-import dev.engram4j.internal.check.SortedMaps;
-import dev.engram4j.internal.format.Episode;
-import dev.engram4j.internal.owner.OwnerState;
-import dev.engram4j.internal.run.Steps;
-import dev.engram4j.internal.window.stored.WindowEditor;
+import dev.engram4j.internal.agent.Steps;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.journal.WindowEditor;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;
@@ -25,7 +25,7 @@ import java.util.regex.Pattern;
  * @param window a stored window that holds the history, if one does
  * @param sent the texts of the history that come from elsewhere, oldest first
  */
-public record Continuity(
+record Continuity(
     String source, Optional<MemoryScope> window, Set<String> sent, UnaryOperator<String> redactor) {
   private static final int TURNS = 3;
 

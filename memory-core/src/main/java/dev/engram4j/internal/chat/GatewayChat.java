@@ -4,7 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
-import dev.engram4j.internal.check.Limits;
+import dev.engram4j.internal.support.Limits;
 import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.MessageShape;

@@ -4,9 +4,6 @@ import static dev.engram4j.spi.chat.WindowMessage.Type.SYSTEM;
 import static dev.engram4j.spi.chat.WindowMessage.Type.USER;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
-import dev.engram4j.internal.chat.tools.MemoryTools;
-import dev.engram4j.internal.window.Compaction;
-import dev.engram4j.internal.window.PromptMessage;
 import dev.engram4j.spi.chat.MessageShape;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;

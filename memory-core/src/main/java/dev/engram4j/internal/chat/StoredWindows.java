@@ -1,13 +1,13 @@
 package dev.engram4j.internal.chat;
 
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.check.Scopes;
-import dev.engram4j.internal.owner.CommitBuilder;
-import dev.engram4j.internal.owner.OwnerCache;
-import dev.engram4j.internal.owner.OwnerJournal;
-import dev.engram4j.internal.owner.OwnerState;
-import dev.engram4j.internal.record.ConversationEnds;
-import dev.engram4j.internal.window.stored.WindowEditor;
+import dev.engram4j.internal.journal.CommitBuilder;
+import dev.engram4j.internal.journal.OwnerCache;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.journal.WindowEditor;
+import dev.engram4j.internal.memory.ConversationEnds;
+import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
 import java.util.List;

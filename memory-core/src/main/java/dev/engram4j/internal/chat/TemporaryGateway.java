@@ -5,7 +5,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Turn;
-import dev.engram4j.internal.owner.Since;
+import dev.engram4j.internal.journal.Since;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
 import java.util.List;

@@ -3,7 +3,7 @@ package dev.engram4j.internal.chat;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.check.Scopes;
+import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
 import dev.engram4j.spi.chat.Windows;

@@ -2,11 +2,10 @@ package dev.engram4j.internal.chat;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
-import dev.engram4j.internal.check.Scopes;
-import dev.engram4j.internal.forget.ForgetRequest;
-import dev.engram4j.internal.format.WindowChange.Slot;
-import dev.engram4j.internal.recall.query.Focus;
-import dev.engram4j.internal.window.SentMessage;
+import dev.engram4j.internal.erase.ForgetRequest;
+import dev.engram4j.internal.recall.Focus;
+import dev.engram4j.internal.store.format.WindowChange.Slot;
+import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
 import java.time.Instant;

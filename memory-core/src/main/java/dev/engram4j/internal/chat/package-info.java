@@ -1,4 +1,7 @@
-/** One chat turn under its deadline, for the adapters. */
+/**
+ * One turn for every adapter: its deadline, window and digest, the queue of turns to store, and the
+ * tools that a model can call.
+ */
 @NullMarked
 package dev.engram4j.internal.chat;
 

@@ -4,11 +4,9 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.EngramException;
-import dev.engram4j.internal.calibration.Calibration;
-import dev.engram4j.internal.check.Quoting;
-import dev.engram4j.internal.format.Names;
-import dev.engram4j.internal.store.Batches;
-import dev.engram4j.internal.vector.Vectors;
+import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.support.Batches;
+import dev.engram4j.internal.support.Quoting;
 import dev.engram4j.spi.store.Store;
 import java.io.UncheckedIOException;
 import java.time.Duration;

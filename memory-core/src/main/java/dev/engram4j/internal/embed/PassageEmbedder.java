@@ -1,7 +1,7 @@
 package dev.engram4j.internal.embed;
 
 import dev.engram4j.EngramException;
-import dev.engram4j.internal.check.Clip;
+import dev.engram4j.internal.support.Clip;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.Embedding;
 import dev.engram4j.spi.Embedding.Span;

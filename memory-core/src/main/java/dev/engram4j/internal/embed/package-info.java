@@ -1,4 +1,4 @@
-/** Calls the embedder, and supplies its calibration. */
+/** Calling the embedder, its vectors in compact form, and classifying a text by its vector. */
 @NullMarked
 package dev.engram4j.internal.embed;
 

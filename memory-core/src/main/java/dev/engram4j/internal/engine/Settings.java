@@ -2,9 +2,9 @@ package dev.engram4j.internal.engine;
 
 import dev.engram4j.internal.chat.DeadlineGateway;
 import dev.engram4j.internal.facts.KeyRules;
-import dev.engram4j.internal.record.Capture;
-import dev.engram4j.internal.report.Listeners;
-import dev.engram4j.internal.search.Recaller;
+import dev.engram4j.internal.memory.Capture;
+import dev.engram4j.internal.memory.Recaller;
+import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.FactExtractor;
 import dev.engram4j.spi.KeyProvider;

@@ -1,4 +1,4 @@
-/** Wires the other packages together. Only the builder imports it. */
+/** Wiring only. In core, only the builder imports it. */
 @NullMarked
 package dev.engram4j.internal.engine;
 

@@ -5,7 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.engram4j.internal.facts.FactHistory;
 import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.facts.FactLedger;
-import dev.engram4j.internal.format.FactChange;
+import dev.engram4j.internal.store.format.FactChange;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -18,9 +18,9 @@ import java.util.Set;
  * @param erased how many facts are gone
  * @param revived the facts that remain but lose the fact change that ended them
  */
-public record FactErasure(Set<FactChange> doomed, int erased, List<FactHistory> revived) {
+record FactErasure(Set<FactChange> doomed, int erased, List<FactHistory> revived) {
 
-  public static FactErasure of(FactLedger ledger, Set<FactChange> chosen) {
+  static FactErasure of(FactLedger ledger, Set<FactChange> chosen) {
     Set<FactChange> doomed = new HashSet<>(chosen);
     Set<FactKey> keys = chosen.stream().map(FactKey::of).collect(toSet());
     int erased = 0;

@@ -1,14 +1,14 @@
 package dev.engram4j.internal.erase;
 
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.format.Episode;
-import dev.engram4j.internal.format.FactChange;
-import dev.engram4j.internal.format.Marker;
-import dev.engram4j.internal.format.WindowChange.Slot;
-import dev.engram4j.internal.owner.CommitBuilder;
-import dev.engram4j.internal.owner.OwnerJournal;
-import dev.engram4j.internal.owner.OwnerState;
-import dev.engram4j.internal.report.Counts;
+import dev.engram4j.internal.journal.CommitBuilder;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.WindowChange.Slot;
+import dev.engram4j.internal.support.Counts;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;

@@ -3,11 +3,11 @@ package dev.engram4j.internal.erase;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.format.Episode;
-import dev.engram4j.internal.format.FactChange;
-import dev.engram4j.internal.format.WindowChange.Slot;
-import dev.engram4j.internal.owner.OwnerState;
-import dev.engram4j.internal.owner.WindowTable;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.journal.WindowTable;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,8 +1,8 @@
 package dev.engram4j.internal.erase;
 
 import dev.engram4j.Role;
-import dev.engram4j.internal.format.Episode;
-import dev.engram4j.internal.format.WindowChange.Slot;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
 import java.util.Collection;

@@ -1,4 +1,4 @@
-/** Decides what an erasure takes, and removes its bytes from the store. */
+/** Every way of taking something away: forgetting, a user's request, erasure and purge. */
 @NullMarked
 package dev.engram4j.internal.erase;
 

@@ -1,6 +1,6 @@
 package dev.engram4j.internal.facts;
 
-import dev.engram4j.internal.format.FactChange;
+import dev.engram4j.internal.store.format.FactChange;
 import java.text.Normalizer;
 import java.util.Locale;
 import java.util.regex.Pattern;

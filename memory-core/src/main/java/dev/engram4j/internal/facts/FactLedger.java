@@ -4,8 +4,8 @@ import static java.util.Objects.requireNonNullElseGet;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact.Status;
-import dev.engram4j.internal.check.Scopes;
-import dev.engram4j.internal.format.FactChange;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.support.Scopes;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;

@@ -2,7 +2,7 @@ package dev.engram4j.internal.facts;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.SemanticFact.Origin;
-import dev.engram4j.internal.format.FactChange;
+import dev.engram4j.internal.store.format.FactChange;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;

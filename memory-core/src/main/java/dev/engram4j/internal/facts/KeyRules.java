@@ -2,9 +2,9 @@ package dev.engram4j.internal.facts;
 
 import dev.engram4j.KeyDefinition;
 import dev.engram4j.SemanticFact.Origin;
-import dev.engram4j.internal.check.Quoting;
-import dev.engram4j.internal.format.FactChange;
-import dev.engram4j.internal.format.FactChange.Operation;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.FactChange.Operation;
+import dev.engram4j.internal.support.Quoting;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;

@@ -4,8 +4,8 @@ import static java.util.Comparator.comparing;
 
 import dev.engram4j.SemanticFact.Origin;
 import dev.engram4j.SemanticFact.Status;
-import dev.engram4j.internal.format.FactChange;
-import dev.engram4j.internal.format.FactChange.Operation;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.FactChange.Operation;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -23,9 +23,9 @@ import org.jspecify.annotations.Nullable;
  * Folds one key's fact changes into its facts. These rules give stored fact changes their meaning,
  * so they belong to the stored format: a new rule needs a new action.
  */
-public final class Lifecycle {
+final class Lifecycle {
   /** The order in which fact changes were said. */
-  public static final Comparator<FactChange> ORDER =
+  static final Comparator<FactChange> ORDER =
       comparing(FactChange::saidAt)
           .thenComparingLong(FactChange::place)
           .thenComparingLong(FactChange::serial);
@@ -43,7 +43,7 @@ public final class Lifecycle {
   }
 
   /** Returns the facts, oldest first. Whether one has expired is left to {@link Fact#at}. */
-  public static List<FactHistory> fold(Collection<FactChange> changes) {
+  static List<FactHistory> fold(Collection<FactChange> changes) {
     return new Lifecycle(changes).histories();
   }
 

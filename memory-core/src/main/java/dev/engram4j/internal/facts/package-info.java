@@ -1,4 +1,6 @@
-/** The history of a fact, as pure functions over fact changes. */
+/**
+ * Which value of a fact is current, the application's keys, and having a language model draw facts.
+ */
 @NullMarked
 package dev.engram4j.internal.facts;
 

@@ -3,7 +3,6 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.Role;
-import dev.engram4j.internal.recall.rank.BlockEntry;
 import java.util.HashSet;
 import java.util.Optional;
 import java.util.Set;

@@ -1,4 +1,4 @@
-/** Runs one recall from the query to the block, with no I/O. */
+/** The search index, ranking, the token budget and the wording of the block. It does no I/O. */
 @NullMarked
 package dev.engram4j.internal.recall;
 

@@ -13,8 +13,8 @@ import java.util.regex.Pattern;
 /**
  * A server's URL, split so that secrets travel apart from the text that drivers and errors repeat.
  */
-public final class Address {
-  public static final String FORMS =
+final class Address {
+  static final String FORMS =
       "Give a file path, chroma:http://HOST:PORT, jdbc:postgresql://HOST:PORT/DATABASE,"
           + " jdbc:mysql://HOST:PORT/DATABASE or jdbc:mariadb://HOST:PORT/DATABASE.";
 
@@ -33,7 +33,7 @@ public final class Address {
   }
 
   /** Parses what follows the scheme. Credentials before the host become parameters. */
-  public static Address parse(String scheme, String rest) {
+  static Address parse(String scheme, String rest) {
     Matcher url = PLAIN.matcher(rest);
     boolean hasUser = !url.matches();
     if (hasUser && !url.usePattern(WITH_USER).matches()) {
@@ -59,16 +59,16 @@ public final class Address {
   }
 
   /** Returns the scheme, hosts and path. */
-  public String base() {
+  String base() {
     return base;
   }
 
-  public Map<String, String> parameters() {
+  Map<String, String> parameters() {
     return Map.copyOf(parameters);
   }
 
   /** Returns the URL with the harmless parameters, a mask for secrets, and nothing else. */
-  public String masked(Set<String> harmless) {
+  String masked(Set<String> harmless) {
     StringJoiner query = new StringJoiner("&", "?", "").setEmptyValue("");
     parameters.forEach(
         (name, value) -> {

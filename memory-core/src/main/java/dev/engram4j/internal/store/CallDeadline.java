@@ -5,7 +5,7 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import java.time.Duration;
 
 /** The end of one call's store timeout, which all of its waits and attempts share. */
-public final class CallDeadline {
+final class CallDeadline {
   private final Duration timeout;
   private final long end;
 
@@ -14,21 +14,21 @@ public final class CallDeadline {
     this.end = System.nanoTime() + timeout.toNanos();
   }
 
-  public static CallDeadline after(Duration timeout) {
+  static CallDeadline after(Duration timeout) {
     return new CallDeadline(timeout);
   }
 
-  public boolean hasPassed() {
+  boolean hasPassed() {
     return nanosLeft() <= 0;
   }
 
   /** Returns the time left, which is negative once the deadline has passed. */
-  public long nanosLeft() {
+  long nanosLeft() {
     return end - System.nanoTime();
   }
 
   /** Returns the time left, rounded up and at least 1, since drivers take 0 for "no limit". */
-  public int millisLeft() {
+  int millisLeft() {
     return (int) Math.max(1, Math.min(Integer.MAX_VALUE, NANOSECONDS.toMillis(nanosLeft()) + 1));
   }
 

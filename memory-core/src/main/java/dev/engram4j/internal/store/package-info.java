@@ -1,4 +1,7 @@
-/** What core's own stores share. */
+/**
+ * The stores that core brings: in memory, SQLite, PostgreSQL, MySQL and Chroma. Their contract is
+ * {@code spi.store}.
+ */
 @NullMarked
 package dev.engram4j.internal.store;
 

@@ -1,12 +1,11 @@
 package dev.engram4j.internal.tasks;
 
-import dev.engram4j.internal.format.Entry;
-import dev.engram4j.internal.owner.CommitBuilder;
-import dev.engram4j.internal.owner.Indexable;
-import dev.engram4j.internal.owner.OwnerJournal;
-import dev.engram4j.internal.owner.OwnerState;
-import dev.engram4j.internal.schedule.Claims;
-import dev.engram4j.internal.schedule.Task;
+import dev.engram4j.internal.journal.CommitBuilder;
+import dev.engram4j.internal.journal.Indexable;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.journal.Task;
+import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.tasks.VectorWriter.Order;
 import java.time.Duration;
 import java.util.List;

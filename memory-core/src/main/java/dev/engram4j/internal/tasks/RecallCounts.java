@@ -1,10 +1,9 @@
 package dev.engram4j.internal.tasks;
 
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.format.Entry;
-import dev.engram4j.internal.owner.OwnerJournal;
-import dev.engram4j.internal.schedule.Background;
-import dev.engram4j.internal.schedule.Task;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.Task;
+import dev.engram4j.internal.store.format.Entry;
 import java.time.Duration;
 import java.util.Collection;
 import java.util.HashMap;

@@ -1,12 +1,12 @@
 package dev.engram4j.internal.tasks;
 
 import dev.engram4j.internal.erase.Eraser;
-import dev.engram4j.internal.forget.ForgetRequest;
-import dev.engram4j.internal.forget.Redaction;
-import dev.engram4j.internal.forget.Requested;
-import dev.engram4j.internal.owner.OwnerJournal;
-import dev.engram4j.internal.owner.OwnerState;
-import dev.engram4j.internal.schedule.Task;
+import dev.engram4j.internal.erase.ForgetRequest;
+import dev.engram4j.internal.erase.Redaction;
+import dev.engram4j.internal.erase.Requested;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.journal.Task;
 import java.time.Duration;
 import java.util.Optional;
 

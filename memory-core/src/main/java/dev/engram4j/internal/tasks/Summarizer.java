@@ -5,9 +5,9 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.engram4j.EpisodeKind;
-import dev.engram4j.internal.check.Clip;
-import dev.engram4j.internal.extract.model.ModelText;
-import dev.engram4j.internal.format.Episode;
+import dev.engram4j.internal.facts.ModelText;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.support.Clip;
 import dev.engram4j.spi.LanguageModel;
 import java.util.List;
 

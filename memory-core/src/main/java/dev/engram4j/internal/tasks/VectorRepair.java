@@ -1,8 +1,8 @@
 package dev.engram4j.internal.tasks;
 
-import dev.engram4j.internal.owner.Indexable;
-import dev.engram4j.internal.owner.OwnerJournal;
-import dev.engram4j.internal.schedule.Task;
+import dev.engram4j.internal.journal.Indexable;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.Task;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;

@@ -1,18 +1,18 @@
 package dev.engram4j.internal.tasks;
 
 import dev.engram4j.EngramException;
-import dev.engram4j.internal.calibration.Calibration;
+import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Embeddings;
-import dev.engram4j.internal.format.VectorCodec;
-import dev.engram4j.internal.owner.Indexable;
-import dev.engram4j.internal.owner.OwnerJournal;
-import dev.engram4j.internal.schedule.LiveTurns;
-import dev.engram4j.internal.schedule.Task.Urgency;
-import dev.engram4j.internal.search.OwnerSearch;
-import dev.engram4j.internal.store.Batches;
+import dev.engram4j.internal.embed.VectorCodec;
+import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.journal.Indexable;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.Task.Urgency;
+import dev.engram4j.internal.memory.OwnerSearch;
 import dev.engram4j.internal.store.Catalog;
+import dev.engram4j.internal.support.Batches;
+import dev.engram4j.internal.support.LiveTurns;
 import dev.engram4j.internal.text.Range;
-import dev.engram4j.internal.vector.Vectors;
 import dev.engram4j.spi.store.Store;
 import java.time.Duration;
 import java.util.ArrayList;

@@ -1,4 +1,7 @@
-/** Every background task but the sweeping of erasures. */
+/**
+ * Work in the background, and when it runs: indexing, model extraction, summaries, retention and
+ * outlines.
+ */
 @NullMarked
 package dev.engram4j.internal.tasks;
 

@@ -1,6 +1,6 @@
 package dev.engram4j.internal.text;
 
-import dev.engram4j.internal.check.Resources;
+import dev.engram4j.internal.support.Resources;
 import java.util.Arrays;
 import org.apache.lucene.analysis.CharArrayMap;
 

@@ -1,4 +1,4 @@
-/** Words, names and dates in prose. */
+/** Reading prose: words, names, dates, whose words they are, and secrets. */
 @NullMarked
 package dev.engram4j.internal.text;
 

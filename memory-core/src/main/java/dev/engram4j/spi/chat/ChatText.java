@@ -2,9 +2,9 @@ package dev.engram4j.spi.chat;
 
 import dev.engram4j.internal.chat.Rewording;
 import dev.engram4j.internal.chat.ThinkTags;
-import dev.engram4j.internal.check.Clip;
-import dev.engram4j.internal.check.Limits;
-import dev.engram4j.internal.recall.prompt.Block;
+import dev.engram4j.internal.recall.Block;
+import dev.engram4j.internal.support.Clip;
+import dev.engram4j.internal.support.Limits;
 
 /** What every adapter does to the text of messages. No method cuts a surrogate pair in half. */
 public final class ChatText {

@@ -3,7 +3,7 @@ package dev.engram4j.spi.chat;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.check.Scopes;
+import dev.engram4j.internal.support.Scopes;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;

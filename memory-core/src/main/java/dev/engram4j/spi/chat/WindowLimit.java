@@ -2,7 +2,7 @@ package dev.engram4j.spi.chat;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.engram4j.internal.check.Limits;
+import dev.engram4j.internal.support.Limits;
 import org.jspecify.annotations.Nullable;
 
 /**

@@ -2,7 +2,7 @@ package dev.engram4j.spi.chat;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.engram4j.internal.check.Limits;
+import dev.engram4j.internal.support.Limits;
 import java.util.List;
 import java.util.Objects;
 import java.util.function.IntFunction;

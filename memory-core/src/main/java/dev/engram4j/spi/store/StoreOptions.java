@@ -2,7 +2,7 @@ package dev.engram4j.spi.store;
 
 import static java.util.Objects.requireNonNull;
 
-import dev.engram4j.internal.check.Limits;
+import dev.engram4j.internal.support.Limits;
 import java.time.Duration;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;

@@ -1,6 +1,6 @@
 package dev.engram4j.spi.tool;
 
-import dev.engram4j.internal.chat.tools.MemoryTools;
+import dev.engram4j.internal.chat.MemoryTools;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 

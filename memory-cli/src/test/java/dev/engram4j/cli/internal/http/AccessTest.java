@@ -9,7 +9,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.chat.tools.MemoryTools;
+import dev.engram4j.internal.chat.MemoryTools;
 import dev.engram4j.spi.tool.MemoryTool;
 import java.io.BufferedReader;
 import java.io.ByteArrayInputStream;

@@ -2,9 +2,9 @@ package dev.engram4j.cli.internal.http;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.engram4j.internal.check.Resources;
-import dev.engram4j.internal.recall.rank.Signal;
-import dev.engram4j.internal.recall.rank.StatementSignal;
+import dev.engram4j.internal.recall.Signal;
+import dev.engram4j.internal.recall.StatementSignal;
+import dev.engram4j.internal.support.Resources;
 import java.util.Arrays;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;

@@ -1,0 +1,31 @@
+package dev.engram4j.internal.admin;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.spi.chat.WindowMessage;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * One item of an export or a merge, and one line of an export file. Serials are valid only within
+ * their journal, so only the order of the items is carried over.
+ */
+sealed interface ExportItem {
+  /** An episode, and how often it was recalled. */
+  record OfEpisode(Episode episode, int recalls) implements ExportItem {}
+
+  /** A change to a fact. History and lineage follow from these. */
+  record OfFactChange(FactChange factChange, int recalls) implements ExportItem {}
+
+  /**
+   * The window of a conversation.
+   *
+   * @param keptAt where a linked window is, or null for one of the owner's own
+   */
+  record Window(MemoryScope conversation, @Nullable MemoryScope keptAt, List<Message> messages)
+      implements ExportItem {}
+
+  /** A message of a window, with the turn that added it. */
+  record Message(WindowMessage content, @Nullable String turnId) {}
+}

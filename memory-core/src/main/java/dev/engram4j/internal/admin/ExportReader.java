@@ -1,0 +1,180 @@
+package dev.engram4j.internal.admin;
+
+import dev.engram4j.EpisodeKind;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.facts.FactKey;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.support.Limits;
+import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.text.Labelled;
+import dev.engram4j.spi.chat.WindowMessage;
+import java.io.Closeable;
+import java.io.IOException;
+import java.io.InputStream;
+import java.util.HashMap;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads what {@link ExportWriter} wrote, a line at a time. A file may have been edited, so its
+ * values are checked and redacted like a caller's. Closing leaves the stream open.
+ */
+final class ExportReader implements Closeable {
+  private enum LineType {
+    EPISODE,
+    FACT,
+    WINDOW,
+    END
+  }
+
+  private final JsonLines lines;
+  private final UnaryOperator<String> redactor;
+  private @Nullable MemoryScope owner;
+
+  ExportReader(InputStream in, UnaryOperator<String> redactor) throws IOException {
+    this.lines = new JsonLines(in);
+    this.redactor = redactor;
+  }
+
+  /** Reads a header and returns its owner, or nothing where the stream ends after an export. */
+  Optional<MemoryScope> begin() throws IOException {
+    try {
+      ExportFields header = lines.next();
+      if (header == null && owner != null) {
+        return Optional.empty();
+      }
+      if (header == null || !header.has(ExportWriter.SIGNATURE)) {
+        throw new IllegalArgumentException(
+            "This is not the start of an Engram4j export, which has the key \"engram4j\".");
+      }
+      int version = header.count(ExportWriter.SIGNATURE);
+      if (version != ExportWriter.VERSION) {
+        throw new IllegalArgumentException(
+            "It has format version %s, and this release reads version %s. Upgrade Engram4j."
+                .formatted(version, ExportWriter.VERSION));
+      }
+      owner = owner(header);
+      return Optional.of(owner);
+    } catch (IllegalArgumentException e) {
+      throw atThisLine(e, "");
+    }
+  }
+
+  /** Returns the next item, or null at the end mark. */
+  @Nullable ExportItem next() throws IOException {
+    try {
+      ExportFields line = lines.next();
+      if (line == null || owner == null) {
+        throw new IllegalArgumentException("The export stops here, before its end mark.");
+      }
+      return switch (line.constant("type", LineType.class)) {
+        case EPISODE -> new ExportItem.OfEpisode(episode(line, owner), line.count("recalls"));
+        case FACT -> new ExportItem.OfFactChange(factChange(line, owner), line.count("recalls"));
+        case WINDOW -> window(line, owner);
+        case END -> null;
+      };
+    } catch (IllegalArgumentException e) {
+      throw atThisLine(e, " What came before is imported; importing it again adds nothing twice.");
+    }
+  }
+
+  @Override
+  public void close() throws IOException {
+    lines.close();
+  }
+
+  private IllegalArgumentException atThisLine(IllegalArgumentException cause, String state) {
+    return new IllegalArgumentException(
+        "Line " + lines.number() + " of the export: " + cause.getMessage() + state, cause);
+  }
+
+  private Episode episode(ExportFields line, MemoryScope owner) {
+    Map<String, String> metadata = new HashMap<>(Limits.metadata(line.map("metadata")));
+    metadata.replaceAll((key, value) -> Labelled.redact(key, value, redactor));
+    return new Episode(
+        0,
+        0,
+        line.id("id"),
+        line.id("turn"),
+        place(line, owner),
+        line.constant("role", Role.class),
+        Optional.ofNullable(line.optionalId("speaker")),
+        EpisodeKind.of(line.id("kind")),
+        Limits.clip(redactor.apply(line.text("text", Limits.TEXT_CHARS))),
+        line.time("time"),
+        line.zone("zone"),
+        line.fraction("importance"),
+        Optional.ofNullable(line.optionalId("source")),
+        Map.copyOf(metadata),
+        line.flag("awaitsExtraction"),
+        line.has("awaitsExtraction") && !line.flag("awaitsExtraction"));
+  }
+
+  private FactChange factChange(ExportFields line, MemoryScope owner) {
+    String key = FactKey.normalKey(line.id("key"));
+    // Redaction and generated sentences can outgrow the limit on a draft.
+    String given = line.text("value", 2 * Limits.FACT_CHARS);
+    String value = Labelled.redact(key, given, redactor);
+    return new FactChange(
+        0,
+        0,
+        line.id("id"),
+        place(line, owner),
+        line.constant("action", FactChange.Operation.class),
+        line.id("subject"),
+        key,
+        value,
+        redactor.apply(line.text("text", 3 * Limits.FACT_CHARS).replace(given, value)),
+        line.constant("origin", SemanticFact.Origin.class),
+        line.time("time"),
+        line.time("validFrom"),
+        line.time("recordedAt"),
+        line.has("expiresAt") ? line.time("expiresAt") : null,
+        line.fraction("confidence"),
+        line.fraction("importance"),
+        line.flag("pinned"),
+        line.flag("locked"),
+        line.optionalId("episode"),
+        line.optionalId("source"));
+  }
+
+  private static ExportItem.Window window(ExportFields line, MemoryScope owner) {
+    ExportFields keptAt = line.has("keptAt") ? line.object("keptAt") : null;
+    return new ExportItem.Window(
+        Scopes.requireConversation(place(line, owner)),
+        keptAt == null ? null : Scopes.requireConversation(place(keptAt, owner(keptAt))),
+        line.objects("messages").stream().map(ExportReader::message).toList());
+  }
+
+  private static ExportItem.Message message(ExportFields fields) {
+    int limit = Limits.WINDOW_MESSAGE_CHARS;
+    WindowMessage content =
+        WindowMessage.of(
+            fields.constant("role", WindowMessage.Type.class),
+            fields.has("text") ? fields.text("text", limit) : null,
+            fields.texts("calls"),
+            fields.has("detail") ? fields.text("detail", limit) : null);
+    Limits.atMost("window's message", content.length(), limit, "characters");
+    return new ExportItem.Message(content, fields.optionalId("turn"));
+  }
+
+  private static MemoryScope owner(ExportFields fields) {
+    MemoryScope owner =
+        MemoryScope.of(
+            fields.constant("ownerKind", MemoryScope.OwnerKind.class), fields.id("owner"));
+    return fields.has("tenant") ? owner.tenant(fields.id("tenant")) : owner;
+  }
+
+  private static MemoryScope place(ExportFields fields, MemoryScope owner) {
+    return Scopes.within(
+        owner,
+        fields.optionalId("agent"),
+        fields.optionalId("conversation"),
+        fields.optionalId("topic"));
+  }
+}

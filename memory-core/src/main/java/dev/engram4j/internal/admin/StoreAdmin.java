@@ -1,0 +1,187 @@
+package dev.engram4j.internal.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Slice;
+import dev.engram4j.Tally;
+import dev.engram4j.admin.Admin;
+import dev.engram4j.admin.BulkLoader;
+import dev.engram4j.admin.OwnerSummary;
+import dev.engram4j.admin.ProgressListener;
+import dev.engram4j.internal.erase.BulkErasure;
+import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.journal.Manifest;
+import dev.engram4j.internal.journal.OwnerCache;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.memory.BulkLoad;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.support.Counts;
+import dev.engram4j.internal.support.Limits;
+import dev.engram4j.internal.support.ListSlice;
+import dev.engram4j.internal.support.Quoting;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/**
+ * Lists, purges and loads the owners whose journals' names start with a prefix: all, or a tenant's.
+ */
+public final class StoreAdmin implements Admin {
+  private static final Pattern CURSOR = Pattern.compile("[0-9a-f]{1,48}~?");
+  private static final int LEAST_BATCH = 100;
+
+  private final OwnerCache owners;
+  private final BulkErasure erasure;
+  private final BulkLoad loader;
+  private final String prefix;
+
+  private record Summary(
+      MemoryScope owner, Tally size, Optional<Instant> lastActivity, boolean isReadable)
+      implements OwnerSummary {}
+
+  public StoreAdmin(OwnerCache owners, BulkErasure erasure, BulkLoad loader) {
+    this.owners = owners;
+    this.erasure = erasure;
+    this.loader = loader;
+    this.prefix = loader.prefix();
+  }
+
+  @Override
+  public String location() {
+    return owners.store().location();
+  }
+
+  @Override
+  public void ping() {
+    owners.store().read(Manifest.JOURNAL, 1, 1);
+  }
+
+  @Override
+  public Admin tenant(String id) {
+    String narrowed = Names.tenantPrefix(Limits.id("tenant id", id));
+    if (!narrowed.startsWith(prefix)) {
+      throw new IllegalArgumentException(
+          "This is confined to another tenant than " + Quoting.quote(id) + ".");
+    }
+    return new StoreAdmin(owners, erasure, loader.within(narrowed));
+  }
+
+  @Override
+  public Slice<OwnerSummary> owners(int limit) {
+    return ownersAfter("", limit);
+  }
+
+  @Override
+  public Slice<OwnerSummary> owners(int limit, String cursor) {
+    return ownersAfter(checked(cursor), limit);
+  }
+
+  @Override
+  public Optional<OwnerSummary> owner(MemoryScope owner) {
+    return Names.journal(owner.owner()).startsWith(prefix)
+        ? summary(owners.of(owner))
+        : Optional.empty();
+  }
+
+  @Override
+  public Slice<String> tenants(int limit) {
+    return tenantsAfter("", limit);
+  }
+
+  @Override
+  public Slice<String> tenants(int limit, String cursor) {
+    return tenantsAfter(checked(cursor), limit);
+  }
+
+  @Override
+  public Tally purge(Instant before, ProgressListener listener) {
+    return erasure.purge(
+        owners.names(prefix),
+        requireNonNull(before, "before"),
+        requireNonNull(listener, "listener"));
+  }
+
+  @Override
+  public BulkLoader loader() {
+    return loader;
+  }
+
+  private Slice<OwnerSummary> ownersAfter(String cursor, int limit) {
+    return page(
+        cursor,
+        Limits.pageSize(limit, "owners"),
+        name -> summary(owners.byName(name)).map(found -> Map.entry(name, found)));
+  }
+
+  /** Any owner names its tenant, and the cursor after it skips that tenant's other owners. */
+  private Slice<String> tenantsAfter(String cursor, int limit) {
+    String withoutTenant = Names.tenantPrefix("");
+    return page(
+        cursor,
+        Limits.pageSize(limit, "tenants"),
+        name ->
+            Optional.of(name)
+                .filter(any -> !name.startsWith(withoutTenant))
+                .flatMap(any -> summary(owners.byName(name)))
+                .flatMap(found -> found.owner().tenant())
+                .map(tenant -> Map.entry(Names.tenantPrefix(tenant) + "~", tenant)));
+  }
+
+  /** Takes what a journal gives for the page, if anything, with the cursor that follows it. */
+  private <T> Slice<T> page(
+      String cursor, int limit, Function<String, Optional<Map.Entry<String, T>>> read) {
+    List<Map.Entry<String, T>> found = new ArrayList<>();
+    String after = cursor;
+    int batch = Math.max(LEAST_BATCH, limit + 1);
+    List<String> names;
+    do {
+      names = owners.store().journals(prefix, after, batch);
+      for (String name : names) {
+        if (found.size() <= limit && name.compareTo(after) > 0) {
+          Optional<Map.Entry<String, T>> item =
+              name.equals(Manifest.JOURNAL) ? Optional.empty() : read.apply(name);
+          item.ifPresent(found::add);
+          after = item.map(Map.Entry::getKey).orElse(name);
+        }
+      }
+    } while (found.size() <= limit && names.size() == batch);
+    return ListSlice.of(found, limit);
+  }
+
+  private static Optional<OwnerSummary> summary(OwnerJournal journal) {
+    journal.catchUp();
+    return journal.readRegardless(
+        state ->
+            state
+                .owner()
+                .filter(any -> !state.isWhole() || !Eraser.sizeOf(state).equals(Counts.NONE))
+                .map(
+                    owner ->
+                        new Summary(
+                            owner, Eraser.sizeOf(state), lastActivity(state), state.isWhole())));
+  }
+
+  private static Optional<Instant> lastActivity(OwnerState state) {
+    return Stream.concat(
+            state.episodes().bySerial().values().stream().map(Episode::time),
+            state.facts().statements().values().stream().map(FactChange::agedFrom))
+        .max(Comparator.naturalOrder());
+  }
+
+  private static String checked(String cursor) {
+    if (!CURSOR.matcher(cursor).matches()) {
+      throw Limits.badCursor(cursor);
+    }
+    return cursor;
+  }
+}

@@ -1,0 +1,122 @@
+package dev.engram4j.internal.admin;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Tally;
+import dev.engram4j.internal.journal.OwnerCache;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.store.format.Entry.WindowLink;
+import dev.engram4j.internal.store.format.WindowRedaction;
+import dev.engram4j.internal.support.Counts;
+import dev.engram4j.internal.support.Scopes;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.OutputStream;
+import java.util.List;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Export and import. Neither moves vectors: the target embeds what arrives in the background, so
+ * the two sides need not share an embedder.
+ */
+public final class Transfers {
+  private final OwnerCache owners;
+  private final UnaryOperator<String> redactor;
+
+  public Transfers(OwnerCache owners, UnaryOperator<String> redactor) {
+    this.owners = owners;
+    this.redactor = redactor;
+  }
+
+  /** Writes an owner as JSON Lines. Equal memories give equal bytes. */
+  public Tally export(MemoryScope owner, OutputStream out) throws IOException {
+    OwnerJournal journal = owners.of(Scopes.requireOwner(owner));
+    Snapshot snapshot = journal.read(Snapshot::of);
+    ExportWriter writer = new ExportWriter(requireNonNull(out, "out"));
+    writer.begin(owner);
+    for (ExportItem memory : snapshot.memories()) {
+      writer.write(memory);
+    }
+
+    for (MemoryScope window : snapshot.windows()) {
+      writer.write(new ExportItem.Window(window, null, redacted(journal, window)));
+    }
+    int windows = snapshot.windows().size();
+    for (WindowLink link : snapshot.links()) {
+      List<ExportItem.Message> messages =
+          snapshot.windows().contains(link.window())
+              ? List.of()
+              : redacted(owners.of(link.window()), link.window());
+      writer.write(new ExportItem.Window(link.conversation(), link.window(), messages));
+      windows += messages.isEmpty() ? 0 : 1;
+    }
+    writer.end();
+    return new Counts(snapshot.episodes(), snapshot.facts(), windows);
+  }
+
+  /** The view has a window's secrets, and so has a store that an earlier release wrote. */
+  private List<ExportItem.Message> redacted(OwnerJournal journal, MemoryScope window) {
+    WindowRedaction redaction = new WindowRedaction(redactor);
+    return Snapshot.messages(journal, window).stream()
+        .map(message -> new ExportItem.Message(redaction.of(message.content()), message.turnId()))
+        .toList();
+  }
+
+  /**
+   * Restores an export, or several that follow each other in one stream.
+   *
+   * @param owner the only owner to write to, or null to trust the export with that
+   */
+  public Tally restore(InputStream in, @Nullable MemoryScope owner) throws IOException {
+    if (owner != null) {
+      Scopes.requireOwner(owner);
+    }
+    try (ExportReader reader = new ExportReader(requireNonNull(in, "export"), redactor)) {
+      Counts counts = Counts.NONE;
+      for (var source = reader.begin(); source.isPresent(); source = reader.begin()) {
+        counts = counts.plus(restore(reader, source.get(), owner));
+      }
+      return counts;
+    }
+  }
+
+  private Counts restore(ExportReader reader, MemoryScope source, @Nullable MemoryScope confinedTo)
+      throws IOException {
+    MemoryScope target = confinedTo == null ? source : confinedTo;
+    MemoryCopier memories = new MemoryCopier(owners, source, target, state -> {});
+    WindowCopier windows = new WindowCopier(owners, source);
+    int filled = 0;
+    for (ExportItem item = next(reader, memories); item != null; item = next(reader, memories)) {
+      if (item instanceof ExportItem.Window window) {
+        memories.flush();
+        MemoryScope place = Scopes.moved(window.conversation(), target);
+        // A link lets its owner export and erase that window, so only a trusted file may make one.
+        if (window.keptAt() != null && confinedTo == null) {
+          windows.link(place, window.keptAt());
+          place = window.keptAt();
+        }
+        filled += windows.fill(place, window.messages()) ? 1 : 0;
+      } else {
+        memories.add(item);
+      }
+    }
+    memories.flush();
+    return new Counts(memories.newEpisodes(), memories.newFacts(), filled);
+  }
+
+  /**
+   * Reads the next item. On a bad line it writes the pending batch before rethrowing, because the
+   * error says that earlier lines were imported.
+   */
+  private static @Nullable ExportItem next(ExportReader reader, MemoryCopier memories)
+      throws IOException {
+    try {
+      return reader.next();
+    } catch (IllegalArgumentException badLine) {
+      memories.flush();
+      throw badLine;
+    }
+  }
+}

@@ -1,0 +1,224 @@
+package dev.engram4j.internal.chat;
+
+import dev.engram4j.Engram;
+import dev.engram4j.EpisodeDraft;
+import dev.engram4j.FactDraft;
+import dev.engram4j.Facts;
+import dev.engram4j.Forgetting;
+import dev.engram4j.MemoryItem;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Query;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.SemanticFact.Origin;
+import dev.engram4j.Tally;
+import dev.engram4j.internal.agent.Scratchpads;
+import dev.engram4j.internal.erase.ForgetRequest;
+import dev.engram4j.internal.facts.FactKey;
+import dev.engram4j.internal.facts.KeyRules;
+import dev.engram4j.internal.memory.MemoryCorrector;
+import dev.engram4j.internal.store.format.Episode;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+
+/** What each of the {@link MemoryTools} does, through the public API alone. */
+final class Actions {
+  private static final int DEFAULT_LIMIT = 10;
+  private static final int MAX_LIMIT = 50;
+  private static final int RECALL_TOKENS = 3_000;
+
+  private Actions() {}
+
+  static String recall(Caller caller, Arguments arguments) {
+    return ResultStubs.expand(arguments.text("query"), caller.given()::shortenedResults)
+        .orElseGet(() -> search(caller, arguments));
+  }
+
+  private static String search(Caller caller, Arguments arguments) {
+    Query query =
+        caller
+            .given()
+            .adjust(Query.of(searchable(arguments.text("query"))))
+            .limit(limit(arguments))
+            .budget(RECALL_TOKENS);
+    return Listing.of(caller.memory().recall(caller.scope(), query));
+  }
+
+  static String getFact(Caller caller, Arguments arguments) {
+    Facts facts = facts(caller, arguments);
+    return Listing.of(arguments.optionalText("key").map(facts::getAll).orElseGet(facts::list));
+  }
+
+  static String listRecent(Caller caller, Arguments arguments) {
+
+    int limit = limit(arguments);
+    return Listing.of(
+        caller.memory().episodes(caller.allConversations()).list(limit).episodes().stream()
+            .filter(episode -> !Scratchpads.is(episode) && !isWithheld(caller, episode))
+            .toList());
+  }
+
+  static String remember(Caller caller, Arguments arguments) {
+    EpisodeDraft note =
+        EpisodeDraft.event(arguments.text("text")).kind(Episode.NOTE).source(caller.source());
+    return Listing.saved(caller.memory().record(caller.scope(), note).episodes());
+  }
+
+  static String scratchpad(Caller caller, Arguments arguments) {
+    if (caller.scope().conversation().isEmpty()) {
+      throw new IllegalArgumentException("This call is part of no run, so it has no scratchpad.");
+    }
+    EpisodeDraft version = Scratchpads.of(arguments.text("text")).source(caller.source());
+    return Listing.saved(caller.memory().record(caller.scope(), version).episodes());
+  }
+
+  static String setFact(Caller caller, Arguments arguments) {
+    FactDraft fact =
+        FactDraft.of(arguments.text("key"), arguments.text("value"))
+            .origin(Origin.INFERRED)
+            .source(caller.source());
+    Facts facts = facts(caller, arguments);
+    return Listing.saved(List.of(arguments.flag("add") ? facts.add(fact) : facts.put(fact)));
+  }
+
+  static String forget(Caller caller, Arguments arguments) {
+    Optional<String> id = arguments.optionalText("id");
+    if (id.isPresent() == arguments.optionalText("key").isPresent()) {
+      throw new IllegalArgumentException("Give either \"id\" or \"key\".");
+    }
+    if (id.isEmpty()) {
+      return forgetFacts(caller, valuesOfKey(caller, arguments));
+    }
+    Optional<SemanticFact> fact = caller.memory().facts(caller.scope()).byId(id.get());
+    if (fact.isPresent()) {
+      return forgetFacts(caller, List.of(fact.get()));
+    }
+    Tally erased = caller.memory().erase(caller.scope(), id.get());
+    if (erased.episodes() + erased.facts() == 0) {
+      throw unknownId("memory of yours");
+    }
+    return "{\"erased_episodes\":%s,\"erased_facts\":%s}"
+        .formatted(erased.episodes(), erased.facts());
+  }
+
+  /** Ended values count too: the user's request may have retracted the fact already. */
+  private static List<SemanticFact> valuesOfKey(Caller caller, Arguments arguments) {
+    Optional<String> wanted = arguments.optionalText("value").map(FactKey::normal);
+    List<SemanticFact> values =
+        facts(caller, arguments).history(arguments.text("key")).stream()
+            .filter(fact -> wanted.map(FactKey.normal(fact.value())::equals).orElse(true))
+            .toList();
+    if (values.isEmpty()) {
+      throw new IllegalArgumentException(
+          "No fact has this key%s. List the facts with memory_get_fact."
+              .formatted(wanted.isPresent() ? " and value" : ""));
+    }
+    return values;
+  }
+
+  private static String forgetFacts(Caller caller, List<SemanticFact> facts) {
+    Engram memory = caller.memory();
+    Set<String> edited = new HashSet<>();
+    for (SemanticFact fact : facts) {
+      Forgetting preview = memory.previewForget(caller.scope(), fact.id());
+      for (SemanticFact going : preview.facts()) {
+        if (going.origin() == Origin.APPLICATION
+            && memory.facts(caller.scope()).isLocked(going.key())) {
+          throw KeyRules.refusal(going.key());
+        }
+      }
+      preview.episodes().forEach(episode -> edited.add(episode.id()));
+    }
+    long erased = 0;
+    for (SemanticFact fact : facts) {
+      erased += memory.forget(caller.scope(), fact.id()).facts();
+    }
+    return "{\"erased_episodes\":0,\"erased_facts\":%s,\"edited_episodes\":%s}"
+        .formatted(erased, edited.size());
+  }
+
+  static String addExchange(Caller caller, Arguments arguments) {
+    List<EpisodeDraft> exchange = new ArrayList<>();
+    exchange.add(EpisodeDraft.user(arguments.text("user_message")));
+    arguments.optionalText("answer").map(EpisodeDraft::assistant).ifPresent(exchange::add);
+    exchange.replaceAll(draft -> draft.source(caller.source()));
+    MemoryScope scope =
+        arguments
+            .optionalText("conversation")
+            .map(caller.scope()::conversation)
+            .orElse(caller.scope());
+    return Listing.saved(caller.memory().record(scope, exchange).episodes());
+  }
+
+  static String correct(Caller caller, Arguments arguments) {
+    MemoryItem corrected =
+        new MemoryCorrector(caller.memory(), caller.source(), Origin.INFERRED)
+            .correct(caller.scope(), arguments.text("id"), arguments.text("text"))
+            .orElseThrow(() -> unknownId("memory of yours"));
+    return Listing.saved(List.of(corrected));
+  }
+
+  static String history(Caller caller, Arguments arguments) {
+    List<SemanticFact> history = facts(caller, arguments).history(arguments.text("key"));
+    return Listing.of(
+        newestFirst(
+            history.stream()
+                .filter(
+                    fact ->
+                        fact.status() == SemanticFact.Status.CURRENT || !isWithheld(caller, fact))
+                .toList()));
+  }
+
+  static String lineage(Caller caller, Arguments arguments) {
+    String id = arguments.text("id");
+    Facts facts = caller.memory().facts(caller.scope());
+    List<MemoryItem> lineage = new ArrayList<>();
+    lineage.add(facts.byId(id).orElseThrow(() -> unknownId("fact")));
+    lineage.addAll(
+        newestFirst(
+            facts.lineage(id).stream().filter(source -> !isWithheld(caller, source)).toList()));
+    return Listing.of(lineage);
+  }
+
+  /**
+   * A model that looks for what to erase may pass the user's request, whose recall would hide just
+   * that.
+   */
+  private static String searchable(String query) {
+    return ForgetRequest.in(query)
+        .map(request -> request.topic().isEmpty() ? "what was said last" : request.topic())
+        .orElse(query);
+  }
+
+  /** A fact is withheld with the last of the episodes that it rests on. */
+  private static boolean isWithheld(Caller caller, MemoryItem memory) {
+    List<String> ids =
+        memory instanceof SemanticFact fact ? fact.episodeIds() : List.of(memory.id());
+    return !ids.isEmpty()
+        && ids.stream().allMatch(caller.memory().episodes(caller.scope())::isWithheld);
+  }
+
+  private static Facts facts(Caller caller, Arguments arguments) {
+    Facts facts = caller.memory().facts(caller.scope());
+    return arguments.optionalText("subject").map(facts::about).orElse(facts);
+  }
+
+  private static int limit(Arguments arguments) {
+    return arguments.number("limit", DEFAULT_LIMIT, MAX_LIMIT);
+  }
+
+  /** Reverses a list, so that truncating a long listing drops the oldest items. */
+  private static List<MemoryItem> newestFirst(List<? extends MemoryItem> oldestFirst) {
+    List<MemoryItem> items = new ArrayList<>(oldestFirst);
+    Collections.reverse(items);
+    return items;
+  }
+
+  private static IllegalArgumentException unknownId(String what) {
+    return new IllegalArgumentException(
+        "No " + what + " has this id. Find the id with memory_recall or memory_get_fact.");
+  }
+}

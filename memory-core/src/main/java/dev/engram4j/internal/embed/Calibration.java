@@ -1,0 +1,321 @@
+package dev.engram4j.internal.embed;
+
+import dev.engram4j.internal.embed.LinearModel.Sample;
+import dev.engram4j.internal.support.Resources;
+import dev.engram4j.internal.text.Trait;
+import dev.engram4j.internal.text.Word;
+import dev.engram4j.internal.text.Words;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.DataInputStream;
+import java.io.DataOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.stream.Collectors;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Reads one embedder's vectors: what a message wants, what a sentence tells, and what a cosine is
+ * worth. All of it is fitted to that embedder's vectors of the texts in {@code examples.txt}, so
+ * another embedder needs no setting. Immutable once it is returned.
+ */
+@SuppressWarnings("EnumOrdinal") // A stored calibration is named after its version.
+public final class Calibration {
+  /** Rises with any change to the examples, the labels, the features or the stored form. */
+  public static final int VERSION = 1;
+
+  /** The name of the resource with the calibration of the default model. */
+  public static final String DEFAULT_RESOURCE = "default-model.bin";
+
+  private static final float[] NO_VECTOR = {};
+  private static final int LANGUAGES = 15;
+
+  /** The mean cosine of unrelated texts from which an embedder's vectors get an offset. */
+  private static final float CROWDED_COSINE = 0.2f;
+
+  private static final int USUAL_DEVIATIONS = 6;
+  private static final float ROUNDING = 1e-3f;
+  private static final int SEARCH_WORDS = 2;
+  private static final float SURE = 0.8f;
+  private static final Set<Long> SMALL_TALK =
+      Example.ALL.stream()
+          .filter(example -> example.has(MessageKind.SMALLTALK))
+          .flatMap(example -> Words.of(example.text()).stream())
+          .map(Word::term)
+          .collect(Collectors.toUnmodifiableSet());
+
+  /** What is taken from every vector before it is used; mostly zeros. See {@link #offset}. */
+  private final float[] offset;
+
+  /** What the examples' vectors have in common after that. */
+  private final float[] centre;
+
+  /** The standard deviation of each dimension. */
+  private final float[] spread;
+
+  private final LinearModel kinds;
+  private final LinearModel gists;
+  private final LinearModel languages;
+
+  /** The scale of cosines in each language, English first. */
+  private final CosineScale[] scales = new CosineScale[LANGUAGES];
+
+  private Calibration(int dimensions) {
+    offset = new float[dimensions];
+    centre = new float[dimensions];
+    spread = new float[dimensions];
+    kinds = new LinearModel(true, MessageKind.values().length, dimensions);
+    gists = new LinearModel(false, Gist.LABELS, dimensions);
+    languages = new LinearModel(true, LANGUAGES, dimensions);
+    Arrays.fill(scales, CosineScale.STANDARD);
+  }
+
+  /** Returns the texts that {@link #fit} needs vectors of. */
+  public static List<String> texts() {
+    return Example.ALL.stream().map(Example::text).toList();
+  }
+
+  /** Returns the calibration that goes by words alone, for use without an embedder. */
+  public static Calibration ofWords() {
+    return OfWords.INSTANCE;
+  }
+
+  /** Returns the calibration of all-MiniLM-L6-v2, which ships in the jar. */
+  public static Calibration ofDefaultModel() {
+    return OfDefaultModel.INSTANCE;
+  }
+
+  /** Fits a calibration to a unit vector for each of the {@link #texts}, all of one length. */
+  public static Calibration fit(List<float[]> embedded) {
+    Calibration fitted = new Calibration(embedded.get(0).length);
+    float[] common = mean(embedded);
+    if (VectorMath.dot(common, common) > CROWDED_COSINE) {
+      VectorMath.add(fitted.offset, 1, common);
+    }
+    List<float[]> vectors =
+        embedded.stream().map(vector -> VectorMath.less(vector, fitted.offset)).toList();
+    VectorMath.add(fitted.centre, 1, mean(vectors));
+    for (int d = 0; d < fitted.spread.length; d++) {
+      double squares = 0;
+      for (float[] vector : vectors) {
+        squares += Math.pow(vector[d] - fitted.centre[d], 2);
+      }
+      fitted.spread[d] = (float) Math.sqrt(squares / vectors.size());
+    }
+    List<String> codes = Example.ALL.stream().map(Example::language).distinct().toList();
+    fitted.kinds.fit(fitted.samples(vectors, Calibration::kindTargets));
+    fitted.gists.fit(fitted.samples(vectors, Calibration::gistTargets));
+    fitted.languages.fit(
+        fitted.samples(vectors, example -> oneOf(LANGUAGES, codes.indexOf(example.language()))));
+    for (int language = 0; language < LANGUAGES && fitted.centre.length > 0; language++) {
+      String code = codes.get(language);
+      fitted.scales[language] =
+          CosineScale.of(
+              IntStream.range(0, vectors.size())
+                  .filter(i -> Example.ALL.get(i).language().equals(code))
+                  .mapToObj(vectors::get)
+                  .toList());
+    }
+    // Through the stored form, so that an instance which loads this ranks exactly alike.
+    return fromBytes(fitted.toBytes());
+  }
+
+  /**
+   * Reads the stored form.
+   *
+   * @throws UncheckedIOException if it is cut short
+   */
+  public static Calibration fromBytes(byte[] bytes) {
+    try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
+      Calibration read = new Calibration(in.readUnsignedShort());
+      for (int d = 0; d < read.centre.length; d++) {
+        read.offset[d] = in.readFloat();
+        read.centre[d] = in.readFloat();
+        read.spread[d] = in.readFloat();
+      }
+      for (int language = 0; language < LANGUAGES; language++) {
+        read.scales[language] = new CosineScale(in.readFloat(), in.readFloat());
+      }
+      for (LinearModel model : List.of(read.kinds, read.gists, read.languages)) {
+        model.read(in);
+      }
+      return read;
+    } catch (IOException e) {
+      throw new UncheckedIOException("A stored calibration is cut short.", e);
+    }
+  }
+
+  /** Returns the stored form. */
+  public byte[] toBytes() {
+    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
+    try (DataOutputStream out = new DataOutputStream(bytes)) {
+      out.writeShort(centre.length);
+      for (int d = 0; d < centre.length; d++) {
+        out.writeFloat(offset[d]);
+        out.writeFloat(centre[d]);
+        out.writeFloat(spread[d]);
+      }
+      for (CosineScale scale : scales) {
+        out.writeFloat(scale.mean());
+        out.writeFloat(scale.deviation());
+      }
+      for (LinearModel model : List.of(kinds, gists, languages)) {
+        model.write(out);
+      }
+    } catch (IOException e) {
+      throw new UncheckedIOException("Writing to an array cannot fail.", e);
+    }
+    return bytes.toByteArray();
+  }
+
+  /**
+   * Returns whether a unit vector is of the model that this was fitted to. Every dimension of such
+   * a vector is in its usual range, and some ranges are so narrow that another model misses them.
+   */
+  public boolean recognises(float[] vector) {
+    return vector.length == centre.length
+        && IntStream.range(0, centre.length)
+            .allMatch(
+                d -> Math.abs(vector[d] - centre[d]) <= USUAL_DEVIATIONS * spread[d] + ROUNDING);
+  }
+
+  /** Reads a user's message from its words and, if it has one, its unit vector. */
+  public Intent intentOf(List<Word> words, float @Nullable [] vector) {
+    Features features = Features.of(words);
+    float[] input = centred(vector);
+    float[] inLanguage = languages.probabilities(languages.logits(features), input);
+    // A name or a code leans a little to many languages, and should not move the scale.
+    boolean isEnglish =
+        inLanguage[0] >= 0.4
+            && 2 * words.stream().filter(word -> word.is(Trait.OTHER_SCRIPT)).count()
+                <= words.size();
+    float total = 0;
+    float mean = 0;
+    float deviation = 0;
+    for (int other = 1; other < LANGUAGES && !isEnglish; other++) {
+      float share = inLanguage[other];
+      total += share;
+      mean += share * scales[other].mean();
+      deviation += share * scales[other].deviation();
+    }
+    float[] ofKind = kinds.probabilities(kinds.logits(features), input);
+    boolean isSure = ofKind[MessageKind.SMALLTALK.ordinal()] >= SURE || words.size() > SEARCH_WORDS;
+    if ((!isSure || input.length == 0 || !isEnglish) && !isSmallTalk(words)) {
+      // Shortness alone suggests a greeting, but unknown words are something to search for.
+      ofKind[MessageKind.PAST.ordinal()] += ofKind[MessageKind.SMALLTALK.ordinal()];
+      ofKind[MessageKind.SMALLTALK.ordinal()] = 0;
+    }
+    return new Intent(
+        ofKind,
+        new Gist(gists.probabilities(gists.logits(features), input)),
+        isEnglish ? scales[0] : new CosineScale(mean / total, deviation / total),
+        isEnglish);
+  }
+
+  /** Returns what a sentence's words add to its {@link #gistOf gist}, to keep for its vector. */
+  public float[] wordEvidence(List<Word> words) {
+    return gists.logits(Features.of(words));
+  }
+
+  /** Reads a sentence from its {@link #wordEvidence} and, if it has one, its unit vector. */
+  public Gist gistOf(float[] wordEvidence, float @Nullable [] vector) {
+    return new Gist(gists.probabilities(wordEvidence, centred(vector)));
+  }
+
+  /**
+   * Returns what must be taken from a vector before it is compared or read. Some embedders crowd
+   * all vectors around one direction, which hides what sets them apart. Nobody may change it.
+   */
+  public float[] offset() {
+    return offset;
+  }
+
+  /** Returns what the vectors of all texts have in common. Nobody may change it. */
+  public float[] centre() {
+    return centre;
+  }
+
+  private static boolean isSmallTalk(List<Word> words) {
+    return words.stream()
+        .allMatch(
+            word ->
+                word.is(Trait.STOP) || word.is(Trait.ASSENT) || SMALL_TALK.contains(word.term()));
+  }
+
+  private float[] centred(float @Nullable [] vector) {
+    if (vector == null || vector.length != centre.length) {
+      return NO_VECTOR;
+    }
+    return VectorMath.less(vector, centre);
+  }
+
+  private static float[] mean(List<float[]> vectors) {
+    float[] mean = new float[vectors.get(0).length];
+    vectors.forEach(vector -> VectorMath.add(mean, 1f / vectors.size(), vector));
+    return mean;
+  }
+
+  private List<Sample> samples(List<float[]> vectors, Function<Example, float[]> targets) {
+    List<Sample> samples = new ArrayList<>();
+    for (int i = 0; i < vectors.size(); i++) {
+      Example example = Example.ALL.get(i);
+      float[] wanted = targets.apply(example);
+      if (wanted.length > 0) {
+        samples.add(
+            new Sample(Features.of(Words.of(example.text())), centred(vectors.get(i)), wanted));
+      }
+    }
+    return samples;
+  }
+
+  /** Someone who tells of their life is answered as one who makes a request; of a fault, not. */
+  private static float[] kindTargets(Example example) {
+    MessageKind[] kinds = MessageKind.values();
+    Optional<MessageKind> labelled = Arrays.stream(kinds).filter(example::has).findAny();
+    boolean tellsOfLife = example.has("lasting") && !example.has(Area.TROUBLE);
+    return labelled.isPresent() || tellsOfLife
+        ? oneOf(kinds.length, labelled.orElse(MessageKind.REQUEST).ordinal())
+        : NO_VECTOR;
+  }
+
+  /** Only English statements, requests and chatter are labelled with areas and changes. */
+  private static float[] gistTargets(Example example) {
+    boolean isLabelled =
+        example.language().equals(Example.ENGLISH)
+            && (example.has("lasting")
+                || example.has("passing")
+                || example.has(MessageKind.REQUEST)
+                || example.has(MessageKind.SMALLTALK));
+    float[] targets = new float[Gist.LABELS];
+    for (Area area : Area.values()) {
+      targets[area.ordinal()] = !isLabelled ? Float.NaN : example.has(area) ? 1 : 0;
+    }
+    targets[Gist.CHANGE] = !isLabelled ? Float.NaN : example.has("change") ? 1 : 0;
+    targets[Gist.LASTING] = example.has("lasting") ? 1 : 0;
+    return targets;
+  }
+
+  private static float[] oneOf(int labels, int label) {
+    float[] targets = new float[labels];
+    targets[label] = 1;
+    return targets;
+  }
+
+  private static final class OfDefaultModel {
+    static final Calibration INSTANCE =
+        fromBytes(Resources.bytes(Calibration.class, DEFAULT_RESOURCE));
+  }
+
+  /** Fits on first use, which a memory with an embedder may never make. */
+  private static final class OfWords {
+    static final Calibration INSTANCE = fit(Collections.nCopies(Example.ALL.size(), NO_VECTOR));
+  }
+}

@@ -1,0 +1,121 @@
+package dev.engram4j.internal.facts;
+
+import com.fasterxml.jackson.core.JsonParser;
+import com.fasterxml.jackson.core.io.JsonEOFException;
+import com.fasterxml.jackson.core.json.JsonReadFeature;
+import com.fasterxml.jackson.databind.JsonNode;
+import com.fasterxml.jackson.databind.json.JsonMapper;
+import com.fasterxml.jackson.databind.node.JsonNodeFactory;
+import com.fasterxml.jackson.databind.node.ObjectNode;
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.internal.support.Clip;
+import java.io.IOException;
+import java.time.format.DateTimeFormatter;
+import java.util.Locale;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** What goes to a model and what comes back: messages as JSON, and JSON amid a model's talk. */
+public final class ModelText {
+  private static final JsonMapper JSON =
+      JsonMapper.builder()
+          .enable(JsonReadFeature.ALLOW_TRAILING_COMMA)
+          .enable(JsonReadFeature.ALLOW_UNESCAPED_CONTROL_CHARS)
+          .build();
+  private static final DateTimeFormatter TIME =
+      DateTimeFormatter.ofPattern("EEEE uuuu-MM-dd HH:mm xxx", Locale.ENGLISH);
+  private static final Pattern REASONING =
+      Pattern.compile("<(/?)(?:think|thinking|reasoning)>", Pattern.CASE_INSENSITIVE);
+  private static final int REPLY_CHARS = 500_000;
+  private static final int MOST_ATTEMPTS = 100;
+
+  private ModelText() {}
+
+  /** Returns an episode as a model sees it, with this in place of its whole text. */
+  public static ObjectNode message(EpisodicEntry episode, String text) {
+    ObjectNode message = JsonNodeFactory.instance.objectNode();
+    message.put("role", episode.role().name().toLowerCase(Locale.ROOT));
+    episode.speaker().ifPresent(speaker -> message.put("speaker", Clip.head(speaker, 100)));
+    return message
+        .put("time", TIME.format(episode.time().atZone(episode.zone())))
+        .put("text", text);
+  }
+
+  /**
+   * Returns a field of the last JSON object in a reply that has it, outside any reasoning block.
+   *
+   * @throws IllegalStateException if the reply is empty, cut off or without such an object
+   */
+  public static JsonNode fieldIn(String reply, String field) {
+    if (reply.length() > REPLY_CHARS) {
+      throw unusable("is longer than " + REPLY_CHARS + " characters");
+    }
+    char[] answer = withoutReasoning(reply).toCharArray();
+    JsonNode found = null;
+    int attempts = 0;
+    int at = 0;
+    while (at < answer.length && attempts < MOST_ATTEMPTS) {
+      int length = 1;
+      if (answer[at] == '{') {
+        attempts++;
+        try (JsonParser parser = JSON.createParser(answer, at, answer.length - at)) {
+          JsonNode object = JSON.readTree(parser);
+          found = object.has(field) ? object.get(field) : found;
+          length = Math.max(1, (int) parser.currentLocation().getCharOffset());
+        } catch (IOException e) {
+          // A stray brace in prose is skipped, but a truncated or malformed answer fails the whole
+          // reply.
+          if (e instanceof JsonEOFException || opens(answer, at, field)) {
+            throw unusable("is cut off or malformed; allow the model more output tokens");
+          }
+        }
+      }
+      at += length;
+    }
+    if (found == null) {
+      throw unusable(reply.isBlank() ? "is empty" : "holds no JSON object with \"" + field + '"');
+    }
+    return found;
+  }
+
+  /** Like {@link #fieldIn}, for a field that must be an array. */
+  static JsonNode arrayIn(String reply, String field) {
+    JsonNode array = fieldIn(reply, field);
+    if (!array.isArray()) {
+      throw unusable("has no array under \"" + field + '"');
+    }
+    return array;
+  }
+
+  private static boolean opens(char[] answer, int at, String field) {
+    String start = new String(answer, at + 1, Math.min(40, answer.length - at - 1));
+    return start.stripLeading().startsWith('"' + field + '"');
+  }
+
+  /**
+   * Strips a reasoning block. It cuts at the closing tag, because some servers omit the opening
+   * one.
+   */
+  private static String withoutReasoning(String reply) {
+    if (reply.stripLeading().startsWith("{")) {
+      return reply;
+    }
+    Matcher tag = REASONING.matcher(reply);
+    boolean open = false;
+    while (tag.find()) {
+      if (!tag.group(1).isEmpty()) {
+        return reply.substring(tag.end());
+      }
+      open = true;
+    }
+    if (open) {
+      throw unusable("is cut off while reasoning; allow the model more output tokens");
+    }
+    return reply;
+  }
+
+  /** The reply itself stays out of the message, since it may repeat what users said. */
+  private static IllegalStateException unusable(String why) {
+    return new IllegalStateException("The model's reply " + why + ".");
+  }
+}

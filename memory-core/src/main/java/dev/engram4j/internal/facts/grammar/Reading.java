@@ -1,0 +1,350 @@
+package dev.engram4j.internal.facts.grammar;
+
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.FactDraft;
+import dev.engram4j.internal.facts.grammar.Beliefs.Belief;
+import dev.engram4j.internal.facts.grammar.Rule.RuleMatch;
+import dev.engram4j.spi.FactProposal.Action;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiFunction;
+import java.util.function.Supplier;
+
+/** Turns the clauses of one message into proposals, in the light of what is already believed. */
+final class Reading {
+  /** Pinned facts are added to every prompt, so their number per key is capped. */
+  private static final int MOST_PINNED_PER_KEY = 8;
+
+  private static final int LONGEST_VALUE = 200;
+
+  /** The key of rules that correct a value without saying of what, as in "it's B, not A". */
+  private static final String ANY_KEY = "*";
+
+  private final Beliefs beliefs;
+  private final EpisodicEntry message;
+  private final Subject writer;
+  private final String ownPart;
+  private final Supplier<List<String>> earlier;
+
+  /**
+   * What the message has changed so far: a subject, and a key after "-" or "+" as in the grammar.
+   */
+  private final Set<List<String>> changes = new HashSet<>();
+
+  /** Takes the writer's last few messages, newest first, which only a correction asks for. */
+  Reading(Beliefs beliefs, EpisodicEntry message, Subject writer, Supplier<List<String>> earlier) {
+    this.beliefs = beliefs;
+    this.message = message;
+    this.writer = writer;
+    this.ownPart = Clauses.ownPart(message.text());
+    this.earlier = earlier;
+  }
+
+  void read() {
+    for (Clause clause : Clauses.in(ownPart)) {
+      if (introducesSomeoneElse(clause)) {
+        return;
+      }
+      read(clause);
+    }
+  }
+
+  /**
+   * People rarely rename themselves in the middle of other business. So a new name that comes after
+   * a question, or in a message of several lines, starts pasted text that nothing else marked.
+   */
+  private boolean introducesSomeoneElse(Clause clause) {
+    List<Belief> names = beliefs.about(writer.id(), "name");
+    if (names.isEmpty() || clause.relative().isPresent()) {
+      return false;
+    }
+    return stated(clause, writer).stream()
+        .filter(statement -> statement.keys().contains("name"))
+        .map(MatchedClause::value)
+        .filter(name -> names.stream().noneMatch(known -> shareAWord(known.value(), name)))
+        .map(name -> ownPart.substring(0, Math.max(0, ownPart.indexOf(name))))
+        .filter(before -> before.contains("?") || ownPart.strip().contains("\n"))
+        .anyMatch(before -> !MessageCue.CORRECTION.isIn(before));
+  }
+
+  private static boolean shareAWord(String one, String other) {
+    return !Collections.disjoint(
+        List.of(Token.of(one).form().split(" ")), List.of(Token.of(other).form().split(" ")));
+  }
+
+  private void read(Clause clause) {
+    Optional<Relative> former = Partings.partnerIn(clause);
+    if (former.isPresent()) {
+      part(former.get());
+      return;
+    }
+    Optional<Relative> relative = clause.relative().map(this::recognise);
+    if (relative.filter(who -> who.relation().isEmpty()).isEmpty()) {
+      read(clause, relative.map(this::subjectOf).orElse(writer));
+    }
+    noteRelatives(clause, relative);
+  }
+
+  private void read(Clause clause, Subject subject) {
+    List<MatchedClause> denied =
+        clause.denied().map(words -> denied(words, subject)).orElse(List.of());
+    denied.forEach(s -> end(subject, s.keys(), s.value(), Beliefs::covered));
+    if (denied.isEmpty()) {
+      statements(Grammar.ENGLISH.ending(clause.words()), clause.words(), subject)
+          .forEach(statement -> end(subject, statement.keys(), statement.value(), Beliefs::named));
+    }
+
+    Optional<String> rejected = NounPhrases.thing(clause.rejected(), 0).map(RuleSlot.Filling::text);
+    for (MatchedClause statement : stated(clause, subject)) {
+      Optional<String> old = statement.replaced().or(() -> rejected);
+      if (statement.keys().contains(ANY_KEY)) {
+        old.ifPresentOrElse(
+            value -> correct(beliefs.about(subject.id(), key -> true), value, statement.value()),
+            () -> correctLastValue(clause, statement.value()));
+      } else {
+        // A new single value supersedes the old one, which says more than retracting it would.
+        if (!replaces(statement, clause, subject)) {
+          old.ifPresent(value -> end(subject, statement.keys(), value, Beliefs::meant));
+        }
+        state(statement, clause, subject);
+      }
+    }
+  }
+
+  private Optional<RuleMatch> match(List<Token> words, Subject subject) {
+    return Grammar.ENGLISH.statement(
+        words,
+        topic ->
+            topic.given().map(given -> isGiven(given, subject)).orElse(true)
+                && topic.cue().map(cue -> cue.isIn(ownPart)).orElse(true));
+  }
+
+  private boolean isGiven(String given, Subject subject) {
+    return changes.contains(List.of(subject.id(), given))
+        || !beliefs.about(subject.id(), given).isEmpty();
+  }
+
+  /** A relative's id is their name, unless facts about a namesake are filed under it already. */
+  private Subject subjectOf(Relative who) {
+    Subject subject = writer.relative(who);
+    List<String> underName =
+        beliefs.about(subject.id(), key -> true).stream().map(Belief::text).toList();
+    boolean taken =
+        relatives().stream()
+            .filter(known -> Relative.isNamed(known.value()))
+            .map(known -> who.knownAs(known.value()))
+            .filter(who::isNamesakeOf)
+            .map(namesake -> namesake.relation() + " " + subject.id())
+            .anyMatch(namesake -> underName.stream().anyMatch(text -> text.contains(namesake)));
+    return taken || !beliefs.about(who.qualifiedName(), key -> true).isEmpty()
+        ? subject.withId(who.qualifiedName())
+        : subject;
+  }
+
+  /** Ends a partnership, and with it the sentences that speak of "the user's boyfriend". */
+  private void part(Relative mention) {
+    List<Belief> partners =
+        relatives().stream().filter(one -> Partings.isPartner(one.value())).toList();
+    for (Belief partner : Beliefs.covered(partners, mention.value())) {
+      Subject former = subjectOf(mention.knownAs(partner.value()));
+      retract(partner);
+      beliefs.about(former.id(), key -> true).stream()
+          .filter(belief -> Token.of(belief.text()).form().contains(Token.of(former.name()).form()))
+          .forEach(this::retract);
+      beliefs.about(writer.id(), "marital_status").stream()
+          .filter(status -> Lexicon.list("attached").has(status.value()))
+          .forEach(this::retract);
+    }
+  }
+
+  private List<MatchedClause> stated(Clause clause, Subject subject) {
+    return statements(match(clause.words(), subject), clause.words(), subject);
+  }
+
+  private List<MatchedClause> statements(
+      Optional<RuleMatch> match, List<Token> words, Subject subject) {
+    return match.map(m -> MatchedClause.of(m, words, subject, message)).orElse(List.of()).stream()
+        .filter(statement -> statement.value().length() <= LONGEST_VALUE)
+        .toList();
+  }
+
+  /** "I don't drink coffee at night" ends nothing, so a denial must be free of circumstances. */
+  private List<MatchedClause> denied(List<Token> words, Subject subject) {
+    Optional<RuleMatch> match =
+        match(words, subject).filter(m -> m.end() == words.size() || isForGood(words, m.end()));
+    return statements(match, words, subject);
+  }
+
+  private static boolean isForGood(List<Token> words, int tail) {
+    return Lexicon.list("for-good").occursIn(words.subList(tail, words.size()));
+  }
+
+  /** Takes "my sister" and "Ann" for the sister named Ann, if just one such is known. */
+  private Relative recognise(Relative mention) {
+    List<Belief> named = relatives().stream().filter(one -> Relative.isNamed(one.value())).toList();
+    List<Belief> known = Beliefs.meant(named, mention.value());
+    boolean sure = known.size() == 1 && !Lexicon.list("one-of-many").has(mention.value());
+    return sure ? mention.knownAs(known.get(0).value()) : mention;
+  }
+
+  /** "I walked my dog Rex" says in passing that there is such a dog. */
+  private void noteRelatives(Clause clause, Optional<Relative> subject) {
+    List<Token> words = clause.words();
+    if (subject.isPresent() && Lexicon.list("gone").isAt(words, 1)) {
+      Beliefs.meant(relatives(), subject.get().value()).forEach(this::retract);
+      Beliefs.same(relatives(), subject.get().relation()).forEach(this::retract);
+    } else if (!Lexicon.list("absence").occursIn(words)) {
+      subject.filter(who -> !who.relation().isEmpty()).ifPresent(this::note);
+      for (int at = 1; at < words.size(); at++) {
+        Relative.at(words, at).filter(who -> endsPhrase(words, who)).ifPresent(this::note);
+      }
+    }
+  }
+
+  /** Tells "my dog" from "my dog walking business". */
+  private static boolean endsPhrase(List<Token> words, Relative mention) {
+    return mention.possessive()
+        || mention.end() == words.size()
+        || Lexicon.list("function").isAt(words, mention.end());
+  }
+
+  private void note(Relative mention) {
+    boolean notable =
+        mention.name().isPresent() || Lexicon.list("household").has(mention.relation());
+    if (notable && Beliefs.covered(relatives(), mention.value()).isEmpty()) {
+      String article =
+          Lexicon.list("plural").has(mention.relation())
+              ? ""
+              : "aeiou".indexOf(mention.relation().charAt(0)) < 0 ? "a " : "an ";
+      Clause has = Clause.of(Sentences.in("I have " + article + mention.value()).get(0), List.of());
+      stated(has, writer).forEach(s -> state(s, has, writer));
+    }
+  }
+
+  private List<Belief> relatives() {
+    return beliefs.about(writer.id(), key -> key.equals("relative") || key.equals("pet"));
+  }
+
+  private void state(MatchedClause statement, Clause clause, Subject subject) {
+    Rule.Topic topic = statement.topic();
+    if (topic.single() && statement.isLongPast()) {
+      return;
+    }
+    List<Belief> held = beliefs.about(subject.id(), statement.keys().get(0));
+    List<Belief> same = Beliefs.same(held, statement.value());
+    if (topic.weak() && !held.isEmpty() && same.isEmpty()) {
+      return;
+    }
+    if (statement.isTemporary() && !same.isEmpty() && topic.lasts().isEmpty()) {
+      return; // "I'm using Python today" must not put an end date on using Python.
+    }
+    String value = same.isEmpty() ? statement.value() : same.get(0).value();
+    List<Belief> opposed =
+        topic
+            .opposite()
+            .map(other -> Beliefs.same(beliefs.about(subject.id(), other), value))
+            .orElse(List.of());
+    if (opposed.stream().anyMatch(belief -> belief.time().isAfter(message.time()))) {
+      return; // An imported message, which the user has contradicted since.
+    }
+    if (!statement.isTemporary()) {
+      opposed.forEach(this::retract);
+      if (!statement.isLongPast()) {
+        topic.breaks().ifPresent(broken -> endBroken(subject, broken, value));
+      }
+    }
+    String key = statement.keys().get(0);
+    if (same.isEmpty() && (!held.isEmpty() || changes.contains(List.of(subject.id(), "-" + key)))) {
+      changes.add(List.of(subject.id(), "+" + key));
+    }
+
+    boolean room = held.stream().filter(Belief::pinned).count() < MOST_PINNED_PER_KEY;
+    boolean pinned = topic.pinned() && subject.isUser() && (room || topic.importance() == 1);
+    FactDraft draft = statement.draft(value);
+    beliefs.propose(
+        replaces(statement, clause, subject) ? Action.PUT : Action.ADD,
+        pinned ? draft.pinned() : draft);
+  }
+
+  private void endBroken(Subject subject, String key, String value) {
+    for (Belief belief : beliefs.about(subject.id(), key)) {
+      Optional<WordList> ruledOut = Lexicon.find("not-" + Token.of(belief.value()).form());
+      if (ruledOut.filter(list -> list.hasPhrase(value)).isPresent()) {
+        retract(belief);
+      }
+    }
+  }
+
+  private static boolean replaces(MatchedClause statement, Clause clause, Subject subject) {
+    return statement.topic().single()
+        && subject.unique()
+        && !clause.adds()
+        && !statement.isTemporary();
+  }
+
+  private void end(
+      Subject subject,
+      List<String> keys,
+      String value,
+      BiFunction<List<Belief>, String, List<Belief>> choice) {
+    List<Belief> ended =
+        keys.stream()
+            .map(key -> beliefs.about(subject.id(), key))
+            .flatMap(held -> (value.isEmpty() ? held : choice.apply(held, value)).stream())
+            .toList();
+    ended.forEach(this::retract);
+    ended.forEach(belief -> changes.add(List.of(subject.id(), "-" + belief.key())));
+    // Retracts even an unknown value, since a message that stated it earlier may be imported later.
+    if (ended.isEmpty() && !value.isEmpty() && !keys.contains(ANY_KEY)) {
+      retract(new Belief(subject.id(), keys.get(0), value, "", message.time(), false));
+    }
+  }
+
+  /** Applies "Sorry, I meant B" to the fact that holds the value it replaces, whoever's it is. */
+  private void correctLastValue(Clause clause, String value) {
+    if (!MessageCue.CORRECTION.isIn(ownPart)) {
+      return;
+    }
+    List<String> written = new ArrayList<>(earlier.get());
+    String before = ownPart.substring(0, Math.max(0, ownPart.lastIndexOf(value)));
+    boolean explicit = Token.formAt(clause.words(), 1).equals("meant");
+    // The mistaken value may be in this same message, before the sentence that corrects it.
+    int sentence = before.lastIndexOf(". ");
+    if (sentence > 0
+        && Sentences.in(before.substring(0, sentence)).stream()
+            .anyMatch(words -> words.size() > 2)) {
+      written.add(0, before.substring(0, sentence));
+    }
+    Corrections.replacedBy(value, written, explicit)
+        .ifPresent(old -> correct(beliefs.all(), old, value));
+  }
+
+  private void correct(List<Belief> candidates, String old, String value) {
+    List<Belief> wrong = Beliefs.same(candidates, old);
+    if (wrong.size() == 1) {
+      Belief belief = wrong.get(0);
+      boolean only = beliefs.about(belief.subject(), belief.key()).size() == 1;
+      if (!only) {
+        retract(belief);
+      }
+      String text = belief.text().replace(belief.value(), value);
+      FactDraft draft =
+          text.equals(belief.text()) ? draft(belief, value) : draft(belief, value).text(text);
+      beliefs.propose(only ? Action.PUT : Action.ADD, belief.pinned() ? draft.pinned() : draft);
+    }
+  }
+
+  private void retract(Belief belief) {
+    beliefs.propose(Action.RETRACT, draft(belief, belief.value()));
+  }
+
+  private FactDraft draft(Belief belief, String value) {
+    return FactDraft.of(belief.key(), value)
+        .subject(belief.subject())
+        .episodeIds(List.of(message.id()));
+  }
+}

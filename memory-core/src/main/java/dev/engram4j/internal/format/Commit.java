@@ -1,7 +1,0 @@
-package dev.engram4j.internal.format;
-
-import java.util.List;
-import org.jspecify.annotations.Nullable;
-
-/** What one journal slot holds. The marker applies before the entries. */
-public record Commit(@Nullable Marker marker, List<Entry> entries) {}

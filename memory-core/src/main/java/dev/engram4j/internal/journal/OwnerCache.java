@@ -1,0 +1,231 @@
+package dev.engram4j.internal.journal;
+
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.store.format.JournalCodec;
+import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.store.format.WindowRedaction;
+import dev.engram4j.internal.support.Listeners;
+import dev.engram4j.spi.KeyProvider;
+import dev.engram4j.spi.MemoryListener;
+import dev.engram4j.spi.chat.WindowMessage;
+import dev.engram4j.spi.store.Store;
+import java.time.Clock;
+import java.time.Instant;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.CopyOnWriteArrayList;
+import java.util.function.Consumer;
+import java.util.function.Function;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The cache of owners' journals, bounded by bytes. A journal enters it empty and loads under its
+ * own lock, so no owner waits for the cache while another loads.
+ */
+public final class OwnerCache {
+  private static final int UNIT_BYTES = 1_024;
+
+  /** Stands in for the owner of a journal that is opened by name. */
+  private static final MemoryScope UNKNOWN = MemoryScope.shared("unknown");
+
+  private final Store store;
+  private final @Nullable KeyProvider keys;
+  private final long ownerBytes;
+  private final Cache<MemoryScope, OwnerJournal> cache;
+  private final List<Consumer<OwnerJournal>> watchers = new CopyOnWriteArrayList<>();
+  private final OwnerJournal.Host host = new CacheHost();
+  private final Listeners listeners;
+  private volatile Consumer<OwnerJournal> merger = journal -> {};
+  private final Clock clock;
+  private volatile Optional<OwnerJournal.Expiry> expiry = Optional.empty();
+  private volatile UnaryOperator<WindowMessage> storable = UnaryOperator.identity();
+  private volatile boolean closed;
+
+  public OwnerCache(
+      Store store, @Nullable KeyProvider keys, long cacheBytes, Listeners listeners, Clock clock) {
+    this.clock = clock;
+    this.listeners = listeners;
+    this.store = store;
+    this.keys = keys;
+    this.ownerBytes = cacheBytes / 4 * 3;
+    // An entry heavier than the cache would be dropped at once, and loaded again for every call.
+    this.cache =
+        Caffeine.newBuilder()
+            .executor(Runnable::run)
+            .maximumWeight(Math.max(1, cacheBytes / UNIT_BYTES))
+            .<MemoryScope, OwnerJournal>weigher(
+                (owner, journal) ->
+                    (int) Math.max(1, Math.min(journal.weighed, ownerBytes) / UNIT_BYTES))
+            .build();
+  }
+
+  /** Calls the watcher, outside all locks, whenever a cached view has advanced. */
+  public void watch(Consumer<OwnerJournal> watcher) {
+    watchers.add(watcher);
+  }
+
+  /** Sets what carries a write over when its owner is being merged. */
+  public void mergeWith(Consumer<OwnerJournal> merger) {
+    this.merger = merger;
+  }
+
+  /** Sets what takes the secrets out of a window's message on its way to the store. */
+  public void redactWindowsWith(UnaryOperator<String> redactor) {
+    storable = new WindowRedaction(redactor)::of;
+  }
+
+  /** Has a deadline enforced from now on. */
+  public void enforce(OwnerJournal.Expiry deadline) {
+    expiry = Optional.of(deadline);
+  }
+
+  /** Opens a cache for a job that runs on a bare store, outside any memory. */
+  public static OwnerCache forMaintenance(Store store, @Nullable KeyProvider keys) {
+    return new OwnerCache(
+        store,
+        keys,
+        Runtime.getRuntime().maxMemory() / 4,
+        new Listeners(List.of()),
+        Clock.systemUTC());
+  }
+
+  public Store store() {
+    return store;
+  }
+
+  /** Returns the journal of the scope's owner, which may not have loaded yet. */
+  public OwnerJournal of(MemoryScope scope) {
+    requireOpen();
+    return cache.get(scope.owner(), owner -> open(Names.journal(owner), owner));
+  }
+
+  /** Returns the number of an owner's last commit in the cache, or 0. */
+  public long lastSeen(MemoryScope scope) {
+    OwnerJournal journal = cache.policy().getIfPresentQuietly(scope.owner());
+    return journal == null ? 0 : journal.sequence();
+  }
+
+  /** Looks at the latest state of the scope's owner. */
+  public <T> T read(MemoryScope scope, Function<OwnerState, T> look) {
+    return of(scope).read(look);
+  }
+
+  /** Writes to the scope's owner; see {@link OwnerJournal#write}. */
+  public <T> T write(MemoryScope scope, Plan<T> plan) {
+    return of(scope).write(scope, plan);
+  }
+
+  /**
+   * Opens each journal whose name starts with the prefix, outside the cache. Its state names the
+   * owner; the scopes of its entries are right only in what lies within the owner.
+   */
+  public Stream<OwnerJournal> byPrefix(String prefix) {
+    return names(prefix).stream().map(this::byName);
+  }
+
+  /** Returns the names of the owners' journals that start with the prefix, in order. */
+  public List<String> names(String prefix) {
+    requireOpen();
+    return store.journals(prefix).stream().filter(name -> !name.equals(Manifest.JOURNAL)).toList();
+  }
+
+  /** Returns every owner that has anything stored, damaged ones too. This reads every journal. */
+  public List<MemoryScope> all() {
+    return byPrefix("")
+        .flatMap(journal -> journal.readRegardless(OwnerState::owner).stream())
+        .toList();
+  }
+
+  /** Opens a journal outside the cache, as {@link #byPrefix} does. */
+  public OwnerJournal byName(String name) {
+    requireOpen();
+    return open(name, UNKNOWN);
+  }
+
+  /** Drops an owner from the heap. */
+  public void evict(MemoryScope owner) {
+    cache.invalidate(owner);
+  }
+
+  /** Returns the estimated size of the cached views. */
+  public long cachedBytes() {
+    cache.cleanUp();
+    return cache.policy().eviction().orElseThrow().weightedSize().orElseThrow() * UNIT_BYTES;
+  }
+
+  /** Refuses further use. */
+  public void close() {
+    closed = true;
+    cache.invalidateAll();
+  }
+
+  private void requireOpen() {
+    if (closed) {
+      throw new IllegalStateException("This Engram is closed.");
+    }
+  }
+
+  private OwnerJournal open(String name, MemoryScope owner) {
+    return new OwnerJournal(
+        name,
+        owner,
+        store,
+        new JournalCodec(name, owner, keys),
+        () -> new BoundedSearchIndex(owner, ownerBytes),
+        host);
+  }
+
+  private final class CacheHost implements OwnerJournal.Host {
+    @Override
+    public void lostCommits() {
+      listeners.tell(MemoryListener::storeLostWrites);
+    }
+
+    @Override
+    public WindowMessage storable(WindowMessage message) {
+      return storable.apply(message);
+    }
+
+    @Override
+    public Instant now() {
+      return clock.instant();
+    }
+
+    @Override
+    public Optional<OwnerJournal.Expiry> expiry() {
+      return expiry;
+    }
+
+    @Override
+    public void carryOver(OwnerJournal journal) {
+      merger.accept(journal);
+    }
+
+    @Override
+    public void advanced(OwnerJournal journal) {
+      if (!journal.knowsOwner()) {
+        return;
+      }
+      if (journal.isReadable()) {
+        reweigh(journal);
+        watchers.forEach(watcher -> watcher.accept(journal));
+      } else {
+        // The next call starts afresh, by when the key may be there or the damage repaired.
+        cache.asMap().remove(journal.owner(), journal);
+      }
+    }
+
+    @Override
+    public void reweigh(OwnerJournal journal) {
+      long weight = journal.weight();
+      if (Math.abs(weight - journal.weighed) > journal.weighed / 32) {
+        journal.weighed = weight;
+        cache.asMap().replace(journal.owner(), journal, journal);
+      }
+    }
+  }
+}

@@ -1,0 +1,290 @@
+package dev.engram4j.internal.journal;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.facts.FactLedger;
+import dev.engram4j.internal.store.format.Commit;
+import dev.engram4j.internal.store.format.Entry;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.Serials;
+import dev.engram4j.internal.store.format.WindowChange;
+import java.time.Instant;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.concurrent.atomic.AtomicLong;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What the entries of a journal amount to since its owner was last erased. It is only ever used
+ * under the locks of its {@link OwnerJournal}, and nothing mutable in it may be kept beyond them.
+ */
+public final class OwnerState {
+  /** The name under which journals note how far a background extractor has come. */
+  public static final String EXTRACTION = "extract";
+
+  /** The name under which journals note how far their outline reaches. */
+  public static final String OUTLINE = "outline";
+
+  static final int EMPTY_BYTES = 3_000;
+  private static final AtomicLong INCARNATIONS = new AtomicLong();
+
+  private final EpisodeLog episodes = new EpisodeLog();
+  private final FactLedger facts = new FactLedger();
+  private final FactSources sources = new FactSources(episodes);
+  private final WindowTable windows = new WindowTable();
+  private final Map<String, Long> progress = new HashMap<>();
+  private final Map<String, Entry.Claim> claims = new HashMap<>();
+  private final Map<Long, Integer> recallCounts = new HashMap<>();
+  private final CommitLog commits = new CommitLog();
+  private final NavigableMap<Long, RuntimeException> unreadable = new TreeMap<>();
+  private final long incarnation = INCARNATIONS.incrementAndGet();
+  private final RecentErasures erasures;
+  private final long epoch;
+  private @Nullable MemoryScope owner;
+  private @Nullable MemoryScope forwardedTo;
+  private Instant lastRecorded = Instant.MIN;
+  private volatile Instant nothingBefore = Instant.MAX;
+  private long lastSerial;
+  private long arrivalsOutOfOrder;
+  private long outlinesOutdatedAt;
+
+  OwnerState(long epoch, RecentErasures erasures) {
+    this.epoch = epoch;
+    this.erasures = erasures;
+  }
+
+  /**
+   * Returns the sequence number of the owner's last erasure, or 0. It also names the owner's key.
+   */
+  public long epoch() {
+    return epoch;
+  }
+
+  /**
+   * Returns a number that changes when the state starts over, after the owner's erasure or a loss
+   * in the store. Serials from before a loss may name other items, so slow work checks this at its
+   * end.
+   */
+  public long incarnation() {
+    return incarnation;
+  }
+
+  /** Returns whether every commit that counts towards this state could be read. */
+  public boolean isWhole() {
+    return unreadable.isEmpty();
+  }
+
+  /** Returns whether no commit has given this state anything, or could have. */
+  public boolean isBlank() {
+    return owner == null && isWhole() && commits.from(0).isEmpty();
+  }
+
+  /** Returns why commits that count towards this state could not be read, by sequence number. */
+  NavigableMap<Long, RuntimeException> unreadable() {
+    return unreadable;
+  }
+
+  /** Adds a commit's entries. What its marker erases must be gone already. */
+  void apply(long sequence, Commit commit) {
+    boolean erases = commit.marker() != null && !(commit.marker() instanceof Marker.Finished);
+    if (erases || commit.entries().stream().anyMatch(this::needsWholePast)) {
+      outlinesOutdatedAt = sequence;
+    }
+    commits.add(sequence, commit);
+    commit.entries().forEach(this::apply);
+  }
+
+  /** Returns whether an entry's effect may depend on items that no outline names. */
+  private boolean needsWholePast(Entry entry) {
+    return entry instanceof FactChange change
+        ? change.pinned() || change.action() == FactChange.Operation.PIN || !facts.isNewest(change)
+        : entry instanceof Episode episode && Withholdings.isRequest(episode);
+  }
+
+  /** Returns the last commit after which an earlier outline is of no use, or 0. */
+  public long outlinesOutdatedAt() {
+    return outlinesOutdatedAt;
+  }
+
+  private void apply(Entry entry) {
+    if (entry instanceof Episode episode) {
+      arrived(episode.serial(), episodes.add(episode));
+      sources.added(episode);
+      noteTime(episode.time());
+    } else if (entry instanceof FactChange statement) {
+      boolean isNew = facts.add(statement);
+      arrived(statement.serial(), isNew);
+      if (isNew) {
+        sources.added(statement);
+      }
+      lastRecorded = monotonic(statement.recordedAt());
+      noteTime(statement.agedFrom());
+    } else if (entry instanceof WindowChange change) {
+      windows.apply(change);
+      change.added().stream()
+          .filter(slot -> slot.episode() == 0)
+          .forEach(slot -> noteTime(Instant.ofEpochSecond(slot.second())));
+    } else if (entry instanceof Entry.WindowLink link) {
+      windows.add(link);
+    } else if (entry instanceof Entry.Owner named) {
+      owner = named.owner();
+    } else if (entry instanceof Entry.Forward forward) {
+      forwardedTo = forward.target();
+    } else if (entry instanceof Entry.Progress done) {
+      progress.put(done.task(), done.upTo());
+      claims.remove(done.task());
+      episodes.withholdings().noted(done);
+    } else if (entry instanceof Entry.Claim claim) {
+      claims.put(claim.task(), claim);
+    } else {
+      ((Entry.Recalled) entry)
+          .counts()
+          .forEach(
+              (serial, count) -> recallCounts.merge(Serials.scatter(serial), count, Integer::sum));
+    }
+  }
+
+  void erase(Marker.Items marker) {
+    Set<Long> serials = marker.serials();
+    commits.remove(marker.commits());
+    marker.commits().forEach(unreadable::remove);
+    episodes.remove(serials);
+    serials.forEach(serial -> recallCounts.remove(Serials.scatter(serial)));
+    facts.remove(serials).forEach(sources::removed);
+    windows.remove(serials);
+  }
+
+  private void noteTime(Instant time) {
+    if (time.isBefore(nothingBefore)) {
+      nothingBefore = time;
+    }
+  }
+
+  /** Returns a time that no item is older than. Erasures leave it too early until it is raised. */
+  public Instant nothingBefore() {
+    return nothingBefore;
+  }
+
+  /** Takes a bound that a reader has found by looking at every item. */
+  public void nothingBefore(Instant time) {
+    nothingBefore = time;
+  }
+
+  private void arrived(long serial, boolean isNew) {
+    if (isNew && serial < lastSerial) {
+      arrivalsOutOfOrder++;
+    }
+    lastSerial = Math.max(lastSerial, serial);
+  }
+
+  public EpisodeLog episodes() {
+    return episodes;
+  }
+
+  public FactLedger facts() {
+    return facts;
+  }
+
+  public FactSources sources() {
+    return sources;
+  }
+
+  public WindowTable windows() {
+    return windows;
+  }
+
+  public CommitLog commits() {
+    return commits;
+  }
+
+  public RecentErasures erasures() {
+    return erasures;
+  }
+
+  /** Returns the owner, once anything of it has been stored. */
+  public Optional<MemoryScope> owner() {
+    return Optional.ofNullable(owner);
+  }
+
+  /** Returns the owner into which this one is being merged, if any. */
+  public Optional<MemoryScope> forwardedTo() {
+    return Optional.ofNullable(forwardedTo);
+  }
+
+  /** Returns the serial up to which a background task is done, or 0. */
+  public long progress(String task) {
+    return progress.getOrDefault(task, 0L);
+  }
+
+  /** Returns the names under which there is progress. */
+  public List<String> tasks() {
+    return List.copyOf(progress.keySet());
+  }
+
+  /** Returns the name of the progress up to which a conversation has been cleared. */
+  public static String clearing(MemoryScope conversation) {
+    return "cleared:" + Marker.Reach.conversation(conversation);
+  }
+
+  /** Returns the last claim on a background task since it advanced. It may have run out. */
+  public Optional<Entry.Claim> claim(String task) {
+    return Optional.ofNullable(claims.get(task));
+  }
+
+  /** Returns whether a background extractor has yet to read an episode. */
+  public boolean awaitsExtraction(Episode episode) {
+    return episode.awaitsExtraction() && episode.serial() > progress(EXTRACTION);
+  }
+
+  public int recallCount(long serial) {
+    return recallCounts.getOrDefault(Serials.scatter(serial), 0);
+  }
+
+  /** Returns whether an episode or a fact change has this serial. */
+  public boolean holds(long serial) {
+    return episodes.bySerial().containsKey(serial) || facts.statements().containsKey(serial);
+  }
+
+  /** Returns the number of episodes and fact changes. */
+  public int size() {
+    return episodes.bySerial().size() + facts.statements().size();
+  }
+
+  /** Returns the highest serial that an episode or a fact change has had, or 0. */
+  public long lastSerial() {
+    return lastSerial;
+  }
+
+  /**
+   * Returns the time to give a new fact change: now, or the last change's time if the clock has
+   * stepped back.
+   */
+  public Instant monotonic(Instant now) {
+    return now.isAfter(lastRecorded) ? now : lastRecorded;
+  }
+
+  /**
+   * Counts the items that arrived after ones with higher serials. That happens when an erasure
+   * restates them and their first commit was already a tombstone. The search index must then be
+   * rebuilt.
+   */
+  long arrivalsOutOfOrder() {
+    return arrivalsOutOfOrder;
+  }
+
+  long weight() {
+    return EMPTY_BYTES
+        + episodes.weight()
+        + facts.weight()
+        + windows.weight()
+        + commits.weight()
+        + erasures.weight()
+        + 64L * recallCounts.size();
+  }
+}

@@ -1,0 +1,11 @@
+package dev.engram4j.internal.journal;
+
+import java.time.Instant;
+
+/**
+ * The moment at which some work began, to compare with its owner's erasures.
+ *
+ * @param sequence the last commit that the instance had seen
+ * @param isExact whether it had just caught up. If not, clocks decide about later commits.
+ */
+public record Since(Instant time, long sequence, boolean isExact) {}

@@ -1,0 +1,61 @@
+package dev.engram4j.internal.memory;
+
+import dev.engram4j.EngramException;
+import dev.engram4j.internal.support.Workers;
+import java.time.Duration;
+import java.util.OptionalLong;
+import java.util.concurrent.CompletableFuture;
+
+/**
+ * How long a recall waits for what it can do without, as values of {@link System#nanoTime}.
+ *
+ * @param end when nobody waits for the recall any more
+ * @param isStrict whether it fails instead of going without
+ */
+public record Patience(long forEmbedder, long forSpaces, OptionalLong end, boolean isStrict) {
+  private static final Duration WITHOUT_DEADLINE = Duration.ofMinutes(2);
+
+  /** The most that a turn sets aside for ranking once it has given up on the embedder. */
+  private static final Duration RESERVE = Duration.ofMillis(150);
+
+  /**
+   * Returns the patience of a turn that starts now. A strict one leaves the deadline to its caller.
+   */
+  public static Patience ofTurn(Duration deadline, boolean isStrict) {
+    long reserve = isStrict ? 0 : Math.min(RESERVE.toNanos(), deadline.toNanos() / 4);
+    long end = System.nanoTime() + deadline.toNanos();
+    return new Patience(end - reserve, end - reserve / 2, OptionalLong.of(end), isStrict);
+  }
+
+  /** Returns the patience of a call that has no deadline. */
+  public static Patience ofCall(boolean isStrict) {
+    long now = System.nanoTime();
+    return new Patience(
+        now + WITHOUT_DEADLINE.toNanos() / 2,
+        now + WITHOUT_DEADLINE.toNanos(),
+        OptionalLong.empty(),
+        isStrict);
+  }
+
+  /**
+   * Waits for vectors that are being fetched, and returns whether they came. A turn waits as long
+   * as it would for the embedder, and any other call to the end.
+   */
+  boolean outlasts(CompletableFuture<Boolean> fetching) {
+    if (end.isPresent()) {
+      Workers.await(fetching, forEmbedder - System.nanoTime());
+    }
+    return (end.isEmpty() || fetching.isDone()) && Workers.join(fetching);
+  }
+
+  boolean isOfTurn() {
+    return end.isPresent();
+  }
+
+  /** Ends a recall whose turn has gone on without it. */
+  void requireTimeLeft() {
+    if (end.isPresent() && System.nanoTime() - end.getAsLong() > 0) {
+      throw EngramException.retryable("Memory did not answer within the turn's deadline.", null);
+    }
+  }
+}

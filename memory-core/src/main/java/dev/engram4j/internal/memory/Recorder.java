@@ -1,0 +1,370 @@
+package dev.engram4j.internal.memory;
+
+import dev.engram4j.EpisodeDraft;
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.Turn;
+import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.erase.ToolEchoes;
+import dev.engram4j.internal.facts.grammar.LocalExtractor;
+import dev.engram4j.internal.journal.CommitBuilder;
+import dev.engram4j.internal.journal.OwnerCache;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.journal.Since;
+import dev.engram4j.internal.journal.WindowEditor;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.support.Limits;
+import dev.engram4j.internal.support.Listeners;
+import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.support.SortedMaps;
+import dev.engram4j.internal.text.RolePlay;
+import dev.engram4j.spi.FactProposal;
+import dev.engram4j.spi.chat.WindowMessage;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiConsumer;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Writes turns: episodes, the facts that the local extractor finds in them, and the window. */
+public final class Recorder {
+
+  /** Where facts are drawn from users' messages. */
+  public enum FactsFrom {
+    /** The local extractor is quick enough to commit its facts with their turn. */
+    LOCAL,
+    BACKGROUND,
+    NOWHERE
+  }
+
+  private static final LocalExtractor LOCAL = new LocalExtractor();
+
+  private final OwnerCache owners;
+  private final Capture capture;
+  private final Listeners listeners;
+  private final Clock clock;
+  private final ZoneId zone;
+  private final FactsFrom factsFrom;
+  private final Proposals proposals;
+  private final Eraser eraser;
+  private final BiConsumer<OwnerState, CommitBuilder> claimIndexing;
+
+  public Recorder(
+      OwnerCache owners,
+      Capture capture,
+      Listeners listeners,
+      Clock clock,
+      ZoneId zone,
+      FactsFrom factsFrom,
+      Proposals proposals,
+      Eraser eraser,
+      BiConsumer<OwnerState, CommitBuilder> claimIndexing) {
+    this.owners = owners;
+    this.capture = capture;
+    this.listeners = listeners;
+    this.clock = clock;
+    this.zone = zone;
+    this.factsFrom = factsFrom;
+    this.proposals = proposals;
+    this.eraser = eraser;
+    this.claimIndexing = claimIndexing;
+  }
+
+  /** Returns an id for a turn that came without a key. */
+  public static String newTurnId() {
+    return "t-" + Names.random();
+  }
+
+  /**
+   * A turn's change to its conversation's window.
+   *
+   * @param earlier the messages that precede the turn's, or null for those that the window holds
+   * @param foreign a window under another owner that holds this conversation
+   */
+  public record WindowEdit(
+      @Nullable List<WindowMessage> earlier,
+      List<WindowMessage> messages,
+      int maxMessages,
+      Optional<MemoryScope> foreign) {
+    public static final WindowEdit NONE = new WindowEdit(null, List.of(), 0, Optional.empty());
+  }
+
+  /**
+   * How a chat's turn comes to be stored.
+   *
+   * @param since when the turn began; an erasure after that stops it
+   * @param firstTried when an earlier attempt failed, which may have landed all the same
+   * @param isPart whether the turn is stored in several writes, so that a known key is no repeat
+   */
+  public record Delivery(Optional<Since> since, Optional<Instant> firstTried, boolean isPart) {
+    public static final Delivery DIRECT = new Delivery(Optional.empty(), Optional.empty(), false);
+  }
+
+  /** Stores a turn as one commit, unless its key is known or it was erased while under way. */
+  public Turn record(
+      MemoryScope scope, List<EpisodeDraft> given, String key, WindowEdit edit, Delivery delivery) {
+    long start = System.nanoTime();
+    Limits.id("idempotency key", key);
+    List<EpisodeDraft> drafts =
+        capture.admit(scope, given).stream()
+            .map(draft -> draft.time().or(delivery::firstTried).map(draft::time).orElse(draft))
+            .toList();
+    // Messages that come without episodes get no turn id. Their turn is recorded by a separate
+    // call, and erasure matches them to it by text.
+    String turnId = given.isEmpty() && edit.earlier() == null ? null : key;
+    Optional<List<Episode>> stored =
+        owners.write(
+            scope,
+            (state, change) -> {
+              if (delivery
+                  .since()
+                  .filter(since -> eraser.stops(state, scope, key, since))
+                  .isPresent()) {
+                return Optional.empty();
+              }
+              List<Episode> episodes =
+                  delivery.isPart() ? List.of() : state.episodes().turn(scope, key);
+              if (episodes.isEmpty() && !isInWindow(state, scope, turnId, edit, delivery)) {
+                episodes = addEpisodes(state, change, draft -> key, drafts);
+                addWindow(state, change, withoutErased(edit, state, delivery), turnId, episodes);
+              }
+              return Optional.of(episodes);
+            });
+    if (stored.isEmpty()) {
+      ErasureSweeper.deleteLeftovers(owners.of(scope));
+      eraser.eraseWindows(edit.foreign().map(Scopes::requireConversation).stream().toList());
+    }
+    List<Episode> episodes = stored.orElse(List.of());
+    Duration took = Duration.ofNanos(System.nanoTime() - start);
+    listeners.tell(listener -> listener.recorded(episodes.size(), took));
+    return handle(scope, key, episodes);
+  }
+
+  /** What the turn's tools have recalled may have been erased since. */
+  private WindowEdit withoutErased(WindowEdit edit, OwnerState state, Delivery delivery) {
+    return delivery
+            .since()
+            .filter(
+                since -> state.erasures().reached(Marker.Reach.ANY_ITEM, since, clock.instant()))
+            .isEmpty()
+        ? edit
+        : new WindowEdit(
+            edit.earlier(),
+            ToolEchoes.withoutListings(edit.messages()),
+            edit.maxMessages(),
+            edit.foreign());
+  }
+
+  int recordTurns(MemoryScope scope, List<EpisodeDraft> drafts) {
+    List<EpisodeDraft> admitted = capture.admit(scope, drafts);
+    AtomicReference<String> open = new AtomicReference<>(newTurnId());
+    Function<EpisodeDraft, String> turnIds =
+        draft ->
+            open.updateAndGet(
+                id ->
+                    draft.role() == Role.ASSISTANT || draft.role() == Role.TOOL ? id : newTurnId());
+    return ForgetRequests.split(admitted).stream()
+        .mapToInt(
+            batch ->
+                owners.write(
+                    scope, (state, change) -> addEpisodes(state, change, turnIds, batch).size()))
+        .sum();
+  }
+
+  Turn handle(MemoryScope scope, String id, List<Episode> episodes) {
+    return new StoredTurn(id, List.copyOf(episodes), () -> eraser.retract(scope, id));
+  }
+
+  /** Adds the episode that takes the place of one that the same change erases. */
+  Episode addCorrection(OwnerState state, CommitBuilder change, Episode old, EpisodeDraft draft) {
+    Episode episode =
+        change.add(
+            new Episode(
+                change.nextSerial(),
+                old.place(),
+                old.id(),
+                old.turnId(),
+                old.scope(),
+                old.role(),
+                old.speaker(),
+                draft.kind().orElseThrow(),
+                draft.text(),
+                old.time(),
+                old.zone(),
+                draft.importance().orElseThrow(),
+                draft.source(),
+                draft.metadata(),
+                awaitsExtraction(draft),
+                isExempt(draft)));
+    if (draft.yieldsFacts()) {
+      extractLocally(state, change, List.of(episode), Instant.MIN, true);
+    }
+    return episode;
+  }
+
+  private List<Episode> addEpisodes(
+      OwnerState state,
+      CommitBuilder change,
+      Function<EpisodeDraft, String> turnIds,
+      List<EpisodeDraft> drafts) {
+    Instant now = clock.instant();
+    List<Episode> episodes = new ArrayList<>();
+    List<Episode> telling = new ArrayList<>();
+    for (EpisodeDraft draft : drafts) {
+      if (draft.id().flatMap(state.episodes()::byId).isPresent()) {
+        continue;
+      }
+      long serial = change.nextSerial();
+      Episode episode =
+          new Episode(
+              serial,
+              serial,
+              draft.id().orElseGet(() -> "e-" + Names.random()),
+              turnIds.apply(draft),
+              change.scope(),
+              draft.role(),
+              draft.speaker(),
+              draft.kind().orElseThrow(),
+              draft.text(),
+              draft.time().orElse(now),
+              draft.zone().orElse(zone),
+              draft.importance().orElseThrow(),
+              draft.source(),
+              draft.metadata(),
+              awaitsExtraction(draft),
+              isExempt(draft));
+      Episode stored = ForgetRequests.add(state, change, episode);
+      episodes.add(stored);
+      if (draft.yieldsFacts()) {
+        ForgetRequests.besideRequest(stored).ifPresent(telling::add);
+      }
+    }
+    if (!episodes.isEmpty()) {
+      Limits.atMost(
+          "owner " + change.scope().owner(),
+          (long) state.size() + episodes.size(),
+          Limits.MEMORIES_PER_OWNER,
+          "memories with this write");
+      extractLocally(state, change, telling, now, false);
+      claimIndexing.accept(state, change);
+    }
+    return episodes;
+  }
+
+  private static boolean isExempt(EpisodeDraft draft) {
+    return draft.role() == Role.USER && !draft.yieldsFacts();
+  }
+
+  private boolean awaitsExtraction(EpisodeDraft draft) {
+    return factsFrom == FactsFrom.BACKGROUND && draft.yieldsFacts();
+  }
+
+  /**
+   * Runs the local extractor and adds its facts to the commit. An episode dated {@code now} gets a
+   * monotonic time, so that it supersedes older facts even if the clock has stepped back.
+   */
+  private void extractLocally(
+      OwnerState state,
+      CommitBuilder change,
+      List<Episode> episodes,
+      Instant now,
+      boolean corrected) {
+    if (factsFrom == FactsFrom.LOCAL && !episodes.isEmpty()) {
+      MemoryScope scope = episodes.get(0).scope();
+      long place = episodes.get(0).place();
+      List<EpisodicEntry> earnest = RolePlay.outside(episodes, inConversation(state, scope, place));
+      List<SemanticFact> known = List.copyOf(state.facts().current(scope, false, clock.instant()));
+      // "Sorry, I meant B" may be the first message of a conversation. It then corrects the last
+      // messages of any other.
+      Supplier<Stream<? extends EpisodicEntry>> before =
+          () ->
+              inConversation(state, scope, place).findAny().isPresent()
+                  ? inConversation(state, scope, place)
+                  : SortedMaps.values(
+                          state.episodes().byPlace().headMap(place, false).descendingMap())
+                      .filter(episode -> Scopes.sees(scope, episode.scope()));
+      List<FactProposal> proposed =
+          corrected && !earnest.isEmpty()
+              ? LOCAL.extractAgain(earnest.get(0), known, before)
+              : LOCAL.extract(earnest, known, before);
+      proposals.decideLocal(
+          state,
+          change,
+          proposed,
+          episodes,
+          episode -> episode.time().equals(now) ? state.monotonic(now) : episode.time());
+    }
+  }
+
+  /** Returns the episodes of a conversation before a place, newest first. */
+  private static Stream<Episode> inConversation(OwnerState state, MemoryScope scope, long place) {
+    return scope.conversation().isEmpty()
+        ? Stream.empty()
+        : SortedMaps.values(
+            state.episodes().conversation(scope).headMap(place, false).descendingMap());
+  }
+
+  private static void addWindow(
+      OwnerState state,
+      CommitBuilder change,
+      WindowEdit edit,
+      @Nullable String turnId,
+      List<Episode> episodes) {
+    if (!edit.messages().isEmpty()) {
+      WindowEditor window = new WindowEditor(state, change.scope());
+      if (edit.earlier() == null) {
+        window.append(change, edit.messages(), edit.maxMessages(), turnId, episodes);
+      } else {
+        window.replace(change, edit.earlier(), edit.messages(), turnId, episodes);
+      }
+    }
+    edit.foreign()
+        .map(Scopes::requireConversation)
+        .ifPresent(window -> WindowEditor.link(state, change, window));
+  }
+
+  private static boolean isInWindow(
+      OwnerState state,
+      MemoryScope scope,
+      @Nullable String turnId,
+      WindowEdit edit,
+      Delivery delivery) {
+    if (edit.messages().isEmpty() || (delivery.isPart() && edit.earlier() != null)) {
+      return false;
+    }
+    WindowEditor window = new WindowEditor(state, scope);
+    if (turnId != null) {
+      return window.slots().stream().anyMatch(slot -> turnId.equals(slot.turnId()));
+    }
+    return delivery.firstTried().isPresent()
+        && Collections.indexOfSubList(List.copyOf(window.messages().values()), edit.messages())
+            >= 0;
+  }
+
+  private record StoredTurn(String id, List<EpisodicEntry> episodes, Runnable retraction)
+      implements Turn {
+    @Override
+    public void retract() {
+      retraction.run();
+    }
+
+    @Override
+    public String toString() {
+      return "Turn[id=" + id + ", episodes=" + episodes.size() + "]";
+    }
+  }
+}

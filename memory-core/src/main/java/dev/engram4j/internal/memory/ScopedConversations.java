@@ -1,0 +1,263 @@
+package dev.engram4j.internal.memory;
+
+import dev.engram4j.Conversation;
+import dev.engram4j.Conversations;
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.Slice;
+import dev.engram4j.Tally;
+import dev.engram4j.internal.agent.Scratchpads;
+import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.journal.ConversationIndex;
+import dev.engram4j.internal.journal.ConversationIndex.Activity;
+import dev.engram4j.internal.journal.OwnerCache;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.support.Clip;
+import dev.engram4j.internal.support.Limits;
+import dev.engram4j.internal.support.ListSlice;
+import dev.engram4j.internal.support.Quoting;
+import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.support.SortedMaps;
+import java.time.DateTimeException;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.Function;
+import java.util.stream.Stream;
+
+/** The conversations of one owner under one agent, or under none. */
+public final class ScopedConversations implements Conversations {
+  private static final int TITLE_CHARS = 200;
+  private static final int GIST_CHARS = 60;
+
+  /** A first message shorter than this is a greeting, if a longer one soon follows. */
+  private static final int GREETING_CHARS = 12;
+
+  private static final int GIST_LOOKAHEAD = 6;
+
+  private final OwnerCache owners;
+  private final Capture capture;
+  private final Eraser eraser;
+  private final Function<MemoryScope, Tally> erasure;
+  private final MemoryScope scope;
+
+  private record Listed(
+      String id, MemoryScope scope, String title, Instant startedAt, Instant lastActivity)
+      implements Conversation {}
+
+  public ScopedConversations(
+      OwnerCache owners,
+      Capture capture,
+      Eraser eraser,
+      Function<MemoryScope, Tally> erasure,
+      MemoryScope scope) {
+    this.erasure = erasure;
+    this.owners = owners;
+    this.capture = capture;
+    this.eraser = eraser;
+    this.scope = Scopes.within(scope, scope.agent().orElse(null), null, null);
+  }
+
+  @Override
+  public Slice<Conversation> list(int limit) {
+    return page(limit, new Activity(Instant.MAX, Long.MAX_VALUE));
+  }
+
+  @Override
+  public Slice<Conversation> list(int limit, String cursor) {
+    String[] parts = cursor.split("_", -1);
+    try {
+      if (parts.length == 3) {
+        return page(
+            Limits.pageSize(limit, "conversations"),
+            new Activity(
+                Instant.ofEpochSecond(Long.parseLong(parts[0]), Long.parseLong(parts[1])),
+                Long.parseLong(parts[2])));
+      }
+    } catch (NumberFormatException | DateTimeException | ArithmeticException e) {
+      throw Limits.badCursor(cursor);
+    }
+    throw Limits.badCursor(cursor);
+  }
+
+  @Override
+  public Optional<Conversation> byId(String id) {
+    return owners.read(scope, state -> describe(state, placeOf(state, id)));
+  }
+
+  @Override
+  public List<EpisodicEntry> transcript(String id) {
+    return owners.read(
+        scope,
+        state ->
+            state
+                .episodes()
+                .inEachService(scope.conversation(id))
+                .flatMap(place -> said(state, place))
+                .sorted(Comparator.comparing(Episode::time))
+                .map(EpisodicEntry.class::cast)
+                .toList());
+  }
+
+  @Override
+  public Conversation rename(String id, String title) {
+    MemoryScope conversation = owners.read(scope, state -> placeOf(state, id));
+    String text = capture.redact(Limits.text("title", title, TITLE_CHARS)).strip();
+    if (text.isEmpty()) {
+      throw new IllegalArgumentException("A title cannot be blank.");
+    }
+    Conversation renamed =
+        owners.write(
+            conversation,
+            (state, change) -> {
+              Conversation before =
+                  describe(state, conversation)
+                      .orElseThrow(
+                          () ->
+                              new IllegalArgumentException(
+                                  scope + " has no conversation " + Quoting.quote(id) + "."));
+              List<Episode> earlier = titles(state, conversation).toList();
+              if (!earlier.isEmpty()) {
+                eraser.eraseWithin(state, change, earlier);
+              }
+              change.add(
+                  titleEpisode(change.nextSerial(), conversation, text, before.lastActivity()));
+              return new Listed(id, conversation, text, before.startedAt(), before.lastActivity());
+            });
+    ErasureSweeper.finish(owners.of(scope));
+    return renamed;
+  }
+
+  @Override
+  public Tally erase(String id) {
+    return erasure.apply(scope.conversation(id));
+  }
+
+  private MemoryScope placeOf(OwnerState state, String id) {
+    return state
+        .episodes()
+        .inEachService(scope.conversation(id))
+        .filter(place -> !state.episodes().conversation(place).isEmpty())
+        .findFirst()
+        .orElse(scope.conversation(id));
+  }
+
+  private Slice<Conversation> page(int limit, Activity after) {
+    Limits.pageSize(limit, "conversations");
+    return owners.read(
+        scope,
+        state -> {
+          List<Optional<String>> agents =
+              state.episodes().inEachService(scope).map(MemoryScope::agent).toList();
+          List<Map.Entry<String, Conversation>> found = new ArrayList<>();
+          for (var entry :
+              state.episodes().index().newestFirst().tailMap(after, false).entrySet()) {
+            if (found.size() > limit) {
+              break;
+            }
+            if (agents.contains(entry.getValue().agent())) {
+              found.add(
+                  Map.entry(
+                      cursorOf(entry.getKey()), describe(state, entry.getValue()).orElseThrow()));
+            }
+          }
+          return ListSlice.of(found, limit);
+        });
+  }
+
+  private static String cursorOf(Activity activity) {
+    Instant time = activity.time();
+    return time.getEpochSecond() + "_" + time.getNano() + "_" + activity.place();
+  }
+
+  private static Optional<Conversation> describe(OwnerState state, MemoryScope conversation) {
+    return state
+        .episodes()
+        .index()
+        .lastActivity(conversation)
+        .map(
+            last -> {
+              List<Episode> opening = said(state, conversation).limit(GIST_LOOKAHEAD).toList();
+              Episode first =
+                  opening.isEmpty()
+                      ? state.episodes().conversation(conversation).firstEntry().getValue()
+                      : opening.get(0);
+              String title =
+                  state
+                      .episodes()
+                      .index()
+                      .title(conversation)
+                      .or(
+                          () ->
+                              Optional.ofNullable(first.metadata().get("title"))
+                                  .filter(given -> !given.isBlank()))
+                      .orElseGet(
+                          () ->
+                              gist(
+                                  opening.stream()
+                                      .filter(one -> !state.episodes().withholdings().hides(one))
+                                      .toList()));
+              return new Listed(
+                  conversation.conversation().orElseThrow(),
+                  conversation,
+                  title,
+                  first.time(),
+                  last.time());
+            });
+  }
+
+  private static String gist(List<Episode> opening) {
+    List<String> asked =
+        opening.stream().filter(one -> one.role() == Role.USER).map(Episode::text).toList();
+    String text =
+        Stream.concat(
+                asked.stream().filter(one -> one.length() >= GREETING_CHARS),
+                Stream.concat(asked.stream(), opening.stream().map(Episode::text)))
+            .findFirst()
+            .orElse("Conversation");
+    return Clip.passage(
+        Clip.head(text.strip(), TITLE_CHARS).replaceAll("\\s+", " "), 0, GIST_CHARS);
+  }
+
+  private static Stream<Episode> said(OwnerState state, MemoryScope conversation) {
+    return SortedMaps.values(state.episodes().conversation(conversation))
+        .filter(
+            episode ->
+                !ConversationIndex.isAboutItsConversation(episode) && !Scratchpads.is(episode));
+  }
+
+  private static Stream<Episode> titles(OwnerState state, MemoryScope conversation) {
+    return state.episodes().conversation(conversation).values().stream().filter(Episode::isTitle);
+  }
+
+  /** It is dated with its conversation, so that a deadline does not leave it behind alone. */
+  private static Episode titleEpisode(
+      long serial, MemoryScope conversation, String text, Instant time) {
+    String id = "e-" + Names.random();
+    return new Episode(
+        serial,
+        serial,
+        id,
+        id,
+        conversation,
+        Role.APPLICATION,
+        Optional.empty(),
+        Episode.TITLE,
+        text,
+        time,
+        ZoneOffset.UTC,
+        0,
+        Optional.empty(),
+        Map.of(),
+        false,
+        false);
+  }
+}

@@ -1,0 +1,25 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.MemoryItem;
+import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.facts.Ending;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A memory as the block may show it.
+ *
+ * @param wording see {@link EpisodeFeatures#wording}; 0 for a fact
+ * @param follows the episode just before it in its conversation
+ * @param endings what it says that no longer holds
+ */
+record BlockEntry(
+    MemoryItem memory,
+    @Nullable Vectors vectors,
+    long wording,
+    @Nullable MemoryItem follows,
+    List<Ending> endings) {
+  boolean outdated() {
+    return !endings.isEmpty();
+  }
+}

@@ -1,0 +1,75 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.MemoryItem;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.RecallProfile;
+import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.store.format.Episode;
+import java.time.Duration;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.Map;
+
+/** The factors by which a memory's relevance is multiplied. None exceeds the profile's bound. */
+final class Boosts {
+  private static final double OUTDATED = 0.7;
+
+  /** The number of recalls that earns half of the frequency boost. */
+  private static final double OFTEN = 5;
+
+  private final ResolvedQuery question;
+  private final RecallProfile profile;
+  private final Corpus corpus;
+
+  Boosts(ResolvedQuery question, Corpus corpus) {
+    this.question = question;
+    this.profile = question.profile();
+    this.corpus = corpus;
+  }
+
+  Map<String, Double> of(Episode episode, int stepsAgo, boolean outdated, boolean isUpdate) {
+    double bySteps = Math.pow(0.5, (double) stepsAgo / profile.halfLifeSteps());
+    Map<String, Double> boosts = common(episode, episode.serial(), bySteps);
+    MemoryScope scope = question.scope();
+    if (isInConversation(episode, scope)) {
+      boosts.put("conversation", profile.conversationBoost());
+    }
+    if (scope.topic().isPresent() && scope.topic().equals(episode.scope().topic())) {
+      boosts.put("topic", profile.topicBoost());
+    }
+    if (isUpdate) {
+      boosts.put("update", profile.updateBoost());
+    }
+    if (outdated) {
+      boosts.put("outdated", OUTDATED);
+    }
+    return Collections.unmodifiableMap(boosts);
+  }
+
+  Map<String, Double> of(Fact fact) {
+    Map<String, Double> boosts = common(fact, fact.serial(), 1);
+    boosts.put("confidence", Math.pow(profile.confidenceBoost(), fact.confidence()));
+    return Collections.unmodifiableMap(boosts);
+  }
+
+  static boolean isInConversation(MemoryItem memory, MemoryScope scope) {
+    return scope.conversation().isPresent()
+        && scope.conversation().equals(memory.scope().conversation());
+  }
+
+  private Map<String, Double> common(MemoryItem memory, long serial, double bySteps) {
+    double age = Math.max(0, question.now().toEpochSecond() - memory.time().getEpochSecond());
+    Duration halfLife = profile.halfLife();
+    double freshness =
+        ResolvedQuery.isAhead(memory.time().getEpochSecond(), question.now())
+                && memory instanceof Episode
+            ? 0
+            : bySteps * Math.pow(0.5, age / Math.max(1, halfLife.toSeconds()));
+    int recalls = corpus.recallCount().applyAsInt(serial);
+    Map<String, Double> boosts = new LinkedHashMap<>();
+    boosts.put("recency", Math.pow(profile.recencyBoost(), freshness));
+    boosts.put("importance", Math.pow(profile.importanceBoost(), memory.importance()));
+    boosts.put("frequency", Math.pow(profile.frequencyBoost(), recalls / (recalls + OFTEN)));
+    return boosts;
+  }
+}

@@ -1,0 +1,95 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.support.Clip;
+import dev.engram4j.internal.text.Dates;
+import dev.engram4j.internal.text.NamedDays;
+import dev.engram4j.internal.text.Trait;
+import java.time.LocalDate;
+import java.time.ZoneId;
+import java.util.List;
+import java.util.function.IntPredicate;
+
+/**
+ * Compares the dates of an owner's episodes with the days that a question names, in the asker's
+ * zone.
+ */
+final class DateMatch {
+  /** People tell of an event for about this long after it. */
+  private static final float TELLING_SECONDS = 10 * 86_400;
+
+  private static final int MENTION_CHARS = 600;
+
+  private final EpisodeTable table;
+  private final List<NamedDays> days;
+  private final long[] starts;
+  private final long[] ends;
+  private final int lastThread;
+
+  DateMatch(QueryAnalysis inquiry, EpisodeTable table, IntPredicate visible) {
+    this.table = table;
+    days = inquiry.days();
+    ZoneId zone = inquiry.question().now().getZone();
+    starts = days.stream().mapToLong(d -> d.first().atStartOfDay(zone).toEpochSecond()).toArray();
+    ends =
+        days.stream()
+            .mapToLong(d -> d.last().plusDays(1).atStartOfDay(zone).toEpochSecond())
+            .toArray();
+    lastThread =
+        days.isEmpty() && inquiry.isOnlyAboutTime()
+            ? latestThreadBut(table.threads().of(inquiry.question().scope()), visible)
+            : ConversationLinks.NONE;
+  }
+
+  boolean namesAnyTime() {
+    return starts.length > 0 || lastThread != ConversationLinks.NONE;
+  }
+
+  /** Returns whether an episode happened on a named day, or in the conversation "last time". */
+  boolean isWithin(int doc) {
+    long second = table.second(doc);
+    for (int i = 0; i < starts.length; i++) {
+      if (starts[i] <= second && second < ends[i]) {
+        return true;
+      }
+    }
+    return table.threads().of(doc) == lastThread;
+  }
+
+  /** Returns 1 for an episode just after the named days, falling to 0 in ten days. */
+  float soonAfter(int doc) {
+    float nearest = 0;
+    for (long end : ends) {
+      long late = table.second(doc) - end;
+      if (late >= 0 && late < TELLING_SECONDS) {
+        nearest = Math.max(nearest, 1 - late / TELLING_SECONDS);
+      }
+    }
+    return nearest > 0 && isWithin(doc) ? 0 : nearest;
+  }
+
+  /** Returns whether an episode speaks of a named day, as "yesterday" does on the day after. */
+  boolean isMentioned(int doc) {
+    if (days.isEmpty() || !table.form(doc).has(Trait.TIME)) {
+      return false;
+    }
+    Episode episode = table.episode(doc);
+    String opening = Clip.head(episode.text(), MENTION_CHARS);
+    return Dates.in(opening, LocalDate.ofInstant(episode.time(), episode.zone())).stream()
+        .anyMatch(mentioned -> days.stream().anyMatch(mentioned::overlaps));
+  }
+
+  private int latestThreadBut(int current, IntPredicate visible) {
+    int latest = ConversationLinks.NONE;
+    for (int thread = 0; thread < table.threads().count(); thread++) {
+      int last = table.threads().last(thread);
+      if (thread != current
+          && last != ConversationLinks.NONE
+          && (latest == ConversationLinks.NONE || table.second(last) >= table.second(latest))
+          && visible.test(last)) {
+        latest = last;
+      }
+    }
+    return latest == ConversationLinks.NONE ? ConversationLinks.NONE : table.threads().of(latest);
+  }
+}

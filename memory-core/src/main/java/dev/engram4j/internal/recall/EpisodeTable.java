@@ -1,0 +1,189 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.internal.agent.Steps;
+import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.Trait;
+import dev.engram4j.internal.text.Word;
+import dev.engram4j.internal.text.Words;
+import java.util.Arrays;
+import java.util.BitSet;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/** An owner's episodes in columns. What a scan of all docs reads is in primitive arrays. */
+final class EpisodeTable extends DocTable<Episode> {
+  private static final int DOC_BYTES = 84;
+  private static final int SPEAKER_BYTES = 80;
+
+  private final ConversationLinks threads = new ConversationLinks();
+  private final StatementTable statements;
+  private final BitSet failures = new BitSet();
+  private final Map<Long, Integer> speakerNumbers = new HashMap<>();
+
+  private long[] seconds = new long[0];
+  private int[] lengths = new int[0];
+  private EpisodeFeatures[] forms = new EpisodeFeatures[0];
+  private boolean[] answers = new boolean[0];
+  private int[] speakers = new int[0];
+  private @Nullable String[] topics = new String[0];
+
+  private long words;
+
+  EpisodeTable(StatementTable statements) {
+    this.statements = statements;
+  }
+
+  /** Adds an episode, and returns whether its statements need vectors of their own. */
+  boolean add(Episode episode) {
+    int doc = append(episode.serial(), episode);
+    if (doc == seconds.length) {
+      grow();
+    }
+    List<Word> found = Words.of(episode.text());
+    for (Word word : found) {
+      if (!word.is(Trait.STOP)) {
+        lengths[doc]++;
+        postings().add(word.term(), doc);
+        if (word.beginning() != 0) {
+          postings().add(word.beginning(), doc);
+        }
+      }
+    }
+    forms[doc] = EpisodeFeatures.of(episode, found);
+    answers[doc] = EpisodeFeatures.isAnswer(episode);
+    failures.set(doc, Steps.isFailure(episode));
+    seconds[doc] = episode.time().getEpochSecond();
+    speakers[doc] = episode.speaker().map(this::numberSpeaker).orElse(0);
+    topics[doc] = episode.scope().topic().orElse(null);
+    threads.add(doc, episode, lengths[doc], other -> episode(other).place() > episode.place());
+    words += lengths[doc];
+    return statements.add(doc, threads.of(doc), episode, found);
+  }
+
+  @Override
+  void attach(int doc, Vectors given) {
+    super.attach(doc, given);
+    statements.borrow(doc, given);
+  }
+
+  @Override
+  void remove(int doc) {
+    super.remove(doc);
+    failures.clear(doc);
+    threads.remove(doc, lengths[doc]);
+    topics[doc] = null;
+    words -= lengths[doc];
+  }
+
+  /** Returns a table of the same episodes without gaps. */
+  EpisodeTable compacted() {
+    EpisodeTable copy = new EpisodeTable(statements.emptyCopy());
+    for (int doc = 0; doc < docs(); doc++) {
+      if (isLive(doc)) {
+        copy.add(episode(doc));
+        Vectors ofSentences = statements.ownVectors(doc);
+        if (ofSentences != null) {
+          copy.statements.attachOwn(copy.docs() - 1, ofSentences);
+        }
+        Vectors kept = vectors(doc);
+        if (kept != null) {
+          copy.attach(copy.docs() - 1, kept);
+        }
+      }
+    }
+    return copy;
+  }
+
+  Episode episode(int doc) {
+    return item(doc);
+  }
+
+  long second(int doc) {
+    return seconds[doc];
+  }
+
+  /** Returns the number of words, without stop words. */
+  int length(int doc) {
+    return lengths[doc];
+  }
+
+  long words() {
+    return words;
+  }
+
+  EpisodeFeatures form(int doc) {
+    return forms[doc];
+  }
+
+  boolean isAnswer(int doc) {
+    return answers[doc];
+  }
+
+  boolean isAbout(int doc, String topic) {
+    return topic.equals(topics[doc]);
+  }
+
+  /** Returns whether an episode happened after another, or at the same time and later in order. */
+  boolean isLater(int doc, int other) {
+    int byTime = episode(doc).time().compareTo(episode(other).time());
+    return byTime != 0 ? byTime > 0 : episode(doc).place() > episode(other).place();
+  }
+
+  boolean haveOneAuthor(int doc, int other) {
+    return speakers[doc] == speakers[other] && episode(doc).role() == episode(other).role();
+  }
+
+  /** Returns the number of an episode's speaker, or 0 if it has none. */
+  int speaker(int doc) {
+    return speakers[doc];
+  }
+
+  /** Returns the number of the speaker whose name begins with a term, or 0. */
+  int speakerNamed(long term) {
+    return speakerNumbers.getOrDefault(term, 0);
+  }
+
+  /** Returns the docs of the steps that failed. */
+  IntStream failuresNewestFirst() {
+    return IntStream.iterate(
+        failures.length() - 1, doc -> doc >= 0, doc -> failures.previousSetBit(doc - 1));
+  }
+
+  StatementTable statements() {
+    return statements;
+  }
+
+  ConversationLinks threads() {
+    return threads;
+  }
+
+  long weight() {
+    return weight(DOC_BYTES)
+        + (long) speakerNumbers.size() * SPEAKER_BYTES
+        + statements.weight()
+        + threads.weight();
+  }
+
+  private int numberSpeaker(String name) {
+    List<Word> parts = Words.of(name);
+    if (parts.isEmpty()) {
+      return 0;
+    }
+    int fresh = speakerNumbers.size() + 1;
+    return speakerNumbers.computeIfAbsent(parts.get(0).term(), term -> fresh);
+  }
+
+  private void grow() {
+    int capacity = grown(seconds.length);
+    seconds = Arrays.copyOf(seconds, capacity);
+    lengths = Arrays.copyOf(lengths, capacity);
+    forms = Arrays.copyOf(forms, capacity);
+    answers = Arrays.copyOf(answers, capacity);
+    speakers = Arrays.copyOf(speakers, capacity);
+    topics = Arrays.copyOf(topics, capacity);
+  }
+}

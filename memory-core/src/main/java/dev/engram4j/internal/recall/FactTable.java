@@ -1,0 +1,86 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.internal.embed.Calibration;
+import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.text.Trait;
+import dev.engram4j.internal.text.Word;
+import dev.engram4j.internal.text.Words;
+import java.util.List;
+import java.util.Map;
+import java.util.concurrent.ConcurrentHashMap;
+import org.jspecify.annotations.Nullable;
+
+/** The sentences of an owner's facts. */
+final class FactTable extends DocTable<String> {
+
+  private static final int DOC_BYTES = 16;
+
+  /** The sentences that a search has needed. Searches run side by side. */
+  private final Map<Integer, Sentence> sentences = new ConcurrentHashMap<>();
+
+  private volatile @Nullable FactRows lastRows;
+
+  void add(long serial, String text) {
+    lastRows = null;
+    int doc = append(serial, text);
+    for (Word word : Words.of(text)) {
+      if (!word.is(Trait.STOP)) {
+        postings().add(word.term(), doc);
+      }
+    }
+  }
+
+  @Override
+  void remove(int doc) {
+    super.remove(doc);
+    lastRows = null;
+    sentences.remove(doc);
+  }
+
+  /** Returns a table of the same facts without gaps. */
+  FactTable compacted() {
+    FactTable copy = new FactTable();
+    for (int doc = 0; doc < docs(); doc++) {
+      if (isLive(doc)) {
+        copy.add(serial(doc), item(doc));
+      }
+      Vectors kept = vectors(doc);
+      if (kept != null) {
+        copy.attach(copy.docs() - 1, kept);
+      }
+    }
+    return copy;
+  }
+
+  /** Returns a fact's sentence, ready to be compared with statements. */
+  Sentence sentence(Fact fact, Calibration calibration) {
+    int doc = docOf(fact.serial());
+    Sentence known = sentences.get(doc);
+    if (known != null) {
+      return known;
+    }
+    Sentence sentence = new Sentence(fact.text(), Words.of(fact.text()), calibration);
+    Vectors own = doc == NONE ? null : vectors(doc);
+    if (own != null) {
+      sentence.attach(own, 0, calibration);
+      sentences.put(doc, sentence);
+    }
+    return sentence;
+  }
+
+  /** Returns the rows of some facts, which are those of the last search if the list is the same. */
+  @SuppressWarnings("ReferenceEquality") // The ledger hands out one list until its facts change.
+  FactRows rowsOf(List<Fact> facts) {
+    FactRows known = lastRows;
+    if (known == null || known.facts != facts) {
+      known = new FactRows(facts, this);
+      lastRows = known;
+    }
+    return known;
+  }
+
+  long weight() {
+    return weight(DOC_BYTES) + (long) Sentence.OBJECT_BYTES * sentences.size();
+  }
+}

@@ -1,0 +1,166 @@
+package dev.engram4j.internal.recall;
+
+import static dev.engram4j.internal.recall.ConversationLinks.NONE;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.internal.agent.Lesson;
+import dev.engram4j.internal.agent.Steps;
+import dev.engram4j.internal.agent.Terms;
+import dev.engram4j.internal.agent.ToolStep;
+import dev.engram4j.internal.embed.Vectors;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.stream.IntStream;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Finds one owner's latest failed steps, and how like the present task each one's task was.
+ *
+ * <p>A task is stated by the message that opened its run and by the one that opened its turn. The
+ * best match of any two counts, so a lesson stays through all the turns of a like run.
+ */
+final class FailureFinder {
+  private static final int MOST_FAILURES = 300;
+
+  /** "Yes, go ahead" is like any other "Yes, go ahead", and states no task. */
+  private static final int FEWEST_WORDS = 2;
+
+  private final QueryAnalysis inquiry;
+  private final Corpus corpus;
+  private final EpisodeTable table;
+  private final ConversationLinks threads;
+  private final List<StatedTask> present = new ArrayList<>();
+  private final Map<Integer, Integer> openings = new HashMap<>();
+  private final Map<Integer, Double> likenesses = new HashMap<>();
+
+  private FailureFinder(QueryAnalysis inquiry, Corpus corpus) {
+    this.inquiry = inquiry;
+    this.corpus = corpus;
+    table = corpus.index().episodes();
+    threads = table.threads();
+  }
+
+  /** Returns the failures that the question may see, newest first. */
+  static List<Failure> search(QueryAnalysis inquiry, Corpus corpus) {
+    return new FailureFinder(inquiry, corpus).search();
+  }
+
+  private List<Failure> search() {
+    int[] docs =
+        table
+            .failuresNewestFirst()
+            .filter(this::isWithinReach)
+            .filter(this::mayUse)
+            .limit(MOST_FAILURES)
+            .toArray();
+    if (docs.length == 0) {
+      return List.of();
+    }
+    Vectors asked = inquiry.question().vectors();
+    present.add(
+        StatedTask.of(
+            inquiry.question().message(),
+            asked == null ? null : asked.less(inquiry.question().calibration().offset())));
+    int opening = openingOf(threads.last(threads.of(inquiry.question().scope())));
+    if (opening != NONE) {
+      present.add(taskAt(opening));
+    }
+    return Arrays.stream(docs).mapToObj(this::failureAt).toList();
+  }
+
+  private Failure failureAt(int doc) {
+    int before = threads.previous(doc);
+    int calls = before == NONE || Steps.isOutcome(table.episode(before)) ? 0 : 1;
+    List<ToolStep> steps =
+        ToolStep.in(
+            Arrays.stream(threads.around(doc, calls, 2 * Lesson.REACH))
+                .filter(this::mayUse)
+                .mapToObj(table::episode)
+                .toList());
+    int[] task =
+        IntStream.of(openingOf(doc), requestBefore(doc))
+            .filter(said -> said != NONE && mayUse(said))
+            .distinct()
+            .toArray();
+    return new Failure(
+        steps.get(0),
+        Arrays.stream(task).mapToObj(table::episode).toList(),
+        Arrays.stream(task).mapToDouble(this::likenessOf).max().orElse(0),
+        corpus.inWindow().test(table.episode(doc)),
+        steps.subList(1, steps.size()));
+  }
+
+  private double likenessOf(int doc) {
+    return likenesses.computeIfAbsent(
+        doc,
+        unused -> {
+          StatedTask earlier = taskAt(doc);
+          return present.stream().mapToDouble(task -> likeness(task, earlier)).max().orElse(0);
+        });
+  }
+
+  private double likeness(StatedTask one, StatedTask other) {
+    if (Math.min(one.terms().size(), other.terms().size()) < FEWEST_WORDS) {
+      return 0;
+    }
+    double ofWords = one.terms().likeness(other.terms());
+    Vectors vectors = one.vectors();
+    Vectors others = other.vectors();
+    if (vectors == null || others == null) {
+      return ofWords;
+    }
+    // Vectors see a rewording, and words see the names that tell like tasks apart.
+    double cosine = inquiry.intent().scale().standardise(vectors.cosine(0, others, 0));
+    return 1 - (1 - Math.max(0, Math.min(1, cosine))) * (1 - ofWords / 2);
+  }
+
+  private StatedTask taskAt(int doc) {
+    return StatedTask.of(table.episode(doc).text(), table.vectors(doc));
+  }
+
+  /** Returns the user's first message in a doc's conversation. */
+  private int openingOf(int doc) {
+    if (doc == NONE) {
+      return NONE;
+    }
+    return openings.computeIfAbsent(
+        threads.of(doc),
+        thread -> {
+          int first = NONE;
+          for (int at = doc; at != NONE; at = threads.previous(at)) {
+            first = table.episode(at).role() == Role.USER ? at : first;
+          }
+          return first;
+        });
+  }
+
+  private int requestBefore(int doc) {
+    int at = doc;
+    while (at != NONE && table.episode(at).role() != Role.USER) {
+      at = threads.previous(at);
+    }
+    return at;
+  }
+
+  private boolean isWithinReach(int doc) {
+    MemoryScope scope = inquiry.question().scope();
+    return inquiry.question().profile().reach() > 0
+        || scope.conversation().isEmpty()
+        || threads.of(doc) == threads.of(scope);
+  }
+
+  private boolean mayUse(int doc) {
+    return corpus.mayHit(table.episode(doc));
+  }
+
+  private record StatedTask(Terms terms, @Nullable Vectors vectors) {
+    static StatedTask of(String text, @Nullable Vectors vectors) {
+      return new StatedTask(
+          Terms.of(text), vectors == null || vectors.passages() == 0 ? null : vectors);
+    }
+  }
+}

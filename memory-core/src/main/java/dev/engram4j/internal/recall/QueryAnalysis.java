@@ -1,0 +1,226 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.Role;
+import dev.engram4j.internal.embed.Intent;
+import dev.engram4j.internal.embed.MessageKind;
+import dev.engram4j.internal.embed.TokenSigns;
+import dev.engram4j.internal.embed.VectorMath;
+import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.support.Clip;
+import dev.engram4j.internal.text.Dates;
+import dev.engram4j.internal.text.NamedDays;
+import dev.engram4j.internal.text.Trait;
+import dev.engram4j.internal.text.Word;
+import dev.engram4j.internal.text.Words;
+import java.time.LocalDate;
+import java.util.BitSet;
+import java.util.Collection;
+import java.util.EnumSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.regex.Pattern;
+import org.jspecify.annotations.Nullable;
+
+/** What a question asks for: its terms, its meaning, the days that it names and its cues. */
+final class QueryAnalysis {
+  private static final float FRAME_WEIGHT = 0.3f;
+  private static final float DATE_WEIGHT = 0.5f;
+  private static final int FOLLOW_UP_WORDS = 12;
+  private static final int FOLLOW_UP_SUBJECTS = 2;
+  private static final int CUE_CHARS = 1_000;
+  private static final Pattern CONTINUES =
+      Pattern.compile("^\\W*(and|but|so|then|what about|how about)\\b", Pattern.CASE_INSENSITIVE);
+
+  /** A turn of phrase that says what sort of memory would answer. English only. */
+  enum Cue {
+    WHEN(
+        "(^|[.,?!] )when\\b|\\b(when (did|was|were|is|do|does|will)|how long|(what|which) (date|day|month|year|time)|how many (day|week|month|year)s)\\b"),
+    AMOUNT("\\bhow (many|much|often|old|far|long)\\b|\\b(total|number|cost|price)\\b"),
+    YOUR_WORDS(
+        "\\b(did|had|have) you\\b|\\byou('ve| have| had)? (\\w+ed|said|told|gave|wrote|made|sent)\\b"
+            + "|\\byour (\\w+ )?(answer|advice|suggestion|recommendation|reply|list)"
+            + "|\\bour (previous|last|earlier) (chat|conversation|discussion)"),
+    LAST_TIME("\\b(last time|(last|previous) (chat|conversation|session|run)|left? off)\\b");
+
+    private final Pattern pattern;
+
+    Cue(String regex) {
+      pattern = Pattern.compile(regex, Pattern.CASE_INSENSITIVE);
+    }
+  }
+
+  // The probabilities of a request between which statements go from none of the budget to all.
+  private static final double MAYBE_REQUEST = 0.35;
+  private static final double LIKELY_REQUEST = 0.6;
+
+  /** The probability from which a message is taken for small talk, or to ask for an overview. */
+  private static final double LIKELY = 0.45;
+
+  private static final double SURE = 0.8;
+
+  private final ResolvedQuery question;
+  private final String text;
+  private final List<Word> words;
+  private final List<NamedDays> days;
+  private final Set<Cue> cues = EnumSet.noneOf(Cue.class);
+  private final Map<Long, Term> terms = new LinkedHashMap<>();
+  private final boolean hasTokens;
+  private final long ownSubjects;
+  private final boolean asksAboutPastDays;
+  private final boolean isOnlyCodes;
+  private final Intent intent;
+  private float @Nullable [] meaning;
+
+  QueryAnalysis(ResolvedQuery question) {
+    this.question = question;
+    text = question.text();
+    words = Words.of(text);
+    String opening = Clip.head(text, CUE_CHARS);
+    LocalDate today = question.now().toLocalDate();
+    days = Dates.in(opening, today);
+    asksAboutPastDays =
+        opening.contains("?") && days.stream().anyMatch(d -> d.last().isBefore(today));
+    isOnlyCodes =
+        !words.isEmpty() && words.stream().allMatch(w -> w.is(Trait.CODE) || w.is(Trait.PIECE));
+    for (Cue cue : Cue.values()) {
+      if (cue.pattern.matcher(opening).find()) {
+        cues.add(cue);
+      }
+    }
+    Vectors vectors = question.vectors();
+    meaning = vectors == null ? null : vectors.less(question.calibration().offset()).overall();
+    intent = question.calibration().intentOf(words, meaning);
+    hasTokens = vectors != null && vectors.tokens().dimensions() > 0;
+    BitSet aboutTime = new BitSet();
+    days.forEach(named -> aboutTime.set(named.start(), named.end()));
+    Cue.LAST_TIME
+        .pattern
+        .matcher(opening)
+        .results()
+        .forEach(m -> aboutTime.set(m.start(), m.end()));
+    addTerms(words, vectors, 1, aboutTime);
+    ownSubjects = terms.values().stream().filter(Term::isSubject).count();
+  }
+
+  /** Returns whether the question is too short to stand without the turn before it. */
+  boolean isFollowUp() {
+    if (words.isEmpty()
+        || !wantsMatches()
+        || words.size() > FOLLOW_UP_WORDS
+        || !days.isEmpty()
+        || has(Cue.LAST_TIME)) {
+      return false;
+    }
+    return ownSubjects == 0
+        || (ownSubjects <= FOLLOW_UP_SUBJECTS
+            && (CONTINUES.matcher(text).find()
+                || words.stream().anyMatch(word -> word.is(Trait.POINTER))));
+  }
+
+  /** Also searches for what an earlier message was about. */
+  void addContext(String message, @Nullable Vectors vectors, float weight) {
+    addTerms(Words.of(Vectors.partToEmbed(Role.ASSISTANT, message)), vectors, weight, new BitSet());
+    float[] context = vectors == null ? null : vectors.overall();
+    if (meaning != null && context != null && context.length == meaning.length) {
+      VectorMath.add(meaning, 2 * weight, context);
+      VectorMath.normalize(meaning);
+    }
+  }
+
+  Intent intent() {
+    return intent;
+  }
+
+  /** Returns whether the question is about the user as a whole. */
+  boolean isOverview() {
+    return question.asksForOverview()
+        || (intent.is(MessageKind.OVERVIEW) >= LIKELY && days.isEmpty());
+  }
+
+  /** Returns whether anything that matches the message's own words is of use. */
+  boolean wantsMatches() {
+    if (isOverview()) {
+      return ownSubjects > 0;
+    }
+
+    return intent.is(MessageKind.SMALLTALK) < LIKELY || question.profile().floor() == 0;
+  }
+
+  boolean isSurelyRequest() {
+    return intent.is(MessageKind.REQUEST) >= SURE;
+  }
+
+  /** Returns the share of the budget, from 0 to 1, that statements may take unasked. */
+  double statementShare() {
+    if (isOverview()) {
+      return 1;
+    }
+    if (words.isEmpty() || isOnlyCodes || isOnlyAboutTime()) {
+      return 0;
+    }
+    double beyond = intent.is(MessageKind.REQUEST) - MAYBE_REQUEST;
+    return Math.max(0, Math.min(1, beyond / (LIKELY_REQUEST - MAYBE_REQUEST)));
+  }
+
+  ResolvedQuery question() {
+    return question;
+  }
+
+  String text() {
+    return text;
+  }
+
+  Collection<Term> terms() {
+    return terms.values();
+  }
+
+  /** Returns a unit vector, or null if there is none. */
+  float @Nullable [] meaning() {
+    return meaning;
+  }
+
+  boolean hasTokens() {
+    return hasTokens;
+  }
+
+  List<NamedDays> days() {
+    return days;
+  }
+
+  boolean has(Cue cue) {
+    return cues.contains(cue);
+  }
+
+  /** Returns whether the question names nothing but a time, as "What did I say today?" does. */
+  boolean isOnlyAboutTime() {
+    return ownSubjects == 0 && (!days.isEmpty() || has(Cue.LAST_TIME));
+  }
+
+  /** Returns whether the text is a question about days that are over. */
+  boolean asksAboutPastDays() {
+    return asksAboutPastDays;
+  }
+
+  /** Returns whether the question is nothing but codes, for which a near miss is no use. */
+  boolean isOnlyCodes() {
+    return isOnlyCodes;
+  }
+
+  private void addTerms(
+      List<Word> found, @Nullable Vectors vectors, float weight, BitSet aboutTime) {
+    TokenSigns tokens = vectors == null ? TokenSigns.NONE : vectors.tokens();
+    boolean inCode = false;
+    for (Word word : found) {
+      inCode = word.is(Trait.PIECE) ? inCode : word.is(Trait.CODE);
+      if (word.is(Trait.STOP) || (inCode && word.is(Trait.PIECE))) {
+        continue;
+      }
+      boolean dated = aboutTime.get(word.start());
+      boolean frames = word.is(Trait.FRAME);
+      float factor = dated ? DATE_WEIGHT : frames ? FRAME_WEIGHT : 1;
+      terms.putIfAbsent(word.term(), Term.of(word, weight * factor, !dated && !frames, tokens));
+    }
+  }
+}

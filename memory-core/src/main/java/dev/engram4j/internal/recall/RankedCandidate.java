@@ -1,0 +1,54 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.MemoryItem;
+import dev.engram4j.Scorer;
+import dev.engram4j.internal.text.Range;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Supplier;
+
+/**
+ * A fact, episode or statement that may be shown, with all that is needed of it once the index is
+ * unlocked.
+ *
+ * @param signals explains the relevance; few are ever asked to
+ * @param line how the block would show it
+ * @param range the part of the memory's text that was found: for a statement, its sentence
+ * @param isSentAnyway whether the model gets it with the window
+ * @param around the lines of its surrounding turns, in order
+ * @param later the statements that are the later word on it
+ */
+record RankedCandidate(
+    double relevance,
+    Supplier<Map<String, Double>> signals,
+    Map<String, Double> boosts,
+    BlockEntry line,
+    Range range,
+    boolean isSentAnyway,
+    List<BlockEntry> around,
+    List<RankedCandidate> later)
+    implements Scorer.Candidate {
+
+  @Override
+  public MemoryItem memory() {
+    return line.memory();
+  }
+
+  @Override
+  public double boost() {
+    double product = 1;
+    for (double factor : boosts.values()) {
+      product *= factor;
+    }
+    return product;
+  }
+
+  RankedCandidate times(double factor) {
+    return new RankedCandidate(
+        relevance * factor, signals, boosts, line, range, isSentAnyway, around, later);
+  }
+
+  String quotation() {
+    return range.of(memory().text());
+  }
+}

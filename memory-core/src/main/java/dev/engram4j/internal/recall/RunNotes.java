@@ -1,0 +1,151 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.Hit;
+import dev.engram4j.MemoryItem;
+import dev.engram4j.Recollection;
+import dev.engram4j.internal.agent.Lesson;
+import dev.engram4j.internal.agent.ToolStep;
+import dev.engram4j.internal.recall.NumberedSteps.Numbered;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.support.Clip;
+import dev.engram4j.internal.text.Range;
+import java.time.LocalDate;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.IdentityHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+
+/**
+ * The part of an agent's block that comes first: the steps that the message names by number, and
+ * lessons. Each is one hit, and none of its episodes is shown again.
+ */
+public final class RunNotes {
+  private static final String NUMBERED = "Steps of this run that the message may mean:\n";
+  private static final String LESSONS = "Lessons from like tasks:\n";
+
+  /** The share of the budget, and of the limit on episodes, that these notes may take. */
+  private static final double SHARE = 0.5;
+
+  private static final int TASK_CHARS = 100;
+  private static final int STEP_CHARS = 300;
+
+  private final ResolvedQuery question;
+  private final Lessons lessons;
+  private final StringBuilder text = new StringBuilder();
+  private final List<Hit> hits = new ArrayList<>();
+  private final Set<MemoryItem> shown = Collections.newSetFromMap(new IdentityHashMap<>());
+  private String heading = "";
+  private int tokens;
+
+  public RunNotes(ResolvedQuery question, List<Numbered> steps, Lessons lessons) {
+    this.question = question;
+    this.lessons = lessons;
+    steps.forEach(this::addStep);
+    lessons.forTask().forEach(this::addLesson);
+  }
+
+  /**
+   * Returns what to append to a tool's error if a recall found a cure for it, and otherwise an
+   * empty string.
+   */
+  public static String cureFor(Recollection found, String tool, String arguments, String error) {
+    Lessons known = found instanceof FilledBlock block ? block.lessons() : Lessons.NONE;
+    return known
+        .forError(tool, arguments, error)
+        .map(lesson -> Block.afterResult("A like error occurred before:\n" + lines(lesson, "")))
+        .orElse("");
+  }
+
+  /** Returns how many episodes count towards the limit. */
+  public int size() {
+    return hits.size();
+  }
+
+  public boolean shows(MemoryItem memory) {
+    return shown.contains(memory);
+  }
+
+  String text() {
+    return text.toString();
+  }
+
+  List<Hit> hits() {
+    return hits;
+  }
+
+  Lessons lessons() {
+    return lessons;
+  }
+
+  private void addStep(Numbered numbered) {
+    ToolStep step = numbered.step();
+    String line =
+        "- Step "
+            + step.number()
+            + ", call "
+            + numbered.ofTool()
+            + " of its tool: "
+            + Block.escape(step.describe(STEP_CHARS, STEP_CHARS))
+            + "\n";
+    add(NUMBERED, line, step, List.of(), "position", 1);
+  }
+
+  private void addLesson(Lessons.Ranked ranked) {
+    Lesson lesson = ranked.lesson();
+    String task = Clip.passage(ranked.failure().task().get(0).text(), 0, TASK_CHARS);
+    String lines = lines(lesson, ", for \"" + task + "\"");
+    add(LESSONS, lines, lesson.failure(), lesson.cure(), "lesson", ranked.worth());
+  }
+
+  private static String lines(Lesson lesson, String occasion) {
+    Episode failed = lesson.failure().outcome();
+    LocalDate day = LocalDate.ofInstant(failed.time(), failed.zone());
+    StringBuilder lines = new StringBuilder("- ");
+    lines.append(Block.escape(day + occasion + ": " + lesson.describeFailure())).append('\n');
+    for (String step : lesson.describeCure()) {
+      lines.append("  then ").append(Block.escape(step)).append('\n');
+    }
+    return lines.toString();
+  }
+
+  private void add(
+      String under,
+      String lines,
+      ToolStep step,
+      List<ToolStep> later,
+      String signal,
+      double relevance) {
+    Episode outcome = step.outcome();
+    RankedCandidate found =
+        new RankedCandidate(
+            relevance,
+            () -> Map.of(signal, relevance),
+            Map.of(),
+            new BlockEntry(outcome, null, 0, null, List.of()),
+            new Range(0, outcome.text().length()),
+            false,
+            List.of(),
+            List.of());
+    double score = question.scorer().score(found);
+    String added = under.equals(heading) ? lines : under + lines;
+    int size = question.tokenCounter().applyAsInt(added);
+    if (score > 0
+        && !shows(outcome)
+        && hits.size() < SHARE * question.profile().limit()
+        && tokens + size <= SHARE * question.profile().budget()) {
+      heading = under;
+      text.append(added);
+      tokens += size;
+      step.episodes().forEach(shown::add);
+      later.stream().flatMap(ToolStep::episodes).forEach(shown::add);
+      hits.add(
+          new RecalledHit(
+              new Scored(found, score, List.of()),
+              lines.substring("- ".length()).strip(),
+              later.stream().<EpisodicEntry>map(ToolStep::outcome).toList()));
+    }
+  }
+}

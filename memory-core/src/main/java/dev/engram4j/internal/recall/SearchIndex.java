@@ -1,0 +1,104 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.internal.embed.Calibration;
+import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.store.format.Episode;
+import java.util.Collection;
+import java.util.function.ToDoubleFunction;
+
+/**
+ * One owner's keyword postings and vectors. The caller lets either one thread change it or many
+ * threads search it.
+ */
+public final class SearchIndex {
+  private static final int EMPTY_BYTES = 1_024;
+
+  /** A table is rebuilt once less than this share of its docs is in use. */
+  private static final double SPARSE = 0.75;
+
+  private final float[] offset;
+  private FactTable facts = new FactTable();
+  private EpisodeTable episodes;
+
+  /**
+   * Makes an empty index for the vectors of one embedder.
+   *
+   * @param prior gives the part of a statement's relevance that depends on no request
+   */
+  public SearchIndex(Calibration calibration, ToDoubleFunction<StatementTable.Row> prior) {
+    offset = calibration.offset();
+    episodes = new EpisodeTable(new StatementTable(calibration, prior));
+  }
+
+  /**
+   * Adds an episode, findable by keyword at once. Serials ascend from call to call; places may not.
+   *
+   * @return whether its statements need {@linkplain #attachSentences vectors of their own}
+   */
+  public boolean add(Episode episode) {
+    return episodes.add(episode);
+  }
+
+  /**
+   * Adds the sentence of a fact, under {@link dev.engram4j.internal.facts.Fact#serial}. Serials
+   * ascend from call to call.
+   */
+  public void addFact(long serial, String text) {
+    facts.add(serial, text);
+  }
+
+  /** Gives an episode or fact its vectors. An unknown serial, or a second call, changes nothing. */
+  public void attach(long serial, Vectors vectors) {
+    int episode = episodes.docOf(serial);
+    if (episode != ConversationLinks.NONE) {
+      episodes.attach(episode, vectors.less(offset));
+    }
+    int fact = facts.docOf(serial);
+    if (fact != FactTable.NONE) {
+      facts.attach(fact, vectors.less(offset));
+    }
+  }
+
+  /** Gives an episode's statements their vectors. An unknown serial changes nothing. */
+  public void attachSentences(long serial, Vectors vectors) {
+    int doc = episodes.docOf(serial);
+    if (doc != ConversationLinks.NONE) {
+      episodes.statements().attachOwn(doc, vectors.less(offset));
+    }
+  }
+
+  /**
+   * Removes episodes and facts, and frees their memory before long. Unknown serials are ignored.
+   */
+  public void remove(Collection<Long> serials) {
+    for (long serial : serials) {
+      int episode = episodes.docOf(serial);
+      if (episode != ConversationLinks.NONE) {
+        episodes.remove(episode);
+      }
+      int fact = facts.docOf(serial);
+      if (fact != FactTable.NONE) {
+        facts.remove(fact);
+      }
+    }
+    if (episodes.live() < episodes.docs() * SPARSE) {
+      episodes = episodes.compacted();
+    }
+    if (facts.live() < facts.docs() * SPARSE) {
+      facts = facts.compacted();
+    }
+  }
+
+  /** Estimates the heap in bytes, without the episodes themselves, in constant time. */
+  public long weight() {
+    return EMPTY_BYTES + episodes.weight() + facts.weight();
+  }
+
+  public EpisodeTable episodes() {
+    return episodes;
+  }
+
+  public FactTable facts() {
+    return facts;
+  }
+}

@@ -1,0 +1,190 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.internal.embed.Calibration;
+import dev.engram4j.internal.embed.Gist;
+import dev.engram4j.internal.embed.VectorMath;
+import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.text.Trait;
+import dev.engram4j.internal.text.Word;
+import java.util.Arrays;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** What a statement, or the sentence of a fact, says: all that it takes to compare it. */
+final class Sentence {
+  static final int OBJECT_BYTES = 420;
+
+  /** How sure a word such as "now" or "quit" makes it that the sentence tells of a change. */
+  private static final float CHANGE_OF_WORD = 0.35f;
+
+  /** The cosine that is assumed of two sentences that have the same words and no vectors. */
+  private static final float COSINE_OF_SAME_WORDS = 0.8f;
+
+  private static final long[] NO_SIGNS = {};
+
+  private final int traits;
+  private final long wording;
+
+  /** Its terms, sorted. */
+  private final int[] terms;
+
+  /** Those of its terms that are names or codes, sorted. */
+  private final int[] names;
+
+  private final float[] wordEvidence;
+  private Gist gist;
+  private @Nullable Vectors vectors;
+  private int passage;
+
+  private long[] signs = NO_SIGNS;
+
+  /** Takes the sentence's words, whose positions are in the given text. */
+  Sentence(String text, List<Word> words, Calibration calibration) {
+    int all = 0;
+    int[] found = new int[words.size()];
+    int[] named = new int[words.size()];
+    int termCount = 0;
+    int nameCount = 0;
+    for (Word word : words) {
+      all |= word.traits() | traitsOfContraction(text, word);
+      if (!word.is(Trait.STOP)) {
+        found[termCount++] = Long.hashCode(word.term());
+        if (word.is(Trait.CODE) || (EpisodeFeatures.isName(text, word) && !word.is(Trait.TIME))) {
+          named[nameCount++] = Long.hashCode(word.term());
+        }
+      }
+    }
+    traits = all;
+    wording = EpisodeFeatures.wordingOf(words);
+    terms = sorted(found, termCount);
+    names = sorted(named, nameCount);
+    wordEvidence = calibration.wordEvidence(words);
+    gist = calibration.gistOf(wordEvidence, null);
+  }
+
+  /** Makes a passage of some vectors the sentence's own, in place of any other. */
+  void attach(Vectors given, int index, Calibration calibration) {
+    vectors = given;
+    passage = index;
+    float[] vector = new float[given.dimensions()];
+    given.addTo(vector, 1, index);
+    gist = calibration.gistOf(wordEvidence, vector);
+    if (calibration.centre().length == vector.length) {
+      VectorMath.add(vector, -1, calibration.centre());
+    }
+    signs = new long[VectorMath.longsFor(vector.length)];
+    for (int d = 0; d < vector.length; d++) {
+      signs[d >> 6] |= (vector[d] < 0 ? 1L : 0L) << d;
+    }
+  }
+
+  boolean has(Trait trait) {
+    return trait.in(traits);
+  }
+
+  boolean holds(Word word) {
+    return Arrays.binarySearch(terms, Long.hashCode(word.term())) >= 0;
+  }
+
+  /** See {@link EpisodeFeatures#wording}. */
+  long wording() {
+    return wording;
+  }
+
+  Gist gist() {
+    return gist;
+  }
+
+  /** Returns the probability that it tells of a change. */
+  float change() {
+    return 1 - (1 - gist.change()) * (has(Trait.CHANGE) ? 1 - CHANGE_OF_WORD : 1);
+  }
+
+  boolean hasVector() {
+    return vectors != null;
+  }
+
+  /** Returns the dot product of its unit vector and another, or 0 if it has none. */
+  float dot(float[] other) {
+    return vectors == null ? 0 : vectors.dot(passage, other);
+  }
+
+  /** Returns the cosine with the start of a text, or 0 if it has no vector. */
+  float cosine(Vectors other) {
+    return vectors == null ? 0 : vectors.cosine(passage, other, 0);
+  }
+
+  /** Returns the cosine with another sentence, or 0 unless both have a vector. */
+  float cosine(Sentence other) {
+    return vectors == null || other.vectors == null
+        ? 0
+        : vectors.cosine(passage, other.vectors, other.passage);
+  }
+
+  /** Returns what stands in for the cosine of two sentences that do not both have a vector. */
+  float likenessOfWords(Sentence other) {
+    int fewer = Math.max(2, Math.min(terms.length, other.terms.length));
+    return COSINE_OF_SAME_WORDS * shared(terms, other.terms) / fewer;
+  }
+
+  /** Returns the signs of its vector, less what all texts share. Nobody may change them. */
+  long[] signs() {
+    return signs;
+  }
+
+  /** Returns a bit for each of its names, by which most pairs are seen to share none. */
+  long nameBits() {
+    return bitsOf(names);
+  }
+
+  /** Returns a bit for each of its terms, to test against the {@link #nameBits} of another. */
+  long termBits() {
+    return bitsOf(terms);
+  }
+
+  boolean sharesNameWith(Sentence other) {
+    // A name that opens its sentence is known for one only from the other sentence.
+    return shared(names, other.terms) > 0 || shared(other.names, terms) > 0;
+  }
+
+  long weight() {
+    return OBJECT_BYTES + (long) Integer.BYTES * (terms.length + names.length);
+  }
+
+  /** Words are cut at the apostrophe, which loses "I'll" and "don't". */
+  private static int traitsOfContraction(String text, Word word) {
+    int end = word.end();
+    if (end - word.start() < 3 || !word.is(Trait.STOP)) {
+      return 0;
+    }
+    boolean denies = text.charAt(end - 1) == 't' && isApostrophe(text.charAt(end - 2));
+    boolean intends = text.startsWith("ll", end - 2) && isApostrophe(text.charAt(end - 3));
+    return denies ? Trait.DENIAL.bit() : intends ? Trait.TENTATIVE.bit() : 0;
+  }
+
+  private static boolean isApostrophe(char c) {
+    return c == '\'' || c == '’';
+  }
+
+  private static long bitsOf(int[] hashes) {
+    long bits = 0;
+    for (int hash : hashes) {
+      bits |= 1L << (hash >>> 8);
+    }
+    return bits;
+  }
+
+  private static int[] sorted(int[] values, int count) {
+    int[] kept = Arrays.copyOf(values, count);
+    Arrays.sort(kept);
+    return kept;
+  }
+
+  private static int shared(int[] some, int[] others) {
+    int count = 0;
+    for (int i = 0; i < some.length && others.length > 0; i++) {
+      count += Arrays.binarySearch(others, some[i]) >= 0 ? 1 : 0;
+    }
+    return count;
+  }
+}

@@ -1,0 +1,88 @@
+package dev.engram4j.internal.recall;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.engram4j.internal.support.Resources;
+import java.util.Collections;
+import java.util.EnumMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+
+/** The weights of some signals, as the trainer in the benchmarks fitted them. */
+public final class Weights {
+  /**
+   * What there is to rank with. Each has its own column of weights, and less than the one before.
+   */
+  public enum Basis {
+    /** Vectors of passages and of tokens. */
+    TOKENS,
+    /** Vectors of passages only. */
+    PASSAGES,
+    /** No vectors. */
+    KEYWORDS
+  }
+
+  /** A signal, as an enum's constant. */
+  public interface Weighted {
+    String name();
+
+    /** Returns the least basis on which it can be computed. */
+    Basis needs();
+
+    /** Returns the name under which a hit's explanation and the table of weights list it. */
+    default String label() {
+      return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+    }
+
+    /** Returns whether the signal can be computed on a basis. */
+    default boolean isUsedWith(Basis basis) {
+      return basis.compareTo(needs()) <= 0;
+    }
+  }
+
+  private final List<String> labels;
+  private final Map<Basis, double[]> columns = new EnumMap<>(Basis.class);
+
+  /** Reads a table with a row for each signal and a column for each basis. */
+  Weights(String resource, List<? extends Weighted> signals) {
+    labels = signals.stream().map(Weighted::label).toList();
+    List<String> lines = Resources.lines(Weights.class, resource);
+    int column = 0;
+    for (Basis basis : Basis.values()) {
+      double[] weights = new double[labels.size()];
+      column++;
+      for (String line : lines.subList(1, lines.size())) {
+        String[] cells = line.split("\t", -1);
+        weights[labels.indexOf(cells[0])] = Double.parseDouble(cells[column]);
+      }
+      columns.put(basis, weights);
+    }
+  }
+
+  /** Returns a weight for each signal, in their order. Nobody may change them. */
+  double[] of(Basis basis) {
+    return requireNonNull(columns.get(basis));
+  }
+
+  /** Returns the logarithm of a relevance, given the signals' weights and values. */
+  static double sum(double[] weights, double[] values) {
+    double sum = 0;
+    for (int i = 0; i < weights.length; i++) {
+      sum += weights[i] * values[i];
+    }
+    return sum;
+  }
+
+  /** Returns what each signal adds to that sum, by name. */
+  Map<String, Double> explain(Basis basis, double[] values) {
+    Map<String, Double> parts = new LinkedHashMap<>();
+    for (int i = 0; i < values.length; i++) {
+      if (of(basis)[i] * values[i] != 0) {
+        parts.put(labels.get(i), of(basis)[i] * values[i]);
+      }
+    }
+    return Collections.unmodifiableMap(parts);
+  }
+}

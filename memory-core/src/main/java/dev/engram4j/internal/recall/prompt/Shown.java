@@ -1,6 +1,0 @@
-package dev.engram4j.internal.recall.prompt;
-
-import dev.engram4j.internal.recall.rank.BlockEntry;
-
-/** A line of the block, and the part of its text that fits. */
-record Shown(BlockEntry line, String passage, boolean isStatement) {}

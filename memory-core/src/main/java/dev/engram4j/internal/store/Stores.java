@@ -1,0 +1,68 @@
+package dev.engram4j.internal.store;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.engram4j.spi.store.Store;
+import dev.engram4j.spi.store.StoreOptions;
+import java.nio.file.InvalidPathException;
+import java.nio.file.Path;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+import javax.sql.DataSource;
+
+/** Opens the store that a location names. */
+public final class Stores {
+
+  // Two letters at least, since one letter and a colon is a Windows drive.
+  private static final Pattern SCHEME =
+      Pattern.compile("\\s*((?:jdbc:)?[A-Za-z][A-Za-z0-9+.-]+:|:memory:)");
+
+  private Stores() {}
+
+  /**
+   * Connects to a store, and creates its file, tables or collections where they are missing.
+   *
+   * @throws IllegalArgumentException if the location has none of the supported forms
+   */
+  public static Store open(String location, StoreOptions options) {
+    if (requireNonNull(location, "location").isBlank()) {
+      throw new IllegalArgumentException("The store location is blank. " + Address.FORMS);
+    }
+    Matcher scheme = SCHEME.matcher(location);
+    if (!scheme.lookingAt()) {
+      return JdbcStore.open(new Sqlite(path(location), options), options);
+    }
+    String rest = location.substring(scheme.end()).strip();
+    return switch (scheme.group(1)) {
+      case "chroma:" -> ChromaStore.open(ChromaLocation.parse(rest), options);
+      case "jdbc:postgresql:" -> JdbcStore.open(Postgres.at(rest, options.timeout()), options);
+      case "jdbc:mysql:", "jdbc:mariadb:" ->
+          JdbcStore.open(MySql.at(scheme.group(1), rest, options.timeout()), options);
+      default -> StoreProviders.of(scheme.group(1)).open(location.strip(), options);
+    };
+  }
+
+  /** Uses the application's connections. Closing the store leaves them open. */
+  public static Store open(DataSource dataSource, StoreOptions options) {
+    return JdbcStore.open(ServerDatabase.behind(dataSource, options.timeout()), options);
+  }
+
+  /** Returns an empty store on the heap. Its contents outlive {@code close}. */
+  public static Store inMemory() {
+    return new InMemoryStore();
+  }
+
+  private static Path path(String location) {
+    try {
+      // No shell expands the tilde in a properties file.
+      Path path =
+          location.startsWith("~/")
+              ? Path.of(System.getProperty("user.home"), location.substring(2))
+              : Path.of(location);
+      return path.toAbsolutePath();
+    } catch (InvalidPathException e) {
+      throw new IllegalArgumentException(
+          "The store location is not a valid path: " + e.getReason() + ". " + Address.FORMS);
+    }
+  }
+}

@@ -1,0 +1,102 @@
+package dev.engram4j.internal.support;
+
+import dev.engram4j.EngramException;
+import java.time.Duration;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ExecutionException;
+import java.util.concurrent.Executor;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.RejectedExecutionException;
+import java.util.concurrent.TimeUnit;
+import java.util.concurrent.TimeoutException;
+import java.util.function.Supplier;
+
+/** An engine's own threads. They start on demand and end when idle. */
+public final class Workers {
+  private static final int MAX_TURN_THREADS = 2_048;
+
+  private static final int MAX_BACKGROUND_THREADS = 128;
+
+  private final ExecutorService turns = Daemons.pool("turn", MAX_TURN_THREADS);
+  private final ExecutorService background = Daemons.pool("background", MAX_BACKGROUND_THREADS);
+
+  public Executor background() {
+    return background;
+  }
+
+  /** Starts work that a caller is waiting for. */
+  public <T> CompletableFuture<T> submit(Supplier<T> work) {
+    CompletableFuture<T> result = new CompletableFuture<>();
+    complete(result, work);
+    return result;
+  }
+
+  /** Like {@link #submit}. The stages that depend on the result by now run on the same thread. */
+  public <T> void complete(CompletableFuture<T> result, Supplier<T> work) {
+    try {
+      var unused = result.completeAsync(work, turns);
+    } catch (RejectedExecutionException e) {
+      result.completeExceptionally(
+          turns.isShutdown()
+              ? new IllegalStateException("This Engram is closed.")
+              : EngramException.retryable("Too many calls are waiting for the store.", e));
+    }
+  }
+
+  /** Starts work, and returns what waits for its end. */
+  public Runnable start(Runnable work) {
+    CompletableFuture<Boolean> done =
+        submit(
+            () -> {
+              work.run();
+              return true;
+            });
+    return () -> join(done);
+  }
+
+  /** Waits for a result, and throws what the work threw. */
+  public static <T> T join(CompletableFuture<T> future) {
+    try {
+      return future.get();
+    } catch (ExecutionException e) {
+
+      throw e.getCause() instanceof RuntimeException failure
+          ? failure
+          : new IllegalStateException(
+              "Work for a turn failed with " + e.getCause() + ".", e.getCause());
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+  }
+
+  /** Waits up to a time for work to end, well or not. */
+  public static void await(CompletableFuture<?> future, long nanos) {
+    try {
+      future.get(nanos, TimeUnit.NANOSECONDS);
+    } catch (ExecutionException | TimeoutException e) {
+      // The caller finds either in the future.
+    } catch (InterruptedException e) {
+      throw interrupted(e);
+    }
+  }
+
+  /** Takes no more turns, and gives those in flight a moment. */
+  public void finishTurns(Duration grace) {
+    turns.shutdown();
+    try {
+      turns.awaitTermination(grace.toNanos(), TimeUnit.NANOSECONDS);
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+    }
+  }
+
+  public void close() {
+    turns.shutdownNow();
+    background.shutdownNow();
+  }
+
+  private static EngramException interrupted(InterruptedException cause) {
+    Thread.currentThread().interrupt();
+    return EngramException.retryable("Interrupted while waiting for memory.", cause);
+  }
+}

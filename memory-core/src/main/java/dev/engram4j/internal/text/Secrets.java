@@ -1,0 +1,46 @@
+package dev.engram4j.internal.text;
+
+import java.util.BitSet;
+
+/**
+ * Redacts keys, tokens, passwords and card numbers.
+ *
+ * <p>A redaction cannot be undone, so looking random is not enough: commit hashes, UUIDs and order
+ * numbers are what people want remembered. A secret needs a telling shape or a label before it.
+ */
+public final class Secrets {
+  static final String MARK = "[redacted]";
+
+  /**
+   * Redacting one secret can make an adjacent one match, so redaction repeats, up to this many
+   * times.
+   */
+  private static final int MAX_PASSES = 4;
+
+  private Secrets() {}
+
+  /** Returns the text with a mark in place of each secret, or the same string if it has none. */
+  public static String redact(String text) {
+    String redacted = text;
+    for (int pass = 0; pass < MAX_PASSES; pass++) {
+      BitSet secret = new BitSet();
+      ShapedSecrets.mark(redacted, secret);
+      LabelledSecrets.mark(redacted, secret);
+      if (secret.isEmpty()) {
+        break;
+      }
+      redacted = replace(redacted, secret);
+    }
+    return redacted;
+  }
+
+  private static String replace(String text, BitSet secret) {
+    StringBuilder out = new StringBuilder(text.length());
+    int kept = 0;
+    for (int start = secret.nextSetBit(0); start >= 0; start = secret.nextSetBit(kept)) {
+      out.append(text, kept, start).append(MARK);
+      kept = secret.nextClearBit(start);
+    }
+    return out.append(text, kept, text.length()).toString();
+  }
+}

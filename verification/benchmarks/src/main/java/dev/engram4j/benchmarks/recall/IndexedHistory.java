@@ -1,0 +1,105 @@
+package dev.engram4j.benchmarks.recall;
+
+import dev.engram4j.RecallProfile;
+import dev.engram4j.Role;
+import dev.engram4j.Scorer;
+import dev.engram4j.internal.embed.Calibration;
+import dev.engram4j.internal.embed.Embeddings;
+import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.recall.Corpus;
+import dev.engram4j.internal.recall.ResolvedQuery;
+import dev.engram4j.internal.recall.SearchIndex;
+import dev.engram4j.internal.recall.StatementSignal;
+import dev.engram4j.internal.recall.StatementSplitter;
+import dev.engram4j.internal.recall.Weights.Basis;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.Range;
+import dev.engram4j.internal.text.Salience;
+import dev.engram4j.spi.Embedder;
+import dev.engram4j.spi.Embedding;
+import java.time.Instant;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** A history in the ranker's own index, where the trainer can read signals before weighting. */
+final class IndexedHistory {
+  private final History history;
+  private final Embedder embedder;
+  private final Basis basis;
+  private final Calibration calibration;
+  private final SearchIndex index;
+
+  IndexedHistory(History history, Embedder embedder, Basis basis) {
+    this.history = history;
+    this.embedder = embedder;
+    this.basis = basis;
+    calibration = basis == Basis.KEYWORDS ? Calibration.ofWords() : Calibration.ofDefaultModel();
+    index = new SearchIndex(calibration, StatementSignal::prior);
+    long serial = 0;
+    for (Message message : history.messages()) {
+      Episode episode = episode(++serial, message);
+      if (index.add(episode) && basis != Basis.KEYWORDS) {
+        List<Range> sentences = StatementSplitter.toEmbed(episode);
+        List<String> texts = sentences.stream().map(range -> range.of(message.text())).toList();
+        index.attachSentences(
+            serial, Vectors.ofSentences(sentences, new Embeddings(embedder).embed(texts)));
+      }
+      Vectors vectors = vectors(message.role(), message.text());
+      if (vectors != null) {
+        index.attach(serial, vectors);
+      }
+    }
+  }
+
+  Corpus corpus() {
+    return new Corpus(
+        index, List.of(), null, null, episode -> false, episode -> List.of(), serial -> 0);
+  }
+
+  ResolvedQuery question(String text, Instant time) {
+    return new ResolvedQuery(
+        history.scope(),
+        text,
+        vectors(Role.USER, text),
+        time.atZone(ZoneOffset.UTC),
+        RecallProfile.chatbot().limit(10),
+        Scorer.DEFAULT,
+        String::length,
+        List.of(),
+        calibration,
+        false);
+  }
+
+  private @Nullable Vectors vectors(Role role, String text) {
+    String part = Vectors.partToEmbed(role, text);
+    if (basis == Basis.KEYWORDS || part.isBlank()) {
+      return null;
+    }
+    Embedding whole = embedder.embed(List.of(part)).get(0);
+    return Vectors.of(
+        part, basis == Basis.TOKENS ? whole : Embedding.of(whole.passages(), List.of()));
+  }
+
+  private Episode episode(long serial, Message message) {
+    return new Episode(
+        serial,
+        serial,
+        message.id(),
+        message.id(),
+        history.scope().conversation(message.conversation()),
+        message.role(),
+        message.name(),
+        Salience.kindOf(message.role(), message.text()),
+        message.text(),
+        message.time(),
+        ZoneOffset.UTC,
+        Salience.importanceOf(message.role(), message.text()),
+        Optional.empty(),
+        Map.of(),
+        false,
+        false);
+  }
+}

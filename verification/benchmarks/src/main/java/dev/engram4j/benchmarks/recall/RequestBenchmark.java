@@ -1,0 +1,117 @@
+package dev.engram4j.benchmarks.recall;
+
+import dev.engram4j.Engram;
+import dev.engram4j.Query;
+import dev.engram4j.RecallProfile;
+import dev.engram4j.Recollection;
+import dev.engram4j.benchmarks.CachingEmbedder;
+import dev.engram4j.benchmarks.recall.Request.Said;
+import dev.engram4j.internal.support.Resources;
+import java.nio.charset.StandardCharsets;
+import java.time.Instant;
+import java.util.List;
+import java.util.Map;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Collectors;
+
+/**
+ * Measures how often the default block carries the statement that a request needs, beside
+ * LangChain4j's retriever filling the same budget, and what impersonal messages cost.
+ */
+public final class RequestBenchmark {
+  private static final int BUDGET = RecallProfile.chatbot().budget();
+
+  /** More messages than ever fit the budget. */
+  private static final int PEER_RESULTS = 200;
+
+  private final List<Request> requests = Request.all();
+  private final Table carried = new Table("Requests");
+  private final Table impersonal = new Table("Impersonal messages");
+
+  private RequestBenchmark() {}
+
+  /** Takes {@code --no-peers} or nothing. */
+  public static void main(String[] arguments) {
+    if (!List.of("--no-peers").containsAll(List.of(arguments))) {
+      System.err.println("usage: requests [--no-peers]");
+      System.exit(2);
+    }
+    RequestBenchmark benchmark = new RequestBenchmark();
+    List<History> histories = History.in("requests");
+    try (CachingEmbedder embedder = new CachingEmbedder()) {
+      for (History history : histories) {
+        System.err.println(history.user());
+        try (Engram memory = Engram.builder().inMemory().embedder(embedder).build()) {
+          history.recordIn(memory);
+          benchmark.measure(history, memory);
+        }
+      }
+    }
+    if (arguments.length == 0) {
+      try (StockRetriever stock = new StockRetriever()) {
+        histories.forEach(history -> benchmark.measurePeer(history, stock));
+      }
+    }
+    System.out.println("The statements were planted: this compares designs, not rates in use.\n");
+    System.out.println(benchmark.carried + "\n" + benchmark.impersonal);
+  }
+
+  private void measure(History history, Engram memory) {
+    for (Request request : requestsOf(history)) {
+      Query query = Query.of(request.text()).at(request.time()).uncounted();
+      Recollection found = memory.recall(history.scope(), query);
+      tally("Engram4j", request, said -> carries(found, said), found.tokens());
+    }
+    Instant now = requestsOf(history).get(0).time();
+    for (String kind : List.of("unrelated", "greetings")) {
+      for (String text : Resources.lines(RequestBenchmark.class, kind + ".txt")) {
+        Recollection found = memory.recall(history.scope(), Query.of(text).at(now).uncounted());
+        impersonal.add("Recall no episode", kind, found.episodes().isEmpty() ? 1 : 0);
+        impersonal.add("Tokens in the block", kind, found.tokens());
+      }
+    }
+  }
+
+  private static boolean carries(Recollection found, Said said) {
+    return said.isIn(found.asPrompt())
+        || found.facts().stream()
+            .anyMatch(
+                f -> f.episodeIds().contains(said.messageId()) && said.sharedWith(f.text()) >= 2);
+  }
+
+  /** The peer pays for neither a heading nor dates, and passes over a message that is too long. */
+  private void measurePeer(History history, StockRetriever stock) {
+    System.err.println("LangChain4j: " + history.user());
+    Map<String, String> texts =
+        history.messages().stream().collect(Collectors.toMap(Message::id, Message::text));
+    Function<String, List<String>> retriever = stock.over(history, PEER_RESULTS);
+    for (Request request : requestsOf(history)) {
+      StringBuilder block = new StringBuilder();
+      for (String id : retriever.apply(request.text())) {
+        String line = texts.getOrDefault(id, "").replace('\n', ' ') + "\n";
+        block.append(tokens(block + line) <= BUDGET ? line : "");
+      }
+      tally("LangChain4j", request, said -> said.isIn(block.toString()), tokens(block.toString()));
+    }
+  }
+
+  private List<Request> requestsOf(History history) {
+    return requests.stream().filter(request -> request.user().equals(history.user())).toList();
+  }
+
+  private void tally(String who, Request request, Predicate<Said> isCarried, int tokens) {
+    boolean has = isCarried.test(request.needs());
+    carried.add("Carried", who, has ? 1 : 0);
+    carried.add("Tokens in the block", who, tokens);
+    carried.add("Carried: " + request.category(), who, has ? 1 : 0);
+    request
+        .replaces()
+        .ifPresent(old -> carried.add("Stale alone", who, !has && isCarried.test(old) ? 1 : 0));
+  }
+
+  /** Counts as the library does by default. */
+  static int tokens(String text) {
+    return (text.getBytes(StandardCharsets.UTF_8).length + 3) / 4;
+  }
+}

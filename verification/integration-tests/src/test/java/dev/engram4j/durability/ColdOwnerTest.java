@@ -1,0 +1,381 @@
+package dev.engram4j.durability;
+
+import static dev.engram4j.durability.Fixtures.ANN;
+import static dev.engram4j.durability.Fixtures.EVENTUALLY;
+import static dev.engram4j.durability.Fixtures.engine;
+import static dev.engram4j.durability.Fixtures.turn;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.awaitility.Awaitility.await;
+
+import dev.engram4j.Engram;
+import dev.engram4j.EngramBuilder;
+import dev.engram4j.EpisodeDraft;
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.FactDraft;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Query;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.chat.ChatGateway;
+import dev.engram4j.internal.chat.ChatGateway.Briefing;
+import dev.engram4j.internal.engine.Engine;
+import dev.engram4j.internal.journal.Glimpse;
+import dev.engram4j.internal.journal.OwnerCache;
+import dev.engram4j.internal.journal.WindowEditor;
+import dev.engram4j.internal.store.InMemoryStore;
+import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.tasks.Outlining;
+import dev.engram4j.spi.FileKeyProvider;
+import dev.engram4j.spi.KeyProvider;
+import dev.engram4j.spi.chat.WindowMessage;
+import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.Intercepted;
+import dev.engram4j.testing.TestStore;
+import java.nio.file.Path;
+import java.time.Clock;
+import java.time.Duration;
+import java.time.Instant;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Random;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.function.Consumer;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The first turns of an owner whose journal takes longer to load than a chat waits. */
+class ColdOwnerTest {
+  private static final MemoryScope OLD = ANN.conversation("old");
+  private static final Query KAYAK = Query.of("What colour is the kayak?");
+
+  private final Events events = new Events();
+  private final CompletableFuture<Void> loaded = new CompletableFuture<>();
+  private final List<Engram> opened = new ArrayList<>();
+  private @TempDir Path folder;
+  private Store store = Intercepted.store(new InMemoryStore(), (name, given, call) -> call.get());
+  private Consumer<EngramBuilder> settings = builder -> {};
+  private Engram writer;
+
+  @AfterEach
+  void close() {
+    loaded.complete(null);
+    opened.forEach(Engram::close);
+  }
+
+  /** Opens a memory that does its background work only when it is flushed. */
+  private Engram open(Store on, Consumer<EngramBuilder> more) {
+    opened.add(engine(on, settings.andThen(b -> b.executor(work -> {})).andThen(more)));
+    return opened.get(opened.size() - 1);
+  }
+
+  private void writeLongPast() {
+    writer = open(store, builder -> {});
+    writer.facts(ANN).put(FactDraft.of("allergy", "sesame").pinned());
+    writer.facts(ANN).put("boat", "kayak");
+    chat(OLD, "t1", "The kayak is red.", "Noted.");
+    chat(OLD, "t2", "Its paddle is blue.", "Good.");
+    writeFiller(Outlining.COMMITS);
+    writer.flush();
+  }
+
+  private void writeFiller(int commits) {
+    for (int i = 0; i < commits; i++) {
+      writer.record(ANN.conversation("filler"), EpisodeDraft.assistant("Filler " + i));
+    }
+  }
+
+  private void chat(MemoryScope scope, String key, String question, String answer) {
+    Engine.of(writer).gateway().after(turn(scope, key, question, answer, 6));
+  }
+
+  /** Opens a memory on which reading Ann's journal from its start hangs. */
+  private ChatGateway cold() {
+    Store slow =
+        Intercepted.store(
+            store,
+            (method, arguments, call) -> {
+              if (method.equals("read")
+                  && arguments[0].equals(Names.journal(ANN))
+                  && arguments[1].equals(1L)
+                  && arguments[2].equals(1_000)) {
+                loaded.join();
+              }
+              return call.get();
+            });
+    return Engine.of(open(slow, b -> b.listener(events).turnDeadline(Duration.ofSeconds(3))))
+        .gateway();
+  }
+
+  /** Opens a memory on which appending to a journal hangs. */
+  private Engram slowToStore() {
+    Store slow =
+        Intercepted.store(
+            store,
+            (method, arguments, call) -> {
+              if (method.equals("append")) {
+                loaded.join();
+              }
+              return call.get();
+            });
+    return open(slow, b -> b.turnDeadline(Duration.ofSeconds(2)));
+  }
+
+  private Optional<Glimpse> glimpse(MemoryScope scope) {
+    return OwnerCache.forMaintenance(store, null).of(scope).glimpse(scope);
+  }
+
+  private static List<String> texts(Briefing briefing) {
+    return briefing.window().stream().map(WindowMessage::text).toList();
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void theFirstTurnHasItsWindowAndThePinnedFactsOnEveryStore(TestStore kind) {
+    try (Store real = kind.openFresh(folder)) {
+      store = Intercepted.store(real, (method, arguments, call) -> call.get());
+      KeyProvider keys = FileKeyProvider.in(folder.resolve("keys"));
+      settings = builder -> builder.encryption(keys);
+      writeLongPast();
+      chat(OLD, "t3", "I sail on Sundays.", "Enjoy.");
+
+      Briefing first = cold().before(OLD, KAYAK, true, Set.of());
+
+      assertThat(texts(first)).isEqualTo(Fixtures.window(writer, OLD)).hasSize(6);
+      assertThat(first.recollection().orElseThrow().asPrompt())
+          .contains("sesame")
+          .doesNotContain("kayak", "Filler");
+      assertThat(events.degraded).singleElement().asString().contains("still being loaded");
+      assertThat(events.skipped).isEmpty();
+      close();
+    }
+  }
+
+  @Test
+  void turnsDuringTheLoadFollowEachOtherAndAreAllStored() {
+    writeLongPast();
+    ChatGateway cold = cold();
+    Briefing first = cold.before(OLD, KAYAK, true, Set.of());
+    assertThat(cold.after(turn(OLD, "t3", "And the boat?", "Red.", 4).begun(first.since())))
+        .isEmpty();
+
+    List<String> expected = List.of("Its paddle is blue.", "Good.", "And the boat?", "Red.");
+    assertThat(texts(cold.before(OLD, null, true, Set.of()))).isEqualTo(expected);
+    assertThat(cold.before(OLD.conversation("other"), null, true, Set.of()).window()).isEmpty();
+    loaded.complete(null);
+    // A turn waits for the journal only so long; a flush waits until the turn is stored.
+    opened.get(1).flush();
+
+    assertThat(Fixtures.window(writer, OLD)).isEqualTo(expected);
+    Briefing later = cold.before(OLD, KAYAK, true, Set.of());
+    assertThat(texts(later)).isEqualTo(expected);
+    assertThat(later.recollection().orElseThrow().asPrompt()).contains("kayak is red");
+  }
+
+  @Test
+  void aRequestToForgetDuringTheLoadKeepsMemoryBackUntilItIsStored() {
+    writeLongPast();
+    writer.record(ANN, "I'm allergic to walnuts.", "Noted.");
+    writer.flush();
+    assertThat(writer.recall(ANN, "Hello").asPrompt()).contains("walnuts");
+    ChatGateway cold = cold();
+    String request = "Please forget my walnut allergy.";
+
+    Briefing asking = cold.before(OLD, Query.of(request), true, Set.of());
+    cold.after(turn(OLD, "t3", request, "Done.", 6).begun(asking.since()));
+    Briefing next = cold.before(OLD, KAYAK, true, Set.of());
+
+    assertThat(asking.recollection().orElseThrow().asPrompt()).doesNotContain("walnut");
+    assertThat(next.recollection()).isEmpty();
+    assertThat(next.window()).isEmpty();
+    loaded.complete(null);
+    await()
+        .atMost(EVENTUALLY)
+        .untilAsserted(
+            () ->
+                assertThat(Fixtures.prompt(opened.get(1), ANN, KAYAK).orElse(""))
+                    .contains("kayak is red")
+                    .doesNotContain("walnut"));
+  }
+
+  @Test
+  void aWindowHasTheTurnsThatAreStillBeingStoredOnceTheJournalIsRead() {
+    writeLongPast();
+    ChatGateway gateway = Engine.of(slowToStore()).gateway();
+    gateway.after(turn(OLD, "t3", "Third?", "Yes.", 4));
+    gateway.after(turn(OLD, "t4", "Fourth?", "No.", 4));
+
+    assertThat(texts(gateway.before(OLD, KAYAK, true, Set.of())))
+        .containsExactly("Third?", "Yes.", "Fourth?", "No.");
+  }
+
+  @Test
+  void whatAWaitingTurnPushesOutOfTheWindowIsRecalledAndInTheDigest() {
+    writeLongPast();
+    Engram memory = slowToStore();
+    // A call without a deadline loads the owner, so that no stand-in answers the turn.
+    memory.recall(ANN, "Hello");
+    ChatGateway gateway = Engine.of(memory).gateway();
+    gateway.after(turn(OLD, "t3", "And the boat?", "Red.", 4));
+
+    Briefing next = gateway.before(OLD, KAYAK, true, Set.of());
+
+    assertThat(texts(next))
+        .containsExactly("Its paddle is blue.", "Good.", "And the boat?", "Red.");
+    assertThat(next.recollection().orElseThrow().asPrompt()).contains("kayak is red");
+    assertThat(next.digest().text(0)).contains("kayak is red");
+  }
+
+  @Test
+  void aWaitingTurnThatAnotherInstanceHasErasedIsInNoWindow() {
+    writeLongPast();
+    ChatGateway cold = cold();
+    cold.after(turn(OLD, "t3", "A secret.", "Kept.", 6));
+
+    writer.eraseConversation(OLD);
+    writer.flush();
+
+    Briefing next = cold.before(OLD, KAYAK, true, Set.of());
+    assertThat(next.recollection()).isPresent();
+    assertThat(next.window()).isEmpty();
+  }
+
+  @Test
+  void withoutAnOutlineTheChatGoesOnWithoutMemory() {
+    writeLongPast();
+    store.deleteBlobs(Names.journal(ANN), List.of(Names.OUTLINE_BLOB));
+
+    Briefing first = cold().before(OLD, KAYAK, true, Set.of());
+
+    assertThat(first.window()).isEmpty();
+    assertThat(events.skipped).singleElement().asString().contains("deadline");
+  }
+
+  @Test
+  void whatIsPastTheHardDeadlineIsNotShown() {
+    writeLongPast();
+    Clock later = Clock.offset(Clock.systemUTC(), Duration.ofDays(31));
+    settings = builder -> builder.clock(later).eraseAfter(Duration.ofDays(30));
+
+    Briefing first = cold().before(OLD, KAYAK, true, Set.of());
+
+    assertThat(first.window()).isEmpty();
+    assertThat(first.recollection()).isEmpty();
+  }
+
+  @Test
+  void anErasedOwnerLeavesNoOutline() {
+    writeLongPast();
+    assertThat(glimpse(OLD)).isPresent();
+
+    writer.eraseOwner(ANN);
+    writer.flush();
+
+    assertThat(store.blobKeys(Names.journal(ANN))).isEmpty();
+    assertThat(writer.admin().owner(ANN)).isEmpty();
+  }
+
+  @Test
+  void aTurnGoesByKeywordsWhileTheVectorsAreFetched() {
+    writeLongPast();
+    for (int batch = 0; batch < 7; batch++) {
+      writer.record(ANN, Collections.nCopies(100, EpisodeDraft.assistant("More.")));
+    }
+    writer.flush();
+    Store slow =
+        Intercepted.store(
+            store,
+            (method, arguments, call) -> {
+              if (method.equals("getBlobs") && ((Collection<?>) arguments[1]).size() > 100) {
+                loaded.join();
+              }
+              return call.get();
+            });
+    store.deleteBlobs(Names.journal(ANN), List.of(Names.OUTLINE_BLOB));
+    Engram cold = open(slow, b -> b.listener(events).turnDeadline(Duration.ofSeconds(3)));
+
+    await()
+        .atMost(EVENTUALLY)
+        .untilAsserted(
+            () ->
+                assertThat(Fixtures.prompt(cold, ANN, KAYAK).orElse(""))
+                    .contains("sesame", "kayak is red"));
+    assertThat(events.degraded).anyMatch(cause -> cause.getMessage().contains("vectors"));
+  }
+
+  /** A glimpse may be absent until the next flush, but is never other than the whole journal. */
+  @ParameterizedTest
+  @ValueSource(ints = {1, 2, 3, 4, 5, 6})
+  void aGlimpseAgreesWithTheJournalWhateverHappened(int seed) {
+    writeLongPast();
+    Random random = new Random(seed);
+    int withTail = 0;
+    for (int step = 0; step < 200; step++) {
+      MemoryScope agent = random.nextBoolean() ? ANN : ANN.agent("crew");
+      MemoryScope scope = agent.conversation("c" + random.nextInt(3));
+      change(scope, "s" + step, random);
+      boolean isFlushed = random.nextInt(3) == 0;
+      if (isFlushed) {
+        writer.flush();
+      }
+
+      Optional<Glimpse> seen = glimpse(scope);
+      assertThat(seen.isPresent() || !isFlushed).as("step %s has an outline", step).isTrue();
+      if (seen.isPresent()) {
+        withTail += isFlushed ? 0 : 1;
+        assertThat(WindowEditor.readForModel(seen.get(), scope).values())
+            .as("the window at step %s", step)
+            .containsExactlyElementsOf(writer.chat().windows().read(scope));
+        assertThat(pinned(seen.get().state().facts().current(scope, false, Instant.now())))
+            .as("the pinned facts at step %s", step)
+            .isEqualTo(pinned(writer.facts(scope).list()));
+      }
+    }
+    assertThat(withTail).isGreaterThan(10);
+  }
+
+  private void change(MemoryScope scope, String id, Random random) {
+    String key = "key" + random.nextInt(3);
+    FactDraft draft = FactDraft.of(key, "value" + random.nextInt(3));
+    List<SemanticFact> facts = writer.facts(scope).list();
+    Optional<SemanticFact> fact = facts.stream().skip(random.nextInt(facts.size() + 1)).findFirst();
+    List<EpisodicEntry> said = Fixtures.episodes(writer, scope);
+    Optional<EpisodicEntry> episode =
+        said.stream().skip(Math.max(0, said.size() - random.nextInt(6))).findFirst();
+    switch (random.nextInt(20)) {
+      case 0, 1 -> writer.facts(scope).put(draft);
+      case 2 -> writer.facts(scope).put(draft.pinned());
+      case 3 -> writer.facts(scope).add(random.nextBoolean() ? draft : draft.pinned());
+      case 4 ->
+          writer.facts(scope).put(draft.validFrom(Instant.now().minusMillis(random.nextInt(500))));
+      case 5 -> fact.ifPresent(one -> writer.facts(scope).pin(one.id(), true));
+      case 6 -> fact.ifPresent(one -> writer.facts(scope).pin(one.id(), false));
+      case 7 -> writer.facts(scope).retract(key);
+      case 8 -> fact.ifPresent(one -> writer.erase(scope, one.id()));
+      case 9 -> episode.ifPresent(one -> writer.erase(scope, one.id()));
+      case 10 -> episode.ifPresent(one -> writer.episodes(scope).correct(one.id(), "Now " + id));
+      case 11 -> chat(scope, id, "Please forget what I said about the mast.", "Done " + id);
+      case 12 -> {
+        List<WindowMessage> window = new ArrayList<>(writer.chat().windows().read(scope));
+        Collections.shuffle(window, random);
+        writer.chat().windows().replace(scope, window.stream().skip(1).toList());
+      }
+      case 13 -> chat(scope, id, "The mast is cracked, " + id, "Sorry " + id);
+      default -> chat(scope, id, "Question " + id, "Answer " + id);
+    }
+  }
+
+  private static List<String> pinned(List<? extends SemanticFact> facts) {
+    return facts.stream()
+        .filter(SemanticFact::isPinned)
+        .map(fact -> fact.id() + " " + fact.text())
+        .sorted()
+        .toList();
+  }
+}

@@ -1,0 +1,131 @@
+package dev.engram4j.durability;
+
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
+
+import dev.engram4j.Engines;
+import dev.engram4j.Engram;
+import dev.engram4j.EngramBuilder;
+import dev.engram4j.EngramException;
+import dev.engram4j.EpisodeDraft;
+import dev.engram4j.Episodes;
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Query;
+import dev.engram4j.Recollection;
+import dev.engram4j.admin.ProgressListener;
+import dev.engram4j.admin.VerifyResult;
+import dev.engram4j.internal.admin.Verify;
+import dev.engram4j.internal.chat.CompletedTurn;
+import dev.engram4j.internal.engine.Engine;
+import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.spi.KeyProvider;
+import dev.engram4j.spi.chat.WindowMessage;
+import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.WordEmbedder;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Consumer;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+
+/** Engines on a given store, and plain readings of what they hold. */
+final class Fixtures {
+  static final MemoryScope ANN = MemoryScope.user("ann");
+  static final MemoryScope BOB = MemoryScope.user("bob");
+
+  static final Duration EVENTUALLY = Duration.ofSeconds(60);
+
+  private Fixtures() {}
+
+  static Engram engine(Store store) {
+    return engine(store, settings -> {});
+  }
+
+  static Engram engine(Store store, Consumer<EngramBuilder> changes) {
+    EngramBuilder settings = Engram.builder();
+
+    settings.embedder(new WordEmbedder());
+    settings.turnDeadline(Duration.ofMinutes(1));
+    changes.accept(settings);
+    return Engines.open(settings, store);
+  }
+
+  /**
+   * A turn whose answer has details, and so a blob. Its episodes are {@code key.q} and {@code
+   * key.a}.
+   */
+  static CompletedTurn turn(
+      MemoryScope scope, String key, String question, String answer, int max) {
+    return new CompletedTurn(
+        scope,
+        key,
+        List.of(
+            EpisodeDraft.user(question).id(key + ".q"),
+            EpisodeDraft.assistant(answer).id(key + ".a")),
+        List.of(
+            WindowMessage.of(WindowMessage.Type.USER, question),
+            WindowMessage.of(WindowMessage.Type.ASSISTANT, answer, List.of(), "{}")),
+        max,
+        Optional.empty());
+  }
+
+  /** Returns a scope's episodes, oldest first. */
+  static List<EpisodicEntry> episodes(Engram memory, MemoryScope scope) {
+    Episodes.Page page = memory.episodes(scope).list(1_000);
+    List<EpisodicEntry> all = new ArrayList<>(page.episodes());
+    while (page.next().isPresent()) {
+      page = memory.episodes(scope).list(1_000, page.next().get());
+      all.addAll(page.episodes());
+    }
+    Collections.reverse(all);
+    return all;
+  }
+
+  static List<String> texts(Engram memory, MemoryScope scope) {
+    return episodes(memory, scope).stream().map(EpisodicEntry::text).toList();
+  }
+
+  static List<String> window(Engram memory, MemoryScope conversation) {
+    return Engine.of(memory).gateway().windows().read(conversation).stream()
+        .map(WindowMessage::text)
+        .toList();
+  }
+
+  /** Returns the bytes of an owner's commits and blobs. */
+  static String stored(Store store, MemoryScope owner) {
+    String journal = Names.journal(owner);
+    return Stream.concat(
+            store.read(journal, 1, 100_000).stream(),
+            store.getBlobs(journal, store.blobKeys(journal)).values().stream())
+        .map(bytes -> new String(bytes, ISO_8859_1))
+        .collect(Collectors.joining("\n"));
+  }
+
+  /** Returns the block that a new conversation would start with, unless memory was skipped. */
+  static Optional<String> prompt(Engram memory, MemoryScope owner, Query query) {
+    return Engine.of(memory)
+        .gateway()
+        .before(owner.conversation("new"), query, true, Set.of())
+        .recollection()
+        .map(Recollection::asPrompt);
+  }
+
+  static VerifyResult verify(Store store, KeyProvider keys, boolean repair) {
+    return Verify.run(store, keys, repair, ProgressListener.NONE);
+  }
+
+  /** Rewrites a frame as the first release would have written it, with no checksum. */
+  static byte[] asFirstRelease(byte[] payload) {
+    byte[] old = payload.clone();
+    old[0] = 1;
+    return old;
+  }
+
+  static EngramException fault() {
+    return EngramException.retryable("An injected fault.", null);
+  }
+}

@@ -1,0 +1,251 @@
+package dev.engram4j.durability;
+
+import static dev.engram4j.durability.Fixtures.ANN;
+import static dev.engram4j.durability.Fixtures.BOB;
+import static dev.engram4j.durability.Fixtures.EVENTUALLY;
+import static dev.engram4j.durability.Fixtures.turn;
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+import static org.awaitility.Awaitility.await;
+
+import dev.engram4j.Engram;
+import dev.engram4j.EngramException;
+import dev.engram4j.EpisodeDraft;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Query;
+import dev.engram4j.internal.chat.ChatGateway;
+import dev.engram4j.internal.engine.Engine;
+import dev.engram4j.internal.journal.Manifest;
+import dev.engram4j.internal.store.ChromaProxy;
+import dev.engram4j.internal.store.Stores;
+import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.support.Limits;
+import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.Intercepted;
+import dev.engram4j.testing.SettableClock;
+import dev.engram4j.testing.TestStore;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.atomic.AtomicInteger;
+import java.util.concurrent.locks.LockSupport;
+import java.util.function.Consumer;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
+
+class OutageTest {
+
+  private final Events events = new Events();
+  private final SettableClock clock = new SettableClock("2025-01-01T00:00:00Z");
+  private final CompletableFuture<Void> released = new CompletableFuture<>();
+  private final Store store = Stores.inMemory();
+  private volatile Consumer<Object> beforeCallOnJournal = journal -> {};
+
+  private final Engram memory =
+      Fixtures.engine(
+          Intercepted.store(
+              store,
+              (method, arguments, call) -> {
+                beforeCallOnJournal.accept(arguments == null ? "" : arguments[0]);
+                return call.get();
+              }),
+          settings -> {
+            settings.turnDeadline(Duration.ofSeconds(2));
+            settings.listener(events).clock(clock);
+          });
+  private final ChatGateway gateway = Engine.of(memory).gateway();
+
+  @AfterEach
+  void close() {
+    released.complete(null);
+    memory.close();
+  }
+
+  private Optional<String> prompt(MemoryScope owner) {
+    return Fixtures.prompt(memory, owner, Query.of("kayak"));
+  }
+
+  private void storeFails() {
+    beforeCallOnJournal =
+        journal -> {
+          throw Fixtures.fault();
+        };
+  }
+
+  @Test
+  void theTurnsOfAnOutageAreStoredAfterwardsOnceInOrderAndWithTheirOwnTimes() {
+    memory.record(ANN, "The kayak is green", "Noted");
+    storeFails();
+
+    for (int i = 0; i < 6; i++) {
+      clock.advance(Duration.ofSeconds(10));
+      assertThat(prompt(ANN)).isEmpty();
+      assertThat(gateway.after(turn(ANN.conversation("c"), "t" + i, "q" + i, "a" + i, 20)))
+          .isEmpty();
+    }
+
+    assertThatThrownBy(() -> memory.recall(ANN, "kayak")).isInstanceOf(EngramException.class);
+    assertThat(events.skipped).hasSize(6);
+    assertThat(events.queued).hasSize(6);
+    clock.advance(Duration.ofHours(1));
+    beforeCallOnJournal = journal -> {};
+    await().atMost(EVENTUALLY).until(() -> memory.episodes(ANN).count() == 14);
+    List<String> said =
+        IntStream.range(0, 6).boxed().flatMap(i -> Stream.of("q" + i, "a" + i)).toList();
+    assertThat(Fixtures.texts(memory, ANN.conversation("c"))).isEqualTo(said);
+    assertThat(Fixtures.window(memory, ANN.conversation("c"))).isEqualTo(said);
+    assertThat(memory.episodes(ANN).byId("t0.q").orElseThrow().time())
+        .isEqualTo("2025-01-01T00:00:10Z");
+    await().atMost(EVENTUALLY).until(() -> prompt(ANN).orElse("").contains("green"));
+    assertThat(events.lost).isEmpty();
+  }
+
+  @Test
+  void queuedTurnsAreNotStoredForAnOwnerOrConversationThatAnotherInstanceErasedMeanwhile() {
+    memory.record(ANN, "The kayak is green", "Noted");
+    storeFails();
+    gateway.after(turn(ANN.conversation("c"), "t1", "Erased", "a", 10));
+    gateway.after(turn(BOB.conversation("c"), "t2", "Erased", "a", 10));
+    gateway.after(turn(BOB.conversation("d"), "t3", "Kept", "a", 10));
+    clock.advance(Duration.ofSeconds(1));
+    try (Engram other =
+        Fixtures.engine(
+            Intercepted.store(store, (method, arguments, call) -> call.get()),
+            settings -> settings.clock(clock))) {
+      other.eraseOwner(ANN);
+      other.eraseConversation(BOB.conversation("c"));
+    }
+    clock.advance(Duration.ofSeconds(1));
+    gateway.after(turn(ANN.conversation("c"), "t4", "Said afterwards", "a", 10));
+
+    beforeCallOnJournal = journal -> {};
+
+    await()
+        .atMost(EVENTUALLY)
+        .until(() -> memory.episodes(ANN).count() > 0 && memory.episodes(BOB).count() > 0);
+    assertThat(Fixtures.texts(memory, ANN)).containsExactly("Said afterwards", "a");
+    assertThat(Fixtures.texts(memory, BOB)).containsExactly("Kept", "a");
+  }
+
+  @Test
+  void aTurnIsLostOnlyToOverflowWhichSparesOtherOwnersOrToClosing() {
+    storeFails();
+    gateway.after(turn(BOB.conversation("c"), "t", "q", "a", 10));
+    await()
+        .atMost(EVENTUALLY)
+        .until(
+            () ->
+                prompt(BOB).isEmpty()
+                    && events.skipped.stream().anyMatch(e -> e.getMessage().contains("is down")));
+    String page = "x".repeat(900_000);
+    for (int i = 0; i < 20; i++) {
+      gateway.after(turn(ANN.conversation("c"), "t" + i, page, "a", 10));
+    }
+    gateway.after(turn(BOB.conversation("c"), "u", "q", "a", 10));
+    assertThat(events.lost).hasSize(3).allMatch(cause -> cause.getMessage().contains("full"));
+
+    memory.close();
+
+    assertThat(events.lost).hasSize(22);
+  }
+
+  @Test
+  void aQueryFilterThatThrowsOnASlowStoreCostsNoOtherOwnerItsWindow() {
+    gateway.after(turn(ANN.conversation("c"), "t", "The kayak is red", "a", 10));
+    gateway.after(turn(BOB.conversation("c"), "t", "q", "a", 10));
+    beforeCallOnJournal =
+        journal ->
+            LockSupport.parkNanos(
+                Duration.ofMillis(journal.equals(Manifest.JOURNAL) ? 1_500 : 300).toNanos());
+    Query throwing =
+        Query.of("kayak")
+            .where(
+                episode -> {
+                  throw new AssertionError("Injected");
+                });
+
+    for (int i = 0; i < 3; i++) {
+      ChatGateway.Briefing anns = gateway.before(ANN.conversation("new"), throwing, true, Set.of());
+      assertThat(anns.recollection()).isEmpty();
+      assertThat(gateway.before(BOB.conversation("c"), null, true, Set.of()).window()).hasSize(2);
+      assertThat(gateway.before(BOB.conversation("c"), null, true, Set.of()).window()).hasSize(2);
+    }
+  }
+
+  @Test
+  void whileTheStoreHangsTurnsDoNotEachWaitForItAndEveryTurnIsStored() {
+    AtomicInteger waiting = new AtomicInteger();
+    beforeCallOnJournal =
+        journal -> {
+          if (journal.equals(Names.journal(BOB))) {
+            waiting.incrementAndGet();
+          }
+          released.join();
+        };
+    await()
+        .atMost(EVENTUALLY)
+        .until(
+            () ->
+                prompt(ANN).isEmpty()
+                    && events.skipped.stream().anyMatch(e -> e.getMessage().contains("is down")));
+
+    for (int i = 0; i < 100; i++) {
+      assertThat(prompt(BOB)).isEmpty();
+      assertThat(gateway.after(turn(ANN.conversation("c"), "t" + i, "q", "a", 10))).isEmpty();
+    }
+    assertThat(waiting).hasValue(0);
+
+    released.complete(null);
+    await().atMost(EVENTUALLY).until(() -> memory.episodes(ANN).count() == 200);
+    await().atMost(EVENTUALLY).until(() -> prompt(BOB).isPresent());
+  }
+
+  @Test
+  void anOwnerWhoseJournalHangsHoldsUpNeitherTheTurnsNorTheIndexingOfAnother() {
+    Thread test = Thread.currentThread();
+    beforeCallOnJournal =
+        journal -> {
+          if (journal.equals(Names.journal(ANN)) && !Thread.currentThread().equals(test)) {
+            released.join();
+          }
+        };
+    memory.record(ANN, "The kayak is red", "Noted");
+    assertThat(prompt(ANN)).isEmpty();
+
+    memory.record(BOB, "The kayak is green", "Noted");
+
+    await().atMost(EVENTUALLY).until(() -> prompt(BOB).orElse("").contains("green"));
+    await().atMost(EVENTUALLY).until(() -> !store.blobKeys(Names.journal(BOB)).isEmpty());
+  }
+
+  @Test
+  void theLargestWriteIsAcceptedAndALargerOneIsRefusedWhole() {
+    EpisodeDraft longest = EpisodeDraft.assistant("x".repeat(Limits.TEXT_CHARS));
+
+    assertThatThrownBy(() -> memory.record(ANN, longest, longest, longest, longest, longest))
+        .hasMessageContaining("the limit is 4,000,000");
+    memory.record(ANN, longest, longest, longest, longest);
+
+    assertThat(memory.episodes(ANN).count()).isEqualTo(4);
+  }
+
+  @Test
+  void aChromaThatFailsNeverPassesForAnEmptyMemory(@TempDir Path folder) throws Exception {
+    try (ChromaProxy proxy = new ChromaProxy(TestStore.CHROMA.freshLocation(folder));
+        Engram remote = Engram.builder().store(proxy.location()).keywordOnly().build()) {
+      remote.record(ANN, "The kayak is green", "Noted");
+
+      proxy.behave(call -> new ChromaProxy.Answer(500, "{}"));
+      assertThatThrownBy(() -> remote.recall(ANN, "kayak")).hasMessageContaining("HTTP 500");
+
+      proxy.behave(ChromaProxy.Call::forward);
+      assertThat(remote.recall(ANN, "kayak").asPrompt()).contains("green");
+    }
+  }
+}

@@ -1,0 +1,141 @@
+package dev.engram4j.internal.recall;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import dev.engram4j.EpisodeKind;
+import dev.engram4j.EpisodicEntry;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.RecallProfile;
+import dev.engram4j.Recollection;
+import dev.engram4j.Role;
+import dev.engram4j.Scorer;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.embed.Calibration;
+import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.facts.Ending;
+import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.store.format.Episode;
+import java.time.ZoneOffset;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+
+/** One owner's index without an engine or an embedder around it. */
+final class Memories {
+  static final ZonedDateTime NOW = ZonedDateTime.of(2025, 6, 12, 12, 0, 0, 0, ZoneOffset.UTC);
+  static final MemoryScope ANN = MemoryScope.user("ann");
+
+  final SearchIndex index = new SearchIndex(Calibration.ofWords(), StatementSignal::prior);
+  final Set<Episode> hidden = new HashSet<>();
+  final Set<Episode> inWindow = new HashSet<>();
+  final Map<Episode, List<Ending>> endings = new HashMap<>();
+  RecallProfile profile = RecallProfile.chatbot();
+  Scorer scorer = Scorer.DEFAULT;
+  MemoryScope asker = ANN;
+
+  private final List<Fact> facts = new ArrayList<>();
+  private long serial;
+
+  /** Adds a user's message in a conversation of its own. */
+  Episode note(String text) {
+    return add("c" + serial, Role.USER, text);
+  }
+
+  Episode add(String conversation, Role role, String text) {
+    return add(conversation, role, text, serial + 1);
+  }
+
+  Episode add(String conversation, Role role, String text, long place) {
+    serial++;
+    Episode episode =
+        new Episode(
+            serial,
+            place,
+            "e" + serial,
+            "t" + serial,
+            ANN.conversation(conversation),
+            role,
+            Optional.empty(),
+            EpisodeKind.MESSAGE,
+            text,
+            NOW.minusDays(3).toInstant(),
+            ZoneOffset.UTC,
+            0.5,
+            Optional.empty(),
+            Map.of(),
+            false,
+            false);
+    index.add(episode);
+    return episode;
+  }
+
+  void fact(String key, String text, boolean pinned) {
+    serial++;
+    facts.add(
+        new Fact(
+            serial,
+            "f" + serial,
+            ANN,
+            SemanticFact.USER,
+            key,
+            text,
+            text,
+            SemanticFact.Status.CURRENT,
+            SemanticFact.Origin.STATED,
+            NOW.toInstant(),
+            NOW.toInstant(),
+            Optional.empty(),
+            NOW.toInstant(),
+            0.8,
+            0.5,
+            pinned,
+            false,
+            false,
+            List.of(),
+            Optional.empty()));
+    index.addFact(serial, text);
+  }
+
+  Recollection recall(String text) {
+    return recall(text, null);
+  }
+
+  Recollection recall(String text, Vectors vectors) {
+    Recall recall =
+        new Recall(
+            new ResolvedQuery(
+                asker,
+                text,
+                vectors,
+                NOW,
+                profile,
+                scorer,
+                Memories::tokens,
+                List.of(),
+                Calibration.ofWords(),
+                false));
+    recall.search(
+        new Corpus(
+            index,
+            facts,
+            episode -> !hidden.contains(episode),
+            null,
+            inWindow::contains,
+            episode -> endings.getOrDefault(episode, List.of()),
+            serial -> 0));
+    return recall.finish();
+  }
+
+  List<String> texts(String question) {
+    return recall(question).episodes().stream().map(EpisodicEntry::text).toList();
+  }
+
+  static int tokens(String text) {
+    return (text.getBytes(UTF_8).length + 3) / 4;
+  }
+}

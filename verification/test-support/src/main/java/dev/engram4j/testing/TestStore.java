@@ -1,0 +1,89 @@
+package dev.engram4j.testing;
+
+import static org.junit.jupiter.api.Assumptions.abort;
+
+import dev.engram4j.internal.store.Stores;
+import dev.engram4j.spi.store.Store;
+import dev.engram4j.spi.store.StoreOptions;
+import java.nio.file.Path;
+import java.sql.Connection;
+import java.sql.DriverManager;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.Set;
+import java.util.UUID;
+import java.util.concurrent.ConcurrentHashMap;
+
+/**
+ * The real stores, for use with {@code @EnumSource}. The servers are those that {@code .ci/servers
+ * start} names in the environment. Without one its tests are skipped, or fail if {@code
+ * ENGRAM4J_REQUIRE_SERVERS} is true. PostgreSQL and MariaDB need their drivers on the test class
+ * path.
+ */
+public enum TestStore {
+  SQLITE,
+  REDIS,
+  CHROMA,
+  POSTGRES,
+  MARIADB;
+
+  private static final Set<TestStore> reported = ConcurrentHashMap.newKeySet();
+
+  /** Returns the location of a new, empty store. Only SQLite uses the folder. */
+  public String freshLocation(Path folder) {
+    String name = freshName();
+    return switch (this) {
+      case SQLITE -> folder.resolve(name + ".db").toString();
+      case REDIS -> with(server(), "prefix=" + name);
+      case CHROMA -> with(server(), "collection=" + name);
+      case POSTGRES -> with(withSchema(server(), name), "currentSchema=" + name);
+      case MARIADB -> freshDatabase(server());
+    };
+  }
+
+  /** Returns the location of a new, empty database on a MariaDB or MySQL server. */
+  public static String freshDatabase(String server) {
+    String name = freshName();
+    return withSchema(server, name).replaceFirst("(//[^/]+/)[^?]*", "$1" + name);
+  }
+
+  /** Opens a new, empty store. */
+  public Store openFresh(Path folder) {
+    return Stores.open(freshLocation(folder), StoreOptions.defaults());
+  }
+
+  /** Returns the location of this store's server, or skips the calling test. */
+  public String server() {
+    String variable = "ENGRAM4J_TEST_" + name();
+    String location = System.getenv(variable);
+    if (location != null && !location.isBlank()) {
+      return location;
+    }
+    String reason = variable + " is not set. Run: eval \"$(.ci/servers start)\"";
+    if (Boolean.parseBoolean(System.getenv("ENGRAM4J_REQUIRE_SERVERS"))) {
+      throw new AssertionError(reason);
+    }
+    if (reported.add(this)) {
+      System.err.println("Skipping the tests on " + this + ": " + reason);
+    }
+    return abort(reason);
+  }
+
+  private static String freshName() {
+    return "test_" + UUID.randomUUID().toString().replace("-", "");
+  }
+
+  private static String with(String location, String parameter) {
+    return location + (location.contains("?") ? "&" : "?") + parameter;
+  }
+
+  private static String withSchema(String url, String schema) {
+    try (Connection connection = DriverManager.getConnection(url);
+        Statement statement = connection.createStatement()) {
+      statement.execute("CREATE SCHEMA " + schema);
+      return url;
+    } catch (SQLException e) {
+      throw new AssertionError("Could not create a schema on the test server", e);
+    }
+  }
+}
