@@ -17,7 +17,7 @@ final class FactTable extends DocTable<String> {
   private static final int DOC_BYTES = 16;
 
   /** The sentences that a search has needed. Searches run side by side. */
-  private final Map<Integer, Sentence> sentences = new ConcurrentHashMap<>();
+  private final Map<Integer, SentenceFeatures> sentences = new ConcurrentHashMap<>();
 
   private volatile @Nullable FactRows lastRows;
 
@@ -54,13 +54,14 @@ final class FactTable extends DocTable<String> {
   }
 
   /** Returns a fact's sentence, ready to be compared with statements. */
-  Sentence sentence(Fact fact, Calibration calibration) {
+  SentenceFeatures sentence(Fact fact, Calibration calibration) {
     int doc = docOf(fact.serial());
-    Sentence known = sentences.get(doc);
+    SentenceFeatures known = sentences.get(doc);
     if (known != null) {
       return known;
     }
-    Sentence sentence = new Sentence(fact.text(), Words.of(fact.text()), calibration);
+    SentenceFeatures sentence =
+        new SentenceFeatures(fact.text(), Words.of(fact.text()), calibration);
     Vectors own = doc == NONE ? null : vectors(doc);
     if (own != null) {
       sentence.attach(own, 0, calibration);
@@ -81,6 +82,6 @@ final class FactTable extends DocTable<String> {
   }
 
   long weight() {
-    return weight(DOC_BYTES) + (long) Sentence.OBJECT_BYTES * sentences.size();
+    return weight(DOC_BYTES) + (long) SentenceFeatures.OBJECT_BYTES * sentences.size();
   }
 }

@@ -74,7 +74,7 @@ final class LaterWords {
    * @param mayFollow what else a later sentence must meet
    */
   private record Earlier(
-      Sentence sentence,
+      SentenceFeatures sentence,
       long second,
       int thread,
       IntToDoubleFunction inArea,
@@ -162,7 +162,7 @@ final class LaterWords {
     if (candidates.length == 0 || match.inquiry.question().keyRules().isLocked(fact)) {
       return List.of();
     }
-    Sentence sentence = match.corpus.index().facts().sentence(fact, table.calibration());
+    SentenceFeatures sentence = match.corpus.index().facts().sentence(fact, table.calibration());
     float share = fact.singleValued() ? 1 : AREA_OF_MANY;
     Predicate<Row> mayFollow =
         row -> {
@@ -222,7 +222,7 @@ final class LaterWords {
 
   /** Estimates the strength of every candidate, and measures that of the best few and the last. */
   private List<Link> linksFrom(Earlier claim) {
-    Sentence sentence = claim.sentence();
+    SentenceFeatures sentence = claim.sentence();
     float[] ofArea = new float[AREAS];
     for (int area = 0; area < AREAS; area++) {
       ofArea[area] = SAME_AREA * (float) Math.sqrt(claim.inArea().applyAsDouble(area));
@@ -254,7 +254,7 @@ final class LaterWords {
     for (int i :
         IntStream.concat(IntStream.of(best.numbers()), IntStream.of(last)).distinct().toArray()) {
       if (i >= 0) {
-        Sentence later = table.row(candidates[i]).sentence();
+        SentenceFeatures later = table.row(candidates[i]).sentence();
         float likeness =
             sentence.hasVector() && later.hasVector()
                 ? scale.standardise(sentence.cosine(later))

@@ -23,17 +23,17 @@ final class StatementColumns {
   /** The probability that it tells of a change, or NaN if it only asks or tells nothing. */
   float[] changes = new float[0];
 
-  /** See {@link Sentence#nameBits} and {@link Sentence#termBits}. */
+  /** See {@link SentenceFeatures#nameBits} and {@link SentenceFeatures#termBits}. */
   long[] nameBits = new long[0];
 
   long[] termBits = new long[0];
 
-  /** Each statement's {@link Sentence#signs}, or zeros. */
+  /** Each statement's {@link SentenceFeatures#signs}, or zeros. */
   private long[] signs = new long[0];
 
   private int width;
 
-  void set(int number, int doc, Sentence sentence, float prior, boolean asks) {
+  void set(int number, int doc, SentenceFeatures sentence, float prior, boolean asks) {
     if (number == docs.length) {
       grow(EpisodeTable.grown(number));
     }

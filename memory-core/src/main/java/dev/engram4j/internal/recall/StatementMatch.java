@@ -80,7 +80,7 @@ final class StatementMatch {
   }
 
   double distinctCosine(Row row) {
-    Sentence sentence = row.sentence();
+    SentenceFeatures sentence = row.sentence();
     return query == null || !sentence.hasVector()
         ? MeaningMatch.COSINE_OF_ALL_KEYWORDS * sameWords(row)
         : centring.cosine(alongQuery(row), sentence.dot(centring.mean()));

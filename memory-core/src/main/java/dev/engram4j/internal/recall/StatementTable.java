@@ -35,7 +35,7 @@ public final class StatementTable {
    * @param doc its episode's
    * @param asks whether it is a question
    */
-  public record Row(int number, int doc, Range range, boolean asks, Sentence sentence) {}
+  public record Row(int number, int doc, Range range, boolean asks, SentenceFeatures sentence) {}
 
   private final Calibration calibration;
   private final ToDoubleFunction<Row> priors;
@@ -81,7 +81,8 @@ public final class StatementTable {
           .allMatch(word -> word.is(Trait.STOP) || word.is(Trait.ASSENT))) {
         continue;
       }
-      Sentence sentence = new Sentence(episode.text(), words.subList(from, to), calibration);
+      SentenceFeatures sentence =
+          new SentenceFeatures(episode.text(), words.subList(from, to), calibration);
       boolean asks = StatementSplitter.asks(episode.text(), range);
       rows.add(new Row(rows.size(), doc, range, asks, sentence));
       bytes += ROW_BYTES + sentence.weight();

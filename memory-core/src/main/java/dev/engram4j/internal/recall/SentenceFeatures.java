@@ -11,7 +11,7 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement, or the sentence of a fact, says: all that it takes to compare it. */
-final class Sentence {
+final class SentenceFeatures {
   static final int OBJECT_BYTES = 420;
 
   /** How sure a word such as "now" or "quit" makes it that the sentence tells of a change. */
@@ -39,7 +39,7 @@ final class Sentence {
   private long[] signs = NO_SIGNS;
 
   /** Takes the sentence's words, whose positions are in the given text. */
-  Sentence(String text, List<Word> words, Calibration calibration) {
+  SentenceFeatures(String text, List<Word> words, Calibration calibration) {
     int all = 0;
     int[] found = new int[words.size()];
     int[] named = new int[words.size()];
@@ -115,14 +115,14 @@ final class Sentence {
   }
 
   /** Returns the cosine with another sentence, or 0 unless both have a vector. */
-  float cosine(Sentence other) {
+  float cosine(SentenceFeatures other) {
     return vectors == null || other.vectors == null
         ? 0
         : vectors.cosine(passage, other.vectors, other.passage);
   }
 
   /** Returns what stands in for the cosine of two sentences that do not both have a vector. */
-  float likenessOfWords(Sentence other) {
+  float likenessOfWords(SentenceFeatures other) {
     int fewer = Math.max(2, Math.min(terms.length, other.terms.length));
     return COSINE_OF_SAME_WORDS * shared(terms, other.terms) / fewer;
   }
@@ -142,7 +142,7 @@ final class Sentence {
     return bitsOf(terms);
   }
 
-  boolean sharesNameWith(Sentence other) {
+  boolean sharesNameWith(SentenceFeatures other) {
     // A name that opens its sentence is known for one only from the other sentence.
     return shared(names, other.terms) > 0 || shared(other.names, terms) > 0;
   }
