@@ -42,6 +42,13 @@
     <project.build.sourceEncoding>UTF-8</project.build.sourceEncoding>
     <project.build.outputTimestamp>2026-12-25T00:00:00Z</project.build.outputTimestamp>
 
+    <!-- A JVM that runs tests ends too soon to gain from the optimising compiler. It sizes its threads
+         for one core, because .mvn/maven.config has a module built on each. -->
+    <short-lived.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC</short-lived.jvm>
+    <argLine>${short-lived.jvm} -XX:ActiveProcessorCount=1</argLine>
+    <!-- Tests provoke many warnings. Those go to target/surefire-reports, and failures to the console. -->
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+
     <caffeine.version>3.3.1</caffeine.version>
     <hikari.version>7.1.0</hikari.version>
     <jackson2.version>2.21.9</jackson2.version>
@@ -153,10 +160,6 @@
         <plugin>
           <artifactId>maven-dependency-plugin</artifactId>
           <version>3.11.0</version>
-        </plugin>
-        <plugin>
-          <artifactId>maven-enforcer-plugin</artifactId>
-          <version>3.7.0</version>
         </plugin>
         <plugin>
           <groupId>org.codehaus.mojo</groupId>

@@ -282,7 +282,6 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
-          <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC</argLine>
           <classpathDependencyExcludes>
             <exclude>org.springframework.boot:${other-line.health}</exclude>
           </classpathDependencyExcludes>

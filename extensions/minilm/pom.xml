@@ -16,6 +16,8 @@
 
   <properties>
     <module.name>dev.engram4j.minilm</module.name>
+    <!-- These tests are about sharing the cores, so they get them all. -->
+    <argLine>${short-lived.jvm}</argLine>
   </properties>
 
   <dependencies>

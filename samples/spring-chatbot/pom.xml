@@ -21,6 +21,9 @@
     <engram4j.version>0.1.0-SNAPSHOT</engram4j.version>
     <spring-ai.version>2.0.2</spring-ai.version>
     <maven.install.skip>true</maven.install.skip>
+    <!-- The tests start sooner with these, and write their logs to target/surefire-reports. -->
+    <argLine>-XX:TieredStopAtLevel=1 -XX:ActiveProcessorCount=1</argLine>
+    <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
   </properties>
 
   <dependencyManagement>

@@ -40,5 +40,10 @@
       <version>${assertj.version}</version>
       <scope>compile</scope>
     </dependency>
+    <dependency>
+      <groupId>org.awaitility</groupId>
+      <artifactId>awaitility</artifactId>
+      <version>${awaitility.version}</version>
+    </dependency>
   </dependencies>
 </project>

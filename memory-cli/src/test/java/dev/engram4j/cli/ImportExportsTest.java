@@ -3,10 +3,10 @@ package dev.engram4j.cli;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.tuple;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.testing.TestStore;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.nio.file.Path;
@@ -240,10 +240,7 @@ class ImportExportsTest {
 
   @Test
   void springsTableIsReadFromPostgres() throws SQLException {
-    String server = System.getenv("ENGRAM4J_TEST_POSTGRES");
-    assumeTrue(
-        server != null || Boolean.parseBoolean(System.getenv("ENGRAM4J_REQUIRE_SERVERS")),
-        "ENGRAM4J_TEST_POSTGRES names no server");
+    String server = TestStore.POSTGRES.server();
     String schema = "chat_" + UUID.randomUUID().toString().replace("-", "");
     String url = server + (server.contains("?") ? "&" : "?") + "currentSchema=" + schema;
     execute(server, "CREATE SCHEMA " + schema);

@@ -1,8 +1,8 @@
 package dev.engram4j.cli;
 
+import static dev.engram4j.testing.Patiently.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -15,7 +15,6 @@ import java.net.http.HttpClient;
 import java.net.http.HttpRequest;
 import java.net.http.HttpResponse.BodyHandlers;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -36,7 +35,7 @@ class ServeCommandTest {
         new Thread(() -> new Engram4j(terminal).run(store, "--keyword-only", "serve", "--port=0"));
     server.start();
     try {
-      await().atMost(Duration.ofMinutes(1)).until(() -> out.toString(UTF_8).contains("Token"));
+      await().until(() -> out.toString(UTF_8).contains("Token"));
       URI link = URI.create(out.toString(UTF_8).lines().findFirst().orElseThrow().substring(11));
 
       assertThat(link).hasHost("127.0.0.1").hasParameter("token");

@@ -1,10 +1,10 @@
 package dev.engram4j.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.testing.TestStore;
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
@@ -25,8 +25,8 @@ import org.springframework.jdbc.core.JdbcTemplate;
 /** Boot applications that migrate an empty PostgreSQL schema, which the memory shares. */
 class MigrationsTest {
   private static final MemoryScope ANN = MemoryScope.user("ann");
-  private static final String SERVER = System.getenv("ENGRAM4J_TEST_POSTGRES");
 
+  private final String server = TestStore.POSTGRES.server();
   private final String schema = "migrations_" + Long.toHexString(System.nanoTime());
 
   /** Like any application's own beans, this one is created before the auto-configured ones. */
@@ -40,18 +40,12 @@ class MigrationsTest {
 
   @BeforeEach
   void createSchema() throws SQLException {
-    assumeTrue(
-        SERVER != null || Boolean.parseBoolean(System.getenv("ENGRAM4J_REQUIRE_SERVERS")),
-        "Skipped: ENGRAM4J_TEST_POSTGRES names no server.");
-    assertThat(SERVER).as("ENGRAM4J_TEST_POSTGRES").isNotNull();
     execute("CREATE SCHEMA " + schema);
   }
 
   @AfterEach
   void dropSchema() throws SQLException {
-    if (SERVER != null) {
-      execute("DROP SCHEMA " + schema + " CASCADE");
-    }
+    execute("DROP SCHEMA " + schema + " CASCADE");
   }
 
   @ParameterizedTest
@@ -122,11 +116,11 @@ class MigrationsTest {
   }
 
   private String url() {
-    return SERVER + (SERVER.contains("?") ? "&" : "?") + "currentSchema=" + schema;
+    return server + (server.contains("?") ? "&" : "?") + "currentSchema=" + schema;
   }
 
-  private static void execute(String sql) throws SQLException {
-    try (Connection connection = DriverManager.getConnection(SERVER);
+  private void execute(String sql) throws SQLException {
+    try (Connection connection = DriverManager.getConnection(server);
         Statement statement = connection.createStatement()) {
       statement.execute(sql);
     }

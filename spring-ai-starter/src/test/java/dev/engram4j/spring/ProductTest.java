@@ -102,7 +102,8 @@ class ProductTest extends AppTestBase {
   void aResolverBeanThatGivesOnlyTheTenantLeavesTheUserToTheUserResolver(Mode mode) {
     new ApplicationContextRunner()
         .withConfiguration(AutoConfigurations.of(EngramAutoConfiguration.class))
-        .withPropertyValues("engram4j.in-memory=true", "engram4j.embedder=none")
+        .withPropertyValues(
+            "engram4j.in-memory=true", "engram4j.embedder=none", "engram4j.turn-deadline=60s")
         .withBean(UserResolver.class, () -> request -> Optional.of("ann"))
         .withBean(CallerResolver.class, () -> request -> CallerDetails.none().tenant("acme"))
         .run(

@@ -17,7 +17,8 @@ class StartUpTest extends AppTestBase {
   private ApplicationContextRunner app() {
     return new ApplicationContextRunner()
         .withUserConfiguration(App.AutoConfigured.class)
-        .withBean(ChatModel.class, provider::chatModel);
+        .withBean(ChatModel.class, provider::chatModel)
+        .withPropertyValues("engram4j.turn-deadline=60s");
   }
 
   @Test

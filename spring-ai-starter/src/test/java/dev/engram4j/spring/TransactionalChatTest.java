@@ -1,12 +1,12 @@
 package dev.engram4j.spring;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.zaxxer.hikari.HikariDataSource;
 import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.spi.Embedder;
+import dev.engram4j.testing.TestStore;
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.Statement;
@@ -29,10 +29,7 @@ class TransactionalChatTest extends AppTestBase {
 
   @Test
   void twelveUsersWhoChatInsideTransactionsOnAPoolOfFourAllHaveMemory() throws SQLException {
-    String url = System.getenv("ENGRAM4J_TEST_POSTGRES");
-    assumeTrue(
-        url != null || Boolean.parseBoolean(System.getenv("ENGRAM4J_REQUIRE_SERVERS")),
-        "Skipped: ENGRAM4J_TEST_POSTGRES names no server.");
+    String url = TestStore.POSTGRES.server();
     HikariDataSource pool = new HikariDataSource();
     pool.setJdbcUrl(url);
     pool.setSchema("starter_" + Long.toHexString(System.nanoTime()));

@@ -1,16 +1,14 @@
 package dev.engram4j.redis;
 
+import static dev.engram4j.testing.Patiently.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
+import dev.engram4j.testing.Ports;
 import dev.engram4j.testing.TestStore;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.function.Function;
@@ -18,7 +16,7 @@ import redis.clients.jedis.Jedis;
 
 /** A real server of a test's own on loopback, which the test may set up badly or kill. */
 final class RedisServer implements AutoCloseable {
-  final int port = freePort();
+  final int port = Ports.free();
   private final Path folder;
   private Process process;
 
@@ -26,12 +24,6 @@ final class RedisServer implements AutoCloseable {
     // Skips the test where Redis is not installed.
     TestStore.REDIS.server();
     this.folder = folder;
-  }
-
-  static int freePort() throws IOException {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return free.getLocalPort();
-    }
   }
 
   /** Starts it on the data that it has, with durable settings and then these. */
@@ -50,10 +42,7 @@ final class RedisServer implements AutoCloseable {
             .redirectErrorStream(true)
             .redirectOutput(log.toFile())
             .start();
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .pollInterval(Duration.ofMillis(10))
-        .until(() -> !process.isAlive() || Files.readString(log, UTF_8).contains(logged));
+    await().until(() -> !process.isAlive() || Files.readString(log, UTF_8).contains(logged));
     if (!process.isAlive()) {
       throw new AssertionError(Files.readString(log, UTF_8));
     }

@@ -1,10 +1,11 @@
 package dev.engram4j.redis;
 
+import static dev.engram4j.testing.Patiently.await;
+import static dev.engram4j.testing.TestStore.PATIENT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EngramException;
@@ -13,11 +14,11 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.spi.store.Position;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.spi.store.StoreOptions;
+import dev.engram4j.testing.Ports;
 import dev.engram4j.testing.Races;
 import dev.engram4j.testing.Relay;
-import java.io.ByteArrayOutputStream;
+import dev.engram4j.testing.StandardError;
 import java.io.IOException;
-import java.io.PrintStream;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -41,8 +42,7 @@ import redis.clients.jedis.args.ClientPauseMode;
 
 /** The store on servers that are locked down, badly set up, full, restarted or out of reach. */
 class RedisServerTest {
-  private static final StoreOptions PATIENT =
-      StoreOptions.defaults().timeout(Duration.ofMinutes(1));
+
   private static final StoreOptions HASTY = PATIENT.timeout(Duration.ofSeconds(2));
   private static final byte[] COMMIT = "a commit".getBytes(UTF_8);
   private static final Position FIRST = Position.of(1, COMMIT).orElseThrow();
@@ -141,7 +141,7 @@ class RedisServerTest {
 
   @Test
   void aClusterIsRefused() throws IOException {
-    String location = server.start("cluster-enabled yes", "cluster-port " + RedisServer.freePort());
+    String location = server.start("cluster-enabled yes", "cluster-port " + Ports.free());
 
     assertFails(false, () -> open(location, PATIENT)).hasMessageContaining("cluster mode");
   }
@@ -192,7 +192,6 @@ class RedisServerTest {
 
     server.startUntil("Server initialized", "key-load-delay 1000");
     await()
-        .atMost(Duration.ofMinutes(1))
         .untilAsserted(
             () -> assertFails(true, () -> store.read("a", 1, 9)).hasMessageContaining("LOADING"));
   }
@@ -277,7 +276,6 @@ class RedisServerTest {
     server.admin(Jedis::bgrewriteaof);
 
     await()
-        .atMost(Duration.ofMinutes(1))
         .ignoreExceptions()
         .untilAsserted(
             () -> assertThat(appendOnlyFiles()).doesNotContain("kayak").contains("cello"));
@@ -317,16 +315,11 @@ class RedisServerTest {
   }
 
   private String logOfOpeningTwice(String location) {
-    PrintStream original = System.err;
-    ByteArrayOutputStream log = new ByteArrayOutputStream();
-    System.setErr(new PrintStream(log, true, UTF_8));
-    try {
-      open(location, PATIENT);
-      open(location, PATIENT);
-    } finally {
-      System.setErr(original);
-    }
-    return log.toString(UTF_8);
+    return StandardError.during(
+        () -> {
+          open(location, PATIENT);
+          open(location, PATIENT);
+        });
   }
 
   private String appendOnlyFiles() throws IOException {

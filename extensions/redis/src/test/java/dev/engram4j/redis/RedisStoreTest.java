@@ -1,5 +1,6 @@
 package dev.engram4j.redis;
 
+import static dev.engram4j.testing.TestStore.PATIENT;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -9,7 +10,6 @@ import dev.engram4j.spi.store.StoreOptions;
 import dev.engram4j.testing.TestStore;
 import dev.engram4j.testkit.StoreContract;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.List;
 import java.util.function.Supplier;
 import java.util.stream.IntStream;
@@ -17,8 +17,7 @@ import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RedisStoreTest extends StoreContract {
-  private static final StoreOptions PATIENT =
-      StoreOptions.defaults().timeout(Duration.ofMinutes(1));
+
   private static final byte[] COMMIT = "a commit".getBytes(UTF_8);
 
   @TempDir Path folder;

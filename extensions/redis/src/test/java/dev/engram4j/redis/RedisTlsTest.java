@@ -6,11 +6,10 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.engram4j.EngramException;
 import dev.engram4j.spi.store.Store;
-import dev.engram4j.spi.store.StoreOptions;
+import dev.engram4j.testing.TestStore;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.time.Duration;
 import java.util.Base64;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
@@ -48,8 +47,7 @@ class RedisTlsTest {
   }
 
   private static Store open(String location) {
-    return new RedisStoreProvider()
-        .open(location, StoreOptions.defaults().timeout(Duration.ofMinutes(1)));
+    return new RedisStoreProvider().open(location, TestStore.PATIENT);
   }
 
   private static void assertRefused(String location) {

@@ -1,7 +1,6 @@
 package dev.engram4j.boot;
 
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import ch.qos.logback.classic.Level;
 import ch.qos.logback.classic.Logger;
@@ -10,6 +9,7 @@ import ch.qos.logback.core.read.ListAppender;
 import com.zaxxer.hikari.HikariDataSource;
 import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.testing.TestStore;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -27,10 +27,11 @@ import org.springframework.context.ApplicationContext;
 
 /** An application whose own database is MariaDB. */
 class DataSourceTest {
-  private static final String URL = System.getenv("ENGRAM4J_TEST_MARIADB");
+
   private static final MemoryScope ANN = MemoryScope.user("ann");
   private static final Path DEFAULT_FILE = Path.of("engram4j.db");
 
+  private final String server = TestStore.MARIADB.server();
   private final String database = "engram4j_starter_" + Long.toHexString(System.nanoTime());
 
   private final Logger logger = (Logger) LoggerFactory.getLogger(EngramConfiguration.class);
@@ -56,22 +57,17 @@ class DataSourceTest {
 
   @BeforeEach
   void createDatabase() throws SQLException {
-    assumeTrue(
-        URL != null || Boolean.parseBoolean(System.getenv("ENGRAM4J_REQUIRE_SERVERS")),
-        "Skipped: ENGRAM4J_TEST_MARIADB names no server.");
     execute("CREATE DATABASE " + database);
   }
 
   @AfterEach
   void dropDatabaseAndFile() throws SQLException, IOException {
-    if (URL != null) {
-      execute("DROP DATABASE IF EXISTS " + database);
-      Files.deleteIfExists(DEFAULT_FILE);
-    }
+    execute("DROP DATABASE IF EXISTS " + database);
+    Files.deleteIfExists(DEFAULT_FILE);
   }
 
-  private static void execute(String sql) throws SQLException {
-    try (Connection connection = DriverManager.getConnection(URL);
+  private void execute(String sql) throws SQLException {
+    try (Connection connection = DriverManager.getConnection(server);
         Statement statement = connection.createStatement()) {
       statement.execute(sql);
     }
@@ -83,7 +79,7 @@ class DataSourceTest {
             HikariDataSource.class,
             () -> {
               HikariDataSource pool = new HikariDataSource();
-              pool.setJdbcUrl(URL);
+              pool.setJdbcUrl(server);
               pool.setCatalog(database);
               return pool;
             })

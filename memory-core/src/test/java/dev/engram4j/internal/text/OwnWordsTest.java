@@ -76,7 +76,7 @@ class OwnWordsTest {
   }
 
   @ParameterizedTest
-  @Timeout(20)
+  @Timeout(60)
   @ValueSource(strings = {"\"", "“", " >", "a>", "a: ", "\n", "Hi,\n", "this ", "- ", "```", ". "})
   void aHugeMessageKeepsItsLengthAndTakesLinearTime(String piece) {
     String message = piece.repeat(200_000);

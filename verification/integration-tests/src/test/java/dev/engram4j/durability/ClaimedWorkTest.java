@@ -2,8 +2,8 @@ package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.BOB;
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
@@ -28,7 +28,6 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 
 class ClaimedWorkTest {
-  private static final Duration EVENTUALLY = Duration.ofSeconds(60);
 
   private final Store store = Stores.inMemory();
   private final WordEmbedder embedder = new WordEmbedder();
@@ -82,7 +81,7 @@ class ClaimedWorkTest {
       three.forEach(memory -> memory.episodes(ANN).count());
     }
 
-    await().atMost(EVENTUALLY).until(() -> store.blobKeys(Names.journal(ANN)).size() == 60);
+    await().until(() -> store.blobKeys(Names.journal(ANN)).size() == 60);
     assertThat(extracted).hasSize(30).doesNotHaveDuplicates();
     assertThat(embedder.texts).hasSize(60);
   }
@@ -91,7 +90,7 @@ class ClaimedWorkTest {
   void aClaimKeepsOthersOffUntilItRunsOutAndALateResultIsNotStoredTwice() {
     Engram first = instance();
     first.record(ANN, EpisodeDraft.user("slow"));
-    await().atMost(EVENTUALLY).until(() -> extracted.contains("slow"));
+    await().until(() -> extracted.contains("slow"));
 
     Engram second = instance();
     second.episodes(ANN).count();
@@ -118,7 +117,7 @@ class ClaimedWorkTest {
     memory.record(ANN, EpisodeDraft.user("early").id("early"));
     memory.flush();
     memory.record(ANN, EpisodeDraft.user("slow"));
-    await().atMost(EVENTUALLY).until(() -> extracted.contains("slow"));
+    await().until(() -> extracted.contains("slow"));
 
     memory.erase(ANN, "early");
     released.complete(null);
@@ -132,11 +131,11 @@ class ClaimedWorkTest {
   void aSlowModelCallForOneOwnerDoesNotHoldUpAnothers() {
     Engram memory = instance();
     memory.record(ANN, EpisodeDraft.user("slow"));
-    await().atMost(EVENTUALLY).until(() -> extracted.contains("slow"));
+    await().until(() -> extracted.contains("slow"));
 
     memory.record(BOB, EpisodeDraft.user("quick"));
 
-    await().atMost(EVENTUALLY).until(() -> memory.facts(BOB).get("said").isPresent());
+    await().until(() -> memory.facts(BOB).get("said").isPresent());
   }
 
   @Test

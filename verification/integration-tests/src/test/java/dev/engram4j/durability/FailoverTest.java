@@ -1,7 +1,7 @@
 package dev.engram4j.durability;
 
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EngramException;
@@ -10,7 +10,6 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.testing.TestStore;
 import dev.engram4j.testing.WordEmbedder;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
@@ -111,8 +110,6 @@ class FailoverTest {
   private void letEveryOwnerWrite(int more) {
     List<Long> before = writers.stream().map(Writer::acknowledged).toList();
     await()
-        .atMost(Duration.ofMinutes(1))
-        .pollInterval(Duration.ofMillis(20))
         .until(
             () ->
                 IntStream.range(0, OWNERS)

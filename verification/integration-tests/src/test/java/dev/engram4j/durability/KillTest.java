@@ -1,8 +1,8 @@
 package dev.engram4j.durability;
 
+import static dev.engram4j.testing.Patiently.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.testing.TestStore;
@@ -10,7 +10,6 @@ import dev.engram4j.testing.WordEmbedder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
-import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Random;
@@ -83,10 +82,7 @@ class KillTest {
 
   private void letItWrite() throws Exception {
     int wanted = acknowledged() + 3 + random.nextInt(8);
-    await()
-        .atMost(Duration.ofMinutes(2))
-        .pollInterval(Duration.ofMillis(10))
-        .until(() -> !writer.isAlive() || acknowledged() >= wanted);
+    await().until(() -> !writer.isAlive() || acknowledged() >= wanted);
     Thread.sleep(random.nextInt(60));
     assertThat(writer.isAlive()).as(output()).isTrue();
   }

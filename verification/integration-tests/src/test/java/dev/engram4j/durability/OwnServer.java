@@ -1,18 +1,16 @@
 package dev.engram4j.durability;
 
+import static dev.engram4j.testing.Patiently.await;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
+import dev.engram4j.testing.Ports;
+import dev.engram4j.testing.Prerequisites;
 import dev.engram4j.testing.TestStore;
 import java.io.IOException;
-import java.net.InetAddress;
-import java.net.ServerSocket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
-import java.time.Duration;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
@@ -23,7 +21,7 @@ import java.util.stream.Stream;
 public final class OwnServer implements AutoCloseable {
   private final String name;
   private final Path folder;
-  private final int port = freePort();
+  private final int port = Ports.free();
   private final Map<String, String> environment = new HashMap<>();
 
   public OwnServer(TestStore kind, Path folder) throws IOException {
@@ -55,11 +53,8 @@ public final class OwnServer implements AutoCloseable {
   /** Starts PgBouncer in transaction mode in front of this server, and returns its location. */
   public String startPgBouncer() throws IOException {
     String notice = script("install", "pgbouncer");
-    assumeTrue(
-        !notice.contains("PgBouncer is not installed")
-            || Boolean.parseBoolean(System.getenv("ENGRAM4J_REQUIRE_SERVERS")),
-        notice);
-    environment.put("ENGRAM4J_PGBOUNCER_PORT", Integer.toString(freePort()));
+    Prerequisites.require(!notice.contains("PgBouncer is not installed"), "PgBouncer. " + notice);
+    environment.put("ENGRAM4J_PGBOUNCER_PORT", Integer.toString(Ports.free()));
     return start("pgbouncer");
   }
 
@@ -70,21 +65,13 @@ public final class OwnServer implements AutoCloseable {
     List<ProcessHandle> all = Stream.concat(Stream.of(server), server.descendants()).toList();
     all.forEach(ProcessHandle::destroyForcibly);
     // A process that nobody has reaped counts as alive, but has no command any more.
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .until(() -> all.stream().allMatch(process -> process.info().command().isEmpty()));
+    await().until(() -> all.stream().allMatch(process -> process.info().command().isEmpty()));
   }
 
   @Override
   public void close() throws IOException {
     script("stop", "pgbouncer");
     script("stop", name);
-  }
-
-  private static int freePort() throws IOException {
-    try (ServerSocket free = new ServerSocket(0, 1, InetAddress.getLoopbackAddress())) {
-      return free.getLocalPort();
-    }
   }
 
   private String start(String server) throws IOException {

@@ -1,8 +1,8 @@
 package dev.engram4j.durability;
 
+import static dev.engram4j.testing.Patiently.await;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.testing.Relay;
 import dev.engram4j.testing.TestStore;
@@ -15,7 +15,6 @@ import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.time.Duration;
 
 /** A real PostgreSQL primary and its asynchronous standby, which change places at a failover. */
 final class PostgresPair implements AutoCloseable {
@@ -85,9 +84,7 @@ final class PostgresPair implements AutoCloseable {
   }
 
   private void awaitOnStandby(String condition) {
-    await()
-        .atMost(Duration.ofMinutes(1))
-        .until(() -> query(standbyUrl, "SELECT (" + condition + ")::text").equals("true"));
+    await().until(() -> query(standbyUrl, "SELECT (" + condition + ")::text").equals("true"));
   }
 
   private static String query(String url, String sql) throws SQLException {

@@ -1,8 +1,8 @@
 package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodeDraft;
@@ -56,9 +56,7 @@ class WrongClockTest {
 
       assertThat(memory.episodes(ANN).count()).isEqualTo(1);
 
-      await()
-          .atMost(Fixtures.EVENTUALLY)
-          .until(() -> embedder.texts.contains("Waiting to be indexed"));
+      await().until(() -> embedder.texts.contains("Waiting to be indexed"));
     }
   }
 

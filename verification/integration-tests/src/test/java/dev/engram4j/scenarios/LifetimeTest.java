@@ -1,5 +1,6 @@
 package dev.engram4j.scenarios;
 
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
@@ -142,6 +143,7 @@ class LifetimeTest {
     Process program =
         new ProcessBuilder(
                 Path.of(System.getProperty("java.home"), "bin", "java").toString(),
+                "-XX:TieredStopAtLevel=1",
                 "-cp",
                 System.getProperty("java.class.path"),
                 TwentyNotes.class.getName(),
@@ -149,12 +151,19 @@ class LifetimeTest {
             .redirectErrorStream(true)
             .start();
     try {
-      assertThat(program.inputReader().lines().anyMatch("closing"::equals)).isTrue();
-      assertThat(program.waitFor(5, TimeUnit.SECONDS)).isTrue();
+      assertThat(
+              program
+                  .inputReader()
+                  .lines()
+                  .filter(line -> line.startsWith("Kept alive by "))
+                  .findFirst())
+          .contains("Kept alive by [main]");
+      await().until(() -> !program.isAlive());
       assertThat(program.exitValue()).isZero();
     } finally {
       program.destroyForcibly();
     }
+
     try (Engram memory = builder().build()) {
       assertThat(memory.episodes(ANN).count()).isEqualTo(20);
     }
@@ -186,8 +195,13 @@ class LifetimeTest {
         for (int i = 0; i < 20; i++) {
           memory.record(ANN, EpisodeDraft.user("Note number " + i));
         }
-        System.out.println("closing");
       }
+      System.out.println(
+          "Kept alive by "
+              + Thread.getAllStackTraces().keySet().stream()
+                  .filter(thread -> !thread.isDaemon())
+                  .map(Thread::getName)
+                  .toList());
     }
   }
 }

@@ -8,8 +8,8 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
-import dev.engram4j.minilm.MiniLmEmbedder;
 import dev.engram4j.spi.Embedder;
+import dev.engram4j.testing.CachedMiniLm;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -22,7 +22,7 @@ abstract class RecallFixture {
   static final Instant NOW = Instant.parse("2025-06-12T12:00:00Z");
   static final MemoryScope ANN = MemoryScope.user("ann");
   static final MemoryScope TODAY = ANN.conversation("today");
-  static final Embedder MODEL = new MiniLmEmbedder();
+  static final Embedder MODEL = CachedMiniLm.INSTANCE;
 
   final Engram memory = builder().build();
   private int conversations;

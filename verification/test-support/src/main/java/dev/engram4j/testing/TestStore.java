@@ -1,7 +1,5 @@
 package dev.engram4j.testing;
 
-import static org.junit.jupiter.api.Assumptions.abort;
-
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.spi.store.StoreOptions;
@@ -10,9 +8,7 @@ import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.SQLException;
 import java.sql.Statement;
-import java.util.Set;
 import java.util.UUID;
-import java.util.concurrent.ConcurrentHashMap;
 
 /**
  * The real stores, for use with {@code @EnumSource}. The servers are those that {@code .ci/servers
@@ -27,7 +23,8 @@ public enum TestStore {
   POSTGRES,
   MARIADB;
 
-  private static final Set<TestStore> reported = ConcurrentHashMap.newKeySet();
+  /** Options under which no call times out on a slow machine. */
+  public static final StoreOptions PATIENT = StoreOptions.defaults().timeout(Patiently.LIMIT);
 
   /** Returns the location of a new, empty store. Only SQLite uses the folder. */
   public String freshLocation(Path folder) {
@@ -49,24 +46,14 @@ public enum TestStore {
 
   /** Opens a new, empty store. */
   public Store openFresh(Path folder) {
-    return Stores.open(freshLocation(folder), StoreOptions.defaults());
+    return Stores.open(freshLocation(folder), PATIENT);
   }
 
   /** Returns the location of this store's server, or skips the calling test. */
   public String server() {
-    String variable = "ENGRAM4J_TEST_" + name();
-    String location = System.getenv(variable);
-    if (location != null && !location.isBlank()) {
-      return location;
-    }
-    String reason = variable + " is not set. Run: eval \"$(.ci/servers start)\"";
-    if (Boolean.parseBoolean(System.getenv("ENGRAM4J_REQUIRE_SERVERS"))) {
-      throw new AssertionError(reason);
-    }
-    if (reported.add(this)) {
-      System.err.println("Skipping the tests on " + this + ": " + reason);
-    }
-    return abort(reason);
+    String location = System.getenv().getOrDefault("ENGRAM4J_TEST_" + name(), "");
+    Prerequisites.require(!location.isBlank(), "the servers. Run: eval \"$(.ci/servers start)\"");
+    return location;
   }
 
   private static String freshName() {

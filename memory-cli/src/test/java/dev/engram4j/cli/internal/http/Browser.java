@@ -1,7 +1,7 @@
 package dev.engram4j.cli.internal.http;
 
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import java.io.File;
 import java.io.IOException;
@@ -139,12 +139,7 @@ record Browser(ChromeDriver driver) implements AutoCloseable {
   }
 
   static void eventually(ThrowingRunnable assertion) {
-    await()
-        .pollInSameThread()
-        .pollDelay(Duration.ZERO)
-        .atMost(Duration.ofSeconds(30))
-        .ignoreExceptions()
-        .untilAsserted(assertion);
+    await().pollInSameThread().ignoreExceptions().untilAsserted(assertion);
   }
 
   private static Optional<File> onPath(String... names) {

@@ -1,8 +1,8 @@
 package dev.engram4j.internal.store;
 
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.EngramException;
 import dev.engram4j.internal.support.Resources;
@@ -110,9 +110,7 @@ class MySqlStoreTest extends MySqlContract {
                           () -> store.append("a", 1, noise(i, 9)),
                           task -> new Thread(task).start()))
               .toList();
-      await()
-          .atMost(Duration.ofMinutes(1))
-          .until(() -> otherConnections(abandoner, "command = 'Query'").size() == 3);
+      await().until(() -> otherConnections(abandoner, "command = 'Query'").size() == 3);
 
       abandoner.execute("ROLLBACK");
 

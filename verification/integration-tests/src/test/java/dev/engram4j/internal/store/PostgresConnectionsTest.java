@@ -2,9 +2,9 @@ package dev.engram4j.internal.store;
 
 import static dev.engram4j.internal.store.CoreStoreContract.PATIENT;
 import static dev.engram4j.internal.store.CoreStoreContract.bytes;
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.EngramException;
 import dev.engram4j.spi.store.Store;
@@ -27,7 +27,6 @@ import org.junit.jupiter.api.io.TempDir;
 /** The store's own pool, and the real PostgreSQL behind a network that fails. */
 class PostgresConnectionsTest {
   private static final Duration TIMEOUT = Duration.ofSeconds(3);
-  private static final Duration EVENTUALLY = Duration.ofMinutes(1);
   private static final int CONNECTIONS = 8;
 
   private String direct;
@@ -52,10 +51,8 @@ class PostgresConnectionsTest {
     try (Store store = JdbcStore.open(database, PATIENT)) {
       onEveryConnection(database, "SELECT 1");
 
-      await()
-          .atMost(EVENTUALLY)
-          .until(() -> store.journals("").isEmpty() && network.openConnections() == 1);
-      await().atMost(EVENTUALLY).until(() -> network.openConnections() == 0);
+      await().until(() -> store.journals("").isEmpty() && network.openConnections() == 1);
+      await().until(() -> network.openConnections() == 0);
 
       assertThat(store.append("a", 1, bytes("x"))).isTrue();
     }

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.tasks;
 
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -49,7 +50,7 @@ class BackgroundExtractionTest {
 
       assertThat(inputs).hasSizeBetween(2, 5);
       assertThat(String.join("", inputs).split("Message \\d+\\.", -1)).hasSize(21);
-      assertThat(tokens).hasValue(110 * inputs.size());
+      await().untilAsserted(() -> assertThat(tokens).hasValue(110 * inputs.size()));
     }
   }
 

@@ -3,6 +3,8 @@ package dev.engram4j.langchain4j.boot.app;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.MemoryScope;
+import dev.engram4j.spi.Embedder;
+import dev.engram4j.testing.CachedMiniLm;
 import dev.langchain4j.memory.chat.ChatMemoryProvider;
 import dev.langchain4j.memory.chat.MessageWindowChatMemory;
 import dev.langchain4j.service.memory.ChatMemoryAccess;
@@ -134,6 +136,7 @@ class DropInPropertyTest {
             .withUserConfiguration(Application.class)
             .withBean(ScriptedModel.class, () -> model)
             .withBean(ChatModel.class, () -> springModel)
+            .withBean(Embedder.class, () -> CachedMiniLm.INSTANCE)
             .withPropertyValues(
                 setting,
                 "engram4j.in-memory=true",
