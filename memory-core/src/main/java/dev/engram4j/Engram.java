@@ -1,7 +1,6 @@
 package dev.engram4j;
 
 import dev.engram4j.admin.Admin;
-import dev.engram4j.internal.support.Limits;
 import dev.engram4j.spi.chat.Chat;
 import java.io.IOException;
 import java.io.InputStream;
@@ -124,22 +123,16 @@ public interface Engram extends AutoCloseable {
   Episodes episodes(MemoryScope scope);
 
   /** Returns the conversations of the scope's owner under the scope's agent, or under none. */
-  default Conversations conversations(MemoryScope scope) {
-    throw Limits.notForwarded(this, "conversations");
-  }
+  Conversations conversations(MemoryScope scope);
 
   /** Returns what works across owners: listing them, and purging. */
-  default Admin admin() {
-    throw Limits.notForwarded(this, "admin");
-  }
+  Admin admin();
 
   /**
    * Returns what an adapter needs to give a chat framework memory. Call it while setting up: the
    * first call in a process takes a moment. All that one memory returns are equal.
    */
-  default Chat chat() {
-    throw Limits.notForwarded(this, "chat");
-  }
+  Chat chat();
 
   /** Returns the agents under which an owner has memories, sorted. */
   List<String> agents(MemoryScope owner);
@@ -171,14 +164,10 @@ public interface Engram extends AutoCloseable {
    *
    * @return the facts that were erased, and the episodes that were changed
    */
-  default Tally forget(MemoryScope scope, String factId) {
-    throw Limits.notForwarded(this, "forget");
-  }
+  Tally forget(MemoryScope scope, String factId);
 
   /** Returns what {@link #forget} would take, and changes nothing. */
-  default Forgetting previewForget(MemoryScope scope, String factId) {
-    throw Limits.notForwarded(this, "previewForget");
-  }
+  Forgetting previewForget(MemoryScope scope, String factId);
 
   /**
    * Erases the scope's conversation: its episodes, its window and the facts stated only there.

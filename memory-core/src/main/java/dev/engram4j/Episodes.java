@@ -1,6 +1,5 @@
 package dev.engram4j;
 
-import dev.engram4j.internal.support.Limits;
 import java.util.List;
 import java.util.Optional;
 
@@ -17,9 +16,7 @@ public interface Episodes {
    * Returns whether an episode is kept from recall because the user asked in a chat to forget it,
    * or is part of that request's turn. It is still listed and exported.
    */
-  default boolean isWithheld(String id) {
-    throw Limits.notForwarded(this, "isWithheld");
-  }
+  boolean isWithheld(String id);
 
   /**
    * Returns up to {@code limit} episodes, at most 1,000, starting with the last one recorded.
@@ -29,7 +26,8 @@ public interface Episodes {
   Page list(int limit);
 
   /**
-   * Returns the page that follows the one whose {@link Page#next} is this cursor.
+   * Returns the page that follows the one whose {@link Slice#next} is this cursor. Writes and
+   * erasures leave a cursor valid.
    *
    * @throws IllegalArgumentException if the limit is not from 1 to 1,000, or the cursor is
    *     malformed
@@ -65,11 +63,10 @@ public interface Episodes {
   Optional<Turn> lastTurn();
 
   /** A part of a listing. */
-  interface Page {
+  interface Page extends Slice<EpisodicEntry> {
     /** Returns the episodes, the last one recorded first. */
-    List<EpisodicEntry> episodes();
-
-    /** Returns the cursor of the next page, if there is one. Writes and erasures leave it valid. */
-    Optional<String> next();
+    default List<EpisodicEntry> episodes() {
+      return items();
+    }
   }
 }

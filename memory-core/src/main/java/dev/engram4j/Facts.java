@@ -1,6 +1,5 @@
 package dev.engram4j;
 
-import dev.engram4j.internal.support.Limits;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
@@ -143,9 +142,7 @@ public interface Facts {
    *
    * @throws IllegalArgumentException if the key is blank or longer than 1,024 characters
    */
-  default boolean isLocked(String key) {
-    throw Limits.notForwarded(this, "isLocked");
-  }
+  boolean isLocked(String key);
 
   /** Returns the episodes that a fact rests on, oldest first, and then the one that ended it. */
   List<EpisodicEntry> lineage(String id);

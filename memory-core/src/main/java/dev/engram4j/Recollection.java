@@ -19,9 +19,7 @@ public interface Recollection {
    * Hit#passage passage} is the statement, verbatim, and its {@link Hit#memory memory} the episode
    * that it is from. That episode is in {@link #episodes} only if it was also found as a whole.
    */
-  default List<Hit> statements() {
-    return List.of();
-  }
+  List<Hit> statements();
 
   /**
    * Returns the block for a model to read, or an empty string if nothing was found. It is labelled

@@ -105,7 +105,7 @@ abstract class ServiceFixture {
   /** Returns a scope's episodes, oldest first. */
   List<EpisodicEntry> episodes(MemoryScope scope) {
     List<EpisodicEntry> episodes = new ArrayList<>();
-    memory.episodes(scope).list(1_000).episodes().forEach(episode -> episodes.add(0, episode));
+    memory.episodes(scope).list(1_000).items().forEach(episode -> episodes.add(0, episode));
     return episodes;
   }
 

@@ -94,7 +94,7 @@ final class Cli {
   /** Returns a scope's episodes in the order of recording. */
   List<EpisodicEntry> episodes(MemoryScope scope) {
     try (Engram memory = open()) {
-      List<EpisodicEntry> episodes = new ArrayList<>(memory.episodes(scope).list(1_000).episodes());
+      List<EpisodicEntry> episodes = new ArrayList<>(memory.episodes(scope).list(1_000).items());
       Collections.reverse(episodes);
       return episodes;
     }

@@ -7,10 +7,10 @@ import static java.util.stream.Collectors.joining;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodeDraft;
-import dev.engram4j.Episodes;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
+import dev.engram4j.Slice;
 import dev.engram4j.admin.BulkLoader;
 import dev.engram4j.spi.chat.ChatText;
 import java.time.Instant;
@@ -109,11 +109,11 @@ public final class ChatMemoryImporter {
   }
 
   private List<EpisodicEntry> episodes(MemoryScope scope) {
-    Episodes.Page page = memory.episodes(scope).list(PAGE);
-    List<EpisodicEntry> all = new ArrayList<>(page.episodes());
+    Slice<EpisodicEntry> page = memory.episodes(scope).list(PAGE);
+    List<EpisodicEntry> all = new ArrayList<>(page.items());
     while (page.next().isPresent()) {
       page = memory.episodes(scope).list(PAGE, page.next().get());
-      all.addAll(page.episodes());
+      all.addAll(page.items());
     }
     return all;
   }

@@ -89,7 +89,7 @@ final class App implements AutoCloseable {
 
   /** Returns a scope's episodes, oldest first. */
   List<EpisodicEntry> episodes(MemoryScope scope) {
-    List<EpisodicEntry> episodes = new ArrayList<>(memory().episodes(scope).list(1_000).episodes());
+    List<EpisodicEntry> episodes = new ArrayList<>(memory().episodes(scope).list(1_000).items());
     Collections.reverse(episodes);
     return episodes;
   }

@@ -41,7 +41,7 @@ class IsolationTest extends OnSqlite {
     restart();
 
     assertThat(texts(MemoryScope.user("bob"))).isEmpty();
-    assertThat(memory.episodes(ANN).list(5).episodes())
+    assertThat(memory.episodes(ANN).list(5).items())
         .singleElement()
         .extracting(EpisodicEntry::scope)
         .isEqualTo(ANN);

@@ -116,13 +116,13 @@ class RecordingTest extends OnSqlite {
     memory.record(
         MONDAY,
         IntStream.range(0, 7).mapToObj(i -> EpisodeDraft.event("n" + i).id("m" + i)).toList());
-    Episodes.Page first = memory.episodes(ANN).list(3);
+    Slice<EpisodicEntry> first = memory.episodes(ANN).list(3);
     memory.erase(ANN, "m4");
     memory.record(MONDAY, EpisodeDraft.event("later"));
-    Episodes.Page second = memory.episodes(ANN).list(4, first.next().orElseThrow());
+    Slice<EpisodicEntry> second = memory.episodes(ANN).list(4, first.next().orElseThrow());
 
-    assertThat(first.episodes()).extracting(EpisodicEntry::id).containsExactly("m6", "m5", "m4");
-    assertThat(second.episodes())
+    assertThat(first.items()).extracting(EpisodicEntry::id).containsExactly("m6", "m5", "m4");
+    assertThat(second.items())
         .extracting(EpisodicEntry::id)
         .containsExactly("m3", "m2", "m1", "m0");
     assertThat(second.next()).isEmpty();

@@ -27,7 +27,7 @@ public final class ScopedEpisodes implements Episodes {
   private final Eraser eraser;
   private final MemoryScope scope;
 
-  private record EpisodePage(List<EpisodicEntry> episodes, Optional<String> next) implements Page {}
+  private record EpisodePage(List<EpisodicEntry> items, Optional<String> next) implements Page {}
 
   public ScopedEpisodes(
       OwnerCache owners, Capture capture, Recorder recorder, Eraser eraser, MemoryScope scope) {

@@ -124,16 +124,4 @@ public final class Limits {
             + memory.getClass().getName()
             + ". In a test, use Engram.inMemory().");
   }
-
-  /**
-   * Returns the error of a method that came after the first release. Those have defaults, so that a
-   * wrapper still compiles.
-   */
-  public static UnsupportedOperationException notForwarded(Object wrapper, String method) {
-    return new UnsupportedOperationException(
-        wrapper.getClass().getName()
-            + " does not forward "
-            + method
-            + " to the memory that it wraps.");
-  }
 }

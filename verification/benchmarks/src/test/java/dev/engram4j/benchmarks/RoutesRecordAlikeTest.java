@@ -246,7 +246,7 @@ class RoutesRecordAlikeTest {
   /** Returns the episodes, oldest first. */
   private List<Stored> stored() {
     List<Stored> stored = new ArrayList<>();
-    for (EpisodicEntry entry : memory.episodes(SCOPE).list(100).episodes()) {
+    for (EpisodicEntry entry : memory.episodes(SCOPE).list(100).items()) {
       stored.add(0, new Stored(entry.text(), entry.zone(), entry.speaker(), entry.kind()));
     }
     return stored;

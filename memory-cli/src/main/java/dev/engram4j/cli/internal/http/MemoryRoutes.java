@@ -8,6 +8,7 @@ import dev.engram4j.Engram;
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.Episodes;
+import dev.engram4j.EpisodicEntry;
 import dev.engram4j.FactDraft;
 import dev.engram4j.Facts;
 import dev.engram4j.Forgetting;
@@ -15,6 +16,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
+import dev.engram4j.Slice;
 import dev.engram4j.Tally;
 import dev.engram4j.Turn;
 import dev.engram4j.cli.internal.Counts;
@@ -39,8 +41,8 @@ record MemoryRoutes(Engram memory) {
 
   void listEpisodes(MemoryScope scope, Exchange exchange) throws IOException {
     Episodes episodes = memory.episodes(inConversation(scope, exchange.parameters()));
-    Episodes.Page page = exchange.page(episodes::list, episodes::list);
-    ObjectNode json = Json.listing(page.episodes(), episodes).put("total", episodes.count());
+    Slice<EpisodicEntry> page = exchange.page(episodes::list, episodes::list);
+    ObjectNode json = Json.listing(page.items(), episodes).put("total", episodes.count());
     page.next().ifPresent(next -> json.put("next", next));
     exchange.reply(json);
   }

@@ -431,9 +431,7 @@ class InspectorTest {
   }
 
   private static List<String> storedTexts() {
-    return server.memory.episodes(ANN).list(100).episodes().stream()
-        .map(EpisodicEntry::text)
-        .toList();
+    return server.memory.episodes(ANN).list(100).items().stream().map(EpisodicEntry::text).toList();
   }
 
   private static void open() {

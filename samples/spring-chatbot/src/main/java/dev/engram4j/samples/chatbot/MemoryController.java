@@ -5,6 +5,7 @@ import dev.engram4j.Episodes;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.Facts;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.Slice;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 import org.springframework.http.HttpStatus;
@@ -44,11 +45,11 @@ class MemoryController {
   @GetMapping
   Listing list(MemoryScope owner, @RequestParam(required = false) @Nullable String cursor) {
     Episodes episodes = memory.episodes(owner);
-    Episodes.Page page =
+    Slice<EpisodicEntry> page =
         cursor == null ? episodes.list(PAGE_SIZE) : episodes.list(PAGE_SIZE, cursor);
     return new Listing(
         memory.facts(owner).list().stream().map(Memory::of).toList(),
-        Marks.on(page.episodes(), memory, owner),
+        Marks.on(page.items(), memory, owner),
         page.next().orElse(null));
   }
 

@@ -97,7 +97,7 @@ final class LongPasts {
         memory
             .episodes(Histories.conversationOf(turn))
             .list(Fixtures.CONVERSATION_MESSAGES)
-            .episodes()
+            .items()
             .stream()
             .filter(episode -> episode.role() == Role.USER)
             .forEach(oldest::add);

@@ -175,7 +175,7 @@ class MergeTest {
     }
     memory.merge(VISITOR, ANN);
 
-    assertThat(memory.episodes(ANN).list(1_000).episodes())
+    assertThat(memory.episodes(ANN).list(1_000).items())
         .extracting(EpisodicEntry::text)
         .hasSize(120)
         .doesNotHaveDuplicates();

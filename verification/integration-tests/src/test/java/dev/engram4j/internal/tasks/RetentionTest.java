@@ -73,6 +73,6 @@ class RetentionTest {
   }
 
   private static List<String> texts(Engram memory) {
-    return memory.episodes(ANN).list(1_000).episodes().stream().map(EpisodicEntry::text).toList();
+    return memory.episodes(ANN).list(1_000).items().stream().map(EpisodicEntry::text).toList();
   }
 }

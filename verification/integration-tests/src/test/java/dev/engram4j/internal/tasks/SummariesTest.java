@@ -180,7 +180,7 @@ class SummariesTest {
   }
 
   private List<String> summaries() {
-    return memory.episodes(ANN).list(1_000).episodes().stream()
+    return memory.episodes(ANN).list(1_000).items().stream()
         .filter(episode -> episode.kind().equals(EpisodeKind.SUMMARY))
         .map(EpisodicEntry::text)
         .toList();

@@ -94,7 +94,7 @@ class AiServiceTest {
   }
 
   private static List<String> texts(ApplicationContext context, MemoryScope scope) {
-    return context.getBean(Engram.class).episodes(scope).list(100).episodes().stream()
+    return context.getBean(Engram.class).episodes(scope).list(100).items().stream()
         .map(EpisodicEntry::text)
         .toList();
   }
