@@ -1,9 +1,15 @@
 package dev.engram4j.internal.chat;
 
+import com.github.benmanes.caffeine.cache.Cache;
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.EpisodeKind;
-import dev.engram4j.internal.chat.UserRules.UserRule;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
+import dev.engram4j.internal.text.Cue;
+import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.Range;
+import dev.engram4j.internal.text.Sentence;
+import dev.engram4j.internal.text.Sentence.Instruction;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -25,6 +31,15 @@ final class Quotations {
   /** The kinds that an application, or a cue phrase, gives to a message that settles something. */
   private static final Set<EpisodeKind> SETTLING =
       Set.of(EpisodeKind.DECISION, EpisodeKind.CORRECTION, EpisodeKind.PREFERENCE);
+
+  private static final int CHARS_READ = 20_000;
+
+  /** Keyed by identity, and holding no text, so an entry goes with its episode. */
+  private static final Cache<Episode, List<UserRule>> RULES =
+      Caffeine.newBuilder().weakKeys().executor(Runnable::run).build();
+
+  /** A sentence in which the user lays down a rule, lifts one or makes a decision. */
+  private record UserRule(Range sentence, boolean isFirm) {}
 
   private record Quotation(int message, int start, String label, String text) {}
 
@@ -71,9 +86,9 @@ final class Quotations {
     if (!quoted.isEmpty()) {
       chosen.add(new Quotation(at, -1, label, quoted));
     }
-    List<UserRule> rules = UserRules.in(message);
+    List<UserRule> rules = RULES.get(message, Quotations::rulesIn);
     for (UserRule rule : rules) {
-      String sentence = Clip.ends(rule.sentence().of(message.text()).strip(), RULE_CHARS);
+      String sentence = Clip.ends(rule.sentence().of(message.text()), RULE_CHARS);
       if (!quoted.contains(sentence)) {
         (rule.isFirm() ? firm : mild).add(new Quotation(at, rule.sentence().start(), "", sentence));
       }
@@ -81,6 +96,23 @@ final class Quotations {
     if (rules.isEmpty() && quoted.isEmpty() && SETTLING.contains(message.kind())) {
       mild.add(new Quotation(at, 0, "", Clip.ends(message.text(), RULE_CHARS)));
     }
+  }
+
+  private static List<UserRule> rulesIn(Episode message) {
+    List<UserRule> rules = new ArrayList<>();
+    Instruction heading = Instruction.NONE;
+    for (Sentence sentence : ParsedMessage.of(Clip.head(message.text(), CHARS_READ)).sentences()) {
+      // The items under "Rules for this job:" need no cue of their own.
+      boolean isItem = heading != Instruction.NONE && Cue.LIST_ITEM.starts(sentence.ownWords());
+      Instruction instruction = isItem ? heading : sentence.instruction();
+      if (instruction != Instruction.NONE) {
+        rules.add(new UserRule(sentence.range(), instruction == Instruction.FIRM));
+      }
+      if (!isItem && !sentence.ownWords().isEmpty()) {
+        heading = sentence.introduces() ? instruction : Instruction.NONE;
+      }
+    }
+    return rules;
   }
 
   /**

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.chat;
 
+import dev.engram4j.internal.text.Words;
 import java.util.List;
 import java.util.Set;
 import java.util.regex.MatchResult;
@@ -16,16 +17,12 @@ import java.util.stream.Stream;
 public record Rewording(String written, String found, Set<String> maskedOut) {
   private static final String MASK = "[masked]";
 
-  /** A word as a mask takes it, with the signs within a number or an address. */
+  /** What a mask replaces as one: a word, or a whole number or address with its signs. */
   private static final Pattern PIECE =
       Pattern.compile("[\\p{L}\\p{N}]++(?:[-.@_/+][\\p{L}\\p{N}]++){0,20}+");
 
-  /** One that has a digit or an at sign, or is capitalised. */
+  /** A piece that may identify someone: it has a digit or an at sign, or is capitalised. */
   private static final Pattern TELLING = Pattern.compile("(?=.{3})(?:.*[\\p{N}@].*|\\p{Lu}.*)");
-
-  private static final Pattern WORD =
-      Pattern.compile(
-          "[\\p{IsHan}\\p{IsHiragana}\\p{IsKatakana}\\p{IsThai}]|[\\p{L}\\p{N}&&[^\\p{IsHan}]]+");
 
   static Rewording of(String written, String sent) {
     String found = find(written, sent);
@@ -145,7 +142,10 @@ public record Rewording(String written, String found, Set<String> maskedOut) {
     return words.stream().filter(wanted::contains).count();
   }
 
+  /** Returns the words as they are spelt, so that the mask "[EMAIL]" is not the word "email". */
   static Set<String> wordsOf(String text) {
-    return WORD.matcher(text).results().map(MatchResult::group).collect(Collectors.toSet());
+    return Words.of(text).stream()
+        .map(word -> text.substring(word.start(), word.end()))
+        .collect(Collectors.toSet());
   }
 }

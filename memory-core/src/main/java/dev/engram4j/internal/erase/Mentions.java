@@ -3,6 +3,7 @@ package dev.engram4j.internal.erase;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.engram4j.Forgetting;
+import dev.engram4j.internal.text.Secrets;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
@@ -49,14 +50,7 @@ final class Mentions {
 
   /** Returns a text with the placeholder for each mention. */
   String mask(String text, @Nullable String turnId) {
-    BitSet spans = spans(text, turnId);
-    StringBuilder out = new StringBuilder();
-    int copied = 0;
-    for (int mention = spans.nextSetBit(0); mention >= 0; mention = spans.nextSetBit(copied)) {
-      out.append(text, copied, mention).append(Forgetting.PLACEHOLDER);
-      copied = spans.nextClearBit(mention);
-    }
-    return out.append(text, copied, text.length()).toString();
+    return Secrets.mask(text, spans(text, turnId), Forgetting.PLACEHOLDER);
   }
 
   /** Returns the indexes of the characters that are part of a mention. */

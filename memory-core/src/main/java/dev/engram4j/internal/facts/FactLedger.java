@@ -106,11 +106,6 @@ public final class FactLedger {
     return Collections.unmodifiableNavigableMap(bySerial);
   }
 
-  /** Returns one key's fact changes. */
-  public List<FactChange> statements(FactKey key) {
-    return of(key).changes();
-  }
-
   private KeyLedger of(FactKey key) {
     return requireNonNullElseGet(byKey.get(key), KeyLedger::new);
   }
@@ -128,7 +123,9 @@ public final class FactLedger {
         .isPresent();
   }
 
-  /** Returns a time or, if a change of the key is dated later than both it and now, that date. */
+  /**
+   * Returns the time to give a new change, so that it also follows any that is dated in the future.
+   */
   public Instant pastAnyDatedAhead(FactKey key, Instant time, Instant now) {
     Instant last = of(key).lastSaid();
     return last.isAfter(now) && last.isAfter(time) ? last : time;
@@ -150,10 +147,10 @@ public final class FactLedger {
   }
 
   /**
-   * Returns, oldest first, at least those of a key's facts that hold at some time from this one on
-   * or have a change said then. For a time after its last change, that does not read its past.
+   * Returns, oldest first, the facts of a key that hold or are changed at or after a time, and
+   * perhaps others too. If the time is after the key's last change, its past is not read.
    *
-   * @param added changes that are not stored yet, as though they were. Their facts come too.
+   * @param added changes that are not stored yet, which are treated as though they were
    */
   public List<FactHistory> livesFrom(FactKey key, Instant time, List<FactChange> added) {
     return of(key).livesFrom(time, added);

@@ -12,9 +12,11 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One key's fact changes and their fold. A change that is said after all the others extends the
- * fold, so it costs the same however long the key's past is. Any other has it made again when it is
- * next read, and the monitor is for readers that do so at once.
+ * One key's fact changes, and the facts that a {@link Lifecycle} folds them into.
+ *
+ * <p>A change that was said after all the others is applied to those facts, so its cost does not
+ * grow with the key's past. Any other change discards them, and the next reader folds them again.
+ * The methods are synchronized because several readers may do that at once.
  */
 final class KeyLedger {
   @GuardedBy("this")
@@ -56,10 +58,6 @@ final class KeyLedger {
 
   synchronized boolean isEmpty() {
     return changes.isEmpty();
-  }
-
-  synchronized List<FactChange> changes() {
-    return List.copyOf(changes);
   }
 
   synchronized Instant lastSaid() {

@@ -87,9 +87,9 @@ public final class Capture {
   }
 
   private static EpisodeDraft label(EpisodeDraft draft) {
+    Salience salience = Salience.of(draft.role(), draft.text());
     return draft
-        .kind(draft.kind().orElseGet(() -> Salience.kindOf(draft.role(), draft.text())))
-        .importance(
-            draft.importance().orElseGet(() -> Salience.importanceOf(draft.role(), draft.text())));
+        .kind(draft.kind().orElse(salience.kind()))
+        .importance(draft.importance().orElse(salience.importance()));
   }
 }

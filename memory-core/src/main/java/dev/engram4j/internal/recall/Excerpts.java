@@ -3,6 +3,8 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.internal.embed.TokenSigns;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.support.Clip;
+import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
 import java.util.ArrayList;
@@ -21,6 +23,9 @@ final class Excerpts {
 
   /** What the nearest passage is worth, beside terms whose weights add up to one. */
   private static final float PASSAGE_WEIGHT = 0.2f;
+
+  /** So much text before a place is enough to tell whether a sentence starts there. */
+  private static final int CONTEXT_CHARS = 16;
 
   private final List<Term> terms;
   private final float @Nullable [] meaning;
@@ -122,17 +127,15 @@ final class Excerpts {
     if (earliest <= 0) {
       return 0;
     }
-    int word = -1;
-    for (int i = earliest; i <= latest; i++) {
-      char last = text.charAt(i - 1);
-      boolean afterSpace = Character.isWhitespace(last);
-      if ("\n。！？".indexOf(last) >= 0
-          || (afterSpace && i > 1 && ".!?".indexOf(text.charAt(i - 2)) >= 0)) {
-        return i;
+    int from = Math.max(0, earliest - CONTEXT_CHARS);
+    String around = text.substring(from, Math.min(text.length(), latest + 1));
+    for (Sentence sentence : ParsedMessage.of(around).sentences()) {
+      if (from + sentence.range().start() >= earliest) {
+        return from + sentence.range().start();
       }
-      word = word < 0 && afterSpace ? i : word;
     }
-    return word >= 0 ? word : Clip.boundary(text, earliest);
+    int space = around.indexOf(' ', earliest - from - 1);
+    return space >= 0 && from + space < latest ? from + space + 1 : Clip.boundary(text, earliest);
   }
 
   /** A place in a text that matches a term. */

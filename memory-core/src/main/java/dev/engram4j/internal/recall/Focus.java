@@ -1,11 +1,12 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.support.Clip;
+import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.Range;
+import dev.engram4j.internal.text.Sentence;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
-import java.util.regex.MatchResult;
-import java.util.regex.Pattern;
 
 /**
  * The parts of a message that recall searches for. A long message is mostly pasted, with the user's
@@ -27,10 +28,6 @@ public final class Focus {
 
   private static final int PARTS_AT_EDGE = 3;
 
-  private static final Pattern SENTENCE =
-      Pattern.compile("\\S.*?(?:[.!?](?=\\s)|[。！？]|$)\\s*", Pattern.MULTILINE);
-  private static final Pattern QUESTION = Pattern.compile("[?？؟]\\W*$");
-
   private Focus() {}
 
   /** Returns a message without a middle that {@link #of} would never look at. */
@@ -48,11 +45,10 @@ public final class Focus {
    */
   public static List<String> of(String message) {
     double tokens = tokens(message);
-    if (tokens <= SHORT_TOKENS) {
+    if (tokens <= SHORT_TOKENS || message.isBlank()) {
       return List.of(message);
     }
-    List<String> sentences =
-        new ArrayList<>(SENTENCE.matcher(message).results().map(MatchResult::group).toList());
+    List<Sentence> sentences = new ArrayList<>(ParsedMessage.of(message).sentences());
     List<String> openings = fromEdge(sentences, true);
     Collections.reverse(sentences);
     List<String> parts = new ArrayList<>(fromEdge(sentences, false));
@@ -65,20 +61,24 @@ public final class Focus {
 
   /** Returns whether a part is marked as a question, or as what leads into pasted text. */
   public static boolean isMarked(String part) {
-    return part.endsWith(":") || part.endsWith("：") || QUESTION.matcher(part).find();
+    List<Sentence> sentences = ParsedMessage.of(part).sentences();
+    return !sentences.isEmpty() && isMarked(sentences.get(sentences.size() - 1));
+  }
+
+  private static boolean isMarked(Sentence sentence) {
+    return sentence.asks() || sentence.introduces();
   }
 
   /** Returns what stands at one edge and, if that may be a mere courtesy, what follows inwards. */
-  private static List<String> fromEdge(List<String> inwards, boolean isOpening) {
+  private static List<String> fromEdge(List<Sentence> inwards, boolean isOpening) {
     List<String> parts = new ArrayList<>();
-    List<String> left = inwards;
+    List<Sentence> left = inwards;
     do {
-      List<String> taken = atEdge(left, isOpening);
-      left = left.subList(taken.size(), left.size());
-      if (!isOpening) {
-        Collections.reverse(taken);
-      }
-      parts.add(String.join("", taken).strip());
+      int taken = countAtEdge(left, isOpening);
+      Sentence outer = left.get(0);
+      Range both = outer.range().with(left.get(taken - 1).range());
+      parts.add(cut(both.of(outer.message().text()), isOpening).strip());
+      left = left.subList(taken, left.size());
     } while (parts.size() < PARTS_AT_EDGE
         && !left.isEmpty()
         && mayBeCourtesy(parts.get(parts.size() - 1)));
@@ -90,22 +90,23 @@ public final class Focus {
   }
 
   /**
-   * Takes sentences from one edge inwards while they fit: up to the first question, or else to the
-   * end of the first line that says something.
+   * Counts the sentences from one edge inwards while they fit: up to the first question, or else to
+   * the end of the first line that says something.
    */
-  private static List<String> atEdge(List<String> inwards, boolean isOpening) {
-    List<String> taken = new ArrayList<>();
+  private static int countAtEdge(List<Sentence> inwards, boolean isOpening) {
+    int taken = 0;
     double used = 0;
-    for (String sentence : inwards) {
+    for (Sentence sentence : inwards) {
+      double tokens = tokens(sentence.text());
       if (used >= REQUEST_TOKENS) {
-        String before = isOpening ? taken.get(taken.size() - 1) : sentence;
-        if (before.endsWith("\n") || used + tokens(sentence) > END_TOKENS) {
+        Sentence earlier = isOpening ? inwards.get(taken - 1) : sentence;
+        if (earlier.endsLine() || used + tokens > END_TOKENS) {
           break;
         }
       }
-      taken.add(cut(sentence, isOpening));
-      used += tokens(sentence);
-      if (used >= REQUEST_TOKENS && QUESTION.matcher(sentence).find()) {
+      taken++;
+      used += tokens;
+      if (used >= REQUEST_TOKENS && sentence.asks()) {
         break;
       }
     }

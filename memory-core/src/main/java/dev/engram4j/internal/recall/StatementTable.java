@@ -5,6 +5,7 @@ import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.RolePlay;
+import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import java.util.ArrayList;
@@ -65,10 +66,11 @@ public final class StatementTable {
 
   /** Adds the statements of the newest doc, and returns whether they need vectors of their own. */
   boolean add(int doc, int thread, Episode episode, List<Word> words) {
-    List<Range> ranges =
+    List<Sentence> said =
         isPlayed(thread, episode) ? List.of() : StatementSplitter.sentencesOf(episode);
     int to = 0;
-    for (Range range : ranges) {
+    for (Sentence statement : said) {
+      Range range = statement.range();
       int from = to;
       while (from < words.size() && words.get(from).start() < range.start()) {
         from++;
@@ -83,14 +85,14 @@ public final class StatementTable {
       }
       SentenceFeatures sentence =
           new SentenceFeatures(episode.text(), words.subList(from, to), calibration);
-      boolean asks = StatementSplitter.asks(episode.text(), range);
-      rows.add(new Row(rows.size(), doc, range, asks, sentence));
+
+      rows.add(new Row(rows.size(), doc, range, statement.asks(), sentence));
       bytes += ROW_BYTES + sentence.weight();
       updateColumns(rows.size() - 1);
     }
     ends = doc < ends.length ? ends : Arrays.copyOf(ends, EpisodeTable.grown(doc));
     ends[doc] = rows.size();
-    return !ranges.isEmpty() && !StatementSplitter.isWhole(episode, ranges);
+    return !said.isEmpty() && !StatementSplitter.isWhole(episode, said);
   }
 
   /** Lends the vectors of an episode to those of its statements that have none. */
@@ -144,8 +146,7 @@ public final class StatementTable {
     for (int other : new int[] {number + 1, number - 1}) {
       if (other >= first(doc) && other < end(doc) && tells(other) && !row(other).asks()) {
         Range beside = row(other).range();
-        Range both =
-            new Range(Math.min(range.start(), beside.start()), Math.max(range.end(), beside.end()));
+        Range both = range.with(beside);
         boolean adjoins = both.length() <= range.length() + beside.length() + 2;
         range = adjoins && both.length() <= SHORT_CHARS ? both : range;
       }

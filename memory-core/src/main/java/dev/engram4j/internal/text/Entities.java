@@ -9,32 +9,6 @@ public final class Entities {
   private static final int MOST_NAMES = 64;
   private static final int LONGEST_NAME = 80;
 
-  /** Words that are capitalised for some other reason than being a name. */
-  private static final Set<String> COMMON =
-      words(
-          """
-          i a an the this that these those there here it its he she we they you my our your his her their
-          who what when where why how which is are was were am do does did can could will would should
-          have has had let if so but and or not no yes ok okay oh hi hey hello thanks thank please sorry
-          in on at to for from with by of as about after before also just now then well sure great good
-          nice cool wow yeah yep actually maybe one some any all each every both many most more other
-          everyone everything someone something nobody nothing things people life time work user
-          today tomorrow yesterday tonight last next pm mr mrs ms dr prof project
-          monday tuesday wednesday thursday friday saturday sunday january february march april may june
-          july august september october november december
-          """);
-
-  /**
-   * Words that typically follow a subject, and so suggest that a sentence's first word is a name.
-   */
-  private static final Set<String> AFTER_SUBJECT =
-      words(
-          """
-          is was has had and will can did does said told asked wants needs uses runs owns leads works
-          lives likes loves manages depends reports joined moved left wrote built made met went got
-          called knows maintains stores talks took gave sent thinks started
-          """);
-
   private Entities() {}
 
   /** Returns up to 64 names, normalised, in order of appearance. */
@@ -91,7 +65,7 @@ public final class Entities {
         && to - from <= LONGEST_NAME
         && Character.isLetter(text.charAt(from))
         && hasCapital(text, from, to)
-        && !COMMON.contains(text.substring(from, to).toLowerCase(Locale.ROOT))
+        && !Trait.NO_NAME.isOf(text.substring(from, to).toLowerCase(Locale.ROOT))
         && !text.startsWith("'t", to)
         && !text.startsWith("’t", to);
   }
@@ -104,14 +78,10 @@ public final class Entities {
         || (from == 0 && to == text.length())
         || (text.startsWith(" ", to)
             && !text.startsWith("ing", to - 3)
-            && AFTER_SUBJECT.contains(text.substring(to + 1, wordEnd(text, to + 1))));
+            && Trait.PREDICATE.isOf(text.substring(to + 1, wordEnd(text, to + 1))));
   }
 
   private static boolean hasCapital(String text, int from, int to) {
     return text.substring(from, to).chars().anyMatch(Character::isUpperCase);
-  }
-
-  private static Set<String> words(String list) {
-    return Set.of(list.strip().split("\\s+"));
   }
 }

@@ -1,6 +1,5 @@
 package dev.engram4j.internal.text;
 
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 import java.util.regex.Pattern;
@@ -10,54 +9,43 @@ import java.util.stream.IntStream;
  * Separates what the writer of a message says from text that the message only carries, in which "I"
  * is someone else: a pasted email, a block quote, code, a role-play or a text to translate.
  *
- * <p>Markup delimits some of that text. The rest is found by the {@link PasteCues} around it: a
+ * <p>Markup delimits some of that text. The rest is found by the {@linkplain Cue cues} around it: a
  * sentence that hands it over, before or after it, or the greeting and signature of a letter.
  */
-public final class OwnWords {
+final class OwnWords {
   /** A longer quotation is a passage, and a shorter one a title or a phrase. */
   private static final int LONGEST_INLINE_QUOTATION = 80;
 
   /** Cues are looked for only in this much of a sentence. */
   private static final int CUE_CHARS = 200;
 
-  /** A block quote, which opens a line or follows a colon. */
-  private static final Pattern QUOTED_LINE = Pattern.compile("(?:^|[\\n:])[ \\t]*+(>[^\\n]*+)");
+  /** A block quote, which opens a line or a sentence, or follows a colon. */
+  private static final Pattern QUOTED_LINE =
+      Pattern.compile("(?:^|[\\n:]|\\w[.!?] )[ \\t]*+(>[^\\n]*+)");
 
   private final String message;
   private final char[] own;
-  private final List<Stretch> sentences = new ArrayList<>();
 
-  /** What separates a sentence from the next. */
-  private enum Gap {
-    SPACE,
-    COLON,
-    LINE,
-    PARAGRAPH
-  }
+  /** The text without what markup delimits. */
+  private String unmarked = "";
 
-  /** A sentence, a line, or the part of either before a colon. */
-  private record Stretch(int start, int end, Gap after) {}
+  /** The sentences of that text, split at colons too. */
+  private List<Range> sentences = List.of();
 
   private OwnWords(String message) {
     this.message = message;
     this.own = message.toCharArray();
   }
 
-  /**
-   * Returns a string of the same length, with spaces in place of all that is not the writer's own
-   * words. It takes time linear in the length.
-   */
-  public static String in(String message) {
+  /** See {@link ParsedMessage#ownWords}. */
+  static String in(String message) {
     OwnWords words = new OwnWords(message);
     words.blankFences();
     words.blankQuotedLines();
     words.blankPassages('"', '"');
     words.blankPassages('“', '”');
     words.blankPassages('«', '»');
-    words.split();
-    if (!words.sentences.isEmpty()) {
-      words.blankUnmarked();
-    }
+    words.blankUnmarked();
     return new String(words.own);
   }
 
@@ -96,7 +84,7 @@ public final class OwnWords {
         boolean whole = open == 0 && end == own.length;
         if (!whole
             && (end - open > LONGEST_INLINE_QUOTATION
-                || PasteCues.SPEECH.matcher(message).region(open + 1, end).lookingAt())) {
+                || Cue.SPEECH.matcher(message).region(open + 1, end).lookingAt())) {
           blank(open, end);
         }
       }
@@ -106,33 +94,17 @@ public final class OwnWords {
 
   // ---- Text that only its surroundings give away
 
-  private void split() {
-    int start = afterSpace(0);
-    for (int at = start; at < own.length; at++) {
-      char c = own[at];
-      boolean beforeSpace = at + 1 == own.length || own[at + 1] <= ' ';
-      boolean ends = beforeSpace && (c == '.' || c == '?' || c == '!' || c == ':');
-      if (ends || c == '\n' || at + 1 == own.length) {
-        int next = afterSpace(at + 1);
-        long lines = IntStream.range(at, next).filter(gap -> own[gap] == '\n').count();
-        Gap inLine = c == ':' ? Gap.COLON : Gap.SPACE;
-        Gap after = lines > 1 ? Gap.PARAGRAPH : lines == 1 ? Gap.LINE : inLine;
-        sentences.add(new Stretch(start, c == '\n' ? at : at + 1, after));
-        start = next;
-        at = next - 1;
-      }
-    }
-  }
-
   private void blankUnmarked() {
+    unmarked = new String(own);
+    sentences = Splitter.stretches(unmarked);
     int last = sentences.size() - 1;
     int remark = closingRemark();
     for (int at = 0; at <= last; at++) {
-      if (startsWith(at, PasteCues.GAME)) {
+      if (startsWith(at, Cue.TAKES_PART)) {
         blank(sentences.get(at).start(), own.length);
         return;
       }
-      int first = startsWith(at, PasteCues.MAIL_HEADER) ? at : handsOver(at) ? at + 1 : -1;
+      int first = startsWith(at, Cue.MAIL_HEADER) ? at : handsOver(at) ? at + 1 : -1;
       if (first >= 0) {
         blankSentences(first, remark > first ? remark : last + 1);
         return;
@@ -147,35 +119,35 @@ public final class OwnWords {
 
   /** Returns whether pasted text starts just after a sentence. */
   private boolean handsOver(int at) {
-    Stretch sentence = sentences.get(at);
+    Range sentence = sentences.get(at);
     if (at + 1 == sentences.size() || isFollowedByMarkup(sentence)) {
       return false;
     }
-    if (startsWith(at, PasteCues.FICTION)) {
+    if (startsWith(at, Cue.FICTION)) {
       return true;
     }
-    if (sentence.after() == Gap.SPACE) {
+    if (runsOn(at)) {
       // "Can you shorten this? I'm in a hurry" is about the last answer, so a letter must follow.
       boolean isLetter =
           opensLetter(at + 1)
-              || startsWith(at + 1, PasteCues.GREETING)
-              || holds(sentences.size() - 1, PasteCues.SIGNATURE);
+              || startsWith(at + 1, Cue.GREETING)
+              || holds(sentences.size() - 1, Cue.SIGNATURE);
       return isLetter && (mentionsText(at) || (at > 0 && mentionsText(at - 1)));
     }
-    boolean colon = own[sentence.end() - 1] == ':';
-    return holds(at, PasteCues.EDIT_THIS)
-        || holds(at, PasteCues.HERE_IS_TEXT)
+
+    return holds(at, Cue.EDIT_THIS)
+        || holds(at, Cue.HERE_IS_TEXT)
         || followsHandOver(at)
-        || (colon && holds(at, PasteCues.TEXT_BEFORE_COLON))
+        || (endsInColon(at) && holds(at, Cue.TEXT_BEFORE_COLON))
         || (opensLetter(at + 1) && followsRequest(at));
   }
 
   /** In "Ann sent me this. Any ideas?", one more sentence comes before the text. */
   private boolean followsHandOver(int at) {
     return at > 0
-        && sentences.get(at - 1).after() == Gap.SPACE
-        && holds(at, PasteCues.ASKS)
-        && (holds(at - 1, PasteCues.HERE_IS_TEXT) || holds(at - 1, PasteCues.EDIT_THIS));
+        && runsOn(at - 1)
+        && holds(at, Cue.ASKS)
+        && (holds(at - 1, Cue.HERE_IS_TEXT) || holds(at - 1, Cue.EDIT_THIS));
   }
 
   /** A writer introduces themselves first, so a greeting after other business is someone else's. */
@@ -183,8 +155,8 @@ public final class OwnWords {
     if (mentionsText(at) || (at > 0 && mentionsText(at - 1))) {
       return true;
     }
-    boolean onlyGreeted = startsWith(at, PasteCues.GREETING) && !holds(at, PasteCues.THIS);
-    return !onlyGreeted && startsWith(at + 1, PasteCues.GREETING);
+    boolean onlyGreeted = startsWith(at, Cue.GREETING) && !holds(at, Cue.THIS);
+    return !onlyGreeted && startsWith(at + 1, Cue.GREETING);
   }
 
   /** Returns the first sentence of a remark that follows pasted text, or -1. */
@@ -194,13 +166,12 @@ public final class OwnWords {
     while (line > 0 && !endsLine(line - 1)) {
       line--;
     }
-    if (line > 0 && (followsSignature(line) || anyFrom(line, PasteCues.ABOUT_TEXT))) {
+    if (line > 0 && (followsSignature(line) || anyFrom(line, Cue.ABOUT_TEXT))) {
       return line;
     }
     boolean remarks =
         last > 0
-            && (startsWith(last, PasteCues.EDIT_THAT)
-                || (opensLetter(0) && holds(last, PasteCues.ABOUT_TEXT)));
+            && (startsWith(last, Cue.EDIT_THAT) || (opensLetter(0) && holds(last, Cue.ABOUT_TEXT)));
     return remarks ? last : -1;
   }
 
@@ -212,70 +183,68 @@ public final class OwnWords {
     }
     return followsSignature(remark)
         || opensLetter(0)
-        || anyFrom(remark, PasteCues.EDIT_THAT)
-        || anyFrom(remark, PasteCues.TEXT_ABOVE);
+        || anyFrom(remark, Cue.EDIT_THAT)
+        || anyFrom(remark, Cue.TEXT_ABOVE);
   }
 
   /** People sign their own messages too, but they do not address them to a third party. */
   private boolean isLetterToSomeoneElse() {
-    return startsWith(0, PasteCues.ADDRESSEE)
+    return sentences.size() > 1
+        && startsWith(0, Cue.ADDRESSEE)
         && IntStream.range(1, sentences.size())
-            .anyMatch(at -> endsLine(at - 1) && startsWith(at, PasteCues.SIGNATURE));
+            .anyMatch(at -> endsLine(at - 1) && startsWith(at, Cue.SIGNATURE));
   }
 
   /** A signature is a closing phrase, a name, and perhaps a few lines of title and address. */
   private boolean followsSignature(int line) {
-    return sentences.get(line - 1).after() == Gap.PARAGRAPH
-        && anyFrom(line, PasteCues.ASKS)
-        && !startsWith(line, PasteCues.POSTSCRIPT)
+    return Splitter.lineBreaksAfter(unmarked, sentences.get(line - 1)) > 1
+        && anyFrom(line, Cue.ASKS)
+        && !startsWith(line, Cue.POSTSCRIPT)
         && IntStream.range(Math.max(1, line - 6), line)
-            .anyMatch(at -> startsWith(at, PasteCues.SIGNATURE));
+            .anyMatch(at -> startsWith(at, Cue.SIGNATURE));
   }
 
   private boolean opensLetter(int at) {
-    return startsWith(at, PasteCues.LETTER_OPENING);
+    return startsWith(at, Cue.LETTER_OPENING);
   }
 
   private boolean mentionsText(int at) {
-    return holds(at, PasteCues.ABOUT_TEXT) || holds(at, PasteCues.HERE_IS_TEXT);
+    return holds(at, Cue.ABOUT_TEXT) || holds(at, Cue.HERE_IS_TEXT);
   }
 
   /** If so, the markup holds the text that the sentence speaks of, and has been blanked already. */
-  private boolean isFollowedByMarkup(Stretch sentence) {
-    int at = sentence.end();
-    while (at < own.length && message.charAt(at) <= ' ') {
-      at++;
-    }
+  private boolean isFollowedByMarkup(Range sentence) {
+    int at = Splitter.afterSpace(message, sentence.end(), own.length);
     return at < own.length && own[at] == ' ';
   }
 
   private boolean endsLine(int at) {
-    Gap after = sentences.get(at).after();
-    return after == Gap.LINE || after == Gap.PARAGRAPH;
+    return Splitter.lineBreaksAfter(unmarked, sentences.get(at)) > 0;
   }
 
-  private boolean anyFrom(int first, Pattern cue) {
+  private boolean endsInColon(int at) {
+    return own[sentences.get(at).end() - 1] == ':';
+  }
+
+  /** Returns whether only a space sets a sentence apart from the next. */
+  private boolean runsOn(int at) {
+    return !endsLine(at) && !endsInColon(at);
+  }
+
+  private boolean anyFrom(int first, Cue cue) {
     return IntStream.range(first, sentences.size()).limit(3).anyMatch(at -> holds(at, cue));
   }
 
   /** The cue may run on into the next sentence, as "Hello! My name is" does. */
-  private boolean startsWith(int at, Pattern cue) {
+  private boolean startsWith(int at, Cue cue) {
     int start = sentences.get(at).start();
     return cue.matcher(message).region(start, Math.min(own.length, start + CUE_CHARS)).lookingAt();
   }
 
-  private boolean holds(int at, Pattern cue) {
-    Stretch sentence = sentences.get(at);
+  private boolean holds(int at, Cue cue) {
+    Range sentence = sentences.get(at);
     int start = Math.max(sentence.start(), sentence.end() - CUE_CHARS);
     return cue.matcher(message).region(start, sentence.end()).find();
-  }
-
-  private int afterSpace(int from) {
-    int at = from;
-    while (at < own.length && own[at] <= ' ') {
-      at++;
-    }
-    return at;
   }
 
   private void blankSentences(int from, int to) {

@@ -14,4 +14,9 @@ public record Range(int start, int end) {
   public boolean covers(Range other) {
     return start <= other.start && other.end <= end;
   }
+
+  /** Returns the shortest range that covers both. */
+  public Range with(Range other) {
+    return new Range(Math.min(start, other.start), Math.max(end, other.end));
+  }
 }

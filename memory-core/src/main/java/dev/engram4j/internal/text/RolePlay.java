@@ -5,47 +5,15 @@ import dev.engram4j.Role;
 import dev.engram4j.internal.support.Clip;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Locale;
 import java.util.stream.Stream;
 
-/** Tells when a conversation has become a game, in which "I" is not the user. */
+/**
+ * Follows a game, in which "I" is not the user, from one message of a conversation to the next.
+ * Within one message, {@link ParsedMessage#ownWords} leaves it out.
+ */
 public final class RolePlay {
   private static final int EPISODES_READ = 60;
   private static final int CHARS_READ = 300;
-  private static final List<String> STARTS =
-      List.of(
-          "let's role",
-          "lets role",
-          "let's do a role",
-          "roleplay with me",
-          "role-play with me",
-          "role play with me",
-          "roleplay as",
-          "role-play as",
-          "let's pretend",
-          "lets pretend",
-          "pretend i'm",
-          "pretend i am",
-          "pretend that i",
-          "pretend we",
-          "stay in character",
-          "i'll play the",
-          "i will play the",
-          "i'll play as",
-          "text adventure",
-          "dungeon master");
-  private static final List<String> ENDS =
-      List.of(
-          "out of character",
-          "stop role",
-          "stop the role",
-          "end the role",
-          "end of role",
-          "stop pretending",
-          "enough pretending",
-          "back to reality",
-          "in real life",
-          "game over");
 
   private RolePlay() {}
 
@@ -74,19 +42,8 @@ public final class RolePlay {
    * @param before the same figure for the conversation's previous episode
    */
   public static int episodesLeft(int before, EpisodicEntry episode) {
-    String text = episode.role() == Role.USER ? opening(episode) : "";
-    if (holdsAny(text, STARTS)) {
-      return holdsAny(text, ENDS) ? 0 : EPISODES_READ;
-    }
-    return before == 0 || holdsAny(text, ENDS) ? 0 : before - 1;
-  }
-
-  private static String opening(EpisodicEntry episode) {
-    String text = episode.text();
-    return Clip.head(text, CHARS_READ).toLowerCase(Locale.ROOT).replace('’', '\'');
-  }
-
-  private static boolean holdsAny(String text, List<String> cues) {
-    return cues.stream().anyMatch(text::contains);
+    String opening = episode.role() == Role.USER ? Clip.head(episode.text(), CHARS_READ) : "";
+    int left = Cue.GAME.isIn(opening) ? EPISODES_READ : Math.max(0, before - 1);
+    return left > 0 && Cue.GAME_OVER.isIn(opening) ? 0 : left;
   }
 }

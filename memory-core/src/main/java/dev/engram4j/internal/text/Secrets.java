@@ -29,17 +29,18 @@ public final class Secrets {
       if (secret.isEmpty()) {
         break;
       }
-      redacted = replace(redacted, secret);
+      redacted = mask(redacted, secret, MARK);
     }
     return redacted;
   }
 
-  private static String replace(String text, BitSet secret) {
+  /** Returns a text with a mark in place of each run of hidden characters. */
+  public static String mask(String text, BitSet hidden, String mark) {
     StringBuilder out = new StringBuilder(text.length());
     int kept = 0;
-    for (int start = secret.nextSetBit(0); start >= 0; start = secret.nextSetBit(kept)) {
-      out.append(text, kept, start).append(MARK);
-      kept = secret.nextClearBit(start);
+    for (int start = hidden.nextSetBit(0); start >= 0; start = hidden.nextSetBit(kept)) {
+      out.append(text, kept, start).append(mark);
+      kept = hidden.nextClearBit(start);
     }
     return out.append(text, kept, text.length()).toString();
   }

@@ -195,7 +195,7 @@ public final class Words {
       letters += Character.isLetter(token[i]) ? 1 : 0;
       digits += Character.isDigit(token[i]) ? 1 : 0;
     }
-    int traits = given | WordTraits.traitsOf(token, from, length);
+    int traits = given | Trait.listedFor(token, from, length);
     traits |= length > 0 && token[from] > 127 ? Trait.OTHER_SCRIPT.bit() : 0;
     if (digits > 0) {
       traits |= letters > 0 && !Character.isDigit(token[from]) ? Trait.CODE.bit() : 0;

@@ -1,4 +1,7 @@
-/** Reading prose: words, names, dates, whose words they are, and secrets. */
+/**
+ * Reading prose: sentences, words, names, dates, whose words they are, and secrets. Start at {@link
+ * dev.engram4j.internal.text.ParsedMessage}.
+ */
 @NullMarked
 package dev.engram4j.internal.text;
 

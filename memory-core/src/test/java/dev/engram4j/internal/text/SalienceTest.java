@@ -26,7 +26,7 @@ class SalienceTest {
           """)
   void kindAndImportanceFollowFromWhatIsAsserted(
       Role role, String text, String kind, double importance) {
-    assertThat(Salience.kindOf(role, text).name()).isEqualTo(kind);
-    assertThat(Salience.importanceOf(role, text)).isEqualTo(importance);
+    assertThat(Salience.of(role, text).kind().name()).isEqualTo(kind);
+    assertThat(Salience.of(role, text).importance()).isEqualTo(importance);
   }
 }

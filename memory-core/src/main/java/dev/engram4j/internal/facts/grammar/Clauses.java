@@ -1,20 +1,13 @@
 package dev.engram4j.internal.facts.grammar;
 
-import dev.engram4j.internal.text.OwnWords;
+import dev.engram4j.internal.text.ParsedMessage;
 import java.util.ArrayList;
 import java.util.List;
 
 /** Picks out the clauses in which the writer of a message asserts something in earnest. */
 final class Clauses {
-  /** A longer message is mostly pasted, so only a short opening paragraph is the writer's own. */
-  private static final int LONGEST_MESSAGE = 3_000;
-
-  private static final int LONGEST_OPENING = 600;
   private static final int LONGEST_CLAUSE = 50;
-  private static final int WORDS_TO_GENRE = 8;
 
-  private static final WordList FRAME = Lexicon.list("frame");
-  private static final WordList DISOWNING = Lexicon.list("disowning");
   private static final WordList UNREAL = Lexicon.list("unreal");
   private static final WordList OPENER = Lexicon.list("opener");
   private static final WordList SUBJECT = Lexicon.list("subject");
@@ -25,45 +18,28 @@ final class Clauses {
 
   private Clauses() {}
 
-  /** Returns the clauses in order, leaving out questions, suppositions and others' words. */
-  static List<Clause> in(String ownPart) {
-    List<List<Token>> sentences = Sentences.in(ownPart).stream().map(Punctuation::plain).toList();
+  /** Returns the clauses up to an index, leaving out questions, suppositions and others' words. */
+  static List<Clause> in(ParsedMessage message, int limit) {
     List<Clause> clauses = new ArrayList<>();
-    if (sentences.stream().anyMatch(DISOWNING::occursIn)) {
-      return clauses;
-    }
-    for (List<Token> sentence : sentences) {
-      int frame = frameIn(sentence);
-      read(Partings.plain(frame < 0 ? sentence : beforeClauseAt(sentence, frame)), clauses);
-      if (frame >= 0) {
+    for (List<Token> said : Tokenizer.sentences(message, message.earnestEnd(limit))) {
+      List<Token> sentence = Punctuation.plain(said);
+      int doubt = doubtIn(sentence);
+      read(Partings.plain(doubt < 0 ? sentence : beforeClauseAt(sentence, doubt)), clauses);
+      if (doubt >= 0) {
         break;
       }
     }
     return clauses;
   }
 
-  /** Returns as much of a message as is worth reading, with pasted text blanked. */
-  static String ownPart(String message) {
-    if (message.length() <= LONGEST_MESSAGE) {
-      return OwnWords.in(message);
-    }
-    int opening = message.substring(0, LONGEST_OPENING).indexOf('\n') + 1;
-    return opening == 0 ? "" : OwnWords.in(message).substring(0, opening);
-  }
-
-  /** Returns the index of the words that start role-play or introduce pasted text, or -1. */
-  private static int frameIn(List<Token> sentence) {
+  /** Returns the index of a cut, or of a colon that may introduce another's text, or else -1. */
+  private static int doubtIn(List<Token> sentence) {
     for (int at = 0; at < sentence.size(); at++) {
       boolean introduces =
           sentence.get(at).is(":")
               && !Lexicon.list("own-colon").ends(sentence.subList(0, at))
               && !Lexicon.list("smile").isAt(sentence, at + 1);
-      boolean commissions =
-          Lexicon.list("commission").isAt(sentence, at)
-              && !Token.formAt(sentence, at - 1).equals("i")
-              && Lexicon.list("genre")
-                  .occursIn(sentence.subList(at, Math.min(sentence.size(), at + WORDS_TO_GENRE)));
-      if (introduces || commissions || FRAME.isAt(sentence, at)) {
+      if (introduces || sentence.get(at).equals(Token.CUT)) {
         return at;
       }
     }

@@ -35,7 +35,7 @@ final class MatchedClause {
   private final Optional<Days> when;
   private final Map<String, String> slots = new LinkedHashMap<>();
 
-  /** Returns a statement for each item, if the clause lists several. */
+  /** Returns one for each item if the clause lists several, and otherwise just one. */
   static List<MatchedClause> of(
       RuleMatch match, List<Token> clause, Subject subject, EpisodicEntry episode) {
     List<Token> kept = clause.subList(0, selfContainedEnd(clause, match.end()));

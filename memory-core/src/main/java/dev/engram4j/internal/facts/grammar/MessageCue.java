@@ -13,8 +13,7 @@ enum MessageCue {
   /** It mends something said before, so "it is B" replaces a value. */
   CORRECTION;
 
-  boolean isIn(String message) {
-    List<List<Token>> sentences = Sentences.in(message);
+  boolean isIn(List<List<Token>> sentences) {
     return switch (this) {
       case GREETING -> !sentences.isEmpty() && Lexicon.list("greeting").isAt(sentences.get(0), 0);
       case STANDING ->

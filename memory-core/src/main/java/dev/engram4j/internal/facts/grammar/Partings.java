@@ -33,7 +33,7 @@ final class Partings {
         int end = meFirst ? to + PARTED.lengthAt(sentence, to) : partingEnd(sentence, to);
         if (to > from && end > to && !Lexicon.list("opener").isAt(sentence, at)) {
           List<Token> words = new ArrayList<>(sentence.subList(0, at));
-          words.addAll(Sentences.in("I broke up with").get(0));
+          words.addAll(Token.listOf("I broke up with"));
           words.addAll(sentence.subList(from, to));
           words.addAll(sentence.subList(end, sentence.size()));
           return words;

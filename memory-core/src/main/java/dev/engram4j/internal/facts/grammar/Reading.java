@@ -4,6 +4,7 @@ import dev.engram4j.EpisodicEntry;
 import dev.engram4j.FactDraft;
 import dev.engram4j.internal.facts.grammar.Beliefs.Belief;
 import dev.engram4j.internal.facts.grammar.Rule.RuleMatch;
+import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.spi.FactProposal.Action;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -21,17 +22,27 @@ final class Reading {
 
   private static final int LONGEST_VALUE = 200;
 
+  /** A longer message is mostly pasted, so only a short opening paragraph is read. */
+  private static final int LONGEST_MESSAGE = 3_000;
+
+  private static final int LONGEST_OPENING = 600;
+
   /** The key of rules that correct a value without saying of what, as in "it's B, not A". */
   private static final String ANY_KEY = "*";
 
   private final Beliefs beliefs;
   private final EpisodicEntry message;
   private final Subject writer;
+  private final ParsedMessage parsed;
+
+  /** The writer's own words, as far as the message is worth reading. */
   private final String ownPart;
+
   private final Supplier<List<String>> earlier;
 
   /**
-   * What the message has changed so far: a subject, and a key after "-" or "+" as in the grammar.
+   * What the message has changed so far, for the grammar's "given=". Each entry is a subject and a
+   * key. The key has "-" before it if a value was ended, and "+" if one was replaced.
    */
   private final Set<List<String>> changes = new HashSet<>();
 
@@ -40,12 +51,23 @@ final class Reading {
     this.beliefs = beliefs;
     this.message = message;
     this.writer = writer;
-    this.ownPart = Clauses.ownPart(message.text());
+    this.parsed = ParsedMessage.of(message.text());
+    int length = lengthToRead(message.text());
+    this.ownPart = length == 0 ? "" : parsed.ownWords().substring(0, length);
     this.earlier = earlier;
   }
 
+  private static int lengthToRead(String text) {
+    return text.length() <= LONGEST_MESSAGE
+        ? text.length()
+        : text.substring(0, LONGEST_OPENING).indexOf('\n') + 1;
+  }
+
   void read() {
-    for (Clause clause : Clauses.in(ownPart)) {
+    if (ownPart.isEmpty()) {
+      return;
+    }
+    for (Clause clause : Clauses.in(parsed, ownPart.length())) {
       if (introducesSomeoneElse(clause)) {
         return;
       }
@@ -68,7 +90,12 @@ final class Reading {
         .filter(name -> names.stream().noneMatch(known -> shareAWord(known.value(), name)))
         .map(name -> ownPart.substring(0, Math.max(0, ownPart.indexOf(name))))
         .filter(before -> before.contains("?") || ownPart.strip().contains("\n"))
-        .anyMatch(before -> !MessageCue.CORRECTION.isIn(before));
+        .anyMatch(before -> !shows(MessageCue.CORRECTION, before));
+  }
+
+  /** Returns whether a cue is in a leading part of the writer's own words. */
+  private boolean shows(MessageCue cue, String part) {
+    return cue.isIn(Tokenizer.sentences(parsed, part.length()));
   }
 
   private static boolean shareAWord(String one, String other) {
@@ -120,7 +147,7 @@ final class Reading {
         words,
         topic ->
             topic.given().map(given -> isGiven(given, subject)).orElse(true)
-                && topic.cue().map(cue -> cue.isIn(ownPart)).orElse(true));
+                && topic.cue().map(cue -> shows(cue, ownPart)).orElse(true));
   }
 
   private boolean isGiven(String given, Subject subject) {
@@ -220,7 +247,7 @@ final class Reading {
           Lexicon.list("plural").has(mention.relation())
               ? ""
               : "aeiou".indexOf(mention.relation().charAt(0)) < 0 ? "a " : "an ";
-      Clause has = Clause.of(Sentences.in("I have " + article + mention.value()).get(0), List.of());
+      Clause has = Clause.of(Token.listOf("I have " + article + mention.value()), List.of());
       stated(has, writer).forEach(s -> state(s, has, writer));
     }
   }
@@ -306,18 +333,22 @@ final class Reading {
 
   /** Applies "Sorry, I meant B" to the fact that holds the value it replaces, whoever's it is. */
   private void correctLastValue(Clause clause, String value) {
-    if (!MessageCue.CORRECTION.isIn(ownPart)) {
+    if (!shows(MessageCue.CORRECTION, ownPart)) {
       return;
     }
     List<String> written = new ArrayList<>(earlier.get());
-    String before = ownPart.substring(0, Math.max(0, ownPart.lastIndexOf(value)));
+
     boolean explicit = Token.formAt(clause.words(), 1).equals("meant");
     // The mistaken value may be in this same message, before the sentence that corrects it.
-    int sentence = before.lastIndexOf(". ");
-    if (sentence > 0
-        && Sentences.in(before.substring(0, sentence)).stream()
-            .anyMatch(words -> words.size() > 2)) {
-      written.add(0, before.substring(0, sentence));
+    int position = ownPart.lastIndexOf(value);
+    int before =
+        parsed.sentences().stream()
+            .filter(sentence -> sentence.range().end() < position && sentence.text().endsWith("."))
+            .mapToInt(sentence -> sentence.range().end())
+            .max()
+            .orElse(0);
+    if (Tokenizer.sentences(parsed, before).stream().anyMatch(words -> words.size() > 3)) {
+      written.add(0, ownPart.substring(0, before));
     }
     Corrections.replacedBy(value, written, explicit)
         .ifPresent(old -> correct(beliefs.all(), old, value));

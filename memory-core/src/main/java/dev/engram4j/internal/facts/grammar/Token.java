@@ -1,5 +1,6 @@
 package dev.engram4j.internal.facts.grammar;
 
+import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.stream.Collectors;
@@ -11,6 +12,14 @@ import java.util.stream.Collectors;
  * @param form as the grammar spells it, in lower case
  */
 record Token(String text, String form) {
+  /** Ends a sentence that was not read to its end. */
+  static final Token CUT = of("\0");
+
+  /** Returns the words of a phrase that has no marks. */
+  static List<Token> listOf(String phrase) {
+    return Arrays.stream(phrase.split(" ", -1)).map(Token::of).toList();
+  }
+
   static Token of(String text) {
     return new Token(text, text.toLowerCase(Locale.ROOT).replace('’', '\''));
   }

@@ -1,7 +1,6 @@
 package dev.engram4j.internal.facts.grammar;
 
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Comparator;
 import java.util.HashMap;
 import java.util.List;
@@ -70,7 +69,7 @@ final class WordList {
 
   /** Returns whether a whole value, of any case and any number of words, is an entry. */
   boolean hasPhrase(String value) {
-    List<Token> words = Arrays.stream(value.split(" ", -1)).map(Token::of).toList();
+    List<Token> words = Token.listOf(value);
     return lengthAt(words, 0) == words.size();
   }
 

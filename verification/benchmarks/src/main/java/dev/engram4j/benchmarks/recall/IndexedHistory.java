@@ -92,7 +92,7 @@ final class IndexedHistory {
         history.scope().conversation(message.conversation()),
         message.role(),
         message.name(),
-        Salience.kindOf(message.role(), message.text()),
+        Salience.of(message.role(), message.text()).kind(),
         message.text(),
         message.time(),
         ZoneOffset.UTC,

@@ -1,18 +1,20 @@
 package dev.engram4j.internal.facts.grammar;
 
+import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.Sentence;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.regex.Pattern;
 
-/** Splits a message into sentences of words, with contractions spelt out. */
-final class Sentences {
-  private static final String ENDS = ".!?\n";
+/** Turns the writer's own words into the grammar's tokens, with contractions spelt out. */
+final class Tokenizer {
+
+  private static final Pattern CLOSING_MARKS = Pattern.compile("[.!?…]++");
   private static final String OPENING_QUOTES = "\"“«`'‘";
   private static final String CLOSING_QUOTES = "\"”»`'’";
   private static final String INSIDE_WORDS = "'’.-_@/+:";
-  private static final Set<String> ABBREVIATIONS =
-      Set.of("dr", "mr", "mrs", "ms", "st", "mt", "prof", "vs", "e.g", "i.e", "u.s", "d.c");
   private static final Map<String, String> SUFFIXES =
       Map.of("'m", "am", "'ve", "have", "'re", "are", "'ll", "will", "'d", "would", "n't", "not");
   private static final Map<String, List<String>> IRREGULAR =
@@ -30,40 +32,48 @@ final class Sentences {
   private static final Set<String> BEFORE_IS =
       Set.of("it", "that", "who", "he", "she", "there", "name", "email", "address", "number");
 
-  private Sentences() {}
+  private Tokenizer() {}
 
-  /** Returns the sentences, each with the mark that ends it if it has one. */
-  static List<List<Token>> in(String text) {
+  /**
+   * Returns the sentences up to an index of a message. Each ends in "." or "?", or in {@link
+   * Token#CUT} if the index lies within it. A quotation is one token, however many sentences it
+   * has.
+   */
+  static List<List<Token>> sentences(ParsedMessage message, int limit) {
+    String text = message.ownWords();
     List<List<Token>> sentences = new ArrayList<>();
     List<Token> words = new ArrayList<>();
     int at = 0;
-    while (at < text.length()) {
-      char c = text.charAt(at);
-      int end = at + 1;
-      if (c == '>' && words.isEmpty()) {
-        int lineEnd = text.indexOf('\n', at);
-        end = lineEnd < 0 ? text.length() : lineEnd + 1;
-      } else if (opensQuotation(text, at)) {
-        end = quotationEnd(text, at);
-        words.add(Token.of(text.substring(at, end)));
-      } else if (startsWord(text, at)) {
-        end = wordEnd(text, at);
-        addWord(text.substring(at, end), words);
-      } else if (ENDS.indexOf(c) >= 0) {
-        if (!words.isEmpty()) {
-          words.add(Token.of(text.startsWith("?", end) ? "?" : String.valueOf(c)));
-          sentences.add(words);
-          words = new ArrayList<>();
-        }
-      } else if (!Character.isWhitespace(c) && !Character.isSpaceChar(c) && c != '\u200b') {
-        words.add(Token.of(String.valueOf(c)));
+    for (Sentence sentence : message.sentences()) {
+      int end = sentence.range().end();
+      while (at < Math.min(end, limit)) {
+        at = read(text, at, end, words);
       }
-      at = end;
-    }
-    if (!words.isEmpty()) {
-      sentences.add(words);
+      if (at <= end && !words.isEmpty()) {
+        words.add(at < end ? Token.CUT : Token.of(sentence.asks() ? "?" : "."));
+        sentences.add(words);
+        words = new ArrayList<>();
+      }
     }
     return sentences;
+  }
+
+  /** Adds the token that starts at an index, if one does, and returns the index after it. */
+  private static int read(String text, int at, int sentenceEnd, List<Token> words) {
+    char c = text.charAt(at);
+    int end = at + 1;
+    if (opensQuotation(text, at)) {
+      end = quotationEnd(text, at);
+      words.add(Token.of(text.substring(at, end)));
+    } else if (startsWord(text, at)) {
+      end = wordEnd(text, at, sentenceEnd);
+      addWord(text.substring(at, end), words);
+    } else if (CLOSING_MARKS.matcher(text).region(at, sentenceEnd).matches()) {
+      end = sentenceEnd;
+    } else if (!Character.isWhitespace(c) && !Character.isSpaceChar(c) && c != '\u200b') {
+      words.add(Token.of(String.valueOf(c)));
+    }
+    return end;
   }
 
   private static boolean opensQuotation(String text, int at) {
@@ -77,7 +87,7 @@ final class Sentences {
     while (at >= 0 && isAlphanumeric(text, at + 1)) {
       at = text.indexOf(closing, at + 1);
     }
-    return at < 0 ? text.length() : at + 1;
+    return at < 0 ? text.stripTrailing().length() : at + 1;
   }
 
   private static boolean startsWord(String text, int at) {
@@ -97,14 +107,16 @@ final class Sentences {
             && Character.isDigit(text.charAt(at + 1)));
   }
 
-  private static int wordEnd(String text, int from) {
+  private static int wordEnd(String text, int from, int sentenceEnd) {
     int at = from + 1;
-    while (at < text.length() && continuesWord(text, at)) {
+    while (at < sentenceEnd && continuesWord(text, at, sentenceEnd)) {
       at++;
     }
+    // A full stop that does not end the sentence is that of an abbreviation.
     boolean abbreviated =
-        text.startsWith(".", at)
-            && ABBREVIATIONS.contains(Token.of(text.substring(from, at)).form());
+        at + 1 < sentenceEnd
+            && text.startsWith(". ", at)
+            && Character.isLetter(text.charAt(at - 1));
     boolean minusGrade =
         at < text.length()
             && "-−".indexOf(text.charAt(at)) >= 0
@@ -112,22 +124,21 @@ final class Sentences {
     return abbreviated || minusGrade ? at + 1 : at;
   }
 
-  private static boolean continuesWord(String text, int at) {
+  private static boolean continuesWord(String text, int at, int sentenceEnd) {
     char c = text.charAt(at);
     if (c == ',') {
       return Character.isDigit(text.charAt(at - 1))
           && at + 1 < text.length()
           && Character.isDigit(text.charAt(at + 1));
     }
-    if (text.startsWith(".I ", at) || text.startsWith(".I'", at)) {
-      return false;
-    }
+
     boolean pluralPossessive = "'’".indexOf(c) >= 0 && text.charAt(at - 1) == 's';
     return isAlphanumeric(text, at)
         || pluralPossessive
         || "+#%".indexOf(c) >= 0
         || Character.getType(c) == Character.CURRENCY_SYMBOL
         || (INSIDE_WORDS.indexOf(c) >= 0
+            && at + 1 < sentenceEnd
             && (isAlphanumeric(text, at + 1) || text.startsWith("/", at + 1)));
   }
 

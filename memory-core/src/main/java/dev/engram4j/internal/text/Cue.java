@@ -1,0 +1,142 @@
+package dev.engram4j.internal.text;
+
+import static java.util.Objects.requireNonNull;
+
+import dev.engram4j.internal.support.Resources;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.regex.Matcher;
+import java.util.regex.Pattern;
+
+/** The phrases by which prose is read. {@code cues.txt} defines and explains each of them. */
+public enum Cue {
+  // Sentences
+  ABBREVIATION,
+  SENTENCE_OPENING,
+  FIRST_PERSON,
+  LIST_ITEM,
+
+  // Pasted text
+  EDIT_THIS,
+  EDIT_THAT,
+  HERE_IS_TEXT,
+  TEXT_BEFORE_COLON,
+  TEXT_ABOVE,
+  ABOUT_TEXT,
+  THIS,
+  ASKS,
+  GREETING,
+  ADDRESSEE,
+  LETTER_OPENING,
+  SIGNATURE,
+  POSTSCRIPT,
+  MAIL_HEADER,
+  SPEECH,
+
+  // Role-play and fiction
+  GAME,
+  GAME_OVER,
+  TAKES_PART,
+  FICTION,
+  DOUBT,
+  DISOWNING,
+
+  // Instructions and decisions
+  FIRM_INSTRUCTION,
+  MILD_INSTRUCTION,
+
+  // The kind and importance of a message
+  CORRECTION,
+  VITAL,
+  DECISION,
+  PREFERENCE,
+  EVENT,
+  URGENT,
+
+  // Requests to forget
+  MAY_ASK_TO_FORGET,
+  DELETE_FROM_MEMORY,
+  DELETE_WHAT_I_SAID,
+  FORGET,
+  DELETE_MY_DATA,
+  OFF_THE_RECORD,
+  THAT_MESSAGE,
+  EVERYTHING,
+  TOPIC,
+  SET_ASIDE,
+  BARE_FORGET_THAT,
+  STAYS_WITH_IT;
+
+  private final Pattern pattern;
+
+  /** The phrases of a plain list, which are far quicker to look for than its pattern. */
+  @SuppressWarnings("ImmutableEnumChecker") // The list is unmodifiable.
+  private final List<String> phrases;
+
+  Cue() {
+    Definition definition = Definition.named(name(), Definition.ALL);
+    pattern = Pattern.compile(definition.regex().replace("'", "['’]"), Pattern.CASE_INSENSITIVE);
+    phrases = definition.phrases();
+  }
+
+  /** Returns whether the cue occurs anywhere in a text. */
+  public boolean isIn(String text) {
+    if (!phrases.isEmpty()) {
+      String plain = text.toLowerCase(Locale.ROOT).replace('’', '\'');
+      if (phrases.stream().noneMatch(plain::contains)) {
+        return false;
+      }
+    }
+    return matcher(text).find();
+  }
+
+  /** Returns whether a text starts with the cue. */
+  public boolean starts(String text) {
+    return matcher(text).lookingAt();
+  }
+
+  /** Returns whether the cue is the whole of a text. */
+  public boolean is(String text) {
+    return matcher(text).matches();
+  }
+
+  /** Returns a matcher, for a caller that needs a region or a group. */
+  public Matcher matcher(String text) {
+    return pattern.matcher(text);
+  }
+
+  /** An entry of the file. Only a plain list has phrases. */
+  private record Definition(String regex, List<String> phrases) {
+    private static final Pattern ENTRY = Pattern.compile("([\\w-]+)([:=])(.*)");
+    private static final Pattern INCLUSION = Pattern.compile("(?<!\\\\p)\\{([A-Za-z][\\w-]*)}");
+    private static final Map<String, Definition> ALL = load();
+
+    static Definition named(String name, Map<String, Definition> known) {
+      return requireNonNull(known.get(name), () -> "cues.txt has no cue named " + name + ".");
+    }
+
+    private static Map<String, Definition> load() {
+      Map<String, Definition> known = new HashMap<>();
+      String source = String.join("\n", Resources.lines(Definition.class, "cues.txt"));
+      Matcher entry = ENTRY.matcher(source.replace("\n ", "").replace(" ", ""));
+      while (entry.find()) {
+        known.put(entry.group(1), of(entry.group(3), entry.group(2).equals("="), known));
+      }
+      return known;
+    }
+
+    private static Definition of(String body, boolean isPlain, Map<String, Definition> known) {
+      String regex =
+          INCLUSION
+              .matcher(body)
+              .replaceAll(
+                  name -> Matcher.quoteReplacement("(?:" + named(name.group(1), known).regex + ")"))
+              .replace('_', ' ');
+      return isPlain
+          ? new Definition("(?<!\\w)(?:" + regex + ")(?![\\w\\x27’])", List.of(regex.split("\\|")))
+          : new Definition(regex, List.of());
+    }
+  }
+}

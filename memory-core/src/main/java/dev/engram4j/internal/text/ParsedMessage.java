@@ -1,0 +1,68 @@
+package dev.engram4j.internal.text;
+
+import java.util.List;
+import java.util.regex.Matcher;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A message as every feature reads it: its {@linkplain Sentence sentences}, and which of its words
+ * are the writer's own.
+ *
+ * <p>It is immutable to its callers. Each part is worked out when it is first asked for, so making
+ * one costs nothing. Threads that race for a part only repeat that work.
+ */
+public final class ParsedMessage {
+  private final String text;
+  private volatile @Nullable List<Sentence> sentences;
+  private volatile @Nullable String ownWords;
+
+  private ParsedMessage(String text) {
+    this.text = text;
+  }
+
+  public static ParsedMessage of(String text) {
+    return new ParsedMessage(text);
+  }
+
+  public String text() {
+    return text;
+  }
+
+  /** Returns all sentences in order, whoever wrote them. Only white space lies between them. */
+  public List<Sentence> sentences() {
+    List<Sentence> found = sentences;
+    if (found == null) {
+      found = Splitter.sentences(text).stream().map(range -> new Sentence(this, range)).toList();
+      sentences = found;
+    }
+    return found;
+  }
+
+  /**
+   * Returns a string as long as the text, with spaces in place of all that is not the writer's own
+   * words. It takes time linear in the length.
+   */
+  public String ownWords() {
+    String found = ownWords;
+    if (found == null) {
+      found = OwnWords.in(text);
+      ownWords = found;
+    }
+    return found;
+  }
+
+  /**
+   * Returns the index up to which the own words are surely meant in earnest. A word such as
+   * "imagine" is too weak a sign to disown what follows it, but no fact should rest on that.
+   *
+   * @param limit the index up to which to read
+   */
+  public int earnestEnd(int limit) {
+    String own = ownWords().substring(0, limit);
+    if (Cue.DISOWNING.isIn(own)) {
+      return 0;
+    }
+    Matcher doubt = Cue.DOUBT.matcher(own);
+    return doubt.find() ? doubt.start() : limit;
+  }
+}
