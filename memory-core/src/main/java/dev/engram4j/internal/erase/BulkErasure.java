@@ -3,11 +3,13 @@ package dev.engram4j.internal.erase;
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.admin.ProgressListener;
+import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Plan;
 import dev.engram4j.internal.store.StoreExtras;
+import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Batches;
 import dev.engram4j.internal.support.Counts;
@@ -38,6 +40,7 @@ public final class BulkErasure {
   private final OwnerCache owners;
   private final Eraser eraser;
 
+  /** What a plan has marked as erased. It names the owner only if a marker was written. */
   private record Marked(Counts counts, Optional<MemoryScope> owner) {}
 
   public BulkErasure(OwnerCache owners, Eraser eraser) {
@@ -48,16 +51,57 @@ public final class BulkErasure {
   /** Erases every owner of a tenant. */
   public Counts eraseTenant(String tenant) {
     eraser.noteErased(tenant);
-    return new Traversal(eraser::markOwner, eraser::eraseUnlessEmpty)
+    return new Traversal(this::markOwner, this::eraseUnlessEmpty)
         .over(owners.names(Names.tenantPrefix(tenant)), ProgressListener.NONE);
   }
 
   /** Erases all that is older than a moment from the owners with these journals. */
   public Counts purge(List<String> journals, Instant before, ProgressListener listener) {
-    return new Traversal(
-            (state, change) -> Overdue.erase(state, change, before),
-            journal -> eraser.purge(journal, before))
+    Plan<Counts> marking = (state, change) -> Overdue.erase(state, change, before);
+    return new Traversal(marking, journal -> purgeAlone(journal, before, marking))
         .over(journals, listener);
+  }
+
+  /** Marks all of an owner as erased. It suits only one that has no copies elsewhere. */
+  private Counts markOwner(OwnerState state, CommitBuilder change) {
+    change.mark(new Marker.Everything(eraser.wholeOwner()));
+    return Eraser.sizeOf(state);
+  }
+
+  private Counts eraseUnlessEmpty(OwnerJournal journal) {
+    // A write that failed, or background work that crashed, may have left blobs and no commit.
+    boolean hasBlobs = !journal.store().blobKeys(journal.name()).isEmpty();
+    return eraser.eraseOwner(journal, state -> hasBlobs || !state.isBlank());
+  }
+
+  /**
+   * Copies under other owners are as old as their originals, and are purged in their own turn.
+   * Linked windows are not: they have no tenant, so a tenant's purge would miss them.
+   */
+  private Counts purgeAlone(OwnerJournal journal, Instant before, Plan<Counts> marking) {
+    List<MemoryScope> windows =
+        journal.readRegardless(
+            state ->
+                state.isWhole()
+                        && state.owner().flatMap(MemoryScope::tenant).isPresent()
+                        && state.nothingBefore().isBefore(before)
+                    ? Eraser.linkedWindows(state)
+                    : List.of());
+    Counts linked =
+        eraser.inWindows(
+            windows,
+            (state, window) -> Overdue.inWindow(new ErasurePlan(state), state, window, before));
+    Marked marked = mark(journal, marking);
+    marked.owner().ifPresent(eraser::dropFromHeap);
+    ErasureSweeper.finish(journal);
+    return marked.counts().plus(linked);
+  }
+
+  private static Marked mark(OwnerJournal journal, Plan<Counts> marking) {
+    long before = journal.sequence();
+    Marked marked =
+        journal.upkeep((state, change) -> new Marked(marking.decide(state, change), state.owner()));
+    return journal.sequence() == before ? new Marked(marked.counts(), Optional.empty()) : marked;
   }
 
   /** Returns whether erasing an owner is quick, and touches no other owner. */
@@ -132,7 +176,7 @@ public final class BulkErasure {
 
     private boolean eraseTogether(List<OwnerJournal> group) {
       List<Marked> marked = new ArrayList<>();
-      if (!commits(() -> group.forEach(journal -> mark(journal).ifPresent(marked::add)))) {
+      if (!commits(() -> group.forEach(journal -> marked.add(mark(journal, this::markInGroup))))) {
         return false;
       }
       for (Marked one : marked) {
@@ -142,18 +186,11 @@ public final class BulkErasure {
       return commits(() -> group.forEach(ErasureSweeper::finish));
     }
 
-    /** Returns nothing if the owner had nothing to erase. */
-    private Optional<Marked> mark(OwnerJournal journal) {
-      long before = journal.sequence();
-      Marked marked =
-          journal.upkeep(
-              (state, change) -> {
-                if (!fitsGroup(state)) {
-                  throw EngramException.retryable("An owner has changed since it loaded.", null);
-                }
-                return new Marked(marking.decide(state, change), state.owner());
-              });
-      return journal.sequence() == before ? Optional.empty() : Optional.of(marked);
+    private Counts markInGroup(OwnerState state, CommitBuilder change) {
+      if (!fitsGroup(state)) {
+        throw EngramException.retryable("An owner has changed since it loaded.", null);
+      }
+      return marking.decide(state, change);
     }
 
     private boolean commits(Runnable work) {

@@ -1,13 +1,11 @@
 package dev.engram4j.internal.erase;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.groupingBy;
 
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.agent.Scratchpads;
 import dev.engram4j.internal.erase.Redaction.Rewrite;
-import dev.engram4j.internal.facts.FactChanges;
-import dev.engram4j.internal.facts.FactHistory;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Entry;
@@ -27,10 +25,10 @@ import java.util.LinkedHashMap;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -44,7 +42,7 @@ final class ErasurePlan {
   private final Set<Episode> episodes = new LinkedHashSet<>();
   private final Set<Long> serials = new HashSet<>();
   private final Set<MemoryScope> conversations = new HashSet<>();
-  private final Set<FactChange> statements = new HashSet<>();
+  private final Set<FactChange> factChanges = new HashSet<>();
   private final Set<Long> targets = new HashSet<>();
   private final Map<Episode, Rewrite> rewritten = new LinkedHashMap<>();
   private final List<MaskedWindow> masked = new ArrayList<>();
@@ -61,26 +59,38 @@ final class ErasurePlan {
     return this;
   }
 
+  /** Erases the messages that hold the episodes gathered so far; see {@link WindowSlotFinder}. */
+  ErasurePlan withMessages(UnaryOperator<String> redactor, boolean lastOnly) {
+    episodes.stream()
+        .filter(episode -> episode.scope().conversation().isPresent())
+        .collect(groupingBy(episode -> Scopes.conversationOf(episode.scope())))
+        .forEach(
+            (window, said) ->
+                slots(WindowSlotFinder.holding(state, window, said, redactor, lastOnly)));
+    return this;
+  }
+
   /** Erases the summaries and scratchpads that may repeat the episodes gathered so far. */
   ErasurePlan withSummaries() {
     for (Episode source : List.copyOf(episodes)) {
       episodes.addAll(
           Scratchpads.writtenAfter(source, state.episodes().conversation(source.scope())));
     }
-    episodes.stream()
-        .map(episode -> Scopes.conversationOf(episode.scope()))
-        .distinct()
-        .toList()
-        .forEach(
-            conversation ->
-                state.episodes().conversation(conversation).values().stream()
-                    .filter(episode -> episode.kind().equals(EpisodeKind.SUMMARY))
-                    .forEach(episodes::add));
-    return this;
+    return episodes(summariesOf(state, episodes));
   }
 
-  ErasurePlan statements(Predicate<FactChange> doomed) {
-    state.facts().statements().values().stream().filter(doomed).forEach(statements::add);
+  /** Returns the summaries of the conversations that some episodes belong to. */
+  static List<Episode> summariesOf(OwnerState state, Collection<Episode> episodes) {
+    return episodes.stream()
+        .map(episode -> Scopes.conversationOf(episode.scope()))
+        .distinct()
+        .flatMap(conversation -> state.episodes().conversation(conversation).values().stream())
+        .filter(episode -> episode.kind().equals(EpisodeKind.SUMMARY))
+        .toList();
+  }
+
+  ErasurePlan factChanges(Predicate<FactChange> doomed) {
+    state.facts().statements().values().stream().filter(doomed).forEach(factChanges::add);
     return this;
   }
 
@@ -153,27 +163,22 @@ final class ErasurePlan {
     askedAt = time;
     targets.add(Reach.conversation(conversation));
     return episodes(state.episodes().conversation(conversation).values())
-        .statements(statement -> Scopes.conversationOf(statement.scope()).equals(conversation))
+        .factChanges(fact -> Scopes.conversationOf(fact.scope()).equals(conversation))
         .window(conversation);
   }
 
   /** Makes the change this erasure, unless there is nothing to erase, and counts what goes. */
   Counts writeTo(CommitBuilder change) {
     rewritten.keySet().removeAll(episodes);
-    statements.addAll(state.sources().restingOn(episodes));
-    FactErasure facts = FactErasure.of(state.facts(), statements);
+    factChanges.addAll(state.sources().restingOn(episodes));
+    FactErasure facts = FactErasure.of(state.facts(), factChanges);
+    List<Episode> going = Stream.concat(episodes.stream(), rewritten.keySet().stream()).toList();
     if (askedAt != null) {
-      slots(
-          ToolEchoes.of(
-                  Stream.concat(episodes.stream(), rewritten.keySet().stream()).toList(),
-                  facts.doomed())
-              .in(state, state.windows().withToolResults()));
+      slots(new ToolEchoes(going, facts.doomed()).in(state, state.windows().withToolResults()));
     }
-    Set<Long> written =
-        Stream.concat(
-                Stream.concat(episodes.stream(), rewritten.keySet().stream()).map(Episode::serial),
-                facts.doomed().stream().map(FactChange::serial))
-            .collect(toSet());
+    Set<Long> written = new HashSet<>();
+    going.forEach(episode -> written.add(episode.serial()));
+    facts.doomed().forEach(fact -> written.add(fact.serial()));
     serials.addAll(written);
     Set<Long> leaving = Set.copyOf(serials);
     masked.forEach(window -> slots(window.changed()));
@@ -217,14 +222,11 @@ final class ErasurePlan {
                         state.awaitsExtraction(old)))));
     masked.forEach(window -> window.writeTo(change, leaving, replacements));
     if (!revives) {
-      facts.revived().forEach(life -> keepEnded(life, change));
+      facts.keepEnded(change);
     }
-    int windows =
-        (int)
-            conversations.stream()
-                .filter(conversation -> !state.windows().slots(conversation).isEmpty())
-                .count();
-    return new Counts(episodes.size() + rewritten.size(), facts.erased(), windows);
+    long windows =
+        conversations.stream().filter(one -> !state.windows().slots(one).isEmpty()).count();
+    return new Counts(going.size(), facts.erased(), (int) windows);
   }
 
   /**
@@ -248,8 +250,8 @@ final class ErasurePlan {
   private boolean isDoomed(Entry entry) {
     if (entry instanceof Episode episode) {
       return serials.contains(episode.serial());
-    } else if (entry instanceof FactChange statement) {
-      return serials.contains(statement.serial());
+    } else if (entry instanceof FactChange fact) {
+      return serials.contains(fact.serial());
     } else if (entry instanceof Entry.WindowLink link) {
       return serials.contains(link.serial());
     }
@@ -263,8 +265,8 @@ final class ErasurePlan {
   private Optional<? extends Entry> restated(Entry entry) {
     if (entry instanceof Episode episode) {
       return Optional.ofNullable(state.episodes().bySerial().get(episode.serial()));
-    } else if (entry instanceof FactChange statement) {
-      return Optional.ofNullable(state.facts().statements().get(statement.serial()));
+    } else if (entry instanceof FactChange fact) {
+      return Optional.ofNullable(state.facts().statements().get(fact.serial()));
     } else if (entry instanceof WindowChange window) {
       List<Slot> slots = new ArrayList<>(state.windows().slots(window.conversation()));
       slots.removeIf(slot -> serials.contains(slot.serial()));
@@ -279,27 +281,5 @@ final class ErasurePlan {
     // The other entries are idempotent. Recall counts are not, but never share a commit with an
     // item.
     return Optional.of(entry);
-  }
-
-  /** Forgetting a new email address must not make the old one current again. */
-  private static void keepEnded(FactHistory life, CommitBuilder change) {
-    FactChange ending = Objects.requireNonNull(life.ending());
-    FactChange.Operation action =
-        ending.action() == FactChange.Operation.RETRACT
-            ? FactChange.Operation.RETRACT
-            : FactChange.Operation.SUPERSEDE;
-    MemoryScope scope =
-        Scopes.within(ending.scope(), ending.scope().agent().orElse(null), null, null);
-    change.add(
-        FactChanges.about(
-            life.fact(),
-            action,
-            new FactChanges.Occasion(
-                change.nextSerial(),
-                ending.place(),
-                scope,
-                ending.saidAt(),
-                ending.recordedAt(),
-                null)));
   }
 }

@@ -6,6 +6,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.WindowEditor;
 import dev.engram4j.internal.journal.WindowTable;
+import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
@@ -14,18 +15,28 @@ import dev.engram4j.spi.chat.WindowMessage;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
-import java.util.function.Function;
 import java.util.function.LongPredicate;
+import org.jspecify.annotations.Nullable;
 
 /**
  * Items of one owner, as they can be recognised elsewhere: in the windows that it links to, and in
  * the owner that it is being merged into, where they have other serials and perhaps other ids.
  *
  * @param messages by the conversation whose window holds them
+ * @param mergedInto null unless a merge is under way
  */
 record Originals(
-    List<Episode> episodes, List<FactChange> facts, Map<MemoryScope, Set<WindowMessage>> messages) {
+    List<Episode> episodes,
+    List<FactChange> facts,
+    Map<MemoryScope, Set<WindowMessage>> messages,
+    List<Entry.WindowLink> links,
+    @Nullable MemoryScope mergedInto) {
+  static Optional<Originals> ifMerging(OwnerState state, LongPredicate picked) {
+    return state.forwardedTo().map(target -> of(state, picked));
+  }
+
   /** Returns the items of a state that a test of their serials picks. */
   static Originals of(OwnerState state, LongPredicate picked) {
     WindowTable windows = state.windows();
@@ -49,20 +60,28 @@ record Originals(
         state.facts().statements().values().stream()
             .filter(fact -> picked.test(fact.serial()))
             .toList(),
-        messages);
+        messages,
+        List.copyOf(windows.links()),
+        state.forwardedTo().orElse(null));
   }
 
-  /** Returns the erasure of the copies that a merge has made in another owner. */
-  ErasurePlan copiesIn(
-      OwnerState target, MemoryScope owner, Function<List<Episode>, ErasurePlan> withWindows) {
+  List<Episode> saidIn(MemoryScope conversation) {
+    return episodes.stream()
+        .filter(episode -> Scopes.conversationOf(episode.scope()).equals(conversation))
+        .toList();
+  }
+
+  /** Returns the copies of the episodes that a merge has made in its target. */
+  List<Episode> episodesIn(OwnerState target) {
     Set<List<Object>> said = episodes.stream().map(Originals::content).collect(toSet());
-    Set<String> factIds = facts.stream().map(FactChange::id).collect(toSet());
     Set<List<Object>> named = episodes.stream().map(Originals::identity).collect(toSet());
-    List<Episode> copies =
-        target.episodes().bySerial().values().stream()
-            .filter(copy -> said.contains(content(copy)) || named.contains(identity(copy)))
-            .toList();
-    ErasurePlan erasure = withWindows.apply(copies).statements(copy -> factIds.contains(copy.id()));
+    return target.episodes().bySerial().values().stream()
+        .filter(copy -> said.contains(content(copy)) || named.contains(identity(copy)))
+        .toList();
+  }
+
+  /** Adds the copies of the fact changes and messages to an erasure in a merge's target. */
+  ErasurePlan addCopies(ErasurePlan erasure, OwnerState target, MemoryScope owner) {
     messages.forEach(
         (conversation, originals) -> {
           Map<Slot, WindowMessage> window =
@@ -70,7 +89,8 @@ record Originals(
           window.values().retainAll(originals);
           erasure.slots(window.keySet());
         });
-    return erasure.withSummaries();
+    Set<String> factIds = facts.stream().map(FactChange::id).collect(toSet());
+    return erasure.factChanges(copy -> factIds.contains(copy.id()));
   }
 
   /** Also fits a copy that was made before its original was corrected. */

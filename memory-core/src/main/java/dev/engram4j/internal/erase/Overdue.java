@@ -13,8 +13,6 @@ import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.List;
-import java.util.NavigableMap;
-import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -64,7 +62,7 @@ public final class Overdue {
         new ErasurePlan(state)
             .episodes(old)
             .withSummaries()
-            .statements(fact -> fact.agedFrom().isBefore(before));
+            .factChanges(fact -> fact.agedFrom().isBefore(before));
     state.windows().conversations().forEach(window -> inWindow(erasure, state, window, before));
     return erasure.withEchoes(change.now()).writeTo(change);
   }
@@ -97,25 +95,22 @@ public final class Overdue {
   }
 
   /**
-   * A message is as old as its turn. The first release noted no time for one without a turn, which
-   * then is as old as the next episode, or counts as old if none follows.
+   * A message is as old as its turn. One with neither a turn nor a stored time is as old as the
+   * next episode, or counts as old if none follows.
    */
   private static Instant timeOf(Slot slot, OwnerState state) {
-    NavigableMap<Long, Episode> episodes = state.episodes().bySerial();
-    return Optional.ofNullable(episodes.get(slot.episode()))
-        .or(
-            () ->
-                Optional.ofNullable(slot.turnId())
-                    .flatMap(turn -> state.episodes().turn(turn).stream().findFirst()))
-        .map(Episode::time)
-        .or(
-            () ->
-                Optional.of(Instant.ofEpochSecond(slot.second()))
-                    .filter(time -> slot.second() != 0))
-        .or(
-            () ->
-                Optional.ofNullable(episodes.ceilingEntry(slot.serial()))
-                    .map(next -> next.getValue().time()))
-        .orElse(Instant.EPOCH);
+    Episode own = state.episodes().bySerial().get(slot.episode());
+    if (own != null) {
+      return own.time();
+    }
+    List<Episode> turn = slot.turnId() == null ? List.of() : state.episodes().turn(slot.turnId());
+    if (!turn.isEmpty()) {
+      return turn.get(0).time();
+    }
+    if (slot.second() != 0) {
+      return Instant.ofEpochSecond(slot.second());
+    }
+    var next = state.episodes().bySerial().ceilingEntry(slot.serial());
+    return next == null ? Instant.EPOCH : next.getValue().time();
   }
 }

@@ -26,11 +26,9 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
@@ -61,67 +59,57 @@ public record Requested(
   /** Resolves a request that is made in a scope, among what was recorded before a place. */
   public static Requested of(
       ForgetRequest request, OwnerState state, MemoryScope scope, long place) {
-    NavigableMap<Long, Episode> earlier = state.episodes().byPlace().headMap(place, false);
-    Supplier<Stream<Episode>> visible =
-        () ->
-            SortedMaps.values(earlier.descendingMap())
-                .filter(episode -> Scopes.sees(scope, episode.scope()));
+    List<Episode> visible =
+        SortedMaps.values(state.episodes().byPlace().headMap(place, false).descendingMap())
+            .filter(episode -> Scopes.sees(scope, episode.scope()))
+            .toList();
     List<FactHistory> candidates =
         state.facts().lives().stream()
-            .filter(
-                life ->
-                    Scopes.sees(scope, life.fact().scope())
-                        && life.statements().get(0).place() < place)
+            .filter(life -> Scopes.sees(scope, life.fact().scope()))
+            .filter(life -> life.statements().get(0).place() < place)
             .filter(life -> life.fact().origin() != SemanticFact.Origin.APPLICATION)
             .toList();
-    List<List<Long>> terms = termsOf(request.topic());
-    List<Episode> told =
-        switch (request.target()) {
-          case THIS_MESSAGE -> List.of();
-          case EVERYTHING -> visible.get().toList();
-          case PREVIOUS_MESSAGE -> withTurns(state, previous(visible, scope).stream());
-          case TOPIC ->
-              withTurns(
-                  state,
-                  visible
-                      .get()
-                      .filter(
-                          episode ->
-                              !Withholdings.isRequest(episode)
-                                  && episode.role() != Role.ASSISTANT
-                                  && holds(episode.text(), terms)));
-        };
-    Set<String> ids = told.stream().map(Episode::id).collect(toSet());
+    return switch (request.target()) {
+      case THIS_MESSAGE -> new Requested(request, List.of(), List.of(), Redaction.NONE);
+      case EVERYTHING ->
+          new Requested(request, candidates, withSummaries(state, visible), Redaction.NONE);
+      case PREVIOUS_MESSAGE -> {
+        List<Episode> told = withTurns(state, previous(visible, scope).stream());
+        Set<String> ids = told.stream().map(Episode::id).collect(toSet());
+        List<FactHistory> facts =
+            candidates.stream()
+                .filter(life -> !Collections.disjoint(life.fact().episodeIds(), ids))
+                .toList();
+        yield new Requested(
+            request, facts, withSummaries(state, told), Redaction.ofFacts(state, facts));
+      }
+      case TOPIC -> ofTopic(request, state, visible, candidates);
+    };
+  }
+
+  private static Requested ofTopic(
+      ForgetRequest request,
+      OwnerState state,
+      List<Episode> visible,
+      List<FactHistory> candidates) {
+    List<List<Long>> topics = termsOf(request.topic());
+    boolean meansEarlier = !Collections.disjoint(Mentions.termsOf(request.topic()), EARLIER);
     List<FactHistory> facts =
-        switch (request.target()) {
-          case THIS_MESSAGE -> List.of();
-          case EVERYTHING -> candidates;
-          case PREVIOUS_MESSAGE ->
-              candidates.stream()
-                  .filter(life -> !Collections.disjoint(life.fact().episodeIds(), ids))
-                  .toList();
-          case TOPIC ->
-              terms.stream()
-                  .flatMap(
-                      one ->
-                          onTopic(
-                              candidates,
-                              one,
-                              !Collections.disjoint(Mentions.termsOf(request.topic()), EARLIER))
-                              .stream())
-                  .distinct()
-                  .toList();
-        };
-    boolean meansEarlierValue =
-        request.target() == ForgetRequest.Target.TOPIC
-            && !facts.isEmpty()
+        topics.stream()
+            .flatMap(terms -> onTopic(candidates, terms, meansEarlier).stream())
+            .distinct()
+            .toList();
+    // If only replaced values are meant, the messages on the topic would include the current one.
+    boolean areAllReplaced =
+        !facts.isEmpty()
             && facts.stream().allMatch(life -> life.ending() != null && life.ending().asserts());
-    return new Requested(
-        request,
-        facts,
-        meansEarlierValue ? List.of() : withSummaries(state, told),
-        Redaction.ofFacts(
-            state, request.target() == ForgetRequest.Target.EVERYTHING ? List.of() : facts));
+    Stream<Episode> telling =
+        visible.stream()
+            .filter(episode -> !Withholdings.isRequest(episode) && episode.role() != Role.ASSISTANT)
+            .filter(episode -> holds(episode.text(), topics));
+    List<Episode> told =
+        areAllReplaced ? List.of() : withSummaries(state, withTurns(state, telling));
+    return new Requested(request, facts, told, Redaction.ofFacts(state, facts));
   }
 
   /** Returns the episodes that are kept from recall, in order. */
@@ -226,35 +214,20 @@ public record Requested(
   }
 
   /** The last thing that the user said in this conversation or, if it has only begun, in any. */
-  private static Optional<Episode> previous(
-      Supplier<Stream<Episode>> newestFirst, MemoryScope scope) {
-    Predicate<Episode> isSaid = episode -> episode.role() == Role.USER;
-    return newestFirst
-        .get()
-        .filter(isSaid)
+  private static Optional<Episode> previous(List<Episode> newestFirst, MemoryScope scope) {
+    List<Episode> said =
+        newestFirst.stream().filter(episode -> episode.role() == Role.USER).toList();
+    return said.stream()
         .filter(episode -> episode.scope().conversation().equals(scope.conversation()))
         .findFirst()
-        .or(() -> newestFirst.get().filter(isSaid).findFirst())
+        .or(() -> said.stream().findFirst())
         .filter(episode -> !Withholdings.isRequest(episode));
   }
 
   private static List<FactHistory> onTopic(
       List<FactHistory> candidates, List<Long> terms, boolean meansEarlier) {
     List<FactHistory> matching =
-        candidates.stream()
-            .filter(
-                life -> {
-                  Fact fact = life.fact();
-                  String words =
-                      String.join(
-                          " ",
-                          fact.text(),
-                          fact.value(),
-                          fact.key().replace('_', ' '),
-                          KEY_WORDS.getOrDefault(fact.key(), ""));
-                  return !terms.isEmpty() && Mentions.termsOf(words).containsAll(terms);
-                })
-            .toList();
+        candidates.stream().filter(life -> termsOfFact(life.fact()).containsAll(terms)).toList();
     List<FactHistory> own =
         matching.stream().filter(life -> life.fact().subject().equals(SemanticFact.USER)).toList();
     // "My phone number" is not the sister's, and "my sister" is all that is known of her.
@@ -269,6 +242,11 @@ public record Requested(
     return meansEarlier && !ended.isEmpty() ? ended : meant;
   }
 
+  private static List<Long> termsOfFact(Fact fact) {
+    String key = fact.key().replace('_', ' ') + " " + KEY_WORDS.getOrDefault(fact.key(), "");
+    return Mentions.termsOf(fact.text() + " " + fact.value() + " " + key);
+  }
+
   /**
    * Returns a fact's subject with the relation that its sentence gives, as in "The user's sister
    * Mia".
@@ -280,12 +258,7 @@ public record Requested(
 
   /** A summary may tell the same in other words. */
   private static List<Episode> withSummaries(OwnerState state, List<Episode> episodes) {
-    Stream<Episode> summaries =
-        episodes.stream()
-            .map(episode -> Scopes.conversationOf(episode.scope()))
-            .distinct()
-            .flatMap(conversation -> state.episodes().conversation(conversation).values().stream())
-            .filter(episode -> episode.kind().equals(EpisodeKind.SUMMARY));
+    Stream<Episode> summaries = ErasurePlan.summariesOf(state, episodes).stream();
     return Stream.concat(episodes.stream(), summaries).distinct().toList();
   }
 

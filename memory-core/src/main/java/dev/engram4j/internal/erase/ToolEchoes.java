@@ -39,13 +39,9 @@ public final class ToolEchoes {
 
   private final List<String> traces = new ArrayList<>();
 
-  private ToolEchoes() {}
-
-  static ToolEchoes of(Collection<Episode> episodes, Collection<FactChange> facts) {
-    ToolEchoes echoes = new ToolEchoes();
-    episodes.forEach(episode -> echoes.add(episode.id(), episode.text()));
-    facts.forEach(fact -> echoes.add(fact.id(), fact.text()));
-    return echoes;
+  ToolEchoes(Collection<Episode> episodes, Collection<FactChange> facts) {
+    episodes.forEach(episode -> add(episode.id(), episode.text()));
+    facts.forEach(fact -> add(fact.id(), fact.text()));
   }
 
   /**

@@ -1,6 +1,9 @@
 package dev.engram4j.internal.erase;
 
+import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.journal.WindowEditor;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.spi.chat.WindowMessage;
@@ -28,10 +31,20 @@ final class WindowSlotFinder {
    * @param lastOnly whether the same words said earlier stay
    */
   static List<Slot> holding(
-      Map<Slot, WindowMessage> window,
-      Collection<Episode> episodes,
+      OwnerState state,
+      MemoryScope conversation,
+      List<Episode> erased,
       UnaryOperator<String> redactor,
       boolean lastOnly) {
+    if (erased.isEmpty()) {
+      return List.of();
+    }
+    // A retracted turn is matched by the user's message, since a short answer such as "OK" may also
+    // belong to a later turn.
+    List<Episode> questions =
+        erased.stream().filter(episode -> episode.role() == Role.USER).toList();
+    List<Episode> episodes = lastOnly && !questions.isEmpty() ? questions : erased;
+    Map<Slot, WindowMessage> window = new WindowEditor(state, conversation).messages();
     List<Slot> found = new ArrayList<>();
     List<List<Slot>> matching = new ArrayList<>();
     for (List<Slot> exchange : exchanges(window.keySet())) {

@@ -37,32 +37,29 @@ public final class EntityGraph {
    */
   private static final int MOST_NAMES_LINKED = 12;
 
-  private final List<? extends SemanticFact> facts;
-  private final List<? extends EpisodicEntry> episodes;
-  private final List<Mention> unvisited = new ArrayList<>();
+  private final List<MemoryItem> seen;
+  private List<Mention> unvisited = new ArrayList<>();
   private final Set<String> reached = new LinkedHashSet<>();
   private final List<String> entities = new ArrayList<>();
   private final List<MemoryItem> memories = new ArrayList<>();
 
-  private EntityGraph(List<? extends SemanticFact> facts, List<? extends EpisodicEntry> episodes) {
-    this.facts = facts;
-    this.episodes = episodes;
+  private EntityGraph(List<MemoryItem> seen) {
+    this.seen = seen;
   }
 
   /** Takes what a scope sees, so that the walk itself needs no lock. */
   public static EntityGraph of(OwnerState state, MemoryScope reader, Instant now) {
-    return new EntityGraph(
-        state.facts().current(reader, false, now),
-        SortedMaps.values(state.episodes().byPlace().descendingMap())
-            .filter(episode -> Scopes.sees(reader, episode.scope()))
-            .limit(EPISODES_READ)
-            .toList());
+    List<MemoryItem> seen = new ArrayList<>(state.facts().current(reader, false, now));
+    SortedMaps.values(state.episodes().byPlace().descendingMap())
+        .filter(episode -> Scopes.sees(reader, episode.scope()))
+        .limit(EPISODES_READ)
+        .forEach(seen::add);
+    return new EntityGraph(seen);
   }
 
   /** Returns what lies within two hops of an entity. An instance serves one walk. */
   public Related walk(String entity) {
-    facts.forEach(fact -> unvisited.add(Mention.of(fact)));
-    episodes.forEach(episode -> unvisited.add(Mention.of(episode, episode.text())));
+    seen.forEach(memory -> unvisited.add(Mention.of(memory)));
     List<String> frontier = List.of(Entities.normalize(entity));
     for (int hop = 0; hop < HOPS; hop++) {
       frontier = hop(frontier);
@@ -90,8 +87,7 @@ public final class EntityGraph {
         }
       }
     }
-    unvisited.clear();
-    unvisited.addAll(left);
+    unvisited = left;
     List<Map.Entry<String, List<Mention>>> strongest =
         next.entrySet().stream()
             .sorted((a, b) -> Integer.compare(b.getValue().size(), a.getValue().size()))
@@ -128,12 +124,12 @@ public final class EntityGraph {
   }
 
   private record Mention(MemoryItem memory, String text, String lowerCase) {
-    static Mention of(SemanticFact fact) {
-      boolean own = fact.subject().equals(SemanticFact.USER);
-      return of(fact, fact.text() + ", " + fact.value() + (own ? "" : ", " + fact.subject()));
-    }
-
-    static Mention of(MemoryItem memory, String whole) {
+    static Mention of(MemoryItem memory) {
+      String whole = memory.text();
+      if (memory instanceof SemanticFact fact) {
+        boolean own = fact.subject().equals(SemanticFact.USER);
+        whole += ", " + fact.value() + (own ? "" : ", " + fact.subject());
+      }
       String text = Clip.head(whole, CHARS_READ);
       return new Mention(memory, text, text.toLowerCase(Locale.ROOT));
     }

@@ -12,8 +12,10 @@ import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
 import dev.engram4j.internal.journal.ConversationIndex;
 import dev.engram4j.internal.journal.ConversationIndex.Activity;
+import dev.engram4j.internal.journal.EpisodeLog;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.journal.Withholdings;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Clip;
@@ -26,6 +28,7 @@ import java.time.DateTimeException;
 import java.time.Instant;
 import java.time.ZoneOffset;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
@@ -76,11 +79,8 @@ public final class ScopedConversations implements Conversations {
     String[] parts = cursor.split("_", -1);
     try {
       if (parts.length == 3) {
-        return page(
-            Limits.pageSize(limit, "conversations"),
-            new Activity(
-                Instant.ofEpochSecond(Long.parseLong(parts[0]), Long.parseLong(parts[1])),
-                Long.parseLong(parts[2])));
+        Instant time = Instant.ofEpochSecond(Long.parseLong(parts[0]), Long.parseLong(parts[1]));
+        return page(limit, new Activity(time, Long.parseLong(parts[2])));
       }
     } catch (NumberFormatException | DateTimeException | ArithmeticException e) {
       throw Limits.badCursor(cursor);
@@ -124,10 +124,8 @@ public final class ScopedConversations implements Conversations {
                           () ->
                               new IllegalArgumentException(
                                   scope + " has no conversation " + Quoting.quote(id) + "."));
-              List<Episode> earlier = titles(state, conversation).toList();
-              if (!earlier.isEmpty()) {
-                eraser.eraseWithin(state, change, earlier);
-              }
+              Collection<Episode> all = state.episodes().conversation(conversation).values();
+              eraser.eraseWithin(state, change, all.stream().filter(Episode::isTitle).toList());
               change.add(
                   titleEpisode(change.nextSerial(), conversation, text, before.lastActivity()));
               return new Listed(id, conversation, text, before.startedAt(), before.lastActivity());
@@ -179,42 +177,25 @@ public final class ScopedConversations implements Conversations {
   }
 
   private static Optional<Conversation> describe(OwnerState state, MemoryScope conversation) {
-    return state
-        .episodes()
-        .index()
-        .lastActivity(conversation)
-        .map(
-            last -> {
-              List<Episode> opening = said(state, conversation).limit(GIST_LOOKAHEAD).toList();
-              Episode first =
-                  opening.isEmpty()
-                      ? state.episodes().conversation(conversation).firstEntry().getValue()
-                      : opening.get(0);
-              String title =
-                  state
-                      .episodes()
-                      .index()
-                      .title(conversation)
-                      .or(
-                          () ->
-                              Optional.ofNullable(first.metadata().get("title"))
-                                  .filter(given -> !given.isBlank()))
-                      .orElseGet(
-                          () ->
-                              gist(
-                                  opening.stream()
-                                      .filter(one -> !state.episodes().withholdings().hides(one))
-                                      .toList()));
-              return new Listed(
-                  conversation.conversation().orElseThrow(),
-                  conversation,
-                  title,
-                  first.time(),
-                  last.time());
-            });
+    EpisodeLog log = state.episodes();
+    Optional<Activity> last = log.index().lastActivity(conversation);
+    if (last.isEmpty()) {
+      return Optional.empty();
+    }
+    List<Episode> opening = said(state, conversation).limit(GIST_LOOKAHEAD).toList();
+    Episode first =
+        opening.isEmpty() ? log.conversation(conversation).firstEntry().getValue() : opening.get(0);
+    String given = first.metadata().getOrDefault("title", "");
+    String title =
+        log.index()
+            .title(conversation)
+            .orElseGet(() -> given.isBlank() ? gist(opening, log.withholdings()) : given);
+    String id = conversation.conversation().orElseThrow();
+    return Optional.of(new Listed(id, conversation, title, first.time(), last.get().time()));
   }
 
-  private static String gist(List<Episode> opening) {
+  private static String gist(List<Episode> all, Withholdings withheld) {
+    List<Episode> opening = all.stream().filter(one -> !withheld.hides(one)).toList();
     List<String> asked =
         opening.stream().filter(one -> one.role() == Role.USER).map(Episode::text).toList();
     String text =
@@ -232,10 +213,6 @@ public final class ScopedConversations implements Conversations {
         .filter(
             episode ->
                 !ConversationIndex.isAboutItsConversation(episode) && !Scratchpads.is(episode));
-  }
-
-  private static Stream<Episode> titles(OwnerState state, MemoryScope conversation) {
-    return state.episodes().conversation(conversation).values().stream().filter(Episode::isTitle);
   }
 
   /** It is dated with its conversation, so that a deadline does not leave it behind alone. */

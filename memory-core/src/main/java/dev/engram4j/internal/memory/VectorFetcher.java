@@ -1,54 +1,93 @@
 package dev.engram4j.internal.memory;
 
+import dev.engram4j.EngramException;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
 import dev.engram4j.internal.embed.Embeddings;
+import dev.engram4j.internal.embed.QueryEmbedder;
 import dev.engram4j.internal.embed.VectorCodec;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.journal.BoundedSearchIndex.Part;
 import dev.engram4j.internal.journal.Indexable;
 import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.Batches;
 import dev.engram4j.internal.support.Workers;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Deque;
+import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BooleanSupplier;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
- * Attaches the stored vectors that an owner's index lacks. Many are fetched once for all who need
- * them, and that goes on after a turn has stopped waiting.
+ * Gives an owner's index the vectors that it lacks. Many stored ones are fetched once for all who
+ * need them, and that goes on after a turn has stopped waiting.
  */
 final class VectorFetcher {
+  private static final Logger log = LoggerFactory.getLogger(VectorFetcher.class);
+
+  // Recall embeds the last few things that were said itself, if the background has not yet. That is
+  // free after a chat turn, whose message was embedded as its query, and rare otherwise. In a crowd
+  // it takes only what is free, or each turn would add to the load that holds the background up.
+  private static final int FRESH_LOOKBACK = 8;
+  private static final int FRESH_MOST = 3;
+  private static final int FRESH_CHARS = 1_000;
+
   private static final int BATCH = 600;
   private static final int BATCHES_AHEAD = 2;
 
   /** Sentences come first, or they would borrow their episode's vectors only to give them up. */
   private static final List<Part> PARTS = List.of(Part.SENTENCES, Part.WHOLE);
 
-  private final Embeddings embeddings;
+  private final QueryEmbedder embedder;
+  private final BooleanSupplier crowded;
   private final Workers workers;
   private final Map<OwnerJournal, CompletableFuture<Boolean>> running = new ConcurrentHashMap<>();
 
-  private record Fetched(Map<Long, Vectors> vectors, List<Long> spoilt) {}
-
-  VectorFetcher(Embeddings embeddings, Workers workers) {
-    this.embeddings = embeddings;
-    this.workers = workers;
+  /** Items that lack the vectors of a part, as one incarnation of their owner's state has them. */
+  private record Wanted(long incarnation, Part part, List<Indexable> items) {
+    Wanted(OwnerState state, Part part, Stream<Long> serials) {
+      this(
+          state.incarnation(),
+          part,
+          serials.flatMap(serial -> Indexable.at(state, serial).stream()).toList());
+    }
   }
 
-  /** Returns false if a turn's patience ended before all were attached. */
+  private record Fetched(Map<Long, Vectors> vectors, List<Long> spoilt) {}
+
+  VectorFetcher(QueryEmbedder embedder, Workers workers, BooleanSupplier crowded) {
+    this.embedder = embedder;
+    this.workers = workers;
+    this.crowded = crowded;
+  }
+
+  /** Returns false if a turn's patience ended before all stored vectors were attached. */
   boolean attach(OwnerJournal journal, Patience patience) {
+    boolean isComplete = attachStored(journal, patience);
+    embedFresh(journal, patience.forEmbedder());
+    return isComplete;
+  }
+
+  private boolean attachStored(OwnerJournal journal, Patience patience) {
     for (Part part : PARTS) {
-      for (WantedItems next = lacking(journal, part, BATCH + 1);
+      for (Wanted next = lacking(journal, part, BATCH + 1);
           !next.items().isEmpty();
           next = lacking(journal, part, BATCH + 1)) {
         if (next.items().size() <= BATCH) {
-          attach(journal, part, next.incarnation(), fetch(journal, part, next.items()));
+          attach(journal, next, fetch(journal, part, next.items()));
         } else if (!patience.outlasts(fetchingAll(journal))) {
           return false;
         }
@@ -76,29 +115,31 @@ final class VectorFetcher {
   }
 
   private boolean fetchAll(OwnerJournal journal) {
-    WantedItems wholes = lacking(journal, Part.WHOLE, Integer.MAX_VALUE);
+    Wanted wholes = lacking(journal, Part.WHOLE, Integer.MAX_VALUE);
     for (Part part : PARTS) {
-      WantedItems all = part == Part.WHOLE ? wholes : lacking(journal, part, Integer.MAX_VALUE);
+      Wanted all = part == Part.WHOLE ? wholes : lacking(journal, part, Integer.MAX_VALUE);
       Deque<CompletableFuture<Fetched>> ahead = new ArrayDeque<>();
       for (List<Indexable> batch : Batches.of(all.items(), BATCH)) {
         ahead.add(workers.submit(() -> fetch(journal, part, batch)));
         if (ahead.size() > BATCHES_AHEAD) {
-          attach(journal, part, all.incarnation(), Workers.join(ahead.remove()));
+          attach(journal, all, Workers.join(ahead.remove()));
         }
       }
-      ahead.forEach(batch -> attach(journal, part, all.incarnation(), Workers.join(batch)));
+      ahead.forEach(batch -> attach(journal, all, Workers.join(batch)));
     }
     journal.reweigh();
     return true;
   }
 
   /** Returns the first items without these vectors, as far as indexing has stored them. */
-  private WantedItems lacking(OwnerJournal journal, Part part, int limit) {
-    String task = part == Part.WHOLE ? embeddings.task() : embeddings.sentenceTask();
+  private Wanted lacking(OwnerJournal journal, Part part, int limit) {
+    String task =
+        part == Part.WHOLE ? embedder.embeddings().task() : embedder.embeddings().sentenceTask();
     return journal.readIndex(
         (state, bounded) ->
-            WantedItems.of(
+            new Wanted(
                 state,
+                part,
                 bounded.lacking(part).headSet(state.progress(task), true).stream().limit(limit)));
   }
 
@@ -115,12 +156,51 @@ final class VectorFetcher {
     return fetched;
   }
 
-  private static void attach(OwnerJournal journal, Part part, long incarnation, Fetched fetched) {
+  private void embedFresh(OwnerJournal journal, long deadline) {
+    Wanted fresh =
+        journal.readIndex(
+            (state, bounded) ->
+                new Wanted(
+                    state,
+                    Part.WHOLE,
+                    bounded.lacking(Part.WHOLE).descendingSet().stream()
+                        .limit(FRESH_LOOKBACK)
+                        .filter(serial -> isWorthWaitingFor(state, serial))
+                        .limit(FRESH_MOST)));
+    MemoryScope owner = journal.owner();
+    Map<Long, Vectors> vectors = new HashMap<>();
+    try {
+      for (Indexable item : fresh.items()) {
+        Optional<Vectors> found =
+            crowded.getAsBoolean()
+                ? embedder.embeddings().kept(owner, item.role(), item.text())
+                : Optional.of(embedder.embed(owner, item.role(), item.text(), deadline, false));
+        found.ifPresent(present -> vectors.put(item.serial(), present));
+      }
+    } catch (EngramException e) {
+      log.debug("Fresh memories of {} are found by keyword only.", owner, e);
+    }
+    if (!vectors.isEmpty()) {
+      attach(journal, fresh, new Fetched(vectors, List.of()));
+    }
+  }
+
+  private static boolean isWorthWaitingFor(OwnerState state, long serial) {
+    Episode episode = state.episodes().bySerial().get(serial);
+    if (episode != null) {
+      return (episode.role() == Role.USER || episode.role() == Role.APPLICATION)
+          && episode.text().length() <= FRESH_CHARS;
+    }
+    FactChange fact = state.facts().statements().get(serial);
+    return fact != null && fact.episodeId() == null && fact.text().length() <= FRESH_CHARS;
+  }
+
+  private static void attach(OwnerJournal journal, Wanted wanted, Fetched fetched) {
     journal.changeIndex(
         (state, bounded) -> {
-          if (state.incarnation() == incarnation) {
-            bounded.attach(part, fetched.vectors());
-            fetched.spoilt().forEach(serial -> bounded.spoil(part, serial));
+          if (state.incarnation() == wanted.incarnation()) {
+            bounded.attach(wanted.part(), fetched.vectors());
+            fetched.spoilt().forEach(serial -> bounded.spoil(wanted.part(), serial));
           }
         });
     if (!fetched.spoilt().isEmpty()) {
@@ -130,8 +210,8 @@ final class VectorFetcher {
 
   private String keyOf(Indexable item, Part part) {
     return part == Part.WHOLE
-        ? embeddings.blobKey(item.serial())
-        : embeddings.sentenceBlobKey(item.serial());
+        ? embedder.embeddings().blobKey(item.serial())
+        : embedder.embeddings().sentenceBlobKey(item.serial());
   }
 
   /**
