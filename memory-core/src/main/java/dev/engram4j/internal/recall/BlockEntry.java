@@ -3,6 +3,7 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.MemoryItem;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.facts.Ending;
+import dev.engram4j.internal.store.format.Episode;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -19,6 +20,11 @@ record BlockEntry(
     long wording,
     @Nullable MemoryItem follows,
     List<Ending> endings) {
+  /** Returns the memory of an entry that is known not to be a fact. */
+  Episode episode() {
+    return (Episode) memory;
+  }
+
   boolean outdated() {
     return !endings.isEmpty();
   }

@@ -1,11 +1,9 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.MemoryItem;
-import dev.engram4j.MemoryScope;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.store.format.Episode;
-import java.time.Duration;
 import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.Map;
@@ -17,24 +15,26 @@ final class Boosts {
   /** The number of recalls that earns half of the frequency boost. */
   private static final double OFTEN = 5;
 
-  private final ResolvedQuery question;
+  private final ParsedQuery query;
   private final RecallProfile profile;
   private final Corpus corpus;
 
-  Boosts(ResolvedQuery question, Corpus corpus) {
-    this.question = question;
-    this.profile = question.profile();
+  Boosts(ParsedQuery query, Corpus corpus) {
+    this.query = query;
+    this.profile = query.profile;
     this.corpus = corpus;
   }
 
-  Map<String, Double> of(Episode episode, int stepsAgo, boolean outdated, boolean isUpdate) {
+  Map<String, Double> ofEpisode(int doc, boolean outdated, boolean isUpdate) {
+    EpisodeTable table = corpus.index().episodes();
+    Episode episode = table.episode(doc);
+    int stepsAgo = table.docs() - 1 - doc;
     double bySteps = Math.pow(0.5, (double) stepsAgo / profile.halfLifeSteps());
     Map<String, Double> boosts = common(episode, episode.serial(), bySteps);
-    MemoryScope scope = question.scope();
-    if (isInConversation(episode, scope)) {
+    if (query.isInConversation(episode)) {
       boosts.put("conversation", profile.conversationBoost());
     }
-    if (scope.topic().isPresent() && scope.topic().equals(episode.scope().topic())) {
+    if (query.scope.topic().isPresent() && query.scope.topic().equals(episode.scope().topic())) {
       boosts.put("topic", profile.topicBoost());
     }
     if (isUpdate) {
@@ -46,25 +46,19 @@ final class Boosts {
     return Collections.unmodifiableMap(boosts);
   }
 
-  Map<String, Double> of(Fact fact) {
+  Map<String, Double> ofFact(Fact fact) {
     Map<String, Double> boosts = common(fact, fact.serial(), 1);
     boosts.put("confidence", Math.pow(profile.confidenceBoost(), fact.confidence()));
     return Collections.unmodifiableMap(boosts);
   }
 
-  static boolean isInConversation(MemoryItem memory, MemoryScope scope) {
-    return scope.conversation().isPresent()
-        && scope.conversation().equals(memory.scope().conversation());
-  }
-
   private Map<String, Double> common(MemoryItem memory, long serial, double bySteps) {
-    double age = Math.max(0, question.now().toEpochSecond() - memory.time().getEpochSecond());
-    Duration halfLife = profile.halfLife();
+    double age = Math.max(0, query.now.toEpochSecond() - memory.time().getEpochSecond());
+
     double freshness =
-        ResolvedQuery.isAhead(memory.time().getEpochSecond(), question.now())
-                && memory instanceof Episode
+        query.isAhead(memory.time().getEpochSecond()) && memory instanceof Episode
             ? 0
-            : bySteps * Math.pow(0.5, age / Math.max(1, halfLife.toSeconds()));
+            : bySteps * Math.pow(0.5, age / Math.max(1, profile.halfLife().toSeconds()));
     int recalls = corpus.recallCount().applyAsInt(serial);
     Map<String, Double> boosts = new LinkedHashMap<>();
     boosts.put("recency", Math.pow(profile.recencyBoost(), freshness));

@@ -4,9 +4,9 @@ import dev.engram4j.EpisodicEntry;
 import dev.engram4j.Hit;
 import dev.engram4j.MemoryItem;
 import dev.engram4j.Recollection;
-import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -54,67 +54,55 @@ final class Budget {
   /** The share of the budget that episodes leave to the statements of a request. */
   private static final double STATEMENT_SHARE = 0.7;
 
-  private final QueryAnalysis inquiry;
+  private final ParsedQuery query;
   private final Excerpts excerpts;
   private final RunNotes notes;
   private final Block block;
   private final int budget;
-  private final List<Scored> facts = new ArrayList<>();
-  private final List<String> factPassages = new ArrayList<>();
+  private final List<RecalledHit> facts = new ArrayList<>();
 
   /** The best statement of each episode, which stands for the episode when that must be cut. */
   private final IdentityHashMap<MemoryItem, String> quotations = new IdentityHashMap<>();
 
-  private Budget(QueryAnalysis inquiry, Excerpts excerpts, RunNotes notes) {
+  Budget(ParsedQuery query, Excerpts excerpts, RunNotes notes) {
     this.notes = notes;
-    this.inquiry = inquiry;
+    this.query = query;
     this.excerpts = excerpts;
-    this.block = new Block(inquiry.question().now(), notes.text());
-    this.budget = inquiry.question().profile().budget();
+    this.block = new Block(query, notes.text());
+    this.budget = query.profile.budget();
   }
 
   /** Takes each kind of memory best first, pinned facts before the others. */
-  static Recollection fill(
-      QueryAnalysis inquiry,
-      Excerpts excerpts,
-      RunNotes notes,
-      List<Scored> facts,
-      List<Scored> episodes,
-      List<Scored> statements) {
-    Budget budget = new Budget(inquiry, excerpts, notes);
-    statements.forEach(
-        one -> budget.quotations.putIfAbsent(one.found().memory(), one.found().quotation()));
-    budget.addFacts(facts, !episodes.isEmpty() || !statements.isEmpty());
-    Draft draft = budget.addEpisodes(episodes, budget.roomFor(statements));
-    return budget.addStatements(draft, statements);
+  Recollection fill(
+      List<RecalledHit> rankedFacts, List<RecalledHit> episodes, List<RecalledHit> statements) {
+    statements.forEach(one -> quotations.putIfAbsent(one.memory(), one.passage()));
+    addFacts(rankedFacts, !episodes.isEmpty() || !statements.isEmpty());
+    return addStatements(addEpisodes(episodes, roomFor(statements)), statements);
   }
 
-  private void addFacts(List<Scored> ranked, boolean leaveRoom) {
+  private void addFacts(List<RecalledHit> ranked, boolean leaveRoom) {
     double unpinnedShare =
-        inquiry.isOverview()
+        query.isOverview()
             ? FACT_SHARE_OF_OVERVIEW
-            : FACT_SHARE + inquiry.statementShare() * (FACT_SHARE_OF_REQUEST - FACT_SHARE);
+            : FACT_SHARE + query.statementShare() * (FACT_SHARE_OF_REQUEST - FACT_SHARE);
     long used = 0;
-    for (Scored fact : ranked) {
-      BlockEntry line = fact.found().line();
-      String passage = excerpts.best(line, FACT_CHARS);
-      int tokens = count(factLine(line.memory(), passage)) + countStatements(fact.later());
-      boolean pinned = line.memory() instanceof SemanticFact f && f.isPinned();
+    for (RecalledHit whole : ranked) {
+      RecalledHit fact = whole.shownAs(excerpts.best(whole.found().line(), FACT_CHARS), List.of());
+      int tokens = count(block.fact(fact)) + countStatements(fact.later());
+      boolean pinned = ((Fact) fact.memory()).isPinned();
       double share = !leaveRoom ? 1 : pinned || facts.isEmpty() ? PINNED_SHARE : unpinnedShare;
       if (used + tokens <= share * budget) {
         used += tokens;
         facts.add(fact);
-        factPassages.add(passage);
       }
     }
     while (!facts.isEmpty() && draft(List.of(), DETAILS.get(0)).tokens() > budget) {
       facts.remove(facts.size() - 1);
-      factPassages.remove(factPassages.size() - 1);
     }
   }
 
-  private int roomFor(List<Scored> statements) {
-    double most = inquiry.statementShare() * STATEMENT_SHARE * budget;
+  private int roomFor(List<RecalledHit> statements) {
+    double most = query.statementShare() * STATEMENT_SHARE * budget;
     int wanted = 0;
     for (int i = 0; i < statements.size() && wanted < most; i++) {
       wanted += countStatements(statements.subList(i, i + 1));
@@ -122,7 +110,7 @@ final class Budget {
     return (int) Math.min(most, wanted);
   }
 
-  private Draft addEpisodes(List<Scored> episodes, int reserved) {
+  private Draft addEpisodes(List<RecalledHit> episodes, int reserved) {
     // Each step down is a lesser detail or, after the least, one hit fewer.
     int least = DETAILS.size() - 1;
     IntFunction<Draft> atStep =
@@ -149,13 +137,13 @@ final class Budget {
     return fitting == null ? atStep.apply(fits) : fitting;
   }
 
-  private Recollection addStatements(Draft draft, List<Scored> ranked) {
+  private Recollection addStatements(Draft draft, List<RecalledHit> ranked) {
     int heading = draft.timeline().isEmpty() ? count(block.frame()) : 0;
-    double room = Math.min(budget - draft.tokens() - heading, inquiry.statementShare() * budget);
+    double room = Math.min(budget - draft.tokens() - heading, query.statementShare() * budget);
     Timeline timeline = draft.timeline().copy();
-    List<List<Scored>> added = new ArrayList<>();
-    for (Scored statement : ranked) {
-      List<Scored> group = new ArrayList<>(List.of(statement));
+    List<List<RecalledHit>> added = new ArrayList<>();
+    for (RecalledHit statement : ranked) {
+      List<RecalledHit> group = new ArrayList<>(List.of(statement));
       group.addAll(statement.later());
       int tokens = countStatements(group.stream().filter(one -> !timeline.shows(one)).toList());
       if (tokens <= room) {
@@ -173,42 +161,39 @@ final class Budget {
       full = render(draft.hits(), fewer);
     }
     return new FilledBlock(
-        full.hits(), full.timeline().statements(), full.prompt(), full.tokens(), notes.lessons());
+        full.hits(), full.timeline().statements(), full.prompt(), full.tokens(), notes.lessons);
   }
 
-  private Draft draft(List<Scored> episodes, Detail detail) {
+  private Draft draft(List<RecalledHit> episodes, Detail detail) {
     Timeline timeline = new Timeline();
-    List<Hit> hits = new ArrayList<>();
-    for (int i = 0; i < facts.size(); i++) {
-      hits.add(new RecalledHit(facts.get(i), factPassages.get(i), List.of()));
-      facts.get(i).later().forEach(timeline::addStatement);
-    }
-    hits.addAll(notes.hits());
+    facts.forEach(fact -> fact.later().forEach(timeline::addStatement));
+    List<Hit> hits = new ArrayList<>(facts);
+    hits.addAll(notes.hits);
     Set<MemoryItem> taken = Collections.newSetFromMap(new IdentityHashMap<>());
-    episodes.forEach(episode -> taken.add(episode.found().memory()));
+    episodes.forEach(episode -> taken.add(episode.memory()));
     for (int rank = 0; rank < episodes.size(); rank++) {
-      RankedCandidate found = episodes.get(rank).found();
+      RecalledHit hit = episodes.get(rank);
+      RankedCandidate found = hit.found();
       String passage = passageOf(found, detail);
       timeline.addEpisode(found.line(), passage);
       List<EpisodicEntry> surrounding = new ArrayList<>();
       for (BlockEntry line :
           rank < detail.surroundedHits() ? found.around() : List.<BlockEntry>of()) {
-        surrounding.add((EpisodicEntry) line.memory());
-        if (!notes.shows(line.memory()) && taken.add(line.memory())) {
-          String text = line.memory().text();
+        Episode turn = line.episode();
+        surrounding.add(turn);
+        if (!notes.shows(turn) && taken.add(turn)) {
           int chars = charsOf(line, detail.surroundingChars());
           // What leads up to a hit is the end of the turn before it.
+          boolean leadsUp = turn.equals(found.line().follows()) && !Steps.isStep(turn);
           timeline.addEpisode(
               line,
-              line.memory().equals(found.line().follows()) && !isStep(line)
-                  ? Excerpts.ending(text, chars)
-                  : Clip.passage(text, 0, chars));
+              leadsUp ? Excerpts.ending(turn.text(), chars) : Clip.passage(turn.text(), 0, chars));
         }
       }
       if (rank < detail.followedHits()) {
-        episodes.get(rank).later().forEach(timeline::addStatement);
+        hit.later().forEach(timeline::addStatement);
       }
-      hits.add(new RecalledHit(episodes.get(rank), passage, List.copyOf(surrounding)));
+      hits.add(hit.shownAs(passage, surrounding));
     }
     return render(List.copyOf(hits), timeline);
   }
@@ -225,41 +210,31 @@ final class Budget {
   }
 
   private static int charsOf(BlockEntry line, int most) {
-    return isStep(line) ? Math.min(most, STEP_CHARS) : most;
-  }
-
-  private static boolean isStep(BlockEntry line) {
-    return Steps.isStep((EpisodicEntry) line.memory());
+    return Steps.isStep(line.episode()) ? Math.min(most, STEP_CHARS) : most;
   }
 
   private Draft render(List<Hit> hits, Timeline timeline) {
     List<String> current = new ArrayList<>();
     List<String> questioned = new ArrayList<>();
-    for (int i = 0; i < facts.size(); i++) {
-      RankedCandidate fact = facts.get(i).found();
-      (fact.later().isEmpty() ? current : questioned)
-          .add(factLine(fact.memory(), factPassages.get(i)));
+    for (RecalledHit fact : facts) {
+      (fact.found().later().isEmpty() ? current : questioned).add(block.fact(fact));
     }
     String prompt = block.of(current, questioned, timeline.lines());
     return new Draft(hits, timeline, prompt, prompt.isEmpty() ? 0 : count(prompt));
   }
 
-  private String factLine(MemoryItem memory, String passage) {
-    boolean isLocked = memory instanceof Fact fact && inquiry.question().keyRules().isLocked(fact);
-    return block.fact(memory, passage, isLocked);
-  }
-
-  private int countStatements(List<Scored> statements) {
+  private int countStatements(List<RecalledHit> statements) {
     int tokens = 0;
-    for (Scored statement : statements) {
+    for (RecalledHit statement : statements) {
       RankedCandidate found = statement.found();
-      tokens += found.isSentAnyway() ? 0 : count(block.statement(found.line(), found.quotation()));
+      tokens +=
+          found.isSentAnyway() ? 0 : count(block.statement(found.line(), statement.passage()));
     }
     return tokens;
   }
 
   private int count(String text) {
-    return inquiry.question().tokenCounter().applyAsInt(text);
+    return query.tokenCounter.applyAsInt(text);
   }
 
   /**

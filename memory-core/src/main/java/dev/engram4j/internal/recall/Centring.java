@@ -3,10 +3,13 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.internal.embed.VectorMath;
 import org.jspecify.annotations.Nullable;
 
-/** Cosines with a question once the mean of an owner's vectors is taken from both sides. */
+/** Cosines with a query once the mean of an owner's vectors is taken from both sides. */
 final class Centring {
-  private final float[] mean;
-  private final float[] direction;
+  final float[] mean;
+
+  /** The unit vector from the mean to the query. */
+  final float[] direction;
+
   private final float meanSquared;
   private final float queryAlongMean;
 
@@ -17,16 +20,7 @@ final class Centring {
     direction = query == null ? mean : VectorMath.less(query, mean);
   }
 
-  float[] mean() {
-    return mean;
-  }
-
-  /** Returns the unit vector from the mean to the question. */
-  float[] direction() {
-    return direction;
-  }
-
-  /** Takes a unit vector's dot products with the question and with the mean. */
+  /** Takes a unit vector's dot products with the query and with the mean. */
   float cosine(float alongQuery, float alongMean) {
     float centred = alongQuery - alongMean - queryAlongMean + meanSquared;
     return centred / fromMean(alongMean) / fromMean(queryAlongMean);

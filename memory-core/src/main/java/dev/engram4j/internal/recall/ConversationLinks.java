@@ -1,5 +1,7 @@
 package dev.engram4j.internal.recall;
 
+import static dev.engram4j.internal.recall.DocTable.NONE;
+
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.format.Episode;
 import java.util.Arrays;
@@ -13,7 +15,6 @@ import java.util.function.IntPredicate;
  * conversation or, for episodes recorded outside any conversation, one turn.
  */
 final class ConversationLinks {
-  static final int NONE = -1;
 
   private static final int THREAD_BYTES = 112;
 
@@ -27,7 +28,7 @@ final class ConversationLinks {
   /** Links the newest doc into its thread, ahead of those that belong after it. */
   void add(int doc, Episode episode, int length, IntPredicate belongsAfter) {
     if (doc == thread.length) {
-      int capacity = EpisodeTable.grown(doc);
+      int capacity = DocTable.grown(doc);
       thread = Arrays.copyOf(thread, capacity);
       previous = Arrays.copyOf(previous, capacity);
       next = Arrays.copyOf(next, capacity);
@@ -119,7 +120,7 @@ final class ConversationLinks {
       return known;
     }
     if (fresh == last.length) {
-      last = Arrays.copyOf(last, EpisodeTable.grown(fresh));
+      last = Arrays.copyOf(last, DocTable.grown(fresh));
       words = Arrays.copyOf(words, last.length);
     }
     last[fresh] = NONE;

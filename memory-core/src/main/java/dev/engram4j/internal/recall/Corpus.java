@@ -10,9 +10,9 @@ import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
- * One owner's memories as a question may see them.
+ * One owner's memories as a query may see them.
  *
- * @param facts the current facts that the question may see
+ * @param facts the current facts that the query may see
  * @param visible the episodes that may appear at all, even as surrounding turns; null means all
  * @param wanted the episodes that may be hits, by the query's filters; null means all
  * @param inWindow the episodes that the model is sent anyway, and that the block leaves out

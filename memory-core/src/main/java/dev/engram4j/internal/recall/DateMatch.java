@@ -1,5 +1,7 @@
 package dev.engram4j.internal.recall;
 
+import static dev.engram4j.internal.recall.DocTable.NONE;
+
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
 import dev.engram4j.internal.text.Dates;
@@ -11,8 +13,7 @@ import java.util.List;
 import java.util.function.IntPredicate;
 
 /**
- * Compares the dates of an owner's episodes with the days that a question names, in the asker's
- * zone.
+ * Compares the dates of an owner's episodes with the days that a query names, in the asker's zone.
  */
 final class DateMatch {
   /** People tell of an event for about this long after it. */
@@ -26,23 +27,23 @@ final class DateMatch {
   private final long[] ends;
   private final int lastThread;
 
-  DateMatch(QueryAnalysis inquiry, EpisodeTable table, IntPredicate visible) {
+  DateMatch(ParsedQuery query, EpisodeTable table, IntPredicate visible) {
     this.table = table;
-    days = inquiry.days();
-    ZoneId zone = inquiry.question().now().getZone();
+    days = query.days;
+    ZoneId zone = query.now.getZone();
     starts = days.stream().mapToLong(d -> d.first().atStartOfDay(zone).toEpochSecond()).toArray();
     ends =
         days.stream()
             .mapToLong(d -> d.last().plusDays(1).atStartOfDay(zone).toEpochSecond())
             .toArray();
     lastThread =
-        days.isEmpty() && inquiry.isOnlyAboutTime()
-            ? latestThreadBut(table.threads().of(inquiry.question().scope()), visible)
-            : ConversationLinks.NONE;
+        days.isEmpty() && query.isOnlyAboutTime()
+            ? latestThreadBut(table.threads.of(query.scope), visible)
+            : NONE;
   }
 
   boolean namesAnyTime() {
-    return starts.length > 0 || lastThread != ConversationLinks.NONE;
+    return starts.length > 0 || lastThread != NONE;
   }
 
   /** Returns whether an episode happened on a named day, or in the conversation "last time". */
@@ -53,7 +54,7 @@ final class DateMatch {
         return true;
       }
     }
-    return table.threads().of(doc) == lastThread;
+    return table.threads.of(doc) == lastThread;
   }
 
   /** Returns 1 for an episode just after the named days, falling to 0 in ten days. */
@@ -80,16 +81,16 @@ final class DateMatch {
   }
 
   private int latestThreadBut(int current, IntPredicate visible) {
-    int latest = ConversationLinks.NONE;
-    for (int thread = 0; thread < table.threads().count(); thread++) {
-      int last = table.threads().last(thread);
+    int latest = NONE;
+    for (int thread = 0; thread < table.threads.count(); thread++) {
+      int last = table.threads.last(thread);
       if (thread != current
-          && last != ConversationLinks.NONE
-          && (latest == ConversationLinks.NONE || table.second(last) >= table.second(latest))
+          && last != NONE
+          && (latest == NONE || table.second(last) >= table.second(latest))
           && visible.test(last)) {
         latest = last;
       }
     }
-    return latest == ConversationLinks.NONE ? ConversationLinks.NONE : table.threads().of(latest);
+    return latest == NONE ? NONE : table.threads.of(latest);
   }
 }

@@ -15,10 +15,11 @@ import org.jspecify.annotations.Nullable;
  * @param <T> what is kept of each memory
  */
 abstract class DocTable<T> {
+  /** Stands for no doc, and for no thread. */
   static final int NONE = -1;
 
-  private final Postings postings = new Postings();
-  private final Sketches sketches = new Sketches();
+  final Postings postings = new Postings();
+  final Sketches sketches = new Sketches();
   private final List<@Nullable T> items = new ArrayList<>();
   private long[] serials = new long[0];
   private @Nullable Vectors[] vectors = new Vectors[0];
@@ -92,14 +93,6 @@ abstract class DocTable<T> {
 
   @Nullable Vectors vectors(int doc) {
     return vectors[doc];
-  }
-
-  Postings postings() {
-    return postings;
-  }
-
-  Sketches sketches() {
-    return sketches;
   }
 
   /** Estimates the heap in bytes, given what all columns together take for one doc. */

@@ -8,7 +8,7 @@ import dev.engram4j.internal.text.Word;
 import java.util.List;
 
 /**
- * What an episode is like, whatever the question.
+ * What an episode is like, whatever the query.
  *
  * @param traits those of all of its words together
  * @param names how many capitalised words it has within sentences

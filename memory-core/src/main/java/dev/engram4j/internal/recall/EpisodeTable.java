@@ -19,8 +19,8 @@ final class EpisodeTable extends DocTable<Episode> {
   private static final int DOC_BYTES = 84;
   private static final int SPEAKER_BYTES = 80;
 
-  private final ConversationLinks threads = new ConversationLinks();
-  private final StatementTable statements;
+  final ConversationLinks threads = new ConversationLinks();
+  final StatementTable statements;
   private final BitSet failures = new BitSet();
   private final Map<Long, Integer> speakerNumbers = new HashMap<>();
 
@@ -47,9 +47,9 @@ final class EpisodeTable extends DocTable<Episode> {
     for (Word word : found) {
       if (!word.is(Trait.STOP)) {
         lengths[doc]++;
-        postings().add(word.term(), doc);
+        postings.add(word.term(), doc);
         if (word.beginning() != 0) {
-          postings().add(word.beginning(), doc);
+          postings.add(word.beginning(), doc);
         }
       }
     }
@@ -151,14 +151,6 @@ final class EpisodeTable extends DocTable<Episode> {
   IntStream failuresNewestFirst() {
     return IntStream.iterate(
         failures.length() - 1, doc -> doc >= 0, doc -> failures.previousSetBit(doc - 1));
-  }
-
-  StatementTable statements() {
-    return statements;
-  }
-
-  ConversationLinks threads() {
-    return threads;
   }
 
   long weight() {

@@ -26,7 +26,7 @@ final class FactTable extends DocTable<String> {
     int doc = append(serial, text);
     for (Word word : Words.of(text)) {
       if (!word.is(Trait.STOP)) {
-        postings().add(word.term(), doc);
+        postings.add(word.term(), doc);
       }
     }
   }

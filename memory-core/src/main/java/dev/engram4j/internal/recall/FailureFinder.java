@@ -1,6 +1,6 @@
 package dev.engram4j.internal.recall;
 
-import static dev.engram4j.internal.recall.ConversationLinks.NONE;
+import static dev.engram4j.internal.recall.DocTable.NONE;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
@@ -29,7 +29,7 @@ final class FailureFinder {
   /** "Yes, go ahead" is like any other "Yes, go ahead", and states no task. */
   private static final int FEWEST_WORDS = 2;
 
-  private final QueryAnalysis inquiry;
+  private final ParsedQuery query;
   private final Corpus corpus;
   private final EpisodeTable table;
   private final ConversationLinks threads;
@@ -37,19 +37,26 @@ final class FailureFinder {
   private final Map<Integer, Integer> openings = new HashMap<>();
   private final Map<Integer, Double> likenesses = new HashMap<>();
 
-  private FailureFinder(QueryAnalysis inquiry, Corpus corpus) {
-    this.inquiry = inquiry;
+  /**
+   * A failed step, from which a lesson can be drawn once the index is unlocked.
+   *
+   * @param task what the user had asked for
+   * @param likeness how like that task is to the present one, from 0 to 1
+   * @param isSentAnyway whether the model gets the step with the window or the digest
+   * @param later the steps of its run that followed
+   */
+  record Failure(
+      ToolStep step, String task, double likeness, boolean isSentAnyway, List<ToolStep> later) {}
+
+  FailureFinder(ParsedQuery query, Corpus corpus) {
+    this.query = query;
     this.corpus = corpus;
     table = corpus.index().episodes();
-    threads = table.threads();
+    threads = table.threads;
   }
 
-  /** Returns the failures that the question may see, newest first. */
-  static List<Failure> search(QueryAnalysis inquiry, Corpus corpus) {
-    return new FailureFinder(inquiry, corpus).search();
-  }
-
-  private List<Failure> search() {
+  /** Returns the failures that the query may see, newest first. */
+  List<Failure> search() {
     int[] docs =
         table
             .failuresNewestFirst()
@@ -60,12 +67,8 @@ final class FailureFinder {
     if (docs.length == 0) {
       return List.of();
     }
-    Vectors asked = inquiry.question().vectors();
-    present.add(
-        StatedTask.of(
-            inquiry.question().message(),
-            asked == null ? null : asked.less(inquiry.question().calibration().offset())));
-    int opening = openingOf(threads.last(threads.of(inquiry.question().scope())));
+    present.add(StatedTask.of(query.message, query.vectors));
+    int opening = openingOf(threads.last(threads.of(query.scope)));
     if (opening != NONE) {
       present.add(taskAt(opening));
     }
@@ -88,19 +91,18 @@ final class FailureFinder {
             .toArray();
     return new Failure(
         steps.get(0),
-        Arrays.stream(task).mapToObj(table::episode).toList(),
-        Arrays.stream(task).mapToDouble(this::likenessOf).max().orElse(0),
+        task.length == 0 ? "" : table.episode(task[0]).text(),
+        Arrays.stream(task)
+            .mapToDouble(said -> likenesses.computeIfAbsent(said, this::likenessOf))
+            .max()
+            .orElse(0),
         corpus.inWindow().test(table.episode(doc)),
         steps.subList(1, steps.size()));
   }
 
   private double likenessOf(int doc) {
-    return likenesses.computeIfAbsent(
-        doc,
-        unused -> {
-          StatedTask earlier = taskAt(doc);
-          return present.stream().mapToDouble(task -> likeness(task, earlier)).max().orElse(0);
-        });
+    StatedTask earlier = taskAt(doc);
+    return present.stream().mapToDouble(task -> likeness(task, earlier)).max().orElse(0);
   }
 
   private double likeness(StatedTask one, StatedTask other) {
@@ -114,7 +116,7 @@ final class FailureFinder {
       return ofWords;
     }
     // Vectors see a rewording, and words see the names that tell like tasks apart.
-    double cosine = inquiry.intent().scale().standardise(vectors.cosine(0, others, 0));
+    double cosine = query.scale.standardise(vectors.cosine(0, others, 0));
     return 1 - (1 - Math.max(0, Math.min(1, cosine))) * (1 - ofWords / 2);
   }
 
@@ -147,8 +149,8 @@ final class FailureFinder {
   }
 
   private boolean isWithinReach(int doc) {
-    MemoryScope scope = inquiry.question().scope();
-    return inquiry.question().profile().reach() > 0
+    MemoryScope scope = query.scope;
+    return query.profile.reach() > 0
         || scope.conversation().isEmpty()
         || threads.of(doc) == threads.of(scope);
   }

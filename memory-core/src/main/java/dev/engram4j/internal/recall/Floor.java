@@ -1,13 +1,15 @@
 package dev.engram4j.internal.recall;
 
+import static dev.engram4j.internal.recall.DocTable.NONE;
+
 import dev.engram4j.internal.embed.MessageKind;
 import dev.engram4j.internal.embed.TokenSigns;
 import dev.engram4j.internal.embed.Vectors;
 import java.util.List;
 
 /**
- * Decides whether a memory bears on the question at all. Ranking always puts something first, so
- * this looks at absolute evidence, on the scale of a cosine.
+ * Decides whether a memory bears on the query at all. Ranking always puts something first, so this
+ * looks at absolute evidence, on the scale of a cosine.
  */
 final class Floor {
   /** Once one episode has cleared the floor, others need only this share of it. */
@@ -16,15 +18,15 @@ final class Floor {
   /** Such an episode is also dropped if its log relevance is more than this below the best. */
   private static final double FOLLOWER_GAP = 5;
 
-  /** What a neighbour's evidence is worth: a reply seldom repeats the words of the question. */
+  /** What a neighbour's evidence is worth: a reply seldom repeats the words of the query. */
   private static final double NEIGHBOUR = 0.9;
 
   /**
-   * Added to the cosine if the question names the episode's speaker, or a past day that it is from.
+   * Added to the cosine if the query names the episode's speaker, or a past day that it is from.
    */
   private static final double NAMED = 0.08;
 
-  // Evidence for holding all of the question's subject words: added to a cosine; on its own; and on
+  // Evidence for holding all of the query's subject words: added to a cosine; on its own; and on
   // its own in a text so long that the words may lie past the embedded part.
   private static final double KEYWORDS_ADDED = 0.25;
   private static final double KEYWORDS_ALONE = 0.4;
@@ -48,29 +50,27 @@ final class Floor {
 
   private final Match match;
   private final double floor;
-  private final double bar;
+
+  /** The evidence that it takes to recall anything for this query. */
+  final double bar;
+
   private final boolean isEnglish;
   private final int subjects;
 
   Floor(Match match) {
     this.match = match;
-    floor = match.inquiry.question().profile().floor();
+    floor = match.query.profile.floor();
     // A question about someone who speaks in these conversations only looks like general knowledge.
     double general =
-        match.keywords.namesAnySpeaker() ? 0 : match.inquiry.intent().is(MessageKind.GENERAL);
-    isEnglish = match.inquiry.intent().isEnglish();
+        match.keywords.namesAnySpeaker() ? 0 : match.query.intent.is(MessageKind.GENERAL);
+    isEnglish = match.query.intent.isEnglish();
     bar = floor * (1 + (isEnglish ? IMPERSONAL * Math.max(0, 2 * general - 1) : 0));
-    List<Term> terms = match.keywords.terms();
+    List<Term> terms = match.keywords.terms;
     int set = 0;
     for (int t = 0; t < terms.size(); t++) {
       set |= terms.get(t).isSubject() ? 1 << t : 0;
     }
     subjects = set;
-  }
-
-  /** Returns the evidence that it takes to recall anything for this question. */
-  double bar() {
-    return bar;
   }
 
   /** Returns whether an episode is evidence enough that memory holds something relevant. */
@@ -88,7 +88,7 @@ final class Floor {
     return gap <= FOLLOWER_GAP || isClearedBy(doc);
   }
 
-  /** Returns the evidence of a text with a cosine and a set of the question's terms. */
+  /** Returns the evidence of a text with a cosine and a set of the query's terms. */
   double evidence(double cosine, int terms) {
     double share = share(terms);
     return Math.max(Math.max(0, cosine) + KEYWORDS_ADDED * share * share, KEYWORDS_ALONE * share);
@@ -103,14 +103,14 @@ final class Floor {
   }
 
   /**
-   * Returns the evidence of a text that has a word much like one of the question's, as "PostgreSQL"
-   * is like "database". Such a text's cosine alone is often no higher than an unrelated one's.
+   * Returns the evidence of a text that has a word much like one of the query's, as "PostgreSQL" is
+   * like "database". Such a text's cosine alone is often no higher than an unrelated one's.
    *
    * @param held the terms that the text holds, which count as keywords and not here
    * @param among how many memories had the chance
    */
   double ofSynonym(double cosine, int held, TokenSigns text, int among) {
-    List<Term> terms = match.keywords.terms();
+    List<Term> terms = match.keywords.terms;
     double nearest = 0;
     // The pieces into which a model cuts foreign words are alike by chance.
     int compared = isEnglish ? TokenMatch.MOST_TERMS : 0;
@@ -119,14 +119,14 @@ final class Floor {
         nearest = Math.max(nearest, terms.get(t).likenessIn(text));
       }
     }
-    // A question with more terms has more chances of a chance match, too.
+    // A query with more terms has more chances of a chance match, too.
     double chances = among * Math.max(1, Integer.bitCount(subjects) / 4.0);
     return (cosine + nearest) / 2 - CROWD_DISCOUNT * Math.log(Math.max(1, chances / FEW));
   }
 
   private boolean hasSynonym(int doc) {
     Vectors vectors = match.table.vectors(doc);
-    if (vectors == null || match.inquiry.isOnlyCodes()) {
+    if (vectors == null || match.query.isOnlyCodes) {
       return false;
     }
     double cosine = match.meaning.of(doc).plain();
@@ -145,10 +145,10 @@ final class Floor {
     if (least == 0) {
       return true;
     }
-    if (match.inquiry.isOnlyCodes()) {
+    if (match.query.isOnlyCodes) {
       return match.keywords.held(doc) != 0;
     }
-    if (match.inquiry.isOnlyAboutTime()) {
+    if (match.query.isOnlyAboutTime()) {
       return match.dates.isWithin(doc) || match.dates.isMentioned(doc);
     }
     // An episode borrows evidence from the one before it. It borrows from the one after it only if
@@ -160,7 +160,7 @@ final class Floor {
   }
 
   private double own(int doc) {
-    if (doc == ConversationLinks.NONE) {
+    if (doc == NONE) {
       return 0;
     }
     int held = match.keywords.held(doc);
@@ -170,7 +170,7 @@ final class Floor {
     }
     boolean named =
         match.keywords.namesSpeaker(doc) > 0
-            || (match.inquiry.asksAboutPastDays() && match.dates.isWithin(doc));
+            || (match.query.asksAboutPastDays && match.dates.isWithin(doc));
     double evidence = evidence(match.meaning.of(doc).plain() + (named ? NAMED : 0), held);
     if (!isEnglish) {
       return Math.max(evidence, KEYWORDS_FOREIGN * share(match.keywords.begun(doc)));

@@ -1,10 +1,12 @@
 package dev.engram4j.internal.recall;
 
+import static dev.engram4j.internal.recall.DocTable.NONE;
+
 import dev.engram4j.internal.embed.Area;
-import dev.engram4j.internal.embed.CosineScale;
 import dev.engram4j.internal.embed.Gist;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.recall.StatementTable.Row;
+import dev.engram4j.internal.recall.Weights.Weighed;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.Words;
 import java.util.ArrayList;
@@ -44,7 +46,7 @@ final class LaterWords {
   /** The most by which a rough likeness is taken to fall short of the cosine. */
   private static final float ROUGHNESS = 0.1f;
 
-  /** Of the changes that do not match the question itself, only the newest are looked at. */
+  /** Of the changes that do not match the query itself, only the newest are looked at. */
   private static final int MOST_CHANGES = 150;
 
   /** Allows for clocks that differ, when what comes after the moment of asking is left out. */
@@ -57,9 +59,8 @@ final class LaterWords {
   private final EpisodeTable episodes;
   private final StatementTable table;
   private final StatementColumns columns;
-  private final CosineScale scale;
 
-  // The newest changes and all that matches the question, newest first: each one's number, time,
+  // The newest changes and all that matches the query, newest first: each one's number, time,
   // thread, and how surely it tells of a change.
   private final int[] candidates;
   private final long[] seconds;
@@ -80,19 +81,16 @@ final class LaterWords {
       IntToDoubleFunction inArea,
       Predicate<Row> mayFollow) {}
 
-  private record Link(int number, double strength) {}
-
-  /** Takes the statements that were chosen for the question. */
-  LaterWords(Match match, List<StatementRanker.WeighedStatement> statements) {
+  /** Takes the statements that were chosen for the query. */
+  LaterWords(Match match, List<Weighed> statements) {
     this.match = match;
     episodes = match.table;
-    table = episodes.statements();
+    table = episodes.statements;
     columns = table.columns();
-    scale = match.inquiry.intent().scale();
-    candidates =
-        match.inquiry.question().profile().statements() == 0 ? new int[0] : candidates(statements);
+
+    candidates = match.query.profile.statements() == 0 ? new int[0] : candidates(statements);
     seconds = IntStream.of(candidates).mapToLong(this::secondOf).toArray();
-    threads = IntStream.of(candidates).map(n -> episodes.threads().of(columns.docs[n])).toArray();
+    threads = IntStream.of(candidates).map(n -> episodes.threads.of(columns.docs[n])).toArray();
     changes = new float[candidates.length];
     for (int i = 0; i < changes.length; i++) {
       changes[i] = sureness(columns.changes[candidates[i]]);
@@ -113,15 +111,9 @@ final class LaterWords {
                     ? episodes.isLater(later.doc(), doc)
                     : later.doc() > doc)
                 && episodes.haveOneAuthor(later.doc(), doc);
-    List<RankedCandidate> later =
-        new ArrayList<>(
-            on(
-                new Earlier(
-                    row.sentence(),
-                    match.saidSecond(doc),
-                    episodes.threads().of(doc),
-                    inArea,
-                    mayFollow)));
+    int thread = episodes.threads.of(doc);
+    Earlier claim = new Earlier(row.sentence(), match.saidSecond(doc), thread, inArea, mayFollow);
+    List<RankedCandidate> later = new ArrayList<>(on(claim));
     // A sentence may make several claims, which its facts tell apart better than its vector does.
     Episode episode = episodes.episode(doc);
     for (Fact fact : match.facts.singleValuedFrom(episode.id())) {
@@ -132,15 +124,15 @@ final class LaterWords {
     return later;
   }
 
-  /** Returns the later words on the statement of an episode that is nearest to the question. */
+  /** Returns the later words on the statement of an episode that is nearest to the query. */
   List<RankedCandidate> onEpisode(int doc) {
-    float[] query = table.sketches().comparable(match.inquiry.meaning());
+    float[] asked = table.sketches().comparable(match.query.meaning);
     int nearest = -1;
     float best = Float.NEGATIVE_INFINITY;
     for (int number = table.first(doc); number < table.end(doc); number++) {
       if (table.tells(number)) {
         float score =
-            query == null ? columns.priors[number] : table.row(number).sentence().dot(query);
+            asked == null ? columns.priors[number] : table.row(number).sentence().dot(asked);
         nearest = score > best ? number : nearest;
         best = Math.max(best, score);
       }
@@ -148,10 +140,10 @@ final class LaterWords {
     if (nearest < 0) {
       return List.of();
     }
-    // An episode that answers the question is of the question's area, whatever its own words.
-    Gist asked = match.inquiry.intent().gist();
+    // An episode that answers the query is of the query's area, whatever its own words.
+    Gist wanted = match.query.intent.gist();
     Gist own = table.row(nearest).sentence().gist();
-    return onStatement(nearest, area -> Math.max(own.in(area), asked.in(area)));
+    return onStatement(nearest, area -> Math.max(own.in(area), wanted.in(area)));
   }
 
   /**
@@ -159,7 +151,7 @@ final class LaterWords {
    * lack that value. Nothing that is said bears on a locked fact.
    */
   List<RankedCandidate> onFact(Fact fact) {
-    if (candidates.length == 0 || match.inquiry.question().keyRules().isLocked(fact)) {
+    if (candidates.length == 0 || match.query.keyRules.isLocked(fact)) {
       return List.of();
     }
     SentenceFeatures sentence = match.corpus.index().facts().sentence(fact, table.calibration());
@@ -173,13 +165,8 @@ final class LaterWords {
                   || (fact.singleValued()
                       && !Words.mentions(row.range().of(episode.text()), fact.value())));
         };
-    return on(
-        new Earlier(
-            sentence,
-            fact.time().getEpochSecond(),
-            ConversationLinks.NONE,
-            area -> share * sentence.gist().in(area),
-            mayFollow));
+    IntToDoubleFunction inArea = area -> share * sentence.gist().in(area);
+    return on(new Earlier(sentence, fact.time().getEpochSecond(), NONE, inArea, mayFollow));
   }
 
   /**
@@ -187,20 +174,17 @@ final class LaterWords {
    * again, and the best of another area, since a claim may be of two.
    */
   private List<RankedCandidate> on(Earlier claim) {
-    List<Link> links = linksFrom(claim);
-    if (links.isEmpty()) {
-      return List.of();
-    }
-    List<Link> ranked =
+    List<Weighed> links = linksFrom(claim);
+    long wording = claim.sentence().wording();
+    List<Weighed> ranked =
         links.stream()
-            .filter(
-                link -> table.row(link.number()).sentence().wording() != claim.sentence().wording())
-            .sorted(Comparator.comparingDouble(Link::strength).reversed())
+            .filter(link -> table.row(link.number()).sentence().wording() != wording)
+            .sorted(Weighed.BEST_FIRST)
             .toList();
     if (ranked.isEmpty()) {
       return List.of();
     }
-    Predicate<Link> ofSameArea =
+    Predicate<Weighed> ofSameArea =
         link -> columns.areas[link.number()] == columns.areas[ranked.get(0).number()];
     return Stream.of(
             ranked.stream().findFirst(),
@@ -210,18 +194,12 @@ final class LaterWords {
             ranked.stream().filter(ofSameArea.negate()).findFirst())
         .flatMap(Optional::stream)
         .distinct()
-        .map(
-            link ->
-                match.quote(
-                    link.number(),
-                    link.strength(),
-                    () -> Map.of("later word", link.strength()),
-                    List.of()))
+        .map(link -> match.quote(link, List.of()))
         .toList();
   }
 
   /** Estimates the strength of every candidate, and measures that of the best few and the last. */
-  private List<Link> linksFrom(Earlier claim) {
+  private List<Weighed> linksFrom(Earlier claim) {
     SentenceFeatures sentence = claim.sentence();
     float[] ofArea = new float[AREAS];
     for (int area = 0; area < AREAS; area++) {
@@ -250,18 +228,19 @@ final class LaterWords {
         last = last < 0 && estimate >= BEARS ? i : last;
       }
     }
-    List<Link> links = new ArrayList<>();
+    List<Weighed> links = new ArrayList<>();
     for (int i :
         IntStream.concat(IntStream.of(best.numbers()), IntStream.of(last)).distinct().toArray()) {
       if (i >= 0) {
         SentenceFeatures later = table.row(candidates[i]).sentence();
         float likeness =
             sentence.hasVector() && later.hasVector()
-                ? scale.standardise(sentence.cosine(later))
+                ? match.query.scale.standardise(sentence.cosine(later))
                 : sentence.likenessOfWords(later);
         float strength = likeness + added(claim, i, ofArea, sentence.sharesNameWith(later));
         if (strength >= BEARS) {
-          links.add(new Link(candidates[i], strength));
+          links.add(
+              new Weighed(candidates[i], strength, () -> Map.of("later word", (double) strength)));
         }
       }
     }
@@ -284,14 +263,14 @@ final class LaterWords {
   /** Gives no credit for the slight look of a change that most sentences have. */
   private static float sureness(float change) {
     float share = (change - SLIGHT_CHANGE) / (SURE_CHANGE - SLIGHT_CHANGE);
-    return share < 0 ? 0 : share > 1 ? 1 : share;
+    return Math.max(0, Math.min(1, share));
   }
 
   private long secondOf(int number) {
     return episodes.second(columns.docs[number]);
   }
 
-  private int[] candidates(List<StatementRanker.WeighedStatement> statements) {
+  private int[] candidates(List<Weighed> statements) {
     BitSet numbers = new BitSet();
     int change = table.changes().length() - 1;
     for (int count = 0; change >= 0 && count < MOST_CHANGES; count++) {
@@ -302,7 +281,7 @@ final class LaterWords {
     for (int doc : match.shortlist) {
       numbers.set(table.first(doc), table.end(doc));
     }
-    long latest = match.inquiry.question().now().toEpochSecond() + SKEW_SECONDS;
+    long latest = match.query.now.toEpochSecond() + SKEW_SECONDS;
     return numbers.stream()
         .filter(n -> !Float.isNaN(columns.changes[n]) && secondOf(n) <= latest)
         .boxed()

@@ -2,6 +2,7 @@ package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.agent.Lesson;
 import dev.engram4j.internal.agent.ToolStep;
+import dev.engram4j.internal.recall.FailureFinder.Failure;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -9,7 +10,6 @@ import java.util.Optional;
 
 /** The failures that one recall found, and the lessons that they hold for this run. Immutable. */
 final class Lessons {
-  static final Lessons NONE = new Lessons(List.of());
 
   /** The likeness from which two tasks count as alike. */
   private static final double LIKE_TASK = 0.5;
@@ -17,15 +17,14 @@ final class Lessons {
   /** Drawing a lesson reads some dozens of steps, so only the likeliest failures are tried. */
   private static final int MOST_TRIED = 40;
 
-  // Factors on the worth of a lesson: if its cure is not proven; if it has none; and for each
-  // better
-  // lesson on a like error.
+  // A lesson's worth is multiplied by these: if its cure is not proven, if it has no cure, and once
+  // for each better lesson on a like error.
   private static final double UNPROVEN = 0.85;
   private static final double UNCURED = 0.7;
   private static final double REPEATED = 0.9;
 
   /** A lesson for the start of a task. */
-  record Ranked(Failure failure, Lesson lesson, double worth) {}
+  record Ranked(String task, Lesson lesson, double worth) {}
 
   /** Those of the likest task come first, and among equals the newest. */
   private final List<Failure> failures;
@@ -55,7 +54,7 @@ final class Lessons {
               .toList();
       if (alike.stream().noneMatch(known -> known.result().equals(step.result()))) {
         double worth = next.worth() * Math.pow(REPEATED, alike.size());
-        distinct.add(new Ranked(next.failure(), next.lesson(), worth));
+        distinct.add(new Ranked(next.task(), next.lesson(), worth));
       }
     }
     distinct.sort(Comparator.comparingDouble(Ranked::worth).reversed());
@@ -68,14 +67,14 @@ final class Lessons {
         .filter(failure -> Lesson.recurs(failure.step(), tool, arguments, error))
         .sorted(Comparator.comparing(failure -> !failure.step().result().equals(error)))
         .limit(MOST_TRIED)
-        .map(Failure::lesson)
+        .map(failure -> Lesson.of(failure.step(), failure.later()))
         .filter(lesson -> !lesson.cure().isEmpty())
         .min(Comparator.comparing(lesson -> !lesson.isProven()));
   }
 
   private static Ranked draw(Failure failure) {
-    Lesson lesson = failure.lesson();
+    Lesson lesson = Lesson.of(failure.step(), failure.later());
     double factor = lesson.cure().isEmpty() ? UNCURED : lesson.isProven() ? 1 : UNPROVEN;
-    return new Ranked(failure, lesson, failure.likeness() * factor);
+    return new Ranked(failure.task(), lesson, failure.likeness() * factor);
   }
 }

@@ -1,18 +1,19 @@
 package dev.engram4j.internal.recall;
 
+import static dev.engram4j.internal.recall.DocTable.NONE;
+
 import dev.engram4j.internal.agent.Scratchpads;
 import dev.engram4j.internal.facts.Ending;
+import dev.engram4j.internal.recall.Weights.Weighed;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.Words;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
 
-/** One question against one owner's episodes: all that signals are computed from. */
+/** One query against one owner's episodes: all that signals are computed from. */
 final class Match {
-  final QueryAnalysis inquiry;
+  final ParsedQuery query;
   final Corpus corpus;
   final EpisodeTable table;
   final KeywordMatch keywords;
@@ -23,31 +24,31 @@ final class Match {
   final FactRows facts;
   final Floor floor;
   final Boosts boosts;
+  final Weights.Basis basis;
 
   /** The docs that may be hits, the most promising first. */
   final int[] shortlist;
 
-  Match(QueryAnalysis inquiry, Corpus corpus) {
-    this.inquiry = inquiry;
+  Match(ParsedQuery query, Corpus corpus) {
+    this.query = query;
     this.corpus = corpus;
     table = corpus.index().episodes();
-    keywords = new KeywordMatch(inquiry, table);
-    meaning = new MeaningMatch(inquiry, table, keywords);
+    keywords = new KeywordMatch(query, table);
+    meaning = new MeaningMatch(query, table, keywords);
 
-    dates = new DateMatch(inquiry, table, this::isVisible);
-    shortlist = new Shortlist(inquiry, table, keywords, meaning, dates).among(this::mayHit);
+    dates = new DateMatch(query, table, this::isVisible);
+    shortlist = new Shortlist(query, table, keywords, meaning, dates).among(this::mayHit);
     tokens = new TokenMatch(table, keywords, shortlist);
     links = new NameLinks(table, shortlist);
     facts = corpus.index().facts().rowsOf(corpus.facts());
     floor = new Floor(this);
-    boosts = new Boosts(inquiry.question(), corpus);
-  }
-
-  Weights.Basis basis() {
-    if (!meaning.isPossible()) {
-      return Weights.Basis.KEYWORDS;
+    boosts = new Boosts(query, corpus);
+    if (meaning.isPossible()) {
+      boolean hasTokens = query.vectors != null && query.vectors.tokens().dimensions() > 0;
+      basis = hasTokens ? Weights.Basis.TOKENS : Weights.Basis.PASSAGES;
+    } else {
+      basis = Weights.Basis.KEYWORDS;
     }
-    return inquiry.hasTokens() ? Weights.Basis.TOKENS : Weights.Basis.PASSAGES;
   }
 
   EpisodeFeatures form(int doc) {
@@ -55,11 +56,11 @@ final class Match {
   }
 
   int before(int doc) {
-    return table.threads().previous(doc);
+    return table.threads.previous(doc);
   }
 
   int after(int doc) {
-    return table.threads().next(doc);
+    return table.threads.next(doc);
   }
 
   /** Returns whether an episode may appear in the block at all. */
@@ -73,20 +74,19 @@ final class Match {
 
   /** Returns whether a statement may be offered. */
   boolean mayQuote(int number) {
-    return mayHit(table.statements().columns().docs[number]);
+    return mayHit(table.statements.columns().docs[number]);
   }
 
   /** Returns whether an episode may be the later word on something, be it in the window or not. */
   boolean mayFollow(int doc) {
-    return isVisible(doc) && isWanted(doc);
+    return table.isLive(doc) && corpus.mayHit(table.episode(doc));
   }
 
-  /** Returns a statement as the block would quote it, given the logarithm of its relevance. */
-  RankedCandidate quote(
-      int number, double log, Supplier<Map<String, Double>> signals, List<RankedCandidate> later) {
-    int doc = table.statements().row(number).doc();
-    Episode episode = table.episode(doc);
-    Range range = table.statements().withShortNeighbours(number);
+  /** Returns a statement as the block would quote it. */
+  RankedCandidate quote(Weighed statement, List<RankedCandidate> later) {
+    StatementTable.Row row = table.statements.row(statement.number());
+    Episode episode = table.episode(row.doc());
+    Range range = table.statements.withShortNeighbours(row.number());
     // An ended fact marks only the sentence that holds its value, or every sentence if none does.
     List<Ending> ended =
         corpus.endings().apply(episode).stream()
@@ -95,13 +95,11 @@ final class Match {
                     Words.mentions(range.of(episode.text()), ending.value())
                         || !Words.mentions(episode.text(), ending.value()))
             .toList();
-    BlockEntry line =
-        new BlockEntry(
-            episode, null, table.statements().row(number).sentence().wording(), null, ended);
+    BlockEntry line = new BlockEntry(episode, null, row.sentence().wording(), null, ended);
     return new RankedCandidate(
-        Math.exp(log),
-        signals,
-        boosts.of(episode, table.docs() - 1 - doc, line.outdated(), false),
+        Math.exp(statement.log()),
+        statement.signals(),
+        boosts.ofEpisode(row.doc(), line.outdated(), false),
         line,
         range,
         corpus.inWindow().test(episode),
@@ -110,19 +108,15 @@ final class Match {
   }
 
   private boolean mayHit(int doc) {
-    return mayShow(doc) && isWanted(doc);
-  }
-
-  private boolean isWanted(int doc) {
     Predicate<Episode> wanted = corpus.wanted();
-    return wanted == null || wanted.test(table.episode(doc));
+    return mayShow(doc) && (wanted == null || wanted.test(table.episode(doc)));
   }
 
   /** The answer to an outdated statement tends to repeat it, so it is outdated too. */
   List<Ending> endings(int doc) {
     List<Ending> own = corpus.endings().apply(table.episode(doc));
     int before = before(doc);
-    return own.isEmpty() && table.isAnswer(doc) && before != ConversationLinks.NONE
+    return own.isEmpty() && table.isAnswer(doc) && before != NONE
         ? corpus.endings().apply(table.episode(before))
         : own;
   }
@@ -135,6 +129,6 @@ final class Match {
   /** Returns when an episode was said, as far as its order goes: first, if it is dated ahead. */
   long saidSecond(int doc) {
     long second = table.second(doc);
-    return ResolvedQuery.isAhead(second, inquiry.question().now()) ? Long.MIN_VALUE : second;
+    return query.isAhead(second) ? Long.MIN_VALUE : second;
   }
 }

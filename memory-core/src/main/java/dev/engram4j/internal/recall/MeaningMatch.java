@@ -1,5 +1,7 @@
 package dev.engram4j.internal.recall;
 
+import static dev.engram4j.internal.recall.DocTable.NONE;
+
 import dev.engram4j.internal.embed.CosineScale;
 import dev.engram4j.internal.embed.Vectors;
 import java.util.HashMap;
@@ -7,17 +9,17 @@ import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
- * How near an owner's passages are to a question: estimated for all episodes, and exact on demand.
- * An episode that has no vectors yet gets what its keywords lead one to expect.
+ * How near an owner's passages are to a query: estimated for all episodes, and exact on demand. An
+ * episode that has no vectors yet gets what its keywords lead one to expect.
  */
 final class MeaningMatch {
-  private static final Cosines NONE = new Cosines(0, 0);
+  private static final Cosines NOTHING = new Cosines(0, 0);
   static final float COSINE_OF_ALL_KEYWORDS = 0.55f;
   private static final float USUAL_CONTINUITY = 0.4f;
 
   private final EpisodeTable table;
   private final KeywordMatch keywords;
-  private final float @Nullable [] query;
+  private final float @Nullable [] asked;
   private final Centring centring;
   private final CosineScale scale;
   private final float[] estimates;
@@ -27,27 +29,27 @@ final class MeaningMatch {
   /**
    * The best passage's cosines.
    *
-   * @param plain with the question, on the standard scale
+   * @param plain with the query, on the standard scale
    * @param distinct the same, once what all of the owner's passages share is taken from both
    */
   record Cosines(float plain, float distinct) {}
 
-  MeaningMatch(QueryAnalysis inquiry, EpisodeTable table, KeywordMatch keywords) {
+  MeaningMatch(ParsedQuery query, EpisodeTable table, KeywordMatch keywords) {
     this.table = table;
     this.keywords = keywords;
-    query = table.sketches().comparable(inquiry.meaning());
-    centring = new Centring(table.sketches().mean(), query);
-    scale = inquiry.intent().scale();
+    asked = table.sketches.comparable(query.meaning);
+    centring = new Centring(table.sketches.mean(), asked);
+    scale = query.scale;
     estimates = new float[table.docs()];
-    threadEstimates = new float[table.threads().count()];
-    if (query != null) {
+    threadEstimates = new float[table.threads.count()];
+    if (asked != null) {
       estimateAll();
     }
   }
 
-  /** Returns whether both the question and the owner have vectors. */
+  /** Returns whether both the query and the owner have vectors. */
   boolean isPossible() {
-    return query != null;
+    return asked != null;
   }
 
   float estimate(int doc) {
@@ -56,17 +58,17 @@ final class MeaningMatch {
 
   /** Returns the best estimate in an episode's thread. */
   float threadEstimate(int doc) {
-    return threadEstimates[table.threads().of(doc)];
+    return threadEstimates[table.threads.of(doc)];
   }
 
   Cosines of(int doc) {
-    return doc == ConversationLinks.NONE ? NONE : exact.computeIfAbsent(doc, this::measure);
+    return doc == NONE ? NOTHING : exact.computeIfAbsent(doc, this::measure);
   }
 
   /** Returns how like the episode before it an episode begins. */
   float continuity(int doc) {
-    int before = table.threads().previous(doc);
-    if (before == ConversationLinks.NONE) {
+    int before = table.threads.previous(doc);
+    if (before == NONE) {
       return 0;
     }
     Vectors own = table.vectors(doc);
@@ -77,12 +79,12 @@ final class MeaningMatch {
   }
 
   private void estimateAll() {
-    table.sketches().estimate(centring.direction(), estimates);
+    table.sketches.estimate(centring.direction, estimates);
     for (int doc = 0; doc < estimates.length; doc++) {
       if (table.vectors(doc) == null) {
         estimates[doc] = keywords.score(doc);
       }
-      int thread = table.threads().of(doc);
+      int thread = table.threads.of(doc);
       if (estimates[doc] > threadEstimates[thread]) {
         threadEstimates[thread] = estimates[doc];
       }
@@ -91,16 +93,16 @@ final class MeaningMatch {
 
   private Cosines measure(int doc) {
     Vectors vectors = table.vectors(doc);
-    if (vectors == null || query == null) {
+    if (vectors == null || asked == null) {
       float expected = COSINE_OF_ALL_KEYWORDS * keywords.weightOf(keywords.held(doc));
       return new Cosines(expected, expected);
     }
     float plain = -1;
     float distinct = -1;
     for (int p = 0; p < vectors.passages(); p++) {
-      float cosine = vectors.dot(p, query);
+      float cosine = vectors.dot(p, asked);
       plain = Math.max(plain, cosine);
-      distinct = Math.max(distinct, centring.cosine(cosine, vectors.dot(p, centring.mean())));
+      distinct = Math.max(distinct, centring.cosine(cosine, vectors.dot(p, centring.mean)));
     }
     return new Cosines(scale.standardise(plain), distinct);
   }

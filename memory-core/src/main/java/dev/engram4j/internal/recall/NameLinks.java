@@ -22,7 +22,7 @@ final class NameLinks {
       String opening = Vectors.partToEmbed(Role.ASSISTANT, table.episode(shortlist[rank]).text());
       for (Word word : Words.of(String.join(" ", Entities.namesIn(opening)))) {
         if (table.speakerNamed(word.term()) == 0) {
-          link(table.postings().of(word.term()), shortlist[rank]);
+          link(table.postings.of(word.term()), shortlist[rank]);
         }
       }
     }

@@ -1,6 +1,6 @@
 package dev.engram4j.internal.recall;
 
-import static dev.engram4j.internal.recall.ConversationLinks.NONE;
+import static dev.engram4j.internal.recall.DocTable.NONE;
 
 import dev.engram4j.internal.agent.ToolStep;
 import dev.engram4j.internal.store.format.Episode;
@@ -36,10 +36,10 @@ final class NumberedSteps {
   private NumberedSteps() {}
 
   /** Returns the latest steps that have such a place in their run, or among their tool's calls. */
-  static List<Numbered> search(ResolvedQuery question, Corpus corpus) {
+  static List<Numbered> search(ParsedQuery query, Corpus corpus) {
     List<Integer> positions =
         POSITION
-            .matcher(Clip.head(question.text(), CHARS_READ))
+            .matcher(Clip.head(query.text, CHARS_READ))
             .results()
             .map(found -> Integer.valueOf(found.group(found.group(1) == null ? 2 : 1)))
             .distinct()
@@ -50,8 +50,8 @@ final class NumberedSteps {
     }
     EpisodeTable table = corpus.index().episodes();
     Deque<Episode> run = new ArrayDeque<>();
-    int doc = table.threads().last(table.threads().of(question.scope()));
-    for (; doc != NONE; doc = table.threads().previous(doc)) {
+    int doc = table.threads.last(table.threads.of(query.scope));
+    for (; doc != NONE; doc = table.threads.previous(doc)) {
       run.addFirst(table.episode(doc));
     }
     List<Numbered> found = new ArrayList<>();

@@ -29,6 +29,19 @@ record RankedCandidate(
     List<RankedCandidate> later)
     implements Scorer.Candidate {
 
+  /** Returns a candidate that is shown whole, and without surrounding turns. */
+  static RankedCandidate whole(
+      MemoryItem memory,
+      double relevance,
+      Map<String, Double> signals,
+      Map<String, Double> boosts,
+      List<RankedCandidate> later) {
+    BlockEntry line = new BlockEntry(memory, null, 0, null, List.of());
+    Range all = new Range(0, memory.text().length());
+    return new RankedCandidate(
+        relevance, () -> signals, boosts, line, all, false, List.of(), later);
+  }
+
   @Override
   public MemoryItem memory() {
     return line.memory();
@@ -36,11 +49,7 @@ record RankedCandidate(
 
   @Override
   public double boost() {
-    double product = 1;
-    for (double factor : boosts.values()) {
-      product *= factor;
-    }
-    return product;
+    return boosts.values().stream().reduce(1.0, (product, factor) -> product * factor);
   }
 
   RankedCandidate times(double factor) {

@@ -1,24 +1,30 @@
 package dev.engram4j.internal.recall;
 
+import static dev.engram4j.internal.recall.DocTable.NONE;
 import static java.util.stream.Collectors.toSet;
 
+import dev.engram4j.EpisodeKind;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.embed.Intent;
 import dev.engram4j.internal.embed.MessageKind;
+import dev.engram4j.internal.recall.Weights.Weighed;
 import dev.engram4j.internal.store.format.Episode;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
  * One recall, over one owner or several. Not thread-safe.
  *
- * <p>The {@link QueryAnalysis} reads the question. For each owner, a scan of postings and sign bits
+ * <p>The {@link ParsedQuery} reads the query. For each owner, a scan of postings and sign bits
  * gives a {@link Shortlist}, and the {@link Floor} drops what bears on nothing. Relevance is the
  * exponential of a weighted sum of {@link Signal}s. The weights were fitted so that it is
  * proportional to the chance of being the memory that is asked for, which is why {@link Boosts} can
@@ -34,20 +40,18 @@ public final class Recall {
   /** The log odds by which a part that surely asks outweighs one that does not. */
   private static final double ASKING_ODDS = 1;
 
-  private final ResolvedQuery question;
-  private final QueryAnalysis inquiry;
+  private final ParsedQuery query;
   private final List<RankedCandidate> facts = new ArrayList<>();
   private final List<RankedCandidate> episodes = new ArrayList<>();
   private final List<RankedCandidate> statements = new ArrayList<>();
-  private final List<Failure> failures = new ArrayList<>();
+  private final List<FailureFinder.Failure> failures = new ArrayList<>();
   private List<NumberedSteps.Numbered> numberedSteps = List.of();
   private List<Term> terms = List.of();
   private boolean searched;
 
-  /** Analyses the question. No lock is held. */
-  public Recall(ResolvedQuery question) {
-    this.question = question;
-    this.inquiry = new QueryAnalysis(question);
+  /** Analyses the query. No lock is held. */
+  public Recall(ResolvedQuery given) {
+    query = new ParsedQuery(given);
   }
 
   /**
@@ -55,24 +59,21 @@ public final class Recall {
    * asker's own come first.
    */
   public void search(Corpus corpus) {
-    if (!searched && inquiry.isFollowUp()) {
+    if (!searched && query.isFollowUp()) {
       addContext(corpus.index().episodes());
     }
-    if (question.profile().recordsSteps()) {
-      failures.addAll(FailureFinder.search(inquiry, corpus));
-      numberedSteps = searched ? numberedSteps : NumberedSteps.search(question, corpus);
+    if (query.profile.recordsSteps()) {
+      failures.addAll(new FailureFinder(query, corpus).search());
+      numberedSteps = searched ? numberedSteps : NumberedSteps.search(query, corpus);
     }
-    Match match = new Match(inquiry, corpus);
-    terms = searched ? terms : match.keywords.terms();
+    Match match = new Match(query, corpus);
+    terms = searched ? terms : match.keywords.terms;
     searched = true;
-    List<StatementRanker.WeighedStatement> chosen = new StatementRanker(match).search();
+    List<Weighed> chosen = new StatementRanker(match).search();
     LaterWords later = new LaterWords(match, chosen);
-    facts.addAll(FactRanker.search(match, later));
+    facts.addAll(new FactRanker(match).search(later));
     episodes.addAll(new EpisodeRanker(match, later).search());
-    for (StatementRanker.WeighedStatement one : chosen) {
-      statements.add(
-          match.quote(one.number(), one.log(), one.signals(), later.onStatement(one.number())));
-    }
+    chosen.forEach(one -> statements.add(match.quote(one, later.onStatement(one.number()))));
   }
 
   /**
@@ -94,8 +95,8 @@ public final class Recall {
 
   /** Returns, from 0 to 2, how much this part reads like what the user asks. */
   private double asking() {
-    Intent intent = inquiry.intent();
-    return (Focus.isMarked(question.text()) ? 1 : 0)
+    Intent intent = query.intent;
+    return (Focus.isMarked(query.text) ? 1 : 0)
         + intent.is(MessageKind.REQUEST)
         + intent.is(MessageKind.PAST)
         + intent.is(MessageKind.OVERVIEW);
@@ -125,64 +126,65 @@ public final class Recall {
 
   /** Fills the budget with the best of what was searched. No lock is held. */
   public Recollection finish() {
-    List<Scored> bestFacts = score(facts);
-    bestFacts.sort(
-        Comparator.comparing(s -> !(s.found().memory() instanceof SemanticFact f && f.isPinned())));
-    Excerpts excerpts = new Excerpts(terms, inquiry.meaning());
-    List<Scored> bestStatements =
-        score(statements).stream().limit(question.profile().statements()).toList();
-    RunNotes notes = new RunNotes(question, numberedSteps, new Lessons(failures));
+    List<RecalledHit> bestFacts = score(facts);
+    bestFacts.sort(Comparator.comparing(hit -> !((SemanticFact) hit.memory()).isPinned()));
+    Excerpts excerpts = new Excerpts(terms, query.meaning);
+    List<RecalledHit> bestStatements =
+        score(statements).stream().limit(query.profile.statements()).toList();
+    RunNotes notes = new RunNotes(query, numberedSteps, new Lessons(failures));
     episodes.removeIf(episode -> notes.shows(episode.memory()));
-    List<Scored> bestEpisodes = choose(score(episodes), question.profile().limit() - notes.size());
-    return Budget.fill(inquiry, excerpts, notes, bestFacts, bestEpisodes, bestStatements);
+    List<RecalledHit> bestEpisodes =
+        choose(score(episodes), query.profile.limit() - notes.hits.size());
+    return new Budget(query, excerpts, notes).fill(bestFacts, bestEpisodes, bestStatements);
   }
 
   private void addContext(EpisodeTable table) {
-    List<Episode> context = new ArrayList<>(question.previousTurn());
-    int last = table.threads().last(table.threads().of(question.scope()));
-    if (last != ConversationLinks.NONE && !context.contains(table.episode(last))) {
+    List<Episode> context = new ArrayList<>(query.previousTurn);
+    int last = table.threads.last(table.threads.of(query.scope));
+    if (last != NONE && !context.contains(table.episode(last))) {
       // An agent's latest step is what "this" refers to, and is no part of a turn.
       context.add(table.episode(last));
     }
     for (Episode episode : context) {
       int doc = table.docOf(episode.serial());
-      inquiry.addContext(
+      query.addContext(
           episode.text(),
-          doc == ConversationLinks.NONE ? null : table.vectors(doc),
+          doc == NONE ? null : table.vectors(doc),
           episode.role() == Role.USER || context.size() == 1 ? USER_CONTEXT : OTHER_CONTEXT);
     }
   }
 
-  private List<Scored> score(List<RankedCandidate> candidates) {
-    List<Scored> scored = new ArrayList<>();
+  private List<RecalledHit> score(List<RankedCandidate> candidates) {
+    List<RecalledHit> scored = new ArrayList<>();
     for (RankedCandidate found : candidates) {
-      double score = question.scorer().score(found);
+      double score = query.scorer.score(found);
       if (score > 0) {
-        scored.add(new Scored(found, score, score(found.later())));
+        scored.add(
+            new RecalledHit(found, score, score(found.later()), found.quotation(), List.of()));
       }
     }
     scored.sort(
-        Comparator.comparingDouble(Scored::score)
-            .thenComparing(s -> s.found().memory().time())
+        Comparator.comparingDouble(RecalledHit::score)
+            .thenComparing(s -> s.memory().time())
             .reversed());
     return scored;
   }
 
-  private List<Scored> choose(List<Scored> ranked, int limit) {
-    RecallProfile profile = question.profile();
+  private List<RecalledHit> choose(List<RecalledHit> ranked, int limit) {
+    RecallProfile profile = query.profile;
     long available = ranked.stream().filter(this::isFromElsewhere).count();
     long kept = Math.min(available, Math.min(profile.reach(), limit / 3));
-    Duplicates duplicates = new Duplicates();
-    List<Scored> chosen = new ArrayList<>();
+    Set<List<Object>> said = new HashSet<>();
+    List<RecalledHit> chosen = new ArrayList<>();
     int fromElsewhere = 0;
     for (int i = 0; i < ranked.size() && chosen.size() < limit; i++) {
-      Scored next = ranked.get(i);
+      RecalledHit next = ranked.get(i);
       boolean elsewhere = isFromElsewhere(next);
       boolean hasRoom =
           elsewhere
               ? fromElsewhere < profile.reach()
               : chosen.size() - fromElsewhere < limit - kept;
-      if (hasRoom && duplicates.isNew(next.found().line())) {
+      if (hasRoom && said.add(wordingOf(next.found().line()))) {
         chosen.add(next);
         fromElsewhere += elsewhere ? 1 : 0;
       }
@@ -190,8 +192,21 @@ public final class Recall {
     return chosen;
   }
 
-  private boolean isFromElsewhere(Scored episode) {
-    return question.scope().conversation().isPresent()
-        && !Boosts.isInConversation(episode.found().memory(), question.scope());
+  private boolean isFromElsewhere(RecalledHit episode) {
+    return query.scope.conversation().isPresent() && !query.isInConversation(episode.memory());
+  }
+
+  /**
+   * Returns what two episodes share if one repeats the other: the same words in the same order,
+   * apart from case, punctuation, inflection and fillers. Vectors cannot decide this, since "my
+   * email is A" is as near to "my email is B" as to its own rewording.
+   */
+  private static List<Object> wordingOf(BlockEntry line) {
+    Episode episode = line.episode();
+    // The same step in another run is another attempt, with an outcome of its own.
+    boolean isStep = Steps.isStep(episode) || episode.kind().equals(EpisodeKind.OUTCOME);
+    Optional<String> run = isStep ? episode.scope().conversation() : Optional.empty();
+    Object words = line.wording() == 0 ? episode.text() : line.wording();
+    return List.of(episode.role(), episode.speaker(), run, words);
   }
 }

@@ -6,41 +6,50 @@ import dev.engram4j.MemoryItem;
 import java.util.List;
 import java.util.Map;
 
-/** A memory that made it into the block. */
-record RecalledHit(Scored scored, String passage, List<EpisodicEntry> surrounding) implements Hit {
+/**
+ * A candidate that the scorer kept, and as much of it as the block shows.
+ *
+ * @param later those of the later words on it that the scorer kept
+ */
+record RecalledHit(
+    RankedCandidate found,
+    double score,
+    List<RecalledHit> later,
+    String passage,
+    List<EpisodicEntry> surrounding)
+    implements Hit {
+  RecalledHit shownAs(String part, List<EpisodicEntry> turns) {
+    return new RecalledHit(found, score, later, part, List.copyOf(turns));
+  }
+
   @Override
   public MemoryItem memory() {
-    return scored.found().memory();
+    return found.memory();
   }
 
   @Override
   public double relevance() {
-    return scored.found().relevance();
+    return found.relevance();
   }
 
   @Override
   public Map<String, Double> boosts() {
-    return scored.found().boosts();
+    return found.boosts();
   }
 
   @Override
   public double boost() {
-    return scored.found().boost();
-  }
-
-  @Override
-  public double score() {
-    return scored.score();
+    return found.boost();
   }
 
   @Override
   public Map<String, Double> signals() {
-    return scored.found().signals().get();
+    return found.signals().get();
   }
 
   @Override
   public boolean isOutdated() {
-    return scored.found().line().outdated();
+    return found.line().outdated();
   }
 
   @Override

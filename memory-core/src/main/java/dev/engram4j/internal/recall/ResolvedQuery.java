@@ -7,7 +7,6 @@ import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.store.format.Episode;
-import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.util.List;
 import java.util.function.ToIntFunction;
@@ -62,13 +61,5 @@ public record ResolvedQuery(
         calibration,
         asksForOverview,
         new KeyRules(List.of()));
-  }
-
-  /**
-   * Returns whether a time lies in the future, beyond what zones and differing clocks explain. An
-   * episode with such a date was not said then, so it counts as neither recent nor the latest word.
-   */
-  public static boolean isAhead(long second, ZonedDateTime now) {
-    return second - now.toEpochSecond() > Duration.ofDays(1).toSeconds();
   }
 }

@@ -9,13 +9,13 @@ import dev.engram4j.internal.agent.ToolStep;
 import dev.engram4j.internal.recall.NumberedSteps.Numbered;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
-import dev.engram4j.internal.text.Range;
 import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -32,16 +32,16 @@ public final class RunNotes {
   private static final int TASK_CHARS = 100;
   private static final int STEP_CHARS = 300;
 
-  private final ResolvedQuery question;
-  private final Lessons lessons;
+  private final ParsedQuery query;
+  final Lessons lessons;
   private final StringBuilder text = new StringBuilder();
-  private final List<Hit> hits = new ArrayList<>();
+  final List<Hit> hits = new ArrayList<>();
   private final Set<MemoryItem> shown = Collections.newSetFromMap(new IdentityHashMap<>());
   private String heading = "";
   private int tokens;
 
-  public RunNotes(ResolvedQuery question, List<Numbered> steps, Lessons lessons) {
-    this.question = question;
+  RunNotes(ParsedQuery query, List<Numbered> steps, Lessons lessons) {
+    this.query = query;
     this.lessons = lessons;
     steps.forEach(this::addStep);
     lessons.forTask().forEach(this::addLesson);
@@ -52,32 +52,19 @@ public final class RunNotes {
    * empty string.
    */
   public static String cureFor(Recollection found, String tool, String arguments, String error) {
-    Lessons known = found instanceof FilledBlock block ? block.lessons() : Lessons.NONE;
-    return known
-        .forError(tool, arguments, error)
+    return Optional.of(found)
+        .filter(FilledBlock.class::isInstance)
+        .flatMap(block -> ((FilledBlock) block).lessons().forError(tool, arguments, error))
         .map(lesson -> Block.afterResult("A like error occurred before:\n" + lines(lesson, "")))
         .orElse("");
   }
 
-  /** Returns how many episodes count towards the limit. */
-  public int size() {
-    return hits.size();
-  }
-
-  public boolean shows(MemoryItem memory) {
+  boolean shows(MemoryItem memory) {
     return shown.contains(memory);
   }
 
   String text() {
     return text.toString();
-  }
-
-  List<Hit> hits() {
-    return hits;
-  }
-
-  Lessons lessons() {
-    return lessons;
   }
 
   private void addStep(Numbered numbered) {
@@ -95,7 +82,7 @@ public final class RunNotes {
 
   private void addLesson(Lessons.Ranked ranked) {
     Lesson lesson = ranked.lesson();
-    String task = Clip.passage(ranked.failure().task().get(0).text(), 0, TASK_CHARS);
+    String task = Clip.passage(ranked.task(), 0, TASK_CHARS);
     String lines = lines(lesson, ", for \"" + task + "\"");
     add(LESSONS, lines, lesson.failure(), lesson.cure(), "lesson", ranked.worth());
   }
@@ -120,32 +107,22 @@ public final class RunNotes {
       double relevance) {
     Episode outcome = step.outcome();
     RankedCandidate found =
-        new RankedCandidate(
-            relevance,
-            () -> Map.of(signal, relevance),
-            Map.of(),
-            new BlockEntry(outcome, null, 0, null, List.of()),
-            new Range(0, outcome.text().length()),
-            false,
-            List.of(),
-            List.of());
-    double score = question.scorer().score(found);
+        RankedCandidate.whole(outcome, relevance, Map.of(signal, relevance), Map.of(), List.of());
+    double score = query.scorer.score(found);
     String added = under.equals(heading) ? lines : under + lines;
-    int size = question.tokenCounter().applyAsInt(added);
+    int size = query.tokenCounter.applyAsInt(added);
     if (score > 0
         && !shows(outcome)
-        && hits.size() < SHARE * question.profile().limit()
-        && tokens + size <= SHARE * question.profile().budget()) {
+        && hits.size() < SHARE * query.profile.limit()
+        && tokens + size <= SHARE * query.profile.budget()) {
       heading = under;
       text.append(added);
       tokens += size;
       step.episodes().forEach(shown::add);
       later.stream().flatMap(ToolStep::episodes).forEach(shown::add);
-      hits.add(
-          new RecalledHit(
-              new Scored(found, score, List.of()),
-              lines.substring("- ".length()).strip(),
-              later.stream().<EpisodicEntry>map(ToolStep::outcome).toList()));
+      String passage = lines.substring("- ".length()).strip();
+      List<EpisodicEntry> cure = later.stream().<EpisodicEntry>map(ToolStep::outcome).toList();
+      hits.add(new RecalledHit(found, score, List.of(), passage, cure));
     }
   }
 }

@@ -1,9 +1,12 @@
 package dev.engram4j.internal.recall;
 
+import static dev.engram4j.internal.recall.DocTable.NONE;
+
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
 import java.util.Collection;
+import java.util.List;
 import java.util.function.ToDoubleFunction;
 
 /**
@@ -49,21 +52,19 @@ public final class SearchIndex {
 
   /** Gives an episode or fact its vectors. An unknown serial, or a second call, changes nothing. */
   public void attach(long serial, Vectors vectors) {
-    int episode = episodes.docOf(serial);
-    if (episode != ConversationLinks.NONE) {
-      episodes.attach(episode, vectors.less(offset));
-    }
-    int fact = facts.docOf(serial);
-    if (fact != FactTable.NONE) {
-      facts.attach(fact, vectors.less(offset));
+    for (DocTable<?> table : List.of(episodes, facts)) {
+      int doc = table.docOf(serial);
+      if (doc != NONE) {
+        table.attach(doc, vectors.less(offset));
+      }
     }
   }
 
   /** Gives an episode's statements their vectors. An unknown serial changes nothing. */
   public void attachSentences(long serial, Vectors vectors) {
     int doc = episodes.docOf(serial);
-    if (doc != ConversationLinks.NONE) {
-      episodes.statements().attachOwn(doc, vectors.less(offset));
+    if (doc != NONE) {
+      episodes.statements.attachOwn(doc, vectors.less(offset));
     }
   }
 
@@ -71,15 +72,8 @@ public final class SearchIndex {
    * Removes episodes and facts, and frees their memory before long. Unknown serials are ignored.
    */
   public void remove(Collection<Long> serials) {
-    for (long serial : serials) {
-      int episode = episodes.docOf(serial);
-      if (episode != ConversationLinks.NONE) {
-        episodes.remove(episode);
-      }
-      int fact = facts.docOf(serial);
-      if (fact != FactTable.NONE) {
-        facts.remove(fact);
-      }
+    for (DocTable<?> table : List.of(episodes, facts)) {
+      serials.stream().mapToInt(table::docOf).filter(doc -> doc != NONE).forEach(table::remove);
     }
     if (episodes.live() < episodes.docs() * SPARSE) {
       episodes = episodes.compacted();
@@ -94,11 +88,11 @@ public final class SearchIndex {
     return EMPTY_BYTES + episodes.weight() + facts.weight();
   }
 
-  public EpisodeTable episodes() {
+  EpisodeTable episodes() {
     return episodes;
   }
 
-  public FactTable facts() {
+  FactTable facts() {
     return facts;
   }
 }

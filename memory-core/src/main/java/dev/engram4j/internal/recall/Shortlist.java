@@ -1,5 +1,7 @@
 package dev.engram4j.internal.recall;
 
+import static dev.engram4j.internal.recall.DocTable.NONE;
+
 import java.util.Optional;
 import java.util.function.IntPredicate;
 
@@ -8,7 +10,7 @@ import java.util.function.IntPredicate;
  * reads. Its weights need only be good enough to keep the best hits on the list.
  */
 record Shortlist(
-    QueryAnalysis inquiry,
+    ParsedQuery query,
     EpisodeTable table,
     KeywordMatch keywords,
     MeaningMatch meaning,
@@ -31,7 +33,7 @@ record Shortlist(
   private static final float NAMED_SPEAKER = 2;
   private static final float NAMED_DAY = 3;
 
-  // What the assistant's messages get, and what they get if the question asks for its words.
+  // What the assistant's messages get, and what they get if the query asks for its words.
   private static final float ANSWER = -2;
   private static final float ANSWER_ASKED_FOR = 0.5f;
 
@@ -40,21 +42,21 @@ record Shortlist(
 
   /** Returns docs that may be hits, the most promising first. */
   int[] among(IntPredicate mayHit) {
-    long hits = inquiry.question().profile().limit();
+    long hits = query.profile.limit();
     long wanted =
         Math.max(Math.max(LEAST, Math.min(AMPLE, PER_HIT * hits)), PER_HIT_WHEN_AMPLE * hits);
 
     int size = (int) Math.min(wanted, table.docs());
-    if (size == 0 || !inquiry.wantsMatches()) {
+    if (size == 0 || !query.wantsMatches()) {
       return new int[0];
     }
     return TopK.among(scores(), size, mayHit);
   }
 
   private float[] scores() {
-    ConversationLinks threads = table.threads();
+    ConversationLinks threads = table.threads;
     float[] ofThread = threadScores();
-    float assistant = inquiry.has(QueryAnalysis.Cue.YOUR_WORDS) ? ANSWER_ASKED_FOR : ANSWER;
+    float assistant = query.has(ParsedQuery.Cue.YOUR_WORDS) ? ANSWER_ASKED_FOR : ANSWER;
     float[] own = new float[table.docs()];
     for (int doc = 0; doc < own.length; doc++) {
       own[doc] = MEANING * meaning.estimate(doc) + KEYWORDS * keywords.score(doc);
@@ -74,19 +76,19 @@ record Shortlist(
   }
 
   private float[] threadScores() {
-    float[] scores = new float[table.threads().count()];
+    float[] scores = new float[table.threads.count()];
     for (int thread = 0; thread < scores.length; thread++) {
-      scores[thread] = CONVERSATION_KEYWORDS * keywords.scoreOfThread(thread);
+      scores[thread] = CONVERSATION_KEYWORDS * keywords.threadScore(thread);
     }
-    int current = table.threads().of(inquiry.question().scope());
-    if (current != ConversationLinks.NONE) {
-      double boost = inquiry.question().profile().conversationBoost();
+    int current = table.threads.of(query.scope);
+    if (current != NONE) {
+      double boost = query.profile.conversationBoost();
       scores[current] += Math.min(MOST_HEAD_START, (float) Math.log(boost));
     }
     return scores;
   }
 
-  /** Most questions name no speaker, day or topic, and are spared these passes. */
+  /** Most queries name no speaker, day or topic, and are spared these passes. */
   private void addWhatIsNamed(float[] scores) {
     for (int doc = 0; keywords.namesAnySpeaker() && doc < scores.length; doc++) {
       scores[doc] += NAMED_SPEAKER * keywords.namesSpeaker(doc);
@@ -94,14 +96,14 @@ record Shortlist(
     for (int doc = 0; dates.namesAnyTime() && doc < scores.length; doc++) {
       scores[doc] += NAMED_DAY * (dates.isWithin(doc) ? 1 : dates.soonAfter(doc));
     }
-    Optional<String> topic = inquiry.question().scope().topic();
-    float inTopic = (float) Math.log(inquiry.question().profile().topicBoost());
+    Optional<String> topic = query.scope.topic();
+    float inTopic = (float) Math.log(query.profile.topicBoost());
     for (int doc = 0; topic.isPresent() && doc < scores.length; doc++) {
       scores[doc] += table.isAbout(doc, topic.get()) ? inTopic : 0;
     }
   }
 
   private static float at(float[] scores, int doc) {
-    return doc == ConversationLinks.NONE ? 0 : scores[doc];
+    return doc == NONE ? 0 : scores[doc];
   }
 }

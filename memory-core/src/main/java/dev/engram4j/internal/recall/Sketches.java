@@ -25,7 +25,7 @@ final class Sketches {
   private int[] docs = new int[0];
   private int size;
 
-  /** Returns a question's vector, or null if these passages cannot be compared with it. */
+  /** Returns a query's vector, or null if these passages cannot be compared with it. */
   float @Nullable [] comparable(float @Nullable [] query) {
     return query != null && query.length == sum.length ? query : null;
   }

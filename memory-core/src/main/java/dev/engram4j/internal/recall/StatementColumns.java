@@ -35,7 +35,7 @@ final class StatementColumns {
 
   void set(int number, int doc, SentenceFeatures sentence, float prior, boolean asks) {
     if (number == docs.length) {
-      grow(EpisodeTable.grown(number));
+      grow(DocTable.grown(number));
     }
     int area = sentence.gist().mainArea();
     docs[number] = doc;

@@ -15,13 +15,13 @@ import org.jspecify.annotations.Nullable;
 /** One reason to think that a request needs a statement; docs/requests.md describes them. */
 @SuppressWarnings("ImmutableEnumChecker") // The lambdas capture nothing.
 public enum StatementSignal implements Weights.Weighted {
-  MEANING(PASSAGES, StatementMatch::distinctCosine),
-  PLAIN_MEANING(PASSAGES, StatementMatch::plainCosine),
-  SIMILAR_WORDS(TOKENS, StatementMatch::similarWords),
-  SAME_WORDS(KEYWORDS, StatementMatch::sameWords),
-  SAME_AREA(KEYWORDS, StatementMatch::sameArea),
-  ASIDE(PASSAGES, StatementMatch::aside),
-  SAID_ALONE(KEYWORDS, StatementMatch::saidAlone),
+  MEANING(PASSAGES, StatementRanker::distinctCosine),
+  PLAIN_MEANING(PASSAGES, StatementRanker::plainCosine),
+  SIMILAR_WORDS(TOKENS, StatementRanker::similarWords),
+  SAME_WORDS(KEYWORDS, StatementRanker::sameWords),
+  SAME_AREA(KEYWORDS, StatementRanker::sameArea),
+  ASIDE(PASSAGES, StatementRanker::aside),
+  SAID_ALONE(KEYWORDS, StatementRanker::saidAlone),
   LASTING(row -> row.sentence().gist().lasting()),
   TELLS_CHANGE(row -> row.sentence().change()),
   TASTE(row -> flag(row, Trait.TASTE)),
@@ -30,16 +30,16 @@ public enum StatementSignal implements Weights.Weighted {
 
   QUESTION(row -> row.asks() ? 1 : 0),
   /** It comes last, since the other signals choose the statements that it may follow. */
-  FOLLOWS_MATCH(PASSAGES, StatementMatch::followsLeader);
+  FOLLOWS_MATCH(PASSAGES, StatementRanker::followsLeader);
 
   static final List<StatementSignal> ALL = List.of(values());
   static final Weights WEIGHTS = new Weights("statement-weights.tsv", ALL);
 
   private final Basis needs;
-  private final ToDoubleBiFunction<StatementMatch, Row> measure;
+  private final ToDoubleBiFunction<StatementRanker, Row> measure;
   private final @Nullable ToDoubleFunction<Row> ofRowAlone;
 
-  StatementSignal(Basis needs, ToDoubleBiFunction<StatementMatch, Row> measure) {
+  StatementSignal(Basis needs, ToDoubleBiFunction<StatementRanker, Row> measure) {
     this.needs = needs;
     this.measure = measure;
     this.ofRowAlone = null;
@@ -47,7 +47,7 @@ public enum StatementSignal implements Weights.Weighted {
 
   StatementSignal(ToDoubleFunction<Row> measure) {
     this.needs = KEYWORDS;
-    this.measure = (match, row) -> measure.applyAsDouble(row);
+    this.measure = (ranker, row) -> measure.applyAsDouble(row);
     this.ofRowAlone = measure;
   }
 
@@ -56,8 +56,8 @@ public enum StatementSignal implements Weights.Weighted {
     return needs;
   }
 
-  double of(StatementMatch match, Row row) {
-    return measure.applyAsDouble(match, row);
+  double of(StatementRanker ranker, Row row) {
+    return measure.applyAsDouble(ranker, row);
   }
 
   /** Returns the weighted sum of the signals that depend on nothing but the statement. */

@@ -8,7 +8,7 @@ import dev.engram4j.internal.text.Word;
  * A word to search for.
  *
  * @param weight how much it counts
- * @param isSubject whether it says what the question is about, and so can be evidence
+ * @param isSubject whether it says what the query is about, and so can be evidence
  * @param tokens the token vectors of the text that it comes from
  * @param firstToken the first of them that belongs to the word
  * @param endToken the one after the last

@@ -1,25 +1,30 @@
 package dev.engram4j.internal.recall;
 
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toCollection;
+
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.Hit;
-import dev.engram4j.MemoryItem;
 import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.Range;
 import java.util.ArrayList;
 import java.util.Comparator;
-import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 
 /** The episodes and statements of a block, each sentence once and in order of time. */
 final class Timeline {
+  /** A line of the block, and the part of its text that fits. */
+  record Shown(BlockEntry line, String passage, boolean isStatement) {}
+
   private static final Comparator<Shown> IN_ORDER_OF_TIME =
       Comparator.comparing(
-          shown -> (Episode) shown.line().memory(),
+          shown -> shown.line().episode(),
           Comparator.comparing(Episode::time).thenComparingLong(Episode::place));
 
   private final List<Shown> episodes = new ArrayList<>();
-  private final List<Scored> statements = new ArrayList<>();
+  private final List<RecalledHit> statements = new ArrayList<>();
 
   Timeline copy() {
     Timeline copy = new Timeline();
@@ -36,55 +41,48 @@ final class Timeline {
     episodes.add(new Shown(line, passage, false));
   }
 
-  void addStatement(Scored statement) {
+  void addStatement(RecalledHit statement) {
     if (!statement.found().isSentAnyway() && !isQuoted(statement.found())) {
       statements.add(statement);
     }
   }
 
   /** Returns whether a statement would add nothing. */
-  boolean shows(Scored statement) {
+  boolean shows(RecalledHit statement) {
     return isQuoted(statement.found()) || isInPassage(statement.found());
   }
 
   /** Returns the statements, best first. */
   List<Hit> statements() {
     return statements.stream()
-        .sorted(Comparator.comparingDouble(Scored::score).reversed())
-        .<Hit>map(one -> new RecalledHit(one, one.found().quotation(), List.of()))
+        .map(Hit.class::cast)
+        .sorted(Comparator.comparingDouble(Hit::score).reversed())
         .toList();
   }
 
   /** Returns the lines, oldest first. The statements of one episode share a line. */
   List<Shown> lines() {
-    IdentityHashMap<MemoryItem, List<RankedCandidate>> byEpisode = new IdentityHashMap<>();
-    List<List<RankedCandidate>> groups = new ArrayList<>();
-    for (Scored statement : statements) {
-      if (!isInPassage(statement.found())) {
-        List<RankedCandidate> group =
-            byEpisode.computeIfAbsent(statement.found().memory(), e -> new ArrayList<>());
-        if (group.isEmpty()) {
-          groups.add(group);
-        }
-        group.add(statement.found());
-      }
-    }
     List<Shown> lines = new ArrayList<>(episodes);
     lines.removeIf(this::isRepeatedByItsOutcome);
-    groups.forEach(group -> lines.add(joined(group)));
+    statements.stream()
+        .map(RecalledHit::found)
+        .filter(statement -> !isInPassage(statement))
+        .collect(
+            groupingBy(RankedCandidate::memory, LinkedHashMap::new, toCollection(ArrayList::new)))
+        .forEach((episode, group) -> lines.add(joined(group)));
     lines.sort(IN_ORDER_OF_TIME);
     return lines;
   }
 
   /** An outcome opens with the call that it came of, so the call needs no line of its own. */
   private boolean isRepeatedByItsOutcome(Shown shown) {
-    Episode call = (Episode) shown.line().memory();
+    Episode call = shown.line().episode();
     return call.kind().equals(EpisodeKind.TOOL_CALL)
         && episodes.stream()
             .anyMatch(
                 other ->
                     call.equals(other.line().follows())
-                        && Steps.repeatsItsCall((Episode) other.line().memory(), other.passage()));
+                        && Steps.repeatsItsCall(other.line().episode(), other.passage()));
   }
 
   private static Shown joined(List<RankedCandidate> ofOneEpisode) {
@@ -107,9 +105,8 @@ final class Timeline {
 
   @SuppressWarnings("ReferenceEquality") // An index holds each episode once.
   private boolean isQuoted(RankedCandidate statement) {
-    for (Scored other : statements) {
-      if (other.found().memory() == statement.memory()
-          && other.found().range().covers(statement.range())) {
+    for (RecalledHit other : statements) {
+      if (other.memory() == statement.memory() && other.found().range().covers(statement.range())) {
         return true;
       }
     }

@@ -9,7 +9,7 @@ import java.util.List;
 import java.util.Map;
 
 /**
- * For each of a question's terms, how like it the nearest word of an episode is. This finds "puppy"
+ * For each of a query's terms, how like it the nearest word of an episode is. This finds "puppy"
  * for "dog" in a message that is mostly about something else.
  */
 final class TokenMatch {
@@ -47,7 +47,7 @@ final class TokenMatch {
     this.table = table;
     this.keywords = keywords;
     this.shortlist = shortlist;
-    terms = keywords.terms().subList(0, Math.min(MOST_TERMS, keywords.terms().size()));
+    terms = keywords.terms.subList(0, Math.min(MOST_TERMS, keywords.terms.size()));
     totalWeight = keywords.weightOf((1 << terms.size()) - 1);
   }
 
@@ -94,13 +94,13 @@ final class TokenMatch {
   }
 
   /**
-   * Embedding the question has emptied the processor's caches. Reads that follow closely wait for
+   * Embedding the query has emptied the processor's caches. Reads that follow closely wait for
    * memory together, where the matching would wait for one text after another.
    */
   private void prefetch() {
     List<TokenSigns> texts = new ArrayList<>();
     for (int doc : shortlist) {
-      for (int neighbour : table.threads().around(doc, FAR_BEFORE, FAR_AFTER)) {
+      for (int neighbour : table.threads.around(doc, FAR_BEFORE, FAR_AFTER)) {
         Vectors vectors = table.vectors(neighbour);
         texts.add(vectors == null ? TokenSigns.NONE : vectors.tokens());
       }
@@ -115,7 +115,7 @@ final class TokenMatch {
       prefetch();
     }
     float[] best = new float[terms.size()];
-    for (int neighbour : table.threads().around(doc, before, after)) {
+    for (int neighbour : table.threads.around(doc, before, after)) {
       float[] own = likeness.computeIfAbsent(neighbour, this::measure);
       for (int t = 0; t < best.length; t++) {
         best[t] = Math.max(best[t], own[t]);

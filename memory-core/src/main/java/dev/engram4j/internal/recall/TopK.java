@@ -8,15 +8,15 @@ final class TopK {
   /** Room for those that fail a test, as the episodes in the window do. */
   private static final int SPARE = 30;
 
-  /** A binary heap, worst first. An entry is a score above a number, so that longs order them. */
-  private final long[] heap;
+  /** Sorted, worst first. An entry is a score above a number, so that longs order them. */
+  private final long[] entries;
 
   private int size;
   private float bar = Float.NEGATIVE_INFINITY;
 
   /** Takes a capacity of at least one. */
   TopK(int capacity) {
-    heap = new long[capacity];
+    entries = new long[capacity];
   }
 
   /**
@@ -49,44 +49,25 @@ final class TopK {
   /** Offers a number that is not negative. */
   void offer(int number, float score) {
     long entry = (long) flipIfNegative(Float.floatToIntBits(score)) << Integer.SIZE | number;
-    if (size < heap.length) {
-      rise(size++, entry);
-    } else if (entry > heap[0]) {
-      sink(entry);
+    int found = Arrays.binarySearch(entries, 0, size, entry);
+    int worse = found < 0 ? -found - 1 : found;
+    if (size < entries.length) {
+      System.arraycopy(entries, worse, entries, worse + 1, size++ - worse);
+      entries[worse] = entry;
+    } else if (worse > 0) {
+      System.arraycopy(entries, 1, entries, 0, worse - 1);
+      entries[worse - 1] = entry;
     }
-    if (size == heap.length) {
-      bar = Float.intBitsToFloat(flipIfNegative((int) (heap[0] >> Integer.SIZE)));
+    if (size == entries.length) {
+      bar = Float.intBitsToFloat(flipIfNegative((int) (entries[0] >> Integer.SIZE)));
     }
   }
 
   /** Returns the numbers that were kept, best first. */
   int[] numbers() {
-    long[] sorted = Arrays.copyOf(heap, size);
-    Arrays.sort(sorted);
     int[] numbers = new int[size];
-    Arrays.setAll(numbers, rank -> (int) sorted[size - 1 - rank]);
+    Arrays.setAll(numbers, rank -> (int) entries[size - 1 - rank]);
     return numbers;
-  }
-
-  private void rise(int from, long entry) {
-    int at = from;
-    for (; at > 0 && heap[(at - 1) / 2] > entry; at = (at - 1) / 2) {
-      heap[at] = heap[(at - 1) / 2];
-    }
-    heap[at] = entry;
-  }
-
-  private void sink(long entry) {
-    int at = 0;
-    for (int child = 1; child < size; child = 2 * at + 1) {
-      child += child + 1 < size && heap[child + 1] < heap[child] ? 1 : 0;
-      if (heap[child] >= entry) {
-        break;
-      }
-      heap[at] = heap[child];
-      at = child;
-    }
-    heap[at] = entry;
   }
 
   /** Makes the bits of floats sort as the floats do, and back. */

@@ -4,11 +4,13 @@ import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.internal.support.Resources;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.EnumMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
+import java.util.function.Supplier;
 
 /** The weights of some signals, as the trainer in the benchmarks fitted them. */
 public final class Weights {
@@ -42,6 +44,18 @@ public final class Weights {
     }
   }
 
+  /**
+   * An episode or statement that has been weighed.
+   *
+   * @param number an episode's doc, or a statement's number
+   * @param log the logarithm of its relevance
+   * @param signals explains that; few are ever asked to
+   */
+  record Weighed(int number, double log, Supplier<Map<String, Double>> signals) {
+    static final Comparator<Weighed> BEST_FIRST =
+        Comparator.comparingDouble(Weighed::log).reversed();
+  }
+
   private final List<String> labels;
   private final Map<Basis, double[]> columns = new EnumMap<>(Basis.class);
 
@@ -66,21 +80,21 @@ public final class Weights {
     return requireNonNull(columns.get(basis));
   }
 
-  /** Returns the logarithm of a relevance, given the signals' weights and values. */
-  static double sum(double[] weights, double[] values) {
+  /** Weighs the values that the signals have for an episode or statement. */
+  Weighed weigh(int number, Basis basis, double[] values) {
+    double[] weights = of(basis);
     double sum = 0;
     for (int i = 0; i < weights.length; i++) {
       sum += weights[i] * values[i];
     }
-    return sum;
+    return new Weighed(number, sum, () -> explain(weights, values));
   }
 
-  /** Returns what each signal adds to that sum, by name. */
-  Map<String, Double> explain(Basis basis, double[] values) {
+  private Map<String, Double> explain(double[] weights, double[] values) {
     Map<String, Double> parts = new LinkedHashMap<>();
     for (int i = 0; i < values.length; i++) {
-      if (of(basis)[i] * values[i] != 0) {
-        parts.put(labels.get(i), of(basis)[i] * values[i]);
+      if (weights[i] * values[i] != 0) {
+        parts.put(labels.get(i), weights[i] * values[i]);
       }
     }
     return Collections.unmodifiableMap(parts);

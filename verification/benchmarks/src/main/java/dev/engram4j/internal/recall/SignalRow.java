@@ -1,5 +1,8 @@
 package dev.engram4j.internal.recall;
 
+import dev.engram4j.internal.recall.Corpus;
+import dev.engram4j.internal.recall.ResolvedQuery;
+import dev.engram4j.internal.recall.Signal;
 import dev.engram4j.internal.store.format.Episode;
 import java.util.ArrayList;
 import java.util.Arrays;
@@ -16,7 +19,7 @@ import java.util.List;
 public record SignalRow(Episode episode, String text, List<Double> values, double boost) {
   /** Returns the rows of a question's shortlist of episodes. */
   public static List<SignalRow> ofEpisodes(ResolvedQuery question, Corpus corpus) {
-    Match match = new Match(new QueryAnalysis(question), corpus);
+    Match match = new Match(new ParsedQuery(question), corpus);
     List<SignalRow> rows = new ArrayList<>();
     for (int doc : match.shortlist) {
       List<Double> values = Signal.ALL.stream().map(signal -> signal.of(match, doc)).toList();
@@ -27,13 +30,13 @@ public record SignalRow(Episode episode, String text, List<Double> values, doubl
 
   /** Returns the rows of a request's shortlist of statements, made at least so long. */
   public static List<SignalRow> ofStatements(ResolvedQuery question, Corpus corpus, int length) {
-    Match match = new Match(new QueryAnalysis(question), corpus);
-    StatementMatch against = new StatementMatch(match);
-    int[] numbers = against.shortlist(length);
-    double[][] values = new StatementRanker(match).measure(against, numbers);
+    Match match = new Match(new ParsedQuery(question), corpus);
+    StatementRanker ranker = new StatementRanker(match);
+    int[] numbers = ranker.shortlist(length);
+    double[][] values = ranker.measure(numbers);
     List<SignalRow> rows = new ArrayList<>();
     for (int i = 0; i < numbers.length; i++) {
-      StatementTable.Row row = match.table.statements().row(numbers[i]);
+      StatementTable.Row row = match.table.statements.row(numbers[i]);
       String text = row.range().of(match.table.episode(row.doc()).text());
       rows.add(of(match, row.doc(), text, Arrays.stream(values[i]).boxed().toList()));
     }
@@ -43,7 +46,7 @@ public record SignalRow(Episode episode, String text, List<Double> values, doubl
   private static SignalRow of(Match match, int doc, String text, List<Double> values) {
     Episode episode = match.table.episode(doc);
     double boost =
-        match.boosts.of(episode, match.table.docs() - 1 - doc, false, false).values().stream()
+        match.boosts.ofEpisode(doc, false, false).values().stream()
             .reduce(1.0, (product, factor) -> product * factor);
     return new SignalRow(episode, text, values, boost);
   }

@@ -1,30 +1,42 @@
 package dev.engram4j.internal.recall;
 
+import dev.engram4j.MemoryItem;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.RecallProfile;
 import dev.engram4j.Role;
+import dev.engram4j.Scorer;
+import dev.engram4j.internal.embed.CosineScale;
 import dev.engram4j.internal.embed.Intent;
 import dev.engram4j.internal.embed.MessageKind;
 import dev.engram4j.internal.embed.TokenSigns;
 import dev.engram4j.internal.embed.VectorMath;
 import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.facts.KeyRules;
+import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
 import dev.engram4j.internal.text.Dates;
 import dev.engram4j.internal.text.NamedDays;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
+import java.time.Duration;
 import java.time.LocalDate;
+import java.time.ZonedDateTime;
 import java.util.BitSet;
-import java.util.Collection;
 import java.util.EnumSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
-/** What a question asks for: its terms, its meaning, the days that it names and its cues. */
-final class QueryAnalysis {
+/**
+ * A query as ranking reads it: who asks, under which profile, and the terms, meaning, days and cues
+ * of its text.
+ */
+final class ParsedQuery {
   private static final float FRAME_WEIGHT = 0.3f;
   private static final float DATE_WEIGHT = 0.5f;
   private static final int FOLLOW_UP_WORDS = 12;
@@ -60,25 +72,56 @@ final class QueryAnalysis {
 
   private static final double SURE = 0.8;
 
-  private final ResolvedQuery question;
-  private final String text;
-  private final List<Word> words;
-  private final List<NamedDays> days;
-  private final Set<Cue> cues = EnumSet.noneOf(Cue.class);
-  private final Map<Long, Term> terms = new LinkedHashMap<>();
-  private final boolean hasTokens;
-  private final long ownSubjects;
-  private final boolean asksAboutPastDays;
-  private final boolean isOnlyCodes;
-  private final Intent intent;
-  private float @Nullable [] meaning;
+  /** Who asks, and in which conversation and topic. */
+  final MemoryScope scope;
 
-  QueryAnalysis(ResolvedQuery question) {
-    this.question = question;
-    text = question.text();
+  final ZonedDateTime now;
+  final RecallProfile profile;
+  final Scorer scorer;
+  final ToIntFunction<String> tokenCounter;
+  final KeyRules keyRules;
+  final List<Episode> previousTurn;
+  final String message;
+
+  /** The part of the message that is searched for; see {@link Focus}. */
+  final String text;
+
+  /** The text's vectors as an index would hold them, unless it is blank or was not embedded. */
+  final @Nullable Vectors vectors;
+
+  /** The unit vector to search for. {@link #addContext} changes it. */
+  final float @Nullable [] meaning;
+
+  final Intent intent;
+  final CosineScale scale;
+  final List<NamedDays> days;
+  final Map<Long, Term> terms = new LinkedHashMap<>();
+
+  /** Whether the text is a question about days that are over. */
+  final boolean asksAboutPastDays;
+
+  /** Whether the text is nothing but codes, for which a near miss is no use. */
+  final boolean isOnlyCodes;
+
+  private final boolean asksForOverview;
+  private final List<Word> words;
+  private final Set<Cue> cues = EnumSet.noneOf(Cue.class);
+  private final long ownSubjects;
+
+  ParsedQuery(ResolvedQuery given) {
+    scope = given.scope();
+    now = given.now();
+    profile = given.profile();
+    scorer = given.scorer();
+    tokenCounter = given.tokenCounter();
+    keyRules = given.keyRules();
+    previousTurn = given.previousTurn();
+    message = given.message();
+    text = given.text();
+    asksForOverview = given.asksForOverview();
     words = Words.of(text);
     String opening = Clip.head(text, CUE_CHARS);
-    LocalDate today = question.now().toLocalDate();
+    LocalDate today = now.toLocalDate();
     days = Dates.in(opening, today);
     asksAboutPastDays =
         opening.contains("?") && days.stream().anyMatch(d -> d.last().isBefore(today));
@@ -89,10 +132,11 @@ final class QueryAnalysis {
         cues.add(cue);
       }
     }
-    Vectors vectors = question.vectors();
-    meaning = vectors == null ? null : vectors.less(question.calibration().offset()).overall();
-    intent = question.calibration().intentOf(words, meaning);
-    hasTokens = vectors != null && vectors.tokens().dimensions() > 0;
+    Vectors embedded = given.vectors();
+    vectors = embedded == null ? null : embedded.less(given.calibration().offset());
+    meaning = vectors == null ? null : vectors.overall();
+    intent = given.calibration().intentOf(words, meaning);
+    scale = intent.scale();
     BitSet aboutTime = new BitSet();
     days.forEach(named -> aboutTime.set(named.start(), named.end()));
     Cue.LAST_TIME
@@ -100,11 +144,11 @@ final class QueryAnalysis {
         .matcher(opening)
         .results()
         .forEach(m -> aboutTime.set(m.start(), m.end()));
-    addTerms(words, vectors, 1, aboutTime);
+    addTerms(words, embedded, 1, aboutTime);
     ownSubjects = terms.values().stream().filter(Term::isSubject).count();
   }
 
-  /** Returns whether the question is too short to stand without the turn before it. */
+  /** Returns whether the query is too short to stand without the turn before it. */
   boolean isFollowUp() {
     if (words.isEmpty()
         || !wantsMatches()
@@ -129,14 +173,9 @@ final class QueryAnalysis {
     }
   }
 
-  Intent intent() {
-    return intent;
-  }
-
-  /** Returns whether the question is about the user as a whole. */
+  /** Returns whether the query is about the user as a whole. */
   boolean isOverview() {
-    return question.asksForOverview()
-        || (intent.is(MessageKind.OVERVIEW) >= LIKELY && days.isEmpty());
+    return asksForOverview || (intent.is(MessageKind.OVERVIEW) >= LIKELY && days.isEmpty());
   }
 
   /** Returns whether anything that matches the message's own words is of use. */
@@ -145,7 +184,7 @@ final class QueryAnalysis {
       return ownSubjects > 0;
     }
 
-    return intent.is(MessageKind.SMALLTALK) < LIKELY || question.profile().floor() == 0;
+    return intent.is(MessageKind.SMALLTALK) < LIKELY || profile.floor() == 0;
   }
 
   boolean isSurelyRequest() {
@@ -164,48 +203,27 @@ final class QueryAnalysis {
     return Math.max(0, Math.min(1, beyond / (LIKELY_REQUEST - MAYBE_REQUEST)));
   }
 
-  ResolvedQuery question() {
-    return question;
-  }
-
-  String text() {
-    return text;
-  }
-
-  Collection<Term> terms() {
-    return terms.values();
-  }
-
-  /** Returns a unit vector, or null if there is none. */
-  float @Nullable [] meaning() {
-    return meaning;
-  }
-
-  boolean hasTokens() {
-    return hasTokens;
-  }
-
-  List<NamedDays> days() {
-    return days;
-  }
-
   boolean has(Cue cue) {
     return cues.contains(cue);
   }
 
-  /** Returns whether the question names nothing but a time, as "What did I say today?" does. */
+  /** Returns whether the query names nothing but a time, as "What did I say today?" does. */
   boolean isOnlyAboutTime() {
     return ownSubjects == 0 && (!days.isEmpty() || has(Cue.LAST_TIME));
   }
 
-  /** Returns whether the text is a question about days that are over. */
-  boolean asksAboutPastDays() {
-    return asksAboutPastDays;
+  /**
+   * Returns whether a time lies in the future, beyond what zones and differing clocks explain. An
+   * episode with such a date was not said then, so it counts as neither recent nor the latest word.
+   */
+  boolean isAhead(long second) {
+    return second - now.toEpochSecond() > Duration.ofDays(1).toSeconds();
   }
 
-  /** Returns whether the question is nothing but codes, for which a near miss is no use. */
-  boolean isOnlyCodes() {
-    return isOnlyCodes;
+  /** Returns whether a memory is from the conversation in which the query is asked. */
+  boolean isInConversation(MemoryItem memory) {
+    return scope.conversation().isPresent()
+        && scope.conversation().equals(memory.scope().conversation());
   }
 
   private void addTerms(
