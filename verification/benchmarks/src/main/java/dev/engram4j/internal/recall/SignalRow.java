@@ -1,8 +1,5 @@
 package dev.engram4j.internal.recall;
 
-import dev.engram4j.internal.recall.Corpus;
-import dev.engram4j.internal.recall.ResolvedQuery;
-import dev.engram4j.internal.recall.Signal;
 import dev.engram4j.internal.store.format.Episode;
 import java.util.ArrayList;
 import java.util.Arrays;
