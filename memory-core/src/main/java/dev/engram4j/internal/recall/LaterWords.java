@@ -58,7 +58,6 @@ final class LaterWords {
   private final Match match;
   private final EpisodeTable episodes;
   private final StatementTable table;
-  private final StatementColumns columns;
 
   // The newest changes and all that matches the query, newest first: each one's number, time,
   // thread, and how surely it tells of a change.
@@ -86,14 +85,13 @@ final class LaterWords {
     this.match = match;
     episodes = match.table;
     table = episodes.statements;
-    columns = table.columns();
 
     candidates = match.query.profile.statements() == 0 ? new int[0] : candidates(statements);
     seconds = IntStream.of(candidates).mapToLong(this::secondOf).toArray();
-    threads = IntStream.of(candidates).map(n -> episodes.threads.of(columns.docs[n])).toArray();
+    threads = IntStream.of(candidates).map(n -> episodes.threads.of(table.docs[n])).toArray();
     changes = new float[candidates.length];
     for (int i = 0; i < changes.length; i++) {
-      changes[i] = sureness(columns.changes[candidates[i]]);
+      changes[i] = sureness(table.change[candidates[i]]);
     }
   }
 
@@ -126,13 +124,13 @@ final class LaterWords {
 
   /** Returns the later words on the statement of an episode that is nearest to the query. */
   List<RankedCandidate> onEpisode(int doc) {
-    float[] asked = table.sketches().comparable(match.query.meaning);
+    float[] asked = table.sketches.comparable(match.query.meaning);
     int nearest = -1;
     float best = Float.NEGATIVE_INFINITY;
     for (int number = table.first(doc); number < table.end(doc); number++) {
       if (table.tells(number)) {
         float score =
-            asked == null ? columns.priors[number] : table.row(number).sentence().dot(asked);
+            asked == null ? table.priors[number] : table.row(number).sentence().dot(asked);
         nearest = score > best ? number : nearest;
         best = Math.max(best, score);
       }
@@ -154,7 +152,7 @@ final class LaterWords {
     if (candidates.length == 0 || match.query.keyRules.isLocked(fact)) {
       return List.of();
     }
-    SentenceFeatures sentence = match.corpus.index().facts().sentence(fact, table.calibration());
+    SentenceFeatures sentence = match.corpus.index().facts().sentence(fact, table.calibration);
     float share = fact.singleValued() ? 1 : AREA_OF_MANY;
     Predicate<Row> mayFollow =
         row -> {
@@ -185,7 +183,7 @@ final class LaterWords {
       return List.of();
     }
     Predicate<Weighed> ofSameArea =
-        link -> columns.areas[link.number()] == columns.areas[ranked.get(0).number()];
+        link -> table.areas[link.number()] == table.areas[ranked.get(0).number()];
     return Stream.of(
             ranked.stream().findFirst(),
             links.stream()
@@ -211,12 +209,12 @@ final class LaterWords {
     int last = -1;
     for (int i = 0; i < candidates.length && seconds[i] >= claim.second(); i++) {
       int number = candidates[i];
-      float likeness = columns.roughCosine(number, sentence.signs());
+      float likeness = table.roughCosine(number, sentence.signs());
       if (Float.isNaN(likeness)) {
         likeness = sentence.likenessOfWords(table.row(number).sentence());
       }
       boolean mayShareName =
-          ((names & columns.termBits[number]) | (terms & columns.nameBits[number])) != 0;
+          ((names & table.termBits[number]) | (terms & table.nameBits[number])) != 0;
       float estimate = likeness + added(claim, i, ofArea, false);
       if (mayShareName
           && estimate + changes[i] * SHARED_NAME >= BEARS - ROUGHNESS
@@ -251,13 +249,13 @@ final class LaterWords {
   private float added(Earlier claim, int i, float[] ofArea, boolean sharesName) {
     int number = candidates[i];
     float shared =
-        ofArea[columns.areas[number]] * columns.inArea[number] + (sharesName ? SHARED_NAME : 0);
+        ofArea[table.areas[number]] * table.inArea[number] + (sharesName ? SHARED_NAME : 0);
     return changes[i] * (CHANGE + shared)
         - (threads[i] == claim.thread() ? ELABORATION * (1 - changes[i]) : 0);
   }
 
   private boolean mayFollow(Earlier claim, int number) {
-    return match.mayFollow(columns.docs[number]) && claim.mayFollow().test(table.row(number));
+    return match.mayFollow(table.docs[number]) && claim.mayFollow().test(table.row(number));
   }
 
   /** Gives no credit for the slight look of a change that most sentences have. */
@@ -267,15 +265,15 @@ final class LaterWords {
   }
 
   private long secondOf(int number) {
-    return episodes.second(columns.docs[number]);
+    return episodes.second(table.docs[number]);
   }
 
   private int[] candidates(List<Weighed> statements) {
     BitSet numbers = new BitSet();
-    int change = table.changes().length() - 1;
+    int change = table.changes.length() - 1;
     for (int count = 0; change >= 0 && count < MOST_CHANGES; count++) {
       numbers.set(change);
-      change = table.changes().previousSetBit(change - 1);
+      change = table.changes.previousSetBit(change - 1);
     }
     statements.forEach(statement -> numbers.set(statement.number()));
     for (int doc : match.shortlist) {
@@ -283,7 +281,7 @@ final class LaterWords {
     }
     long latest = match.query.now.toEpochSecond() + SKEW_SECONDS;
     return numbers.stream()
-        .filter(n -> !Float.isNaN(columns.changes[n]) && secondOf(n) <= latest)
+        .filter(n -> !Float.isNaN(table.change[n]) && secondOf(n) <= latest)
         .boxed()
         .sorted(Comparator.comparingLong(n -> -secondOf(n)))
         .mapToInt(Integer::intValue)

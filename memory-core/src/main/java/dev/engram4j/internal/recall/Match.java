@@ -74,7 +74,7 @@ final class Match {
 
   /** Returns whether a statement may be offered. */
   boolean mayQuote(int number) {
-    return mayHit(table.statements.columns().docs[number]);
+    return mayHit(table.statements.docs[number]);
   }
 
   /** Returns whether an episode may be the later word on something, be it in the window or not. */

@@ -66,8 +66,8 @@ final class StatementRanker {
     table = episodes.statements;
 
     wanted = match.query.intent.gist();
-    asked = table.sketches().comparable(match.query.meaning);
-    centring = new Centring(table.sketches().mean(), asked);
+    asked = table.sketches.comparable(match.query.meaning);
+    centring = new Centring(table.sketches.mean(), asked);
     terms = match.keywords.terms;
   }
 
@@ -96,19 +96,18 @@ final class StatementRanker {
 
   /** Returns the most lasting statements, spread over the areas of life. */
   private List<Weighed> overview(int limit) {
-    StatementColumns columns = table.columns();
     float[] priors = new float[table.size()];
     for (int number = 0; number < priors.length; number++) {
       // What clearly belongs to an area of life says more about a person than a fault report does.
       float clarity =
-          columns.areas[number] == TROUBLE ? 0 : columns.inArea[number] * columns.inArea[number];
-      priors[number] = columns.priors[number] + CLEAR_AREA * clarity;
+          table.areas[number] == TROUBLE ? 0 : table.inArea[number] * table.inArea[number];
+      priors[number] = table.priors[number] + CLEAR_AREA * clarity;
     }
     int[] taken = new int[Area.values().length];
     List<Weighed> weighed = new ArrayList<>();
     for (int number : TopK.among(priors, Math.max(OVERVIEW_SHORTLIST, limit), match::mayQuote)) {
       double lasting = priors[number];
-      double crowding = -CROWDING * taken[columns.areas[number]]++;
+      double crowding = -CROWDING * taken[table.areas[number]]++;
       weighed.add(
           new Weighed(
               number,
@@ -139,19 +138,18 @@ final class StatementRanker {
   int[] shortlist(int atLeast) {
     float[] scores = new float[table.size()];
     if (asked != null) {
-      table.sketches().estimate(centring.direction, scores);
+      table.sketches.estimate(centring.direction, scores);
     }
     float[] ofArea = new float[Area.values().length];
     for (int area = 0; area < ofArea.length; area++) {
       ofArea[area] = SCAN_AREA * wanted.in(area);
     }
-    StatementColumns columns = table.columns();
     for (int number = 0; number < scores.length; number++) {
       scores[number] =
           SCAN_MEANING * scores[number]
-              + SCAN_WORDS * match.keywords.score(columns.docs[number])
-              + columns.priors[number]
-              + ofArea[columns.areas[number]];
+              + SCAN_WORDS * match.keywords.score(table.docs[number])
+              + table.priors[number]
+              + ofArea[table.areas[number]];
     }
     return TopK.among(scores, Math.max(SHORTLIST, atLeast), match::mayQuote);
   }
@@ -253,7 +251,7 @@ final class StatementRanker {
       Row leader = table.row(weighed.number());
       if (episodes.second(leader.doc()) < episodes.second(row.doc())
           && episodes.threads.of(leader.doc()) != episodes.threads.of(row.doc())) {
-        float rough = table.columns().roughCosine(row.number(), leader.sentence().signs());
+        float rough = table.roughCosine(row.number(), leader.sentence().signs());
         double lead = Math.sqrt(Math.exp(weighed.log() - leaders.get(0).log()));
         most = Float.isNaN(rough) ? most : Math.max(most, lead * rough);
       }

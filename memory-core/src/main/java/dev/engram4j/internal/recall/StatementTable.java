@@ -29,6 +29,7 @@ public final class StatementTable {
   private static final float LEAST_CHANGE = 0.4f;
   private static final int SHORT_CHARS = 100;
   private static final int ROW_BYTES = 64;
+  private static final int COLUMN_BYTES = 33;
 
   /**
    * A sentence of a user's message.
@@ -38,11 +39,14 @@ public final class StatementTable {
    */
   public record Row(int number, int doc, Range range, boolean asks, SentenceFeatures sentence) {}
 
-  private final Calibration calibration;
-  private final ToDoubleFunction<Row> priors;
+  final Calibration calibration;
+  private final ToDoubleFunction<Row> priorOf;
   private final List<Row> rows = new ArrayList<>();
-  private final Sketches sketches = new Sketches();
-  private final BitSet changes = new BitSet();
+  final Sketches sketches = new Sketches();
+
+  /** The statements that tell of a change. Nobody may alter the set. */
+  final BitSet changes = new BitSet();
+
   private final Map<Integer, Vectors> sentenceVectors = new HashMap<>();
 
   /** For each thread with a role-play, for how many more episodes that is taken to go on. */
@@ -51,17 +55,42 @@ public final class StatementTable {
   /** For each doc, the number after that of its last statement. */
   private int[] ends = new int[0];
 
-  private final StatementColumns columns = new StatementColumns();
-
   private long bytes;
 
-  StatementTable(Calibration calibration, ToDoubleFunction<Row> priors) {
+  // Scans over many statements read these columns. Embedding the query has emptied the processor's
+  // caches, so each object that a scan touched would cost a wait for memory.
+
+  /** The doc of each statement's episode. */
+  int[] docs = new int[0];
+
+  /** The part of its relevance that depends on no request; minus infinity if it tells nothing. */
+  float[] priors = new float[0];
+
+  /** The ordinal of its likeliest area, and the square root of the probability of that. */
+  byte[] areas = new byte[0];
+
+  float[] inArea = new float[0];
+
+  /** The probability that it tells of a change, or NaN if it only asks or tells nothing. */
+  float[] change = new float[0];
+
+  /** See {@link SentenceFeatures#nameBits} and {@link SentenceFeatures#termBits}. */
+  long[] nameBits = new long[0];
+
+  long[] termBits = new long[0];
+
+  /** Each statement's {@link SentenceFeatures#signs}, or zeros. */
+  private long[] signs = new long[0];
+
+  private int width;
+
+  StatementTable(Calibration calibration, ToDoubleFunction<Row> priorOf) {
     this.calibration = calibration;
-    this.priors = priors;
+    this.priorOf = priorOf;
   }
 
   StatementTable emptyCopy() {
-    return new StatementTable(calibration, priors);
+    return new StatementTable(calibration, priorOf);
   }
 
   /** Adds the statements of the newest doc, and returns whether they need vectors of their own. */
@@ -118,29 +147,25 @@ public final class StatementTable {
     return sentenceVectors.get(doc);
   }
 
-  public Calibration calibration() {
-    return calibration;
-  }
-
-  public int size() {
+  int size() {
     return rows.size();
   }
 
-  public Row row(int number) {
+  Row row(int number) {
     return rows.get(number);
   }
 
   /** Returns the number of a doc's first statement, which is {@link #end} if it has none. */
-  public int first(int doc) {
+  int first(int doc) {
     return doc == 0 ? 0 : ends[doc - 1];
   }
 
-  public int end(int doc) {
+  int end(int doc) {
     return ends[doc];
   }
 
   /** Returns a statement's range with the sentences beside it, as long as all of that is short. */
-  public Range withShortNeighbours(int number) {
+  Range withShortNeighbours(int number) {
     int doc = row(number).doc();
     Range range = row(number).range();
     for (int other : new int[] {number + 1, number - 1}) {
@@ -155,25 +180,26 @@ public final class StatementTable {
   }
 
   /** Returns whether a sentence tells anything about its writer. */
-  public boolean tells(int number) {
-    return columns.priors[number] > Float.NEGATIVE_INFINITY;
+  boolean tells(int number) {
+    return priors[number] > Float.NEGATIVE_INFINITY;
   }
 
-  public StatementColumns columns() {
-    return columns;
-  }
-
-  /** Returns the statements that tell of a change. Nobody may alter the set. */
-  public BitSet changes() {
-    return changes;
-  }
-
-  public Sketches sketches() {
-    return sketches;
+  /** Estimates a statement's cosine with a vector from the signs of both, or gives NaN. */
+  float roughCosine(int number, long[] other) {
+    if (width == 0 || other.length != width || signs[number * width] == 0) {
+      return Float.NaN;
+    }
+    int differing = 0;
+    for (int w = 0; w < width; w++) {
+      differing += Long.bitCount(signs[number * width + w] ^ other[w]);
+    }
+    // The share of differing signs is the angle, and near a right angle the cosine is linear in it.
+    return (float) Math.PI * (0.5f - (float) differing / (Long.SIZE * width));
   }
 
   long weight() {
-    return bytes + columns.weight() + sketches.weight() + (long) Integer.BYTES * ends.length;
+    long columns = (long) docs.length * COLUMN_BYTES + (long) signs.length * Long.BYTES;
+    return bytes + columns + sketches.weight() + (long) Integer.BYTES * ends.length;
   }
 
   private void attach(int number, Vectors vectors) {
@@ -187,10 +213,36 @@ public final class StatementTable {
 
   private void updateColumns(int number) {
     Row row = row(number);
-    boolean tells = row.sentence().gist().lasting() >= LEAST_LASTING;
-    float prior = tells ? (float) priors.applyAsDouble(row) : Float.NEGATIVE_INFINITY;
-    columns.set(number, row.doc(), row.sentence(), prior, row.asks());
-    changes.set(number, columns.changes[number] >= LEAST_CHANGE);
+    SentenceFeatures sentence = row.sentence();
+    if (number == docs.length) {
+      grow(DocTable.grown(number));
+    }
+    boolean tells = sentence.gist().lasting() >= LEAST_LASTING;
+    int area = sentence.gist().mainArea();
+    docs[number] = row.doc();
+    priors[number] = tells ? (float) priorOf.applyAsDouble(row) : Float.NEGATIVE_INFINITY;
+    areas[number] = (byte) area;
+    inArea[number] = (float) Math.sqrt(sentence.gist().in(area));
+    change[number] = tells && !row.asks() ? sentence.change() : Float.NaN;
+    changes.set(number, change[number] >= LEAST_CHANGE);
+    nameBits[number] = sentence.nameBits();
+    termBits[number] = sentence.termBits();
+    if (width == 0 && sentence.hasVector()) {
+      width = sentence.signs().length;
+      signs = new long[docs.length * width];
+    }
+    System.arraycopy(sentence.signs(), 0, signs, number * width, sentence.signs().length);
+  }
+
+  private void grow(int capacity) {
+    docs = Arrays.copyOf(docs, capacity);
+    priors = Arrays.copyOf(priors, capacity);
+    areas = Arrays.copyOf(areas, capacity);
+    inArea = Arrays.copyOf(inArea, capacity);
+    change = Arrays.copyOf(change, capacity);
+    nameBits = Arrays.copyOf(nameBits, capacity);
+    termBits = Arrays.copyOf(termBits, capacity);
+    signs = Arrays.copyOf(signs, capacity * width);
   }
 
   private boolean isPlayed(int thread, Episode episode) {
