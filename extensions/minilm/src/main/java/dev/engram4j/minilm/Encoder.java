@@ -4,9 +4,11 @@ import static java.util.stream.Collectors.groupingBy;
 
 import java.io.IOException;
 import java.io.InputStream;
+import java.io.OutputStream;
 import java.nio.FloatBuffer;
 import java.nio.file.Files;
 import java.nio.file.Path;
+import java.nio.file.StandardOpenOption;
 import java.time.Duration;
 import java.util.Arrays;
 import java.util.List;
@@ -44,7 +46,10 @@ final class Encoder {
   static Encoder load(InputStream model) throws IOException {
     Path file = Files.createTempFile("engram4j-minilm", ".onnx");
     try {
-      FusedModel.write(model, file);
+      // Written in place, so that it keeps the private permissions of a temporary file.
+      try (OutputStream out = Files.newOutputStream(file, StandardOpenOption.WRITE)) {
+        model.transferTo(out);
+      }
       // Left to itself, ONNX Runtime counts the host's cores and not the container's.
       return new Encoder(file, Runtime.getRuntime().availableProcessors());
     } finally {

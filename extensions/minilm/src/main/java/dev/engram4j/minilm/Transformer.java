@@ -44,8 +44,6 @@ final class Transformer {
     try (OrtSession.SessionOptions options = new OrtSession.SessionOptions()) {
       environment.setTelemetry(false);
       keepEnvironmentUntilExit();
-      // It would warn of a table that the fused model does not use.
-      options.setSessionLogLevel(OrtLoggingLevel.ORT_LOGGING_LEVEL_ERROR);
       options.setIntraOpNumThreads(threads);
       // Workers that spin between a run's steps save a fifth of its time. Between runs they would
       // only take cores from the application.
