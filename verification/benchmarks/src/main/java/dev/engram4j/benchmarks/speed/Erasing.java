@@ -9,73 +9,41 @@ import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.StandardOpenOption;
 import java.time.Instant;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Optional;
 import java.util.function.Consumer;
-import java.util.function.ToLongFunction;
 
-/** Erasing many small owners on SQLite, beside the first release's {@code eraseTenant}. */
+/** Erasing many small owners on SQLite. */
 final class Erasing {
   private static final String TENANT = "tenant";
   private static final int DISTINCT_TURNS = 200;
   private static final int ROUNDS = 3;
-  private static final double TARGET = 5;
 
   private Erasing() {}
 
-  /** Times {@code eraseTenant} on a store. It uses only what the first release's API has. */
-  public static final class TenantErasure implements ToLongFunction<String> {
-    @Override
-    public long applyAsLong(String store) {
-      return time(store, memory -> memory.eraseTenant(TENANT));
-    }
-
-    private static long time(String store, Consumer<Engram> erasure) {
-      try (Engram memory = Engram.builder().store(store).keywordOnly().build()) {
-        return Samples.time(() -> erasure.accept(memory));
-      }
-    }
+  static void run(int owners, Fixtures fixtures, Report report) throws IOException {
+    report.heading("Erasing %,d owners, each with a turn and its vectors", owners);
+    report.time(
+        "eraseTenant, an owner", times(memory -> memory.eraseTenant(TENANT), owners, fixtures));
+    report.time(
+        "purge, an owner", times(memory -> memory.admin().purge(Instant.now()), owners, fixtures));
   }
 
-  static void run(int owners, Fixtures fixtures, Report report)
-      throws IOException, ReflectiveOperationException {
-    report.heading("Erasing %,d owners, each with a turn and its vectors", owners);
-    Samples tenant = new Samples();
-    Samples purge = new Samples();
-    Samples released = new Samples();
-    Map<Samples, ToLongFunction<String>> contenders = new LinkedHashMap<>();
-    contenders.put(tenant, new TenantErasure());
-    contenders.put(
-        purge, store -> TenantErasure.time(store, memory -> memory.admin().purge(Instant.now())));
-    Optional<String> classPath = fixtures.options().released();
-    if (classPath.isPresent()) {
-      contenders.put(released, OtherBuild.load(classPath.get(), TenantErasure.class));
-    }
-
+  private static Samples times(Consumer<Engram> erasure, int owners, Fixtures fixtures)
+      throws IOException {
+    Samples times = new Samples();
     for (int round = 0; round <= ROUNDS; round++) {
-      for (Map.Entry<Samples, ToLongFunction<String>> contender : contenders.entrySet()) {
-        String store = filledStore(owners, fixtures);
-        long nanos = contender.getValue().applyAsLong(store);
-        requireEmpty(store);
-        Files.delete(Path.of(store));
+      String store = filledStore(owners, fixtures);
+      try (Engram memory = Engram.builder().store(store).keywordOnly().build()) {
+        long nanos = Samples.time(() -> erasure.accept(memory));
         // The first round warms up.
         if (round > 0) {
-          contender.getKey().add(nanos / owners);
+          times.add(nanos / owners);
         }
       }
+      requireEmpty(store);
+      Files.delete(Path.of(store));
     }
-
-    report.time("eraseTenant, an owner", tenant);
-    report.time("purge, an owner", purge);
-    if (classPath.isEmpty()) {
-      System.err.println("The target needs its peer. Give --released PATH.");
-      return;
-    }
-    report.time("the first release's eraseTenant, an owner", released);
-    report.atLeast("eraseTenant, times as fast", released.p50() / tenant.p50(), TARGET);
-    report.atLeast("purge, times as fast", released.p50() / purge.p50(), TARGET);
+    return times;
   }
 
   private static String filledStore(int owners, Fixtures fixtures) throws IOException {

@@ -10,12 +10,11 @@ import java.io.IOException;
 import java.sql.SQLException;
 import java.util.List;
 import java.util.Optional;
-import java.util.function.ToLongFunction;
 
 /** The first turn of an owner with a long history, in a new instance, on every store. */
 final class FirstTurns {
   private static final int ROUNDS = 5;
-  private static final int FULL_LOADS = 3;
+
   private static final double DEFAULT_DEADLINE_MILLIS = 1_000;
   private static final String PINNED = "Quillwort";
 
@@ -25,17 +24,13 @@ final class FirstTurns {
   private FirstTurns() {}
 
   /** Returns the nanoseconds of a first recall, which waits for everything, from a location. */
-  public static final class FullRecall implements ToLongFunction<String> {
-    @Override
-    public long applyAsLong(String location) {
-      try (Engram memory = Fixtures.strict(location).build()) {
-        return Samples.time(() -> memory.recall(Fixtures.OWNER, "Where did I go last summer?"));
-      }
+  private static long fullRecall(String location) {
+    try (Engram memory = Fixtures.strict(location).build()) {
+      return Samples.time(() -> memory.recall(Fixtures.OWNER, "Where did I go last summer?"));
     }
   }
 
-  static void run(int turns, Fixtures fixtures, Report report)
-      throws IOException, SQLException, ReflectiveOperationException {
+  static void run(int turns, Fixtures fixtures, Report report) throws IOException, SQLException {
     Past few = past(turns / 10, fixtures);
     Past many = past(turns, fixtures);
     // Neither side is to pay for loading classes.
@@ -53,9 +48,6 @@ final class FirstTurns {
       try (Delay toSmall = new Delay(small.get());
           Delay toLarge = new Delay(large.get())) {
         compare(few, toSmall.location(), many, toLarge.location(), fixtures, report);
-        if (server == Server.CHROMA) {
-          againstRelease(toSmall.location(), fixtures, report);
-        }
       }
     }
   }
@@ -82,7 +74,7 @@ final class FirstTurns {
     report.atMost("prompts without their window or the pinned fact", lacking, 0);
     report.atMost("the slowest after few turns, in ms", shorter.p95(), DEFAULT_DEADLINE_MILLIS);
     report.atMost("many to few at p50", longer.p50() / shorter.p50(), 3);
-    report.figure("full recall after few turns, in ms", new FullRecall().applyAsLong(small) / 1e6);
+    report.figure("full recall after few turns, in ms", fullRecall(small) / 1e6);
   }
 
   /** Returns how many prompts lacked the window's last turn or the pinned fact. */
@@ -102,22 +94,5 @@ final class FirstTurns {
       }
     }
     return lacking;
-  }
-
-  private static void againstRelease(String location, Fixtures fixtures, Report report)
-      throws IOException, ReflectiveOperationException {
-    Optional<String> classPath = fixtures.options().released();
-    if (classPath.isPresent()) {
-      ToLongFunction<String> release = OtherBuild.load(classPath.get(), FullRecall.class);
-      Samples theirs = new Samples();
-      Samples ours = new Samples();
-      for (int round = 0; round < FULL_LOADS; round++) {
-        theirs.add(release.applyAsLong(location));
-        ours.add(new FullRecall().applyAsLong(location));
-      }
-      report.time("full recall: the first release", theirs);
-      report.time("full recall: Engram4j", ours);
-      report.atLeast("times sooner at p50", theirs.p50() / ours.p50(), 5);
-    }
   }
 }

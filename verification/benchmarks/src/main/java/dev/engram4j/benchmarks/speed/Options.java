@@ -19,7 +19,6 @@ record Options(
     int samples,
     Duration soak,
     Optional<String> chroma,
-    Optional<String> released,
     boolean fresh,
     Path data) {
 
@@ -34,8 +33,6 @@ record Options(
           --samples N      timed calls for each figure; 300 by default
           --seconds N      length of the soak; 600 by default
           --chroma URL     a running Chroma that may be written to, in place of one of our own
-          --released PATH  the class path of the first release's memory-core and
-                           langchain4j-adapter, the peer in wake, erase and disk
           --fresh          fill the stores anew, as after a change to the stored format"""
         .formatted(Stream.of(Part.values()).map(Part::help).collect(joining("\n")));
   }
@@ -50,7 +47,7 @@ record Options(
     int samples = 300;
     int seconds = 600;
     Optional<String> chroma = Optional.empty();
-    Optional<String> released = Optional.empty();
+
     boolean fresh = false;
     while (!rest.isEmpty()) {
       String option = rest.removeFirst();
@@ -60,7 +57,7 @@ record Options(
         case "--samples" -> samples = positive(value(option, rest));
         case "--seconds" -> seconds = positive(value(option, rest));
         case "--chroma" -> chroma = Optional.of(value(option, rest));
-        case "--released" -> released = Optional.of(value(option, rest));
+
         case "--fresh" -> fresh = true;
         default -> throw new IllegalArgumentException("There is no option " + option + ".");
       }
@@ -71,7 +68,6 @@ record Options(
         samples,
         Duration.ofSeconds(seconds),
         chroma,
-        released,
         fresh,
         dataFolder());
   }

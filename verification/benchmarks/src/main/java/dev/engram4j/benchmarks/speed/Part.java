@@ -18,11 +18,11 @@ enum Part {
   OWNERS("time per turn as owners grow", "owners"),
   LISTING("the first page of owners, against a tenth as many", "owners"),
   SIDEBAR("the first page of conversations, against a tenth as many", "episodes"),
-  ERASE("purge and eraseTenant, against the first release", "owners"),
+  ERASE("purge and eraseTenant", "owners"),
   PASTE("a question beside a long pasted text", "characters"),
   PUT("put on a key with a long past, against a first put", "values"),
   EDIT("retracting, erasing and correcting, against 1,000 turns", "turns"),
-  DISK("disk of a turn on SQLite, against the first release", "turns"),
+  DISK("disk of a turn on SQLite", "turns"),
   SOAK("32 threads in a 512 MB heap", "owners");
 
   /** One part at one size. */
