@@ -1,12 +1,11 @@
 package dev.engram4j.internal.embed;
 
 import dev.engram4j.EngramException;
+import dev.engram4j.internal.support.Resources;
 import dev.engram4j.spi.Embedder;
-import java.util.Objects;
 import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import java.util.ServiceLoader;
-import java.util.stream.Stream;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -16,12 +15,10 @@ public final class Embedders {
 
   private Embedders() {}
 
-  /** Asks the library's own class loader first, since a pool's thread may carry a foreign one. */
   public static Optional<Embedder> discover() {
     try {
       Optional<Embedder> found =
-          Stream.of(Embedder.class.getClassLoader(), Thread.currentThread().getContextClassLoader())
-              .filter(Objects::nonNull)
+          Resources.classLoaders()
               .flatMap(loader -> ServiceLoader.load(Embedder.class, loader).findFirst().stream())
               .findFirst();
       if (found.isEmpty()) {

@@ -5,17 +5,9 @@ import static java.util.concurrent.TimeUnit.NANOSECONDS;
 import java.time.Duration;
 
 /** The end of one call's store timeout, which all of its waits and attempts share. */
-final class CallDeadline {
-  private final Duration timeout;
-  private final long end;
-
-  private CallDeadline(Duration timeout) {
-    this.timeout = timeout;
-    this.end = System.nanoTime() + timeout.toNanos();
-  }
-
+record CallDeadline(Duration timeout, long end) {
   static CallDeadline after(Duration timeout) {
-    return new CallDeadline(timeout);
+    return new CallDeadline(timeout, System.nanoTime() + timeout.toNanos());
   }
 
   boolean hasPassed() {

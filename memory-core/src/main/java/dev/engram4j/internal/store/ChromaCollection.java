@@ -46,14 +46,8 @@ final class ChromaCollection {
 
   /** Adds records in order. Chroma silently skips an id that exists. */
   void add(List<ChromaRecord> rows) {
-    int from = 0;
-    while (from < rows.size()) {
-      int to = from;
-      for (int bytes = 0;
-          to < rows.size() && to - from < batchSize && bytes < BYTES_PER_REQUEST; ) {
-        bytes += rows.get(to++).bytes();
-      }
-      List<ChromaRecord> batch = rows.subList(from, to);
+    for (List<ChromaRecord> batch :
+        Batches.of(rows, batchSize, BYTES_PER_REQUEST, ChromaRecord::bytes)) {
       write(
           "/add",
           Map.of(
@@ -61,7 +55,6 @@ final class ChromaCollection {
               "embeddings", batch.stream().map(ChromaRecord::vector).toList(),
               "metadatas", batch.stream().map(ChromaRecord::metadata).toList(),
               "documents", batch.stream().map(ChromaRecord::document).toList()));
-      from = to;
     }
   }
 

@@ -27,8 +27,9 @@ import org.jspecify.annotations.Nullable;
  * be indexed for text search at several times the cost. The rest of a longer value is in
  * <i>part</i> records, which are added first and named {@code head#write.number} after a random
  * token of that write. Adding the head publishes the value, and of racing writers Chroma keeps the
- * first head, so nobody can see a mixture or half of a value. Parts carry their head's family as
- * their group, by which those of an interrupted write are found again.
+ * first head, so nobody can see a mixture or half of a value. The <i>family</i> of a head is its id
+ * up to the last slash. Each part is labelled with that family, so that the parts of an interrupted
+ * write can be found again.
  */
 final class ChromaValues {
   // As Base64 a chunk is 4,096 bytes, and a record has under 32 keys: Chroma Cloud's quotas.
@@ -145,10 +146,7 @@ final class ChromaValues {
     return records.find(Map.of(GROUP, group));
   }
 
-  /**
-   * Returns the ids of all parts in a family, which is the prefix of head ids up to their last
-   * slash.
-   */
+  /** Returns the ids of all parts in a family. */
   Set<String> partsUnder(String family) {
     return inGroup(family + "#");
   }

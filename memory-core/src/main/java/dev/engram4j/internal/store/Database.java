@@ -13,8 +13,8 @@ interface Database extends AutoCloseable {
     T run(Session session) throws SQLException;
   }
 
-  /** Returns the statements that suit this database. */
-  Tables tables();
+  /** Returns the store whose statements suit this database's tables. */
+  JdbcStore newStore();
 
   /** Runs one query. */
   default <T> List<T> query(String sql, Session.RowReader<T> reader, Object... arguments)
@@ -40,8 +40,8 @@ interface Database extends AutoCloseable {
   void scrub() throws SQLException;
 
   /**
-   * Sets whether this thread's writes may stay unflushed, and its scrubs undone, until a later
-   * scrub.
+   * Sets whether this thread's writes may stay unflushed, and its scrubs be skipped. The next scrub
+   * after that makes up for both.
    */
   default void deferDurability(boolean defer) {}
 

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.store;
 
 import dev.engram4j.EngramException;
+import dev.engram4j.internal.support.Resources;
 import java.sql.Driver;
 import java.util.Optional;
 
@@ -16,8 +17,7 @@ final class Drivers {
   }
 
   static Optional<Class<?>> find(String name) {
-    return find(name, Drivers.class.getClassLoader())
-        .or(() -> find(name, Thread.currentThread().getContextClassLoader()));
+    return Resources.classLoaders().flatMap(loader -> find(name, loader).stream()).findFirst();
   }
 
   private static Optional<Class<?>> find(String name, ClassLoader loader) {

@@ -9,38 +9,41 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collection;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.SortedMap;
 import java.util.TreeMap;
-import java.util.TreeSet;
 
-/** The store in two SQL tables. The primary key of a commit decides who wins a slot. */
-final class JdbcStore implements Store, StoreExtras {
-  /** Sorts after every character of a name or a key. */
+/**
+ * The store in two SQL tables. The primary key of a commit decides who wins a slot. Subclasses
+ * write rows in key order, so that two transactions do not each wait for a row of the other's.
+ */
+abstract class JdbcStore implements Store, StoreExtras {
+  /** Stands for a payload that is missing or cannot be put together. */
+  static final byte[] MISSING = {};
+
+  /** Sorts before every character of a name or a key. */
+  private static final String FIRST = " ";
+
+  /** Sorts after every such character. */
   private static final String LAST = "~";
 
+  private static final String BLOB_KEYS =
+      "SELECT DISTINCT name FROM engram4j_blobs WHERE journal = ? AND name >= ? AND name < ?";
+
   @FunctionalInterface
-  interface Call<T> {
+  private interface Call<T> {
     T run() throws SQLException;
   }
 
-  @FunctionalInterface
-  private interface Write {
-    void run() throws SQLException;
-  }
-
   private final Database database;
-  private final Tables tables;
   private volatile boolean closed;
 
-  private JdbcStore(Database database) {
+  JdbcStore(Database database) {
     this.database = database;
-    this.tables = database.tables();
   }
 
   static Store open(Database database, StoreOptions options) {
-    JdbcStore store = new JdbcStore(database);
+    JdbcStore store = database.newStore();
     try {
       return store.call("open", () -> store.withSchema(options.createSchema()));
     } catch (RuntimeException e) {
@@ -64,30 +67,27 @@ final class JdbcStore implements Store, StoreExtras {
     return this;
   }
 
-  @Override
-  public boolean append(String journal, long sequence, byte[] payload) {
-    return call(
-        "write to",
-        () -> tables.insert(journal, sequence, payload) || holds(journal, sequence, payload));
+  /**
+   * Returns the commits of {@code limit} slots, and at least one later commit if there is any and a
+   * slot is missing. The payloads of the later ones may be left out.
+   *
+   * @param cutsFirst whether only the stamp of the slot {@code from} is wanted, since it may be
+   *     large
+   */
+  abstract SortedMap<Long, byte[]> commits(String journal, long from, int limit, boolean cutsFirst);
+
+  /** Returns the first names of journals from one string on and before another, in any order. */
+  abstract List<String> journalsBetween(String start, String end, int limit);
+
+  /** Returns whether a slot holds a payload, as it does after an append whose reply was lost. */
+  final boolean holds(String journal, long slot, byte[] payload) {
+    return Arrays.equals(commits(journal, slot, 1, false).get(slot), payload);
   }
 
-  @Override
-  public boolean append(String journal, Position after, byte[] payload) {
-    long slot = after.sequence() + 1;
-    return call(
-        "write to",
-        () -> tables.insertAfter(journal, after, payload) || holds(journal, slot, payload));
-  }
-
-  private boolean holds(String journal, long slot, byte[] payload) throws SQLException {
-    return Arrays.equals(tables.commits(journal, slot, 1, false).get(slot), payload);
-  }
-
-  @Override
-  public void appendAll(String journal, long from, List<byte[]> payloads) {
+  static SortedMap<Long, byte[]> numbered(long from, List<byte[]> payloads) {
     SortedMap<Long, byte[]> slots = new TreeMap<>();
     payloads.forEach(payload -> slots.put(from + slots.size(), payload));
-    writeUnlessEmpty(payloads, () -> tables.insertAll(journal, slots));
+    return slots;
   }
 
   @Override
@@ -101,29 +101,13 @@ final class JdbcStore implements Store, StoreExtras {
   }
 
   private List<byte[]> read(String journal, long from, int limit, boolean cutsFirst) {
-    SortedMap<Long, byte[]> found =
-        call("read from", () -> tables.commits(journal, from, limit, cutsFirst));
+    SortedMap<Long, byte[]> found = commits(journal, from, limit, cutsFirst);
     long last = found.isEmpty() ? from - 1 : found.lastKey();
     List<byte[]> payloads = new ArrayList<>(found.size());
     for (long slot = from; slot <= last && payloads.size() < limit; slot++) {
-      payloads.add(found.getOrDefault(slot, Tables.MISSING));
+      payloads.add(found.getOrDefault(slot, MISSING));
     }
     return payloads;
-  }
-
-  @Override
-  public void overwrite(String journal, Map<Long, byte[]> payloads) {
-    writeUnlessEmpty(payloads.keySet(), () -> tables.overwrite(journal, new TreeMap<>(payloads)));
-  }
-
-  @Override
-  public void putBlobs(String journal, Map<String, byte[]> blobs) {
-    writeUnlessEmpty(blobs.keySet(), () -> tables.putBlobs(journal, new TreeMap<>(blobs)));
-  }
-
-  @Override
-  public Map<String, byte[]> getBlobs(String journal, Collection<String> keys) {
-    return call("read from", () -> tables.getBlobs(journal, keys));
   }
 
   @Override
@@ -138,25 +122,15 @@ final class JdbcStore implements Store, StoreExtras {
   }
 
   private List<String> keysStarting(String journal, String prefix) {
-    return call("read from", () -> tables.blobKeys(journal, prefix, prefix + LAST));
-  }
-
-  @Override
-  public void deleteBlobs(String journal, Collection<String> keys) {
-    writeUnlessEmpty(keys, () -> tables.deleteBlobs(journal, new TreeSet<>(keys)));
+    // Some values of MySQL's sql_mode read an empty string as NULL.
+    String start = prefix.isEmpty() ? FIRST : prefix;
+    return query(BLOB_KEYS, row -> row.getString(1), journal, start, prefix + LAST);
   }
 
   @Override
   public List<String> journals(String prefix, String after, int limit) {
-    String end = prefix + LAST;
-    String start = after.compareTo(prefix) < 0 ? justBefore(prefix) : after;
-    return call("read from", () -> tables.journals(start, end, limit)).stream().sorted().toList();
-  }
-
-  /** Returns a string that sorts before every name with a prefix, and after all earlier names. */
-  private static String justBefore(String prefix) {
-    int last = prefix.length() - 1;
-    return prefix.substring(0, last) + (char) (prefix.charAt(last) - 1) + LAST;
+    String start = after.compareTo(prefix) < 0 ? prefix : after + FIRST;
+    return journalsBetween(start, prefix + LAST, limit).stream().sorted().toList();
   }
 
   @Override
@@ -200,14 +174,22 @@ final class JdbcStore implements Store, StoreExtras {
     database.close();
   }
 
-  private void writeUnlessEmpty(Collection<?> rows, Write write) {
+  final <T> List<T> query(String sql, Session.RowReader<T> reader, Object... arguments) {
+    return call("read from", () -> database.query(sql, reader, arguments));
+  }
+
+  final <T> T write(Database.Work<T> work) {
+    return call("write to", () -> database.write(work));
+  }
+
+  final <T> T transact(Database.Work<T> work) {
+    return call("write to", () -> database.transact(work));
+  }
+
+  /** Runs a transaction, unless it has no rows to write. */
+  final void transactOn(Collection<?> rows, Database.Work<?> work) {
     if (!rows.isEmpty()) {
-      call(
-          "write to",
-          () -> {
-            write.run();
-            return rows;
-          });
+      var unused = transact(work);
     }
   }
 

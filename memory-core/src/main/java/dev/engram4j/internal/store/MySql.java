@@ -1,15 +1,31 @@
 package dev.engram4j.internal.store;
 
-import static dev.engram4j.internal.store.Dialect.hasState;
+import static java.util.Objects.requireNonNull;
 
+import dev.engram4j.EngramException;
 import dev.engram4j.internal.support.Resources;
+import java.sql.Connection;
+import java.sql.Driver;
 import java.sql.SQLException;
 import java.time.Duration;
 import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Properties;
 import java.util.Set;
 
-/** The dialect of MySQL and MariaDB. */
-final class MySql implements Dialect {
+/** MySQL and MariaDB: how to connect, their tables, and what their failures mean. */
+final class MySql extends ServerDatabase {
+  /** Asks what decides a connection's tables and rights. */
+  static final String DESTINATION =
+      "SELECT concat_ws(' ', 'database', database(), 'as', current_user())";
+
+  /** The drivers' classes by their schemes. Either driver can reach both servers. */
+  private static final Map<String, String> DRIVERS =
+      Map.of("jdbc:mysql:", "com.mysql.cj.jdbc.Driver", "jdbc:mariadb:", "org.mariadb.jdbc.Driver");
+
+  private static final int LEAST_LOGIN_MILLIS = 1_000;
+
   private static final Set<String> HARMLESS = Set.of("user", "sslMode");
 
   /** Applications name this file in their migrations, so it never moves. */
@@ -53,9 +69,11 @@ final class MySql implements Dialect {
 
   private record FoundTable(String name, boolean isInnoDb, long payloadBytes) {}
 
-  MySql() {}
+  MySql(SessionPool sessions, String location, Duration timeout) {
+    super(sessions, location, timeout);
+  }
 
-  /** Connects to a URL, given as its scheme and the rest. */
+  /** Connects to a URL, with the scheme's driver if the application has it, or else the other. */
   static ServerDatabase at(String scheme, String rest, Duration timeout) {
     Address address = Address.parse(scheme, rest);
     // Given several, the drivers would read from a replica whenever the first is down.
@@ -65,26 +83,52 @@ final class MySql implements Dialect {
               + scheme
               + "\" takes one host. Give an address that always leads to the primary.");
     }
-    return ServerDatabase.pooled(
-        new MySql(),
-        MySqlDriver.connector(scheme, address),
-        address.masked(HARMLESS),
-        timeout,
-        ServerDatabase.MAX_IDLE);
+    for (String candidate : List.of(scheme, "jdbc:mysql:", "jdbc:mariadb:")) {
+      Optional<Driver> driver = Drivers.load(requireNonNull(DRIVERS.get(candidate)));
+      if (driver.isPresent()) {
+        String url = candidate + address.base().substring(scheme.length());
+        SessionPool.Connector connector = deadline -> connect(driver.get(), url, address, deadline);
+        return new MySql(
+            new SessionPool(connector, CONNECTIONS, MAX_IDLE), address.masked(HARMLESS), timeout);
+      }
+    }
+    throw EngramException.permanent(
+        "No driver for MySQL or MariaDB is on the class path. Add the dependency"
+            + " com.mysql:mysql-connector-j or org.mariadb.jdbc:mariadb-java-client.",
+        null);
+  }
+
+  /** The address's own parameters override ours. */
+  private static Session connect(Driver driver, String url, Address address, CallDeadline deadline)
+      throws SQLException {
+    // A driver repeats its URL in errors, so it gets every parameter as a property.
+    Properties properties = new Properties();
+    String millis = Integer.toString(Math.max(LEAST_LOGIN_MILLIS, deadline.millisLeft()));
+    properties.setProperty("connectTimeout", millis);
+    properties.setProperty("socketTimeout", millis);
+    // Else MariaDB's driver is willing to send local files, which the store never needs.
+    properties.setProperty("allowLocalInfile", "false");
+    properties.putAll(address.parameters());
+    return Session.open(
+        driver.connect(url, properties),
+        session -> {
+          // The server's defaults or the URL's could keep a snapshot open, or show uncommitted
+          // rows.
+          session.connection().setAutoCommit(true);
+          session.connection().setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
+        });
   }
 
   @Override
-  public Tables tables(Database database) {
-    return new SplitRows(database);
+  public JdbcStore newStore() {
+    return new SplitRowStore(this);
   }
 
   /** Also refuses a server or tables on which a write could fail halfway or be cut short. */
   @Override
-  public boolean hasSchema(Database database) throws SQLException {
+  public boolean hasSchema() throws SQLException {
     ServerSettings settings =
-        database
-            .query(SETTINGS, row -> new ServerSettings(row.getBoolean(1), row.getLong(2)))
-            .get(0);
+        query(SETTINGS, row -> new ServerSettings(row.getBoolean(1), row.getLong(2))).get(0);
     if (!settings.hasDatabase()) {
       throw new SQLException("No database is chosen. Name one in the URL, after the host.");
     }
@@ -93,7 +137,7 @@ final class MySql implements Dialect {
           "The server's max_allowed_packet is " + settings.packet() + ". Raise it to 1M or more.");
     }
     List<FoundTable> tables =
-        database.query(
+        query(
             TABLES,
             row ->
                 new FoundTable(
@@ -112,35 +156,30 @@ final class MySql implements Dialect {
   }
 
   @Override
-  public void createSchema(Database database) throws SQLException {
+  public void createSchema() throws SQLException {
     // The drivers take one statement at a time.
     String[] statements = Resources.text(MySql.class, SCHEMA).strip().split(";");
-    database.write(session -> session.execute(statements));
+    write(session -> session.execute(statements));
     // A server may put another engine in InnoDB's place, with only a warning.
-    if (!hasSchema(database)) {
+    if (!hasSchema()) {
       throw new SQLException("The tables were created, but this user cannot see them.");
     }
   }
 
   @Override
-  public String destinationQuery() {
-    return "SELECT concat_ws(' ', 'database', database(), 'as', current_user())";
-  }
-
-  @Override
-  public boolean isStale(SQLException failure) {
+  boolean isStale(SQLException failure) {
     // 08004 is a login that the server rejected.
     return (hasState(failure, "08") && !hasState(failure, "08004"))
         || STALE.contains(failure.getErrorCode());
   }
 
   @Override
-  public boolean isLostRace(SQLException failure) {
+  boolean isLostRace(SQLException failure) {
     return hasState(failure, "40") || failure.getErrorCode() == ROW_CHANGED_SINCE_SNAPSHOT;
   }
 
   @Override
-  public boolean isOverloaded(SQLException failure) {
+  boolean isOverloaded(SQLException failure) {
     return OVERLOADED.contains(failure.getErrorCode());
   }
 }

@@ -10,24 +10,15 @@ import java.util.Arrays;
 import java.util.List;
 
 /** One row's share of a payload. Parts count from 0, and each says how many there are. */
-final class PayloadPart {
+@SuppressWarnings("ArrayRecordComponent") // Never compared.
+record PayloadPart(int index, int parts, byte[] bytes) {
   /** Escaping may double the bytes of a statement, and then it must still fit a packet. */
   static final int MAX_BYTES = 256 << 10;
-
-  private final int index;
-  private final int count;
-  private final byte[] bytes;
-
-  private PayloadPart(int index, int count, byte[] bytes) {
-    this.index = index;
-    this.count = count;
-    this.bytes = bytes;
-  }
 
   /** Reads the columns {@code part, parts, payload}, which follow the key. */
   static PayloadPart read(ResultSet row) throws SQLException {
     return new PayloadPart(
-        row.getInt(2), row.getInt(3), requireNonNullElse(row.getBytes(4), Tables.MISSING));
+        row.getInt(2), row.getInt(3), requireNonNullElse(row.getBytes(4), JdbcStore.MISSING));
   }
 
   static int count(byte[] payload) {
@@ -42,9 +33,9 @@ final class PayloadPart {
   /** Puts a payload together from parts in any order. It is missing if any of them is. */
   static byte[] join(List<PayloadPart> parts) {
     List<PayloadPart> sorted = parts.stream().sorted(comparingInt(part -> part.index)).toList();
-    int count = sorted.get(0).count;
+    int count = sorted.get(0).parts;
     if (count < 1 || sorted.size() < count || sorted.get(count - 1).index != count - 1) {
-      return Tables.MISSING;
+      return JdbcStore.MISSING;
     }
     List<PayloadPart> whole = sorted.subList(0, count);
     ByteBuffer payload = ByteBuffer.allocate(whole.stream().mapToInt(p -> p.bytes.length).sum());

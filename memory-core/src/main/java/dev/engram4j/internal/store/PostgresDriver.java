@@ -21,7 +21,7 @@ import java.util.Properties;
  */
 final class PostgresDriver {
   /** The {@code prepareThreshold} at which the driver names no statement. */
-  static final int NEVER_PREPARE = 0;
+  private static final int NEVER_PREPARE = 0;
 
   private static final Optional<Class<?>> CONNECTION = Drivers.find("org.postgresql.PGConnection");
 
@@ -48,17 +48,14 @@ final class PostgresDriver {
         properties.setProperty("targetServerType", "primary");
       }
       properties.putAll(address.parameters());
-      Connection connection = driver.connect(url, properties);
-      try {
-        if (!properties.containsKey("prepareThreshold") && isBehindPooler(connection)) {
-          swapPrepareThreshold(connection, NEVER_PREPARE);
-        }
-        return connection;
-      } catch (SQLException e) {
-        try (connection) {
-          throw e;
-        }
-      }
+      return Session.open(
+          driver.connect(url, properties),
+          session -> {
+            if (!properties.containsKey("prepareThreshold")
+                && isBehindPooler(session.connection())) {
+              avoidNamedStatements(session);
+            }
+          });
     };
   }
 
@@ -73,19 +70,20 @@ final class PostgresDriver {
     }
   }
 
-  /**
-   * Sets after how many runs a connection names a statement, and returns the former number. Does
-   * nothing to a connection of another driver.
-   */
-  static int swapPrepareThreshold(Connection connection, int threshold) throws SQLException {
-    if (!isPgJdbc(connection)) {
-      return threshold;
+  /** Stops a session from naming statements until it closes. Does nothing with another driver. */
+  static void avoidNamedStatements(Session session) throws SQLException {
+    Connection connection = session.connection();
+    if (isPgJdbc(connection)) {
+      int former = get(connection, "getPrepareThreshold");
+      session.beforeClosing(closing -> setPrepareThreshold(connection, former));
+      setPrepareThreshold(connection, NEVER_PREPARE);
     }
-    int former = get(connection, "getPrepareThreshold");
+  }
+
+  private static void setPrepareThreshold(Connection connection, int runs) throws SQLException {
     Class<?> type = CONNECTION.orElseThrow();
     try {
-      type.getMethod("setPrepareThreshold", int.class).invoke(connection.unwrap(type), threshold);
-      return former;
+      type.getMethod("setPrepareThreshold", int.class).invoke(connection.unwrap(type), runs);
     } catch (ReflectiveOperationException e) {
       throw new SQLException("The PostgreSQL driver failed in setPrepareThreshold", e);
     }

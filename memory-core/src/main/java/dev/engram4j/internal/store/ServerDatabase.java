@@ -1,76 +1,42 @@
 package dev.engram4j.internal.store;
 
-import dev.engram4j.EngramException;
+import static java.util.Objects.requireNonNullElse;
+
 import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.time.Duration;
-import javax.sql.DataSource;
+import java.util.stream.Stream;
 
 /** A database on a server, reached through a small pool of our own or the application's. */
-final class ServerDatabase implements Database {
+abstract class ServerDatabase implements Database {
   /** Firewalls and load balancers forget an idle connection within minutes, and tell nobody. */
   static final Duration MAX_IDLE = Duration.ofMinutes(1);
 
-  private static final int CONNECTIONS = 8;
+  static final int CONNECTIONS = 8;
   private static final int ATTEMPTS = 4;
 
-  private final Dialect dialect;
-  private final SessionSource sessions;
+  private final SessionPool sessions;
   private final String location;
   private final Duration timeout;
 
-  private ServerDatabase(
-      Dialect dialect, SessionSource sessions, String location, Duration timeout) {
-    this.dialect = dialect;
+  ServerDatabase(SessionPool sessions, String location, Duration timeout) {
     this.sessions = sessions;
     this.location = location;
     this.timeout = timeout;
   }
 
-  /** Opens connections of its own. */
-  static ServerDatabase pooled(
-      Dialect dialect,
-      SessionPool.Connector connector,
-      String location,
-      Duration timeout,
-      Duration maxIdle) {
-    return new ServerDatabase(
-        dialect, new SessionPool(connector, CONNECTIONS, maxIdle), location, timeout);
-  }
+  /** Whether a connection is broken, or leads to a server that is no longer the primary. */
+  abstract boolean isStale(SQLException failure);
 
-  /** Borrows the application's connections, and hands each back with the settings that it had. */
-  static ServerDatabase behind(DataSource dataSource, Duration timeout) {
-    try {
-      Dialect dialect;
-      String location;
-      try (Connection connection = dataSource.getConnection()) {
-        String product = connection.getMetaData().getDatabaseProductName();
-        dialect = dialectOf(product);
-        location = "the DataSource's " + product + " database " + connection.getCatalog();
-      }
-      return new ServerDatabase(
-          dialect, new BorrowedSessions(dataSource, dialect, timeout), location, timeout);
-    } catch (SQLException e) {
-      throw EngramException.retryable("Could not connect to the DataSource: " + e.getMessage(), e);
-    }
-  }
+  /** Whether the server rolled a transaction back in favour of another. */
+  abstract boolean isLostRace(SQLException failure);
 
-  private static Dialect dialectOf(String product) {
-    return switch (String.valueOf(product)) {
-      case "PostgreSQL" -> new Postgres();
-      case "MySQL", "MariaDB" -> new MySql();
-      default ->
-          throw new IllegalArgumentException(
-              "The DataSource must lead to PostgreSQL, MySQL or MariaDB, not "
-                  + product
-                  + ". For SQLite, give a file path as the store.");
-    };
-  }
+  /** Whether the server lacked a resource, or gave up on a lock or a statement. */
+  abstract boolean isOverloaded(SQLException failure);
 
-  @Override
-  public Tables tables() {
-    return dialect.tables(this);
+  static boolean hasState(SQLException failure, String... prefixes) {
+    return Stream.of(prefixes).anyMatch(requireNonNullElse(failure.getSQLState(), "")::startsWith);
   }
 
   @Override
@@ -84,19 +50,19 @@ final class ServerDatabase implements Database {
     CallDeadline deadline = CallDeadline.after(timeout);
     Work<T> timed =
         session -> {
-          session.connection().setNetworkTimeout(Runnable::run, deadline.millisLeft());
+          session.answerBy(deadline);
           return work.run(session);
         };
     for (int attempt = 1; ; attempt++) {
       try {
         return sessions.use(deadline, timed);
       } catch (SQLException e) {
-        boolean stale = dialect.isStale(e);
+        boolean stale = isStale(e);
         if (stale) {
           // What happened to one connection has happened to the others too.
           sessions.discardIdle();
         }
-        if (attempt == ATTEMPTS || !(stale || dialect.isLostRace(e)) || deadline.hasPassed()) {
+        if (attempt == ATTEMPTS || !(stale || isLostRace(e)) || deadline.hasPassed()) {
           throw e;
         }
       }
@@ -125,16 +91,6 @@ final class ServerDatabase implements Database {
         });
   }
 
-  @Override
-  public boolean hasSchema() throws SQLException {
-    return dialect.hasSchema(this);
-  }
-
-  @Override
-  public void createSchema() throws SQLException {
-    dialect.createSchema(this);
-  }
-
   /** Does nothing: old row versions stay until the server reuses their space and its logs. */
   @Override
   public void scrub() {}
@@ -142,9 +98,9 @@ final class ServerDatabase implements Database {
   @Override
   public boolean isTransient(SQLException failure) {
     return failure instanceof SQLTransientException
-        || dialect.isStale(failure)
-        || dialect.isLostRace(failure)
-        || dialect.isOverloaded(failure);
+        || isStale(failure)
+        || isLostRace(failure)
+        || isOverloaded(failure);
   }
 
   @Override

@@ -5,7 +5,9 @@ import java.sql.PreparedStatement;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -19,11 +21,41 @@ final class Session implements AutoCloseable {
     T read(ResultSet row) throws SQLException;
   }
 
+  /** Changes a session's settings. */
+  @FunctionalInterface
+  interface Setup {
+    void run(Session session) throws SQLException;
+  }
+
   private final Connection connection;
   private final Map<String, PreparedStatement> statements = new HashMap<>();
+  private final Deque<Setup> beforeClosing = new ArrayDeque<>();
 
   Session(Connection connection) {
     this.connection = connection;
+  }
+
+  /** Returns a session that has been set up. If that fails, the connection is closed. */
+  static Session open(Connection connection, Setup setUp) throws SQLException {
+    Session session = new Session(connection);
+    try {
+      setUp.run(session);
+      return session;
+    } catch (SQLException | RuntimeException e) {
+      try (session) {
+        throw e;
+      }
+    }
+  }
+
+  /** Adds a step that puts a setting back. The last to be added runs first. */
+  void beforeClosing(Setup undo) {
+    beforeClosing.push(undo);
+  }
+
+  /** Limits the wait for each of a server's answers to the time that is left now. */
+  void answerBy(CallDeadline deadline) throws SQLException {
+    connection.setNetworkTimeout(Runnable::run, deadline.millisLeft());
   }
 
   Connection connection() {
@@ -81,7 +113,11 @@ final class Session implements AutoCloseable {
   /** Closes the connection, and its statements with it. */
   @Override
   public void close() throws SQLException {
-    connection.close();
+    try (connection) {
+      while (!beforeClosing.isEmpty() && !connection.isClosed()) {
+        beforeClosing.pop().run(this);
+      }
+    }
   }
 
   private PreparedStatement bind(String sql, Object[] arguments) throws SQLException {

@@ -2,7 +2,6 @@ package dev.engram4j.internal.store;
 
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
-import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
@@ -16,15 +15,17 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** A few connections of our own, opened on demand and lent in order of arrival. */
-final class SessionPool implements SessionSource {
+/** A database's sessions, opened on demand and lent in order of arrival. */
+final class SessionPool {
   private static final Logger log = LoggerFactory.getLogger(SessionPool.class);
   private static final Duration GRACE = Duration.ofMillis(500);
 
-  /** Opens a connection. */
+  /** Opens sessions in auto-commit mode. */
   @FunctionalInterface
   interface Connector {
-    Connection connect(CallDeadline deadline) throws SQLException;
+    Session connect(CallDeadline deadline) throws SQLException;
+
+    default void close() {}
   }
 
   private record IdleSession(Session session, long since) {}
@@ -40,12 +41,10 @@ final class SessionPool implements SessionSource {
   private final AtomicBoolean retirementScheduled = new AtomicBoolean();
   private volatile boolean closed;
 
-  /** Makes a pool that keeps its connections for as long as they work. */
-  SessionPool(Connector connector, int size) {
-    this(connector, size, null);
-  }
-
-  /** Makes a pool that closes a connection once it has been unused for {@code maxIdle}. */
+  /**
+   * Makes a pool that closes a session once it has been unused for {@code maxIdle}. With null it
+   * keeps them while they work. With zero it keeps none, which suits those of another pool.
+   */
   SessionPool(Connector connector, int size, @Nullable Duration maxIdle) {
     this.connector = connector;
     this.size = size;
@@ -54,17 +53,18 @@ final class SessionPool implements SessionSource {
   }
 
   /** Lends a session. One whose work failed is closed, which rolls back what it left open. */
-  @Override
-  public <T> T use(CallDeadline deadline, Database.Work<T> work) throws SQLException {
+  <T> T use(CallDeadline deadline, Database.Work<T> work) throws SQLException {
     acquire(deadline);
     Session session = null;
     try {
       IdleSession reused = idle.pollFirst();
-      session = reused != null ? reused.session() : new Session(connector.connect(deadline));
+      session = reused != null ? reused.session() : connector.connect(deadline);
       T result = work.run(session);
-      idle.addFirst(new IdleSession(session, System.nanoTime()));
-      session = null;
-      scheduleRetirement();
+      if (!Duration.ZERO.equals(maxIdle)) {
+        idle.addFirst(new IdleSession(session, System.nanoTime()));
+        session = null;
+        scheduleRetirement();
+      }
       return result;
     } finally {
       if (session != null) {
@@ -77,16 +77,15 @@ final class SessionPool implements SessionSource {
     }
   }
 
-  @Override
-  public void discardIdle() {
+  /** Closes the sessions that are not in use, such as after a restart of their server. */
+  void discardIdle() {
     for (IdleSession unused = idle.poll(); unused != null; unused = idle.poll()) {
       discard(unused.session());
     }
   }
 
   /** Waits a moment for the sessions that are lent: SQLite's file is whole once the last closes. */
-  @Override
-  public void close() {
+  void close() {
     closed = true;
     try {
       if (permits.tryAcquire(size, GRACE.toNanos(), NANOSECONDS)) {
@@ -96,6 +95,7 @@ final class SessionPool implements SessionSource {
       Thread.currentThread().interrupt();
     }
     discardIdle();
+    connector.close();
   }
 
   private void acquire(CallDeadline deadline) throws SQLException {
@@ -130,7 +130,7 @@ final class SessionPool implements SessionSource {
     scheduleRetirement();
   }
 
-  private static void discard(Session session) {
+  static void discard(Session session) {
     try {
       session.close();
     } catch (SQLException e) {

@@ -29,6 +29,15 @@ final class Sqlite implements Database {
   private static final int READERS = 16;
   private static final long PAUSE_NANOS = 5_000_000;
   private static final int BUSY = 5;
+  private static final String COMMITS_TABLE =
+      """
+      CREATE TABLE IF NOT EXISTS engram4j_commits (journal TEXT NOT NULL, slot INTEGER NOT NULL,
+        padding BLOB NOT NULL, payload BLOB NOT NULL, PRIMARY KEY (journal, slot))""";
+  private static final String BLOBS_TABLE =
+      """
+      CREATE TABLE IF NOT EXISTS engram4j_blobs (journal TEXT NOT NULL, name TEXT NOT NULL,
+        padding BLOB NOT NULL, payload BLOB NOT NULL, PRIMARY KEY (journal, name))""";
+
   // Busy, locked, out of memory, an I/O error, a full disk and a lost race for a lock.
   private static final Set<Integer> TRANSIENT = Set.of(BUSY, 6, 7, 10, 13, 15);
 
@@ -45,7 +54,7 @@ final class Sqlite implements Database {
   @SuppressWarnings("ThreadLocalUsage") // As above.
   private final ThreadLocal<Session> joined = new ThreadLocal<>();
 
-  /** The file's own, which is known from the first connection on. The first release chose 1,024. */
+  /** Known from the first connection on. A file keeps the size that it was created with. */
   private volatile int pageSize;
 
   private final AtomicBoolean versionChecked = new AtomicBoolean();
@@ -53,8 +62,8 @@ final class Sqlite implements Database {
   Sqlite(Path file, StoreOptions options) {
     this.file = file;
     this.timeout = options.timeout();
-    this.readers = new SessionPool(this::connect, READERS);
-    this.writer = new SessionPool(this::connect, 1);
+    this.readers = new SessionPool(this::connect, READERS, null);
+    this.writer = new SessionPool(this::connect, 1, null);
     this.writeAheadLog = new WriteAheadLog(writer);
     if (!options.createSchema() && Files.notExists(file)) {
       throw EngramException.permanent("There is no store at " + file + ".", null);
@@ -63,8 +72,8 @@ final class Sqlite implements Database {
   }
 
   @Override
-  public Tables tables() {
-    return new WholeRows(this, (names, payload) -> Padding.of(pageSize, names, payload));
+  public JdbcStore newStore() {
+    return new WholeRowStore(this, (names, payload) -> Padding.of(pageSize, names, payload));
   }
 
   @Override
@@ -123,24 +132,12 @@ final class Sqlite implements Database {
   public boolean hasSchema() throws SQLException {
     String sql =
         "SELECT name FROM sqlite_schema WHERE name IN ('engram4j_commits', 'engram4j_blobs')";
-    return read(session -> session.query(sql, row -> row.getString(1))).size() == 2;
+    return query(sql, row -> row.getString(1)).size() == 2;
   }
 
   @Override
   public void createSchema() throws SQLException {
-    transact(
-        session -> {
-          // The default is for the first release, which leaves the Padding to it.
-          String payload =
-              "padding BLOB NOT NULL DEFAULT (zeroblob(" + pageSize + ")), payload BLOB NOT NULL";
-          return session.execute(
-              "CREATE TABLE IF NOT EXISTS engram4j_commits (journal TEXT NOT NULL,"
-                  + (" slot INTEGER NOT NULL, " + payload + ", PRIMARY KEY (journal, slot))"),
-              "CREATE INDEX IF NOT EXISTS engram4j_journals ON engram4j_commits (journal)"
-                  + " WHERE slot = 1",
-              "CREATE TABLE IF NOT EXISTS engram4j_blobs (journal TEXT NOT NULL,"
-                  + (" name TEXT NOT NULL, " + payload + ", PRIMARY KEY (journal, name))"));
-        });
+    transact(session -> session.execute(COMMITS_TABLE, BLOBS_TABLE));
   }
 
   @Override
@@ -196,25 +193,22 @@ final class Sqlite implements Database {
         });
   }
 
-  private Connection connect(CallDeadline deadline) throws SQLException {
+  private Session connect(CallDeadline deadline) throws SQLException {
     SQLiteConfig config = new SQLiteConfig();
     config.setBusyTimeout(deadline.millisLeft());
     config.setGetGeneratedKeys(false);
     // As a URI, a name with a question mark is not taken for settings.
     Connection connection = config.createConnection("jdbc:sqlite:" + file.toUri() + "?mode=rw");
-    try {
-      if (!versionChecked.getAndSet(true)) {
-        WalResetBug.warningFor(connection.getMetaData().getDatabaseProductVersion())
-            .ifPresent(log::warn);
-      }
-      Session session = new Session(connection);
-      configure(session, deadline);
-      pageSize = session.query("PRAGMA page_size", row -> row.getInt(1)).get(0);
-      return connection;
-    } catch (SQLException e) {
-      connection.close();
-      throw e;
-    }
+    return Session.open(
+        connection,
+        session -> {
+          if (!versionChecked.getAndSet(true)) {
+            WalResetBug.warningFor(connection.getMetaData().getDatabaseProductVersion())
+                .ifPresent(log::warn);
+          }
+          configure(session, deadline);
+          pageSize = session.query("PRAGMA page_size", row -> row.getInt(1)).get(0);
+        });
   }
 
   /** Tries until the deadline, since SQLite refuses a change of mode at once instead of waiting. */

@@ -11,8 +11,8 @@ public interface StoreExtras {
   }
 
   /**
-   * Runs work that erases many owners. What it writes on this thread need be durable, and what it
-   * has {@linkplain Store#scrub scrubbed} need be gone, only when this returns.
+   * Runs work that erases many owners. The store may put off flushing this thread's writes, and
+   * {@linkplain Store#scrub scrubbing}, until this returns.
    */
   default void inBulk(Runnable work) {
     work.run();

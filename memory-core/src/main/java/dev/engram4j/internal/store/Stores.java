@@ -2,10 +2,15 @@ package dev.engram4j.internal.store;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.engram4j.EngramException;
+import dev.engram4j.internal.support.Resources;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.spi.store.StoreOptions;
+import dev.engram4j.spi.store.StoreProvider;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
+import java.sql.SQLException;
+import java.util.ServiceLoader;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import javax.sql.DataSource;
@@ -35,21 +40,45 @@ public final class Stores {
     String rest = location.substring(scheme.end()).strip();
     return switch (scheme.group(1)) {
       case "chroma:" -> ChromaStore.open(ChromaLocation.parse(rest), options);
-      case "jdbc:postgresql:" -> JdbcStore.open(Postgres.at(rest, options.timeout()), options);
+      case "jdbc:postgresql:" ->
+          JdbcStore.open(Postgres.at(rest, options.timeout(), ServerDatabase.MAX_IDLE), options);
       case "jdbc:mysql:", "jdbc:mariadb:" ->
           JdbcStore.open(MySql.at(scheme.group(1), rest, options.timeout()), options);
-      default -> StoreProviders.of(scheme.group(1)).open(location.strip(), options);
+      default -> provider(scheme.group(1)).open(location.strip(), options);
     };
   }
 
   /** Uses the application's connections. Closing the store leaves them open. */
   public static Store open(DataSource dataSource, StoreOptions options) {
-    return JdbcStore.open(ServerDatabase.behind(dataSource, options.timeout()), options);
+    try {
+      return JdbcStore.open(DataSources.database(dataSource, options.timeout()), options);
+    } catch (SQLException e) {
+      throw EngramException.retryable("Could not connect to the DataSource: " + e.getMessage(), e);
+    }
   }
 
   /** Returns an empty store on the heap. Its contents outlive {@code close}. */
   public static Store inMemory() {
     return new InMemoryStore();
+  }
+
+  /** Finds the jar that provides the locations which start with a scheme and its colon. */
+  private static StoreProvider provider(String start) {
+    String scheme = start.substring(0, start.length() - 1);
+    return Resources.classLoaders()
+        .flatMap(loader -> ServiceLoader.load(StoreProvider.class, loader).stream())
+        .map(ServiceLoader.Provider::get)
+        .filter(provider -> provider.schemes().contains(scheme))
+        .findFirst()
+        .orElseThrow(() -> unknown(start));
+  }
+
+  /** Quotes only the scheme, because nobody can tell where an unknown one keeps its password. */
+  private static IllegalArgumentException unknown(String start) {
+    return new IllegalArgumentException(
+        start.matches("rediss?:")
+            ? "A Redis store needs engram4j-memory-redis on the class path."
+            : "A store location cannot start with \"" + start + "\". " + Address.FORMS);
   }
 
   private static Path path(String location) {

@@ -14,7 +14,9 @@ public final class Daemons {
   public static ThreadFactory named(String job) {
     AtomicInteger count = new AtomicInteger();
     return work -> {
-      Thread thread = new Thread(work, "engram4j-" + job + "-" + count.incrementAndGet());
+      String name = "engram4j-" + job + "-" + count.incrementAndGet();
+      // An inherited thread-local would carry the first caller's transaction over to the others.
+      Thread thread = new Thread(null, work, name, 0, /* inheritThreadLocals= */ false);
       thread.setDaemon(true);
       return thread;
     };

@@ -7,8 +7,10 @@ import java.io.IOException;
 import java.io.InputStream;
 import java.io.UncheckedIOException;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.Stream;
 
-/** Reads the tables, grammars and prompts that ship in the jar. */
+/** Finds what is on the class path, such as the grammars and prompts that ship in the jar. */
 public final class Resources {
   private Resources() {}
 
@@ -32,5 +34,15 @@ public final class Resources {
         .lines()
         .filter(line -> !line.isBlank() && !line.startsWith("#"))
         .toList();
+  }
+
+  /**
+   * Returns the class loaders in which to look for a driver or a service. The library's own comes
+   * first, since a pool's thread may carry a foreign one.
+   */
+  public static Stream<ClassLoader> classLoaders() {
+    return Stream.of(
+            Resources.class.getClassLoader(), Thread.currentThread().getContextClassLoader())
+        .filter(Objects::nonNull);
   }
 }

@@ -6,9 +6,6 @@ CREATE TABLE IF NOT EXISTS engram4j_commits (
   PRIMARY KEY (journal, slot)
 );
 
--- Only the first release reads this index. It may share the database during an upgrade.
-CREATE INDEX IF NOT EXISTS engram4j_journals ON engram4j_commits (journal) WHERE slot = 1;
-
 CREATE TABLE IF NOT EXISTS engram4j_blobs (
   journal text COLLATE "C",
   name text COLLATE "C",

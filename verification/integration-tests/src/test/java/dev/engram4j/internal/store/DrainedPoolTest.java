@@ -24,6 +24,7 @@ import java.sql.Statement;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -99,7 +100,7 @@ class DrainedPoolTest {
   }
 
   @Test
-  void aPoolThatHasNoSpareIsNamedAsTheCauseAndUsedAgainOnceItIsFree() throws SQLException {
+  void aPoolThatCannotBeClonedIsNamedAsTheCauseAndUsedAgainOnceItIsFree() throws SQLException {
     try (Store store = Stores.open(new OtherPool(), HASTY)) {
       drain();
 
@@ -116,13 +117,36 @@ class DrainedPoolTest {
   }
 
   @Test
-  void aSpareThatWouldMissTheSchemaThatAWrapperChoosesIsNotUsed() throws SQLException {
+  void aCloneThatWouldMissTheSchemaThatAWrapperChoosesIsNotUsed() throws SQLException {
     pool.setSchema("pg_catalog");
     try (Store store = Stores.open(new SchemaChoosingWrapper(), HASTY)) {
       drain();
 
       assertThatThrownBy(() -> store.append("a", 1, bytes("x")))
           .hasMessageContainingAll("pool lent no connection", "pg_catalog", schema);
+    }
+  }
+
+  @Test
+  void aPoolWhoseCloneCannotConnectLendsItsOwnConnections() throws SQLException {
+    AtomicBoolean serverIsFull = new AtomicBoolean();
+    PGSimpleDataSource server =
+        new PGSimpleDataSource() {
+          @Override
+          public Connection getConnection(String user, String password) throws SQLException {
+            if (serverIsFull.get()) {
+              throw new SQLException("too many clients");
+            }
+            return super.getConnection(user, password);
+          }
+        };
+    server.setUrl(pool.getJdbcUrl());
+    pool.setDataSource(server);
+    pool.getConnection().close();
+    serverIsFull.set(true);
+
+    try (Store store = Stores.open(pool, HASTY)) {
+      assertThat(store.append("a", 1, bytes("x"))).isTrue();
     }
   }
 

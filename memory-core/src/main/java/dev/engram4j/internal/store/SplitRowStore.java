@@ -1,9 +1,9 @@
 package dev.engram4j.internal.store;
 
+import dev.engram4j.internal.support.Batches;
 import dev.engram4j.spi.store.Position;
 import java.sql.SQLException;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -12,15 +12,16 @@ import java.util.SortedMap;
 import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.TreeSet;
+import java.util.stream.Stream;
 
 /**
- * The tables of MySQL and MariaDB, which refuse a statement or a row larger than {@code
+ * The store on MySQL and MariaDB, which refuse a statement or a row larger than {@code
  * max_allowed_packet}. So a payload is split into {@linkplain PayloadPart parts}, each a row.
  *
  * <p>Whoever inserts part 0 has won the key, and adds the other parts in the same transaction. One
  * statement reads all the parts, and so sees them from one moment.
  */
-final class SplitRows implements Tables {
+final class SplitRowStore extends JdbcStore {
   private static final String APPEND_AFTER =
       "INSERT IGNORE INTO engram4j_commits (journal, slot, part, parts, payload)"
           + " SELECT journal, slot + 1, 0, ?, ? FROM engram4j_commits"
@@ -39,12 +40,10 @@ final class SplitRows implements Tables {
   private static final String LOCK_SLOTS =
       "SELECT slot FROM engram4j_commits WHERE journal = ? AND slot IN (%s) FOR UPDATE";
   private static final String JOURNALS =
-      "SELECT journal FROM engram4j_commits WHERE journal > ? AND journal < ?"
+      "SELECT journal FROM engram4j_commits WHERE journal >= ? AND journal < ?"
           + " GROUP BY journal ORDER BY journal LIMIT ?";
   private static final String GET_BLOBS =
       "SELECT name, part, parts, payload FROM engram4j_blobs WHERE journal = ? AND name IN (%s)";
-  private static final String BLOB_KEYS =
-      "SELECT DISTINCT name FROM engram4j_blobs WHERE journal = ? AND name >= ? AND name < ?";
 
   private static final TableWriter COMMITS = new TableWriter("engram4j_commits", "slot");
   private static final TableWriter BLOBS = new TableWriter("engram4j_blobs", "name");
@@ -52,65 +51,63 @@ final class SplitRows implements Tables {
   /** More than a row's keys and punctuation take in a statement. */
   private static final int ROW_OVERHEAD = 200;
 
-  private final Database database;
-
-  SplitRows(Database database) {
-    this.database = database;
+  SplitRowStore(Database database) {
+    super(database);
   }
 
   @Override
-  public boolean insert(String journal, long slot, byte[] payload) throws SQLException {
-    return atomically(payload, session -> COMMITS.insert(session, journal, slot, payload));
+  public boolean append(String journal, long sequence, byte[] payload) {
+    return atomically(payload, session -> COMMITS.insert(session, journal, sequence, payload))
+        || holds(journal, sequence, payload);
   }
 
   @Override
-  public boolean insertAfter(String journal, Position after, byte[] payload) throws SQLException {
+  public boolean append(String journal, Position after, byte[] payload) {
     long last = after.sequence();
     Object[] first = {
       PayloadPart.count(payload), PayloadPart.cut(payload, 0), journal, last, after.stampBytes()
     };
-    return atomically(
-        payload,
+    Database.Work<Boolean> insert =
         session -> {
           boolean won = session.update(APPEND_AFTER, first) == 1;
           if (won) {
             COMMITS.insertRest(session, journal, last + 1, payload);
           }
           return won;
-        });
+        };
+    return atomically(payload, insert) || holds(journal, last + 1, payload);
   }
 
   /** Spares a payload of one part, as nearly all are, the round trips of a transaction. */
-  private boolean atomically(byte[] payload, Database.Work<Boolean> insert) throws SQLException {
-    return PayloadPart.count(payload) == 1 ? database.write(insert) : database.transact(insert);
+  private boolean atomically(byte[] payload, Database.Work<Boolean> insert) {
+    return PayloadPart.count(payload) == 1 ? write(insert) : transact(insert);
   }
 
   @Override
-  public void insertAll(String journal, SortedMap<Long, byte[]> payloads) throws SQLException {
-    database.transact(session -> COMMITS.insertAll(session, journal, payloads));
+  public void appendAll(String journal, long from, List<byte[]> payloads) {
+    transactOn(payloads, session -> COMMITS.insertAll(session, journal, numbered(from, payloads)));
   }
 
   @Override
-  public SortedMap<Long, byte[]> commits(String journal, long from, int limit, boolean cutsFirst)
-      throws SQLException {
+  SortedMap<Long, byte[]> commits(String journal, long from, int limit, boolean cutsFirst) {
     long end = from + limit;
     Object[] arguments = {
       journal, cutsFirst ? from : 0, journal, cutsFirst ? from + 1 : from, end, journal, end
     };
-    return join(
-        database.query(READ, row -> Map.entry(row.getLong(1), PayloadPart.read(row)), arguments));
+    return join(query(READ, row -> Map.entry(row.getLong(1), PayloadPart.read(row)), arguments));
   }
 
   @Override
-  public void overwrite(String journal, SortedMap<Long, byte[]> payloads) throws SQLException {
-    database.transact(
+  public void overwrite(String journal, Map<Long, byte[]> payloads) {
+    transactOn(
+        payloads.keySet(),
         session -> {
-          SortedSet<Long> taken = new TreeSet<>();
-          for (KeyList slots : KeyList.of(journal, payloads.keySet())) {
-            taken.addAll(
-                session.query(slots.fill(LOCK_SLOTS), row -> row.getLong(1), slots.arguments()));
-          }
           SortedMap<Long, byte[]> replacements = new TreeMap<>(payloads);
+          SortedSet<Long> taken = new TreeSet<>();
+          for (KeyedStatement lock :
+              KeyedStatement.of(LOCK_SLOTS, journal, replacements.keySet())) {
+            taken.addAll(session.query(lock.sql(), row -> row.getLong(1), lock.arguments()));
+          }
           replacements.keySet().retainAll(taken);
           COMMITS.delete(session, journal, taken);
           return COMMITS.insertAll(session, journal, replacements);
@@ -118,42 +115,32 @@ final class SplitRows implements Tables {
   }
 
   @Override
-  public void putBlobs(String journal, SortedMap<String, byte[]> blobs) throws SQLException {
-    database.transact(session -> BLOBS.insertAll(session, journal, blobs));
+  public void putBlobs(String journal, Map<String, byte[]> blobs) {
+    transactOn(blobs.keySet(), session -> BLOBS.insertAll(session, journal, new TreeMap<>(blobs)));
   }
 
   @Override
-  public Map<String, byte[]> getBlobs(String journal, Collection<String> keys) throws SQLException {
+  public Map<String, byte[]> getBlobs(String journal, Collection<String> keys) {
     Map<String, byte[]> found = new HashMap<>();
-    for (KeyList batch : KeyList.of(journal, keys)) {
-      found.putAll(
-          join(
-              database.query(
-                  batch.fill(GET_BLOBS),
-                  row -> Map.entry(row.getString(1), PayloadPart.read(row)),
-                  batch.arguments())));
+    for (KeyedStatement get : KeyedStatement.of(GET_BLOBS, journal, keys)) {
+      var rows =
+          query(
+              get.sql(),
+              row -> Map.entry(row.getString(1), PayloadPart.read(row)),
+              get.arguments());
+      found.putAll(join(rows));
     }
     return found;
   }
 
   @Override
-  public List<String> blobKeys(String journal, String start, String end) throws SQLException {
-    return database.query(BLOB_KEYS, row -> row.getString(1), journal, neverEmpty(start), end);
+  public void deleteBlobs(String journal, Collection<String> keys) {
+    transactOn(keys, session -> BLOBS.delete(session, journal, new TreeSet<>(keys)));
   }
 
   @Override
-  public void deleteBlobs(String journal, SortedSet<String> keys) throws SQLException {
-    database.transact(session -> BLOBS.delete(session, journal, keys));
-  }
-
-  @Override
-  public List<String> journals(String start, String end, int limit) throws SQLException {
-    return database.query(JOURNALS, row -> row.getString(1), neverEmpty(start), end, limit);
-  }
-
-  /** Some values of sql_mode read an empty string as NULL. A space sorts before every name too. */
-  private static String neverEmpty(String start) {
-    return start.isEmpty() ? " " : start;
+  List<String> journalsBetween(String start, String end, int limit) {
+    return query(JOURNALS, row -> row.getString(1), start, end, limit);
   }
 
   private static <K extends Comparable<K>> SortedMap<K, byte[]> join(
@@ -208,38 +195,30 @@ final class SplitRows implements Tables {
      */
     int insertAll(Session session, String journal, SortedMap<?, byte[]> payloads)
         throws SQLException {
-      List<Object[]> batch = new ArrayList<>();
-      int bytes = 0;
-      for (Map.Entry<?, byte[]> entry : payloads.entrySet()) {
-        byte[] payload = entry.getValue();
-        bytes += payload.length + ROW_OVERHEAD;
-        if (bytes > PayloadPart.MAX_BYTES) {
-          flush(session, batch);
-          bytes = payload.length + ROW_OVERHEAD;
-        }
-        if (PayloadPart.count(payload) == 1) {
-          batch.add(row(journal, entry.getKey(), payload, 0));
+      for (var batch :
+          Batches.of(
+              payloads.entrySet(),
+              Integer.MAX_VALUE,
+              PayloadPart.MAX_BYTES,
+              entry -> entry.getValue().length + ROW_OVERHEAD)) {
+        if (batch.size() == 1) {
+          insert(session, journal, batch.get(0).getKey(), batch.get(0).getValue());
         } else {
-          insert(session, journal, entry.getKey(), payload);
+          Object[] arguments =
+              batch.stream()
+                  .flatMap(entry -> Stream.of(row(journal, entry.getKey(), entry.getValue(), 0)))
+                  .toArray();
+          session.updateOnce(insert + ", (?, ?, ?, ?, ?)".repeat(batch.size() - 1), arguments);
         }
       }
-      flush(session, batch);
       return payloads.size();
-    }
-
-    private void flush(Session session, List<Object[]> batch) throws SQLException {
-      if (!batch.isEmpty()) {
-        String sql = insert + ", (?, ?, ?, ?, ?)".repeat(batch.size() - 1);
-        session.updateOnce(sql, batch.stream().flatMap(Arrays::stream).toArray());
-        batch.clear();
-      }
     }
 
     /** Deletes every part of some keys, and returns the number of rows. */
     int delete(Session session, String journal, SortedSet<?> keys) throws SQLException {
       int rows = 0;
-      for (KeyList batch : KeyList.of(journal, keys)) {
-        rows += session.update(batch.fill(delete), batch.arguments());
+      for (KeyedStatement batch : KeyedStatement.of(delete, journal, keys)) {
+        rows += session.update(batch.sql(), batch.arguments());
       }
       return rows;
     }

@@ -11,14 +11,13 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.SortedMap;
-import java.util.SortedSet;
 import java.util.TreeMap;
 import java.util.function.IntBinaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** The tables of SQLite and PostgreSQL, which have one row for each commit or blob. */
-final class WholeRows implements Tables {
+/** The store on SQLite and PostgreSQL, which have one row for each commit or blob. */
+final class WholeRowStore extends JdbcStore {
   // The statements that write take the payload first, and have room for its padding after it.
   private static final String APPEND =
       "INSERT INTO engram4j_commits (payload%s, journal, slot) VALUES (?%s, ?, ?)"
@@ -41,19 +40,16 @@ final class WholeRows implements Tables {
   private static final String JOURNALS =
       """
       WITH RECURSIVE names (name) AS (
-        SELECT min(journal) FROM engram4j_commits WHERE journal > ?
+        SELECT min(journal) FROM engram4j_commits WHERE journal >= ?
         UNION ALL
         SELECT (SELECT min(journal) FROM engram4j_commits WHERE journal > name)
         FROM names WHERE name < ?)
       SELECT name FROM names WHERE name < ? LIMIT ?""";
   private static final String GET_BLOBS =
       "SELECT name, payload FROM engram4j_blobs WHERE journal = ? AND name IN (%s)";
-  private static final String BLOB_KEYS =
-      "SELECT name FROM engram4j_blobs WHERE journal = ? AND name >= ? AND name < ?";
   private static final String DELETE_BLOB =
       "DELETE FROM engram4j_blobs WHERE journal = ? AND name = ?";
 
-  private final Database database;
   private final @Nullable IntBinaryOperator padding;
   private final String append;
   private final String appendAfter;
@@ -61,8 +57,8 @@ final class WholeRows implements Tables {
   private final String putBlob;
 
   /** Takes what gives a row's {@link Padding} from its names and payload, if rows have any. */
-  WholeRows(Database database, @Nullable IntBinaryOperator padding) {
-    this.database = database;
+  WholeRowStore(Database database, @Nullable IntBinaryOperator padding) {
+    super(database);
     this.padding = padding;
     String column = padding == null ? "" : ", padding";
     String value = padding == null ? "" : ", zeroblob(?)";
@@ -73,75 +69,61 @@ final class WholeRows implements Tables {
   }
 
   @Override
-  public boolean insert(String journal, long slot, byte[] payload) throws SQLException {
-    return database.write(session -> session.update(append, row(payload, journal, slot)) == 1);
+  public boolean append(String journal, long sequence, byte[] payload) {
+    return write(session -> session.update(append, row(payload, journal, sequence)) == 1)
+        || holds(journal, sequence, payload);
   }
 
   @Override
-  public boolean insertAfter(String journal, Position after, byte[] payload) throws SQLException {
+  public boolean append(String journal, Position after, byte[] payload) {
     Object[] arguments = row(payload, journal, after.sequence(), after.stampBytes());
-    return database.write(session -> session.update(appendAfter, arguments) == 1);
+    return write(session -> session.update(appendAfter, arguments) == 1)
+        || holds(journal, after.sequence() + 1, payload);
   }
 
   @Override
-  public void insertAll(String journal, SortedMap<Long, byte[]> payloads) throws SQLException {
-    List<Object[]> rows = new ArrayList<>();
-    payloads.forEach((slot, bytes) -> rows.add(row(bytes, journal, slot)));
-    writeAll(append, rows);
+  public void appendAll(String journal, long from, List<byte[]> payloads) {
+    writeAll(append, journal, numbered(from, payloads));
   }
 
   @Override
-  public SortedMap<Long, byte[]> commits(String journal, long from, int limit, boolean cutsFirst)
-      throws SQLException {
+  SortedMap<Long, byte[]> commits(String journal, long from, int limit, boolean cutsFirst) {
     SortedMap<Long, byte[]> found = new TreeMap<>();
     Object[] arguments = {cutsFirst ? from : 0, journal, from, limit};
-    database
-        .query(READ, row -> Map.entry(row.getLong(1), payload(row)), arguments)
+    query(READ, row -> Map.entry(row.getLong(1), payload(row)), arguments)
         .forEach(commit -> found.put(commit.getKey(), commit.getValue()));
     return found;
   }
 
   @Override
-  public void overwrite(String journal, SortedMap<Long, byte[]> payloads) throws SQLException {
-    List<Object[]> rows = new ArrayList<>();
-    payloads.forEach((slot, bytes) -> rows.add(row(bytes, journal, slot)));
-    writeAll(overwrite, rows);
+  public void overwrite(String journal, Map<Long, byte[]> payloads) {
+    writeAll(overwrite, journal, new TreeMap<>(payloads));
   }
 
   @Override
-  public void putBlobs(String journal, SortedMap<String, byte[]> blobs) throws SQLException {
-    List<Object[]> rows = new ArrayList<>();
-    blobs.forEach((key, bytes) -> rows.add(row(bytes, journal, key)));
-    writeAll(putBlob, rows);
+  public void putBlobs(String journal, Map<String, byte[]> blobs) {
+    writeAll(putBlob, journal, new TreeMap<>(blobs));
   }
 
   @Override
-  public Map<String, byte[]> getBlobs(String journal, Collection<String> keys) throws SQLException {
+  public Map<String, byte[]> getBlobs(String journal, Collection<String> keys) {
     Map<String, byte[]> found = new HashMap<>();
-    for (KeyList batch : KeyList.of(journal, keys)) {
-      database
-          .query(
-              batch.fill(GET_BLOBS),
-              row -> Map.entry(row.getString(1), payload(row)),
-              batch.arguments())
+    for (KeyedStatement get : KeyedStatement.of(GET_BLOBS, journal, keys)) {
+      query(get.sql(), row -> Map.entry(row.getString(1), payload(row)), get.arguments())
           .forEach(blob -> found.put(blob.getKey(), blob.getValue()));
     }
     return found;
   }
 
   @Override
-  public List<String> blobKeys(String journal, String start, String end) throws SQLException {
-    return database.query(BLOB_KEYS, row -> row.getString(1), journal, start, end);
+  public void deleteBlobs(String journal, Collection<String> keys) {
+    List<Object[]> rows = keys.stream().sorted().map(key -> new Object[] {journal, key}).toList();
+    transactOn(rows, session -> session.batch(DELETE_BLOB, rows));
   }
 
   @Override
-  public void deleteBlobs(String journal, SortedSet<String> keys) throws SQLException {
-    writeAll(DELETE_BLOB, keys.stream().map(key -> new Object[] {journal, key}).toList());
-  }
-
-  @Override
-  public List<String> journals(String start, String end, int limit) throws SQLException {
-    return database.query(JOURNALS, row -> row.getString(1), start, end, end, limit);
+  List<String> journalsBetween(String start, String end, int limit) {
+    return query(JOURNALS, row -> row.getString(1), start, end, end, limit);
   }
 
   /** Returns the arguments of a statement that writes. Names are ASCII, so a byte a character. */
@@ -156,8 +138,10 @@ final class WholeRows implements Tables {
     return arguments.toArray();
   }
 
-  private void writeAll(String sql, List<Object[]> rows) throws SQLException {
-    database.transact(session -> session.batch(sql, rows));
+  private void writeAll(String sql, String journal, SortedMap<?, byte[]> payloads) {
+    List<Object[]> rows = new ArrayList<>();
+    payloads.forEach((key, payload) -> rows.add(row(payload, journal, key)));
+    transactOn(rows, session -> session.batch(sql, rows));
   }
 
   private static byte[] payload(ResultSet row) throws SQLException {
