@@ -139,7 +139,7 @@ abstract class Subcommand implements Callable<Integer> {
     return !store.contains(":") && Files.notExists(Path.of(path));
   }
 
-  /** Scripts may ask before anything is stored, and the first release let them. */
+  /** Lets a script ask before anything is stored. */
   private Engram emptyStandIn() {
     terminal().warn("There is no store at " + shared().store() + ".");
     return Engram.builder().inMemory().keywordOnly().build();

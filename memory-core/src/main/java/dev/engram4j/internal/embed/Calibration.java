@@ -192,7 +192,7 @@ public final class Calibration {
     Features features = Features.of(words);
     float[] input = centred(vector);
     float[] inLanguage = languages.probabilities(languages.logits(features), input);
-    // A name or a code leans a little to many languages, and should not move the scale.
+    // A name or a code looks a little like many languages, so English needs no majority.
     boolean isEnglish =
         inLanguage[0] >= 0.4
             && 2 * words.stream().filter(word -> word.is(Trait.OTHER_SCRIPT)).count()
@@ -209,7 +209,7 @@ public final class Calibration {
     float[] ofKind = kinds.probabilities(kinds.logits(features), input);
     boolean isSure = ofKind[MessageKind.SMALLTALK.ordinal()] >= SURE || words.size() > SEARCH_WORDS;
     if ((!isSure || input.length == 0 || !isEnglish) && !isSmallTalk(words)) {
-      // Shortness alone suggests a greeting, but unknown words are something to search for.
+      // The model takes any short message for a greeting, but it may be a few words to search for.
       ofKind[MessageKind.PAST.ordinal()] += ofKind[MessageKind.SMALLTALK.ordinal()];
       ofKind[MessageKind.SMALLTALK.ordinal()] = 0;
     }
@@ -276,7 +276,10 @@ public final class Calibration {
     return samples;
   }
 
-  /** Someone who tells of their life is answered as one who makes a request; of a fault, not. */
+  /**
+   * A lasting statement counts as a request, since its answer may depend on the user. A complaint
+   * does not.
+   */
   private static float[] kindTargets(Example example) {
     MessageKind[] kinds = MessageKind.values();
     Optional<MessageKind> labelled = Arrays.stream(kinds).filter(example::has).findAny();

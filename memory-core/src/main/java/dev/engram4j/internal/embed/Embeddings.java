@@ -101,11 +101,8 @@ public final class Embeddings {
   /** Embeds a text that may soon be wanted again. */
   Vectors embedAndKeep(MemoryScope owner, Role role, String text, Duration patience) {
     Said said = new Said(owner, Vectors.partToEmbed(role, text));
-    Vectors vectors = recent.getIfPresent(said);
-    if (vectors == null) {
-      vectors = embedNow(said.text(), patience);
-      recent.put(said, vectors);
-    }
+    Vectors vectors = embedNow(said.text(), patience);
+    recent.put(said, vectors);
     return vectors;
   }
 

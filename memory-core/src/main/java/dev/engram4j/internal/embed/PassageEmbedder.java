@@ -1,6 +1,7 @@
 package dev.engram4j.internal.embed;
 
 import dev.engram4j.EngramException;
+import dev.engram4j.internal.support.Batches;
 import dev.engram4j.internal.support.Clip;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.Embedding;
@@ -41,8 +42,7 @@ public final class PassageEmbedder implements Embedder {
       passages.addAll(split(i, texts.get(i)));
       spans.add(new ArrayList<>());
     }
-    for (int from = 0; from < passages.size(); from += BATCH) {
-      List<Passage> batch = passages.subList(from, Math.min(from + BATCH, passages.size()));
+    for (List<Passage> batch : Batches.of(passages, BATCH)) {
       List<float[]> vectors =
           vectors(
               batch.stream().map(p -> texts.get(p.text()).substring(p.start(), p.end())).toList());

@@ -10,6 +10,7 @@ import dev.engram4j.internal.support.CircuitBreaker;
 import java.time.Duration;
 import java.util.Collections;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -55,12 +56,14 @@ public final class QueryEmbedder {
    */
   public Vectors embed(
       MemoryScope owner, Role role, String text, long deadline, boolean evenIfDown) {
+    Optional<Vectors> kept = embeddings.kept(owner, role, text);
+    if (kept.isPresent()) {
+      return kept.get();
+    }
     Duration patience = Duration.ofNanos(deadline - System.nanoTime());
     if ((breaker.isOpen() && !evenIfDown) || patience.isNegative()) {
       String why = patience.isNegative() ? " was not asked, for lack of time." : " is down.";
-      return embeddings
-          .kept(owner, role, text)
-          .orElseThrow(() -> EngramException.retryable(embeddings.name() + why, null));
+      throw EngramException.retryable(embeddings.name() + why, null);
     }
     try {
       return embeddings.embedAndKeep(owner, role, text, patience);
@@ -95,7 +98,9 @@ public final class QueryEmbedder {
     return calibrating;
   }
 
-  /** A probe that hangs may keep its thread, so each is given longer than the one before. */
+  /**
+   * A probe that hangs may keep its thread for good. So each waits longer, which slows that loss.
+   */
   private void probe() {
     Duration patience = probePatience;
     probePatience = Collections.min(List.of(patience.multipliedBy(2), LONGEST_PROBE));

@@ -4,9 +4,9 @@ import java.nio.ByteBuffer;
 import java.util.Optional;
 
 /**
- * Spells a memory's vectors as the content of a blob. A hash of the text follows them, because a
- * store that loses a commit gives its serials out again, and may have kept the old blobs. The first
- * release neither writes nor reads the hash.
+ * Encodes a memory's vectors as the content of a blob. A hash of the text follows them, because a
+ * store that loses a commit gives its serials out again, and may have kept the old blobs. A blob
+ * without a hash is taken to belong to its text.
  */
 public final class VectorCodec {
   private VectorCodec() {}

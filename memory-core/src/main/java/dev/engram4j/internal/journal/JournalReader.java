@@ -142,8 +142,9 @@ final class JournalReader {
   }
 
   /**
-   * The first release went on appending after a loss, which left a hole before its next commit.
-   * This fills such holes with tombstones, and returns whether it did. Any other hole is damage.
+   * A commit without a checksum was appended without checking that the one before it was still
+   * there, so a hole before it is a loss that its writer had not noticed. This fills such holes
+   * with tombstones, and returns whether it did. Any other hole is damage.
    */
   private boolean fillsOldHole(long from, List<byte[]> page) {
     boolean filled = false;
@@ -153,7 +154,7 @@ final class JournalReader {
         end++;
       }
       if (end > start
-          && Envelope.isOfFirstRelease(end < page.size() ? page.get(end) : firstFrom(from + end))) {
+          && Envelope.lacksChecksum(end < page.size() ? page.get(end) : firstFrom(from + end))) {
         store.appendAll(
             name, from + start, Collections.nCopies(end - start, JournalCodec.filler()));
         if (store.read(name, from + start, end - start).stream()

@@ -116,7 +116,7 @@ public record Manifest(@Nullable String embedder, @Nullable String keyCheck) {
       Envelope.requireKnown(Json.required(node, "format").asInt());
       Manifest manifest =
           new Manifest(Json.optionalText(node, "embedder"), Json.optionalText(node, "keyCheck"));
-      // The first release wrote none.
+      // A manifest without a checksum is trusted.
       if (node.path("checksum").asLong(manifest.checksum()) != manifest.checksum()) {
         throw new DamageException("does not match its checksum");
       }

@@ -25,7 +25,7 @@ public final class Listeners implements AutoCloseable {
   private static final Duration PATIENCE = Duration.ofMillis(250);
   private static final int MAX_THREADS = 256;
 
-  /** With so many of its calls overdue, a listener misses further events. */
+  /** A listener with this many overdue calls misses further events. */
   private static final int MAX_OVERDUE = 8;
 
   private record Subscriber(MemoryListener listener, AtomicInteger overdue) {}

@@ -9,8 +9,8 @@ import java.util.Optional;
 import java.util.function.Supplier;
 
 /**
- * Lets work over many owners go past those that fail, and gathers the causes. If several fail in a
- * row in a way that may pass, the store or the embedder is down, and the work stops.
+ * Lets work over many owners go past those that fail, and gathers the causes. If several in a row
+ * have a retryable failure, the store or the embedder is down, and the work stops.
  */
 public final class OwnerFailures {
   private static final int MAX_IN_A_ROW = 3;
@@ -39,7 +39,9 @@ public final class OwnerFailures {
     return failures.stream().map(failure -> String.valueOf(failure.getMessage())).toList();
   }
 
-  /** Throws a failure that may pass, for work that may only leave out what cannot be had. */
+  /**
+   * Throws the first retryable failure, for work that may skip only owners who are lost for good.
+   */
   public void throwIfRetryable() {
     for (EngramException failure : failures) {
       if (failure.isRetryable()) {

@@ -18,7 +18,7 @@ public final class Scopes {
 
   private Scopes() {}
 
-  /** Returns the scope of a conversation that nobody is named for: a visitor of its own. */
+  /** Returns the scope of a conversation without a user. Its owner is a visitor named after it. */
   public static MemoryScope unnamed(String principal, String conversation) {
     String visitor =
         principal.isEmpty() && !conversation.startsWith(PRINCIPAL)
@@ -27,7 +27,7 @@ public final class Scopes {
     return MemoryScope.visitor(visitor).conversation(conversation);
   }
 
-  /** Returns whether a scope's owner is no more than its conversation. */
+  /** Returns whether a scope's owner is a visitor named after its conversation. */
   public static boolean isUnnamed(MemoryScope scope) {
     String owner = scope.ownerId();
     String id = owner.startsWith(PRINCIPAL) ? owner.substring(owner.indexOf('/') + 1) : owner;
@@ -92,7 +92,7 @@ public final class Scopes {
     return within(scope, null, scope.conversation().orElse(null), scope.topic().orElse(null));
   }
 
-  /** Returns a place under the agent, or none, of another scope. */
+  /** Returns a place with another scope's agent, or without one if that scope has none. */
   public static MemoryScope underAgentOf(MemoryScope other, MemoryScope place) {
     return other.agent().map(place::agent).orElseGet(() -> withoutAgent(place));
   }

@@ -21,7 +21,7 @@ public final class Stage {
     return new Stage(listener, name, total);
   }
 
-  /** So many more units are done. Zero says only that work goes on. */
+  /** Reports that more units are done. Zero tells the listener only that work goes on. */
   public void advance(long units) {
     done += units;
     listener.progressed(name, done, total);

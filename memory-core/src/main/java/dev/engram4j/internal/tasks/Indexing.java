@@ -14,8 +14,8 @@ import java.util.Set;
 
 /**
  * Embeds episodes, their sentences and facts in order, stores the vectors, and notes how far it has
- * come. Sentences have a mark of their own, since a journal that the first release wrote has all
- * vectors but theirs. New memories go first, and those sentences follow.
+ * come. Sentences have a mark of their own, since a stored journal may have all vectors but theirs.
+ * New memories go first, and those sentences follow.
  */
 public final class Indexing implements Task {
 

@@ -21,7 +21,7 @@ public final class StoreOptions {
     this.createSchema = createSchema;
   }
 
-  /** Returns no token, a timeout of ten seconds, and leave to create what is missing. */
+  /** Returns no token, a timeout of ten seconds, and permission to create what is missing. */
   public static StoreOptions defaults() {
     return DEFAULTS;
   }
@@ -63,7 +63,7 @@ public final class StoreOptions {
     return createSchema;
   }
 
-  /** Returns these options with or without leave to create what is missing. */
+  /** Returns these options with or without permission to create what is missing. */
   public StoreOptions createSchema(boolean create) {
     return new StoreOptions(token, timeout, create);
   }

@@ -8,7 +8,7 @@ import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.engram4j.MemoryScope;
 import java.util.List;
 
-/** Spells entries as JSON. {@link EntryReader} is its inverse. */
+/** Writes entries as JSON. {@link EntryReader} is its inverse. */
 final class EntryWriter {
   private EntryWriter() {}
 

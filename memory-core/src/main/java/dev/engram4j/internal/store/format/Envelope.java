@@ -19,8 +19,7 @@ import java.util.zip.CRC32C;
  * ...    the body, which a tombstone lacks
  * </pre>
  *
- * <p>The first release wrote no checksum. It takes any version up to its own, and both ints as one
- * stamp, so it reads either kind of frame.
+ * <p>New frames have a checksum. A tombstone keeps the kind of frame that its commit had.
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared.
 public record Envelope(boolean hasChecksum, long stamp, String keyId, byte[] marker, byte[] body) {
@@ -52,8 +51,8 @@ public record Envelope(boolean hasChecksum, long stamp, String keyId, byte[] mar
     }
   }
 
-  /** Returns whether a payload starts as those of the first release do. */
-  public static boolean isOfFirstRelease(byte[] payload) {
+  /** Returns whether a payload starts as a frame without a checksum does. */
+  public static boolean lacksChecksum(byte[] payload) {
     return payload.length > 0 && payload[0] == FORMAT;
   }
 

@@ -11,7 +11,7 @@ import org.jspecify.annotations.Nullable;
  *
  * @param place orders fact changes said at the same instant: the place of the episode, else the
  *     serial
- * @param locked whether its key was locked when it was written; the first release ignores this
+ * @param locked whether its key was locked when it was written
  * @param episodeId the episode that it rests on, and with which it is erased
  */
 public record FactChange(

@@ -78,8 +78,8 @@ public final class JournalCodec {
   }
 
   /**
-   * What is unknown in a frame with a checksum is of a newer release, and is refused. In a frame
-   * without, it can only be damage.
+   * Something unknown in a frame with a checksum was written by a newer release, and is refused. No
+   * newer release writes a frame without a checksum, so there it can only be damage.
    */
   private static <T> T parse(Envelope envelope, Supplier<T> parser) {
     try {
@@ -163,12 +163,10 @@ public final class JournalCodec {
 
   private byte[] seal(long epoch, String slot, byte[] marker, byte[] body) {
     long stamp = ThreadLocalRandom.current().nextLong();
-    if (body.length == 0 || !crypto.isOn()) {
-      return new Envelope(true, stamp, "", marker, body).toBytes();
-    }
-    String keyId = keyId(epoch);
-    return new Envelope(true, stamp, keyId, marker, crypto.encrypt(keyId, address(slot), body))
-        .toBytes();
+    boolean encrypts = body.length > 0 && crypto.isOn();
+    String keyId = encrypts ? keyId(epoch) : "";
+    byte[] stored = encrypts ? crypto.encrypt(keyId, address(slot), body) : body;
+    return new Envelope(true, stamp, keyId, marker, stored).toBytes();
   }
 
   private byte[] open(String slot, Envelope envelope) {

@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/** The JSON spellings that the stored format uses throughout. */
+/** Reads and writes the kinds of JSON field that the stored format uses throughout. */
 public final class Json {
   private static final ObjectMapper MAPPER = new ObjectMapper();
 

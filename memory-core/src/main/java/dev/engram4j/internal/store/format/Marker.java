@@ -18,7 +18,7 @@ public sealed interface Marker {
 
   /**
    * What was asked to be erased, and when, so that a turn which was under way or queued at the time
-   * is not stored afterwards. The first release neither writes nor reads this.
+   * is not stored afterwards. A marker that is stored without one has {@link #NONE}.
    *
    * @param targets the constants here, and short hashes of conversations and turns
    */

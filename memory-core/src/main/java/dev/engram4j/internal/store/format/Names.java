@@ -15,7 +15,7 @@ public final class Names {
   /** What the keys of all blobs with a window's message start with. */
   public static final String WINDOW_BLOBS = "w";
 
-  /** The key of a journal's {@link Outline}. The first release takes it for an unused blob. */
+  /** The key of a journal's {@link Outline}. It parses as a blob of serial 0, which no item has. */
   public static final String OUTLINE_BLOB = "o0.1";
 
   private static final SecureRandom RANDOM = new SecureRandom();

@@ -26,7 +26,8 @@ public record WindowChange(
    * @param turnId the turn that added it, unless it was saved outside any
    * @param episode the serial of the episode with the message's text, or 0. It stands in for the
    *     blob, if the message needs none or the store has lost it.
-   * @param second when it was stored, if it has no episode; 0 if the first release stored it
+   * @param second when it was stored, in epoch seconds, if it has no episode; 0 if that is not
+   *     known
    */
   public record Slot(
       long serial,

@@ -6,7 +6,7 @@ import dev.engram4j.EngramException;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.Optional;
 
-/** Spells a window's message as the content of a blob. */
+/** Encodes a window's message as the content of a blob. */
 public final class WindowMessageCodec {
   private WindowMessageCodec() {}
 
