@@ -46,8 +46,11 @@
          for one core, because .mvn/maven.config has a module built on each. -->
     <short-lived.jvm>-XX:TieredStopAtLevel=1 -XX:ReservedCodeCacheSize=128m -XX:+UseSerialGC</short-lived.jvm>
     <argLine>${short-lived.jvm} -XX:ActiveProcessorCount=1</argLine>
-    <!-- Tests provoke many warnings. Those go to target/surefire-reports, and failures to the console. -->
+    <!-- Tests provoke many warnings, so what they log goes to target/surefire-reports. -->
     <maven.test.redirectTestOutputToFile>true</maven.test.redirectTestOutputToFile>
+    <!-- The console gets each module's totals and failures. Set this to false for a line for each
+         test class, and each failure's stack trace. -->
+    <tests.quiet>true</tests.quiet>
 
     <caffeine.version>3.3.1</caffeine.version>
     <hikari.version>7.1.0</hikari.version>
@@ -130,6 +133,9 @@
           <artifactId>maven-surefire-plugin</artifactId>
           <version>3.6.1</version>
           <configuration>
+            <statelessTestsetInfoReporter>
+              <disable>${tests.quiet}</disable>
+            </statelessTestsetInfoReporter>
             <environmentVariables>
               <!-- LangChain4j's own embedder, a peer in some tests, loads DJL, which would report usage. -->
               <OPT_OUT_TRACKING>true</OPT_OUT_TRACKING>

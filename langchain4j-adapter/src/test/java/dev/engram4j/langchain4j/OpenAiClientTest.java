@@ -1,5 +1,6 @@
 package dev.engram4j.langchain4j;
 
+import static dev.engram4j.testing.Patiently.await;
 import static java.util.concurrent.TimeUnit.SECONDS;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -124,7 +125,7 @@ class OpenAiClientTest extends ServiceFixture {
 
     assertThat(memory.facts(ANN).get("city").orElseThrow().value()).isEqualTo("Bremen");
     assertThat(stub.requests).singleElement().asString().contains("Bremen", "Wetter");
-    assertThat(tokens).hasValue(77);
+    await().untilAsserted(() -> assertThat(tokens).hasValue(77));
     assertThat(recorded(ANN)).hasSize(4);
   }
 

@@ -1,5 +1,6 @@
 package dev.engram4j.spring;
 
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -47,8 +48,11 @@ class OutageTest extends AppTestBase {
         .doesNotContainKey("engram4j_recollection");
 
     assertThat(provider.last().lastText()).isEqualTo(DIET);
-    assertThat(meters.get("engram4j.recalls.skipped").functionCounter().count()).isEqualTo(1);
-    assertThat(meters.get("engram4j.turns.queued").functionCounter().count()).isEqualTo(1);
+    for (String counter : List.of("engram4j.recalls.skipped", "engram4j.turns.queued")) {
+      await()
+          .untilAsserted(
+              () -> assertThat(meters.get(counter).functionCounter().count()).isEqualTo(1));
+    }
     assertThatThrownBy(() -> app.bean(ChatMemoryRepository.class).findByConversationId("chat"))
         .isInstanceOf(EngramException.class);
 

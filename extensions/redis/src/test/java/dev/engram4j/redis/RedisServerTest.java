@@ -1,6 +1,7 @@
 package dev.engram4j.redis;
 
 import static dev.engram4j.testing.Patiently.await;
+import static dev.engram4j.testing.Patiently.retry;
 import static dev.engram4j.testing.TestStore.PATIENT;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -211,9 +212,9 @@ class RedisServerTest {
   @Test
   void whenConnectionsGoSilentOnlyTheFirstCallTimesOut() throws Exception {
     try (Relay network = new Relay(server.start())) {
-      Store store = open(network.location(), HASTY);
+      Store store = retry(() -> open(network.location(), HASTY));
       server.admin(jedis -> jedis.clientPause(300, ClientPauseMode.WRITE));
-      Races.run(4, i -> store.append("j" + i, 1, COMMIT));
+      Races.run(4, i -> retry(() -> store.append("j" + i, 1, COMMIT)));
       network.breakOpenConnections(Relay.Fate.DROPPED);
 
       assertFails(true, () -> store.journals("")).hasMessageContaining("timeout of 2000 ms");
@@ -227,7 +228,8 @@ class RedisServerTest {
 
   @Test
   void aLargeWriteToAServerThatHasStoppedReadingTimesOut() throws Exception {
-    Store store = open(server.start(), HASTY);
+    String location = server.start();
+    Store store = retry(() -> open(location, HASTY));
     server.freeze();
 
     assertFails(true, () -> store.append("a", 1, new byte[32 << 20]))

@@ -11,6 +11,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Recollection;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.SemanticFact.Status;
+import dev.engram4j.testing.CachedMiniLm;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Instant;
@@ -44,6 +45,7 @@ class FactScenariosTest {
     memory =
         Engram.builder()
             .store(folder.resolve("memory.db").toString())
+            .embedder(CachedMiniLm.INSTANCE)
             .clock(Clock.fixed(NOW, ZoneOffset.UTC))
             .build();
   }

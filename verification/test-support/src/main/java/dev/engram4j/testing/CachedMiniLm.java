@@ -36,7 +36,8 @@ public final class CachedMiniLm implements Embedder {
   }
 
   private List<Embedding> embed(List<String> texts, Function<List<String>, List<Embedding>> model) {
-    List<String> unknown = texts.stream().filter(text -> !known.containsKey(text)).toList();
+    List<String> unknown =
+        texts.stream().distinct().filter(text -> !known.containsKey(text)).toList();
     List<Embedding> made = model.apply(unknown);
     for (int i = 0; i < unknown.size(); i++) {
       known.putIfAbsent(unknown.get(i), made.get(i));

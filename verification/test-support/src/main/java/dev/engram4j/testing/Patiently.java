@@ -1,6 +1,8 @@
 package dev.engram4j.testing;
 
+import dev.engram4j.EngramException;
 import java.time.Duration;
+import java.util.concurrent.Callable;
 import org.awaitility.Awaitility;
 import org.awaitility.core.ConditionFactory;
 
@@ -17,5 +19,17 @@ public final class Patiently {
         .atMost(LIMIT)
         .pollDelay(Duration.ZERO)
         .pollInterval(Duration.ofMillis(20));
+  }
+
+  /**
+   * Repeats a call whose timeout is short, because a test wants to see it expire, until it is in
+   * time.
+   */
+  public static <T> T retry(Callable<T> call) {
+    return await()
+        .pollInSameThread()
+        .ignoreExceptionsMatching(
+            e -> e instanceof EngramException failure && failure.isRetryable())
+        .until(call, result -> true);
   }
 }

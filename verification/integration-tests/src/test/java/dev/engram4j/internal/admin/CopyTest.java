@@ -13,7 +13,6 @@ import dev.engram4j.internal.store.ChromaBrowser;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.spi.FileKeyProvider;
 import dev.engram4j.spi.store.Store;
-import dev.engram4j.spi.store.StoreOptions;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.TestStore;
 import dev.engram4j.testing.WordEmbedder;
@@ -70,7 +69,7 @@ class CopyTest {
   }
 
   private static Store open(String location) {
-    return Stores.open(location, StoreOptions.defaults().timeout(Duration.ofMinutes(1)));
+    return Stores.open(location, TestStore.PATIENT);
   }
 
   private static CopyResult copy(String from, String to) {

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.store;
 
 import static dev.engram4j.testing.Patiently.await;
+import static dev.engram4j.testing.Patiently.retry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -133,7 +134,7 @@ class MySqlStoreTest extends MySqlContract {
 
   @Test
   void aStatementThatHangsTimesOutAsRetryable() throws SQLException {
-    try (Store hasty = Stores.open(location, HASTY);
+    try (Store hasty = retry(() -> Stores.open(location, HASTY));
         Session admin = new Session(DriverManager.getConnection(location))) {
       admin.execute("LOCK TABLES engram4j_commits WRITE, engram4j_blobs WRITE");
 

@@ -3,6 +3,7 @@ package dev.engram4j.internal.store;
 import static dev.engram4j.internal.store.CoreStoreContract.PATIENT;
 import static dev.engram4j.internal.store.CoreStoreContract.bytes;
 import static dev.engram4j.testing.Patiently.await;
+import static dev.engram4j.testing.Patiently.retry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -48,7 +49,7 @@ class PostgresConnectionsTest {
   @Test
   void connectionsThatALighterLoadLeavesIdleAreClosedAndAtLastAll() throws Exception {
     ServerDatabase database = database(Duration.ofSeconds(1));
-    try (Store store = JdbcStore.open(database, PATIENT)) {
+    try (Store store = retry(() -> JdbcStore.open(database, PATIENT))) {
       onEveryConnection(database, "SELECT 1");
 
       await().until(() -> store.journals("").isEmpty() && network.openConnections() == 1);
@@ -61,7 +62,7 @@ class PostgresConnectionsTest {
   @Test
   void whenOpenConnectionsGoSilentOnlyTheFirstCallPaysATimeout() throws Exception {
     ServerDatabase database = database(ServerDatabase.MAX_IDLE);
-    try (Store store = JdbcStore.open(database, PATIENT)) {
+    try (Store store = retry(() -> JdbcStore.open(database, PATIENT))) {
       onEveryConnection(database, "SELECT 1");
       network.breakOpenConnections(Fate.DROPPED);
 
@@ -76,7 +77,7 @@ class PostgresConnectionsTest {
   @Test
   void connectionsThatHaveBecomeReadOnlyAreReplacedUnnoticed() throws Exception {
     ServerDatabase database = database(ServerDatabase.MAX_IDLE);
-    try (Store store = JdbcStore.open(database, PATIENT)) {
+    try (Store store = retry(() -> JdbcStore.open(database, PATIENT))) {
       onEveryConnection(database, "SET default_transaction_read_only = on");
 
       assertThat(store.append("a", 1, bytes("x"))).isTrue();
@@ -96,7 +97,7 @@ class PostgresConnectionsTest {
   @Test
   void withNoPoolerInBetweenAFrequentStatementIsPreparedOnTheServer() throws SQLException {
     ServerDatabase database = database(ServerDatabase.MAX_IDLE);
-    try (Store store = JdbcStore.open(database, PATIENT)) {
+    try (Store store = retry(() -> JdbcStore.open(database, PATIENT))) {
       for (int i = 0; i < 10; i++) {
         store.read("a", 1, 9);
       }

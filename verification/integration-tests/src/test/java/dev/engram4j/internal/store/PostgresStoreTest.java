@@ -1,5 +1,6 @@
 package dev.engram4j.internal.store;
 
+import static dev.engram4j.testing.Patiently.retry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -53,8 +54,7 @@ class PostgresStoreTest extends CoreStoreContract {
 
   @Test
   void aStatementThatHangsTimesOutAsRetryable() throws SQLException {
-    try (Store hasty =
-            Stores.open(location, StoreOptions.defaults().timeout(Duration.ofSeconds(2)));
+    try (Store hasty = retry(() -> Stores.open(location, PATIENT.timeout(Duration.ofSeconds(2))));
         Connection admin = DriverManager.getConnection(location);
         Statement statement = admin.createStatement()) {
       statement.execute("BEGIN; LOCK TABLE engram4j_commits");

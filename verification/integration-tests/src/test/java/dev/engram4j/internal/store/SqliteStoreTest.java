@@ -1,5 +1,6 @@
 package dev.engram4j.internal.store;
 
+import static dev.engram4j.testing.Patiently.retry;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.util.stream.Collectors.toMap;
 import static java.util.stream.Collectors.toSet;
@@ -86,14 +87,14 @@ class SqliteStoreTest extends CoreStoreContract {
     try (Connection other = DriverManager.getConnection("jdbc:sqlite:" + store.location());
         Statement statement = other.createStatement()) {
       statement.execute("BEGIN IMMEDIATE");
-      try (Store hasty = Stores.open(store.location(), HASTY)) {
-        assertThat(hasty.read("a", 1, 9)).hasSize(1);
+      try (Store hasty = retry(() -> Stores.open(store.location(), HASTY))) {
+        assertThat(retry(() -> hasty.read("a", 1, 9))).hasSize(1);
         assertThatThrownBy(() -> hasty.append("a", 2, bytes("two")))
             .isInstanceOfSatisfying(
                 EngramException.class, e -> assertThat(e.isRetryable()).isTrue());
 
         statement.execute("COMMIT");
-        assertThat(hasty.append("a", 2, bytes("two"))).isTrue();
+        assertThat(retry(() -> hasty.append("a", 2, bytes("two")))).isTrue();
       }
     }
   }
@@ -177,12 +178,12 @@ class SqliteStoreTest extends CoreStoreContract {
   @Test
   void scrubbingFailsWhileAForeignReaderHoldsTheLog() throws Exception {
     store.append("a", 1, bytes("secret"));
-    try (Store hasty = Stores.open(store.location(), HASTY);
+    try (Store hasty = retry(() -> Stores.open(store.location(), HASTY));
         Connection other = DriverManager.getConnection("jdbc:sqlite:" + store.location());
         Statement statement = other.createStatement()) {
       statement.execute("BEGIN");
       statement.execute("SELECT count(*) FROM engram4j_commits");
-      hasty.overwrite("a", Map.of(1L, bytes("x")));
+      store.overwrite("a", Map.of(1L, bytes("x")));
 
       assertThatThrownBy(hasty::scrub).hasMessageContaining("write-ahead log");
     }

@@ -53,7 +53,7 @@ class WriteAheadLogTest {
         Engram other = engine(open());
         Connection reader = DriverManager.getConnection("jdbc:sqlite:" + watched.location());
         Statement statement = reader.createStatement()) {
-      erased.forEach(owner -> erasing.record(owner, "The secret is plum", "Noted"));
+      erased.forEach(owner -> erasing.record(owner, "The secret is marzipan", "Noted"));
       statement.execute("BEGIN");
       statement.execute("SELECT count(*) FROM engram4j_commits");
       List<CompletableFuture<?>> erasures = new ArrayList<>();
@@ -68,13 +68,13 @@ class WriteAheadLogTest {
       for (int i = 0; i < 50; i++) {
         chatting.record(BOB, "The kayak" + i + " is green", "Noted");
         assertThat(chatting.recall(BOB, "kayak" + i).asPrompt()).contains("kayak" + i);
-        assertThat(chatting.recall(erased.get(0), "secret").asPrompt()).doesNotContain("plum");
+        assertThat(chatting.recall(erased.get(0), "secret").asPrompt()).doesNotContain("marzipan");
       }
       assertThat(erasures).noneMatch(CompletableFuture::isDone);
 
       statement.execute("COMMIT");
       erasures.forEach(CompletableFuture::join);
-      assertThat(contents()).contains("kayak49").doesNotContain("plum");
+      assertThat(contents()).contains("kayak49").doesNotContain("marzipan");
     }
   }
 
