@@ -21,7 +21,9 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 
 /**
  * Makes one store hold the same bytes as another. It writes only the difference, so running it
@@ -55,6 +57,7 @@ public final class Copy {
   private CopyResult run() {
     Manifest manifest = Inventory.manifestOf(source);
     List<String> journals = Inventory.journalsOf(source);
+    // Before any write, refuse a target whose journals do not start as those of the source do.
     for (String journal : Inventory.journalsOf(target)) {
       List<byte[]> first = source.read(journal, 1, 1);
       if (!journals.contains(journal)
@@ -68,8 +71,9 @@ public final class Copy {
     Stage stage = Stage.begin(listener, "Copying", journals.size());
     List<String> skipped = new ArrayList<>();
     for (String journal : journals) {
-      // All or nothing: the start of a journal would pass for an owner, and lack its later
-      // erasures.
+      // A damaged journal is left out whole. A copy of only its start would look like a sound
+      // owner,
+      // and would bring back what was erased later.
       JournalCheck check = JournalCheck.of(source, journal, null);
       if (check.damaged().isEmpty()) {
         isExact &= copyUntilEqual(journal, stage);
@@ -194,21 +198,15 @@ public final class Copy {
   private static List<Catalog.Item> items(
       OwnerJournal journal, List<Indexable> memories, String embedder) {
     String tag = Names.embedderTag(embedder);
-    Map<String, Indexable> byBlob = new HashMap<>();
-    memories.forEach(memory -> byBlob.put(Names.vectorBlob(memory.serial(), tag), memory));
-    Map<String, byte[]> vectors = journal.getBlobs(byBlob.keySet());
+    Function<Indexable, String> keyOf = memory -> Names.vectorBlob(memory.serial(), tag);
+    Map<String, byte[]> blobs = journal.getBlobs(memories.stream().map(keyOf).toList());
     List<Catalog.Item> items = new ArrayList<>();
-    byBlob.forEach(
-        (key, memory) -> {
-          byte[] blob = vectors.get(key);
-          float[] vector =
-              blob == null
-                  ? null
-                  : VectorCodec.read(blob, memory.text()).map(Vectors::overall).orElse(null);
-          if (vector != null) {
-            items.add(memory.toCatalogItem(vector));
-          }
-        });
+    for (Indexable memory : memories) {
+      Optional.ofNullable(blobs.get(keyOf.apply(memory)))
+          .flatMap(blob -> VectorCodec.read(blob, memory.text()))
+          .map(Vectors::overall)
+          .ifPresent(vector -> items.add(memory.toCatalogItem(vector)));
+    }
     return items;
   }
 }

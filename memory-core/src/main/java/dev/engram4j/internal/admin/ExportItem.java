@@ -1,6 +1,7 @@
 package dev.engram4j.internal.admin;
 
 import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.spi.chat.WindowMessage;
@@ -12,11 +13,15 @@ import org.jspecify.annotations.Nullable;
  * their journal, so only the order of the items is carried over.
  */
 sealed interface ExportItem {
-  /** An episode, and how often it was recalled. */
-  record OfEpisode(Episode episode, int recalls) implements ExportItem {}
-
-  /** A change to a fact. History and lineage follow from these. */
-  record OfFactChange(FactChange factChange, int recalls) implements ExportItem {}
+  /**
+   * An episode or a change to a fact, and how often it was recalled. A fact's history and lineage
+   * follow from its changes.
+   */
+  record Memory(Entry entry, int recalls) implements ExportItem {
+    long place() {
+      return entry instanceof Episode episode ? episode.place() : ((FactChange) entry).place();
+    }
+  }
 
   /**
    * The window of a conversation.

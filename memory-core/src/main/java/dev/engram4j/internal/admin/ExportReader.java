@@ -73,8 +73,8 @@ final class ExportReader implements Closeable {
         throw new IllegalArgumentException("The export stops here, before its end mark.");
       }
       return switch (line.constant("type", LineType.class)) {
-        case EPISODE -> new ExportItem.OfEpisode(episode(line, owner), line.count("recalls"));
-        case FACT -> new ExportItem.OfFactChange(factChange(line, owner), line.count("recalls"));
+        case EPISODE -> new ExportItem.Memory(episode(line, owner), line.count("recalls"));
+        case FACT -> new ExportItem.Memory(factChange(line, owner), line.count("recalls"));
         case WINDOW -> window(line, owner);
         case END -> null;
       };

@@ -17,8 +17,9 @@ import java.util.Objects;
 import java.util.TreeMap;
 
 /**
- * Spells an export, whose format is public and apart from the journal's: a header, a line for each
- * item, and an end mark by which a file that was cut short is known. {@link ExportReader} reads it.
+ * Writes an export, whose format is public and independent of the journal's: a header, a line for
+ * each item, and an end mark by which a file that was cut short is known. {@link ExportReader}
+ * reads it.
  */
 final class ExportWriter {
   /** The header's first key, whose value is {@link #VERSION}. */
@@ -37,10 +38,12 @@ final class ExportWriter {
   }
 
   void write(ExportItem item) throws IOException {
-    if (item instanceof ExportItem.OfEpisode memory) {
-      writeLine(recalls(memory.recalls(), episode(memory.episode())));
-    } else if (item instanceof ExportItem.OfFactChange memory) {
-      writeLine(recalls(memory.recalls(), factChange(memory.factChange())));
+    if (item instanceof ExportItem.Memory memory) {
+      ObjectNode line =
+          memory.entry() instanceof Episode episode
+              ? episode(episode)
+              : factChange((FactChange) memory.entry());
+      writeLine(memory.recalls() > 0 ? line.put("recalls", memory.recalls()) : line);
     } else {
       writeLine(window((ExportItem.Window) item));
     }
@@ -126,10 +129,6 @@ final class ExportWriter {
   private static ObjectNode owner(MemoryScope scope, ObjectNode node) {
     scope.tenant().ifPresent(tenant -> node.put("tenant", tenant));
     return node.put("ownerKind", name(scope.ownerKind())).put("owner", scope.ownerId());
-  }
-
-  private static ObjectNode recalls(int count, ObjectNode line) {
-    return count > 0 ? line.put("recalls", count) : line;
   }
 
   static String name(Enum<?> constant) {

@@ -27,17 +27,16 @@ final class Inventory {
   /** Reads every journal, to learn whose it is and how much it holds. */
   Inventory(Store store, @Nullable KeyProvider keys, ProgressListener listener) {
     this.owners = OwnerCache.forMaintenance(store, keys);
-    Stage stage = Stage.begin(listener, "Reading", journalsOf(store).size());
-    owners
-        .byPrefix("")
-        .forEach(
-            journal -> {
-              unreadable
-                  .attempt(() -> journal.read(OwnerState::owner))
-                  .flatMap(owner -> owner)
-                  .ifPresent(owner -> sizes.put(owner, memories(journal).size()));
-              stage.advance(1);
-            });
+    List<String> names = journalsOf(store);
+    Stage stage = Stage.begin(listener, "Reading", names.size());
+    for (String name : names) {
+      OwnerJournal journal = owners.byName(name);
+      unreadable
+          .attempt(() -> journal.read(OwnerState::owner))
+          .flatMap(owner -> owner)
+          .ifPresent(owner -> sizes.put(owner, memories(journal).size()));
+      stage.advance(1);
+    }
     unreadable.throwIfRetryable();
   }
 

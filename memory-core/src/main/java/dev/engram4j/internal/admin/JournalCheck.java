@@ -27,7 +27,9 @@ record JournalCheck(String owner, NavigableMap<Long, String> damaged, Optional<S
   static JournalCheck of(Store store, String journal, @Nullable KeyProvider keys) {
     JournalCodec codec = new JournalCodec(journal, MemoryScope.shared("unknown"), keys);
     JournalCheck first = of(store, journal, codec);
-    // A key that has opened a later commit shows that an earlier one which it fails on is damaged.
+    // If a key fails on one commit but opens a later one, the first is damaged and the key is
+    // right.
+    // The codec knows that only after a first pass.
     return first.locked().isPresent() && keys != null ? of(store, journal, codec) : first;
   }
 

@@ -5,15 +5,16 @@ import dev.engram4j.internal.facts.FactHistory;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
-import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.Limits;
+import dev.engram4j.internal.support.Scopes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
@@ -30,7 +31,7 @@ final class MemoryCopier {
   private final MemoryScope target;
   private final Aliases aliases;
   private final Consumer<OwnerState> precondition;
-  private final List<ExportItem> pending = new ArrayList<>();
+  private final List<ExportItem.Memory> pending = new ArrayList<>();
   private final Set<String> newFactChanges = new HashSet<>();
   private long pendingChars;
   private int newEpisodes;
@@ -50,7 +51,7 @@ final class MemoryCopier {
     this.aliases = new Aliases(source);
   }
 
-  void add(ExportItem memory) {
+  void add(ExportItem.Memory memory) {
     pending.add(memory);
     pendingChars += chars(memory);
     if (pending.size() >= BATCH_ITEMS || pendingChars >= BATCH_CHARS) {
@@ -76,7 +77,9 @@ final class MemoryCopier {
     newEpisodes += batch.episodes.size();
     newFactChanges.addAll(batch.factChanges);
     if (!batch.recalls.isEmpty()) {
-      owners.of(batch.owner).upkeep((state, change) -> addRecalls(state, change, batch.recalls));
+      // The counts get a commit of their own. An erasure restates whatever shared a commit with the
+      // erased item, which would count them twice.
+      owners.of(batch.owner).upkeep((state, change) -> change.addRecalls(state, batch.recalls));
     }
   }
 
@@ -94,25 +97,11 @@ final class MemoryCopier {
     return history.statements().stream().map(FactChange::id).allMatch(newFactChanges::contains);
   }
 
-  /**
-   * Adds recall counts in a commit of their own. An erasure rewrites whatever shared a commit with
-   * the erased item, which would count them twice.
-   */
-  private static boolean addRecalls(
-      OwnerState state, CommitBuilder change, Map<Long, Integer> recalls) {
-    Map<Long, Integer> counts = new HashMap<>(recalls);
-    counts.keySet().removeIf(serial -> !state.holds(serial));
-    if (!counts.isEmpty()) {
-      change.add(new Entry.Recalled(counts));
+  private static long chars(ExportItem.Memory memory) {
+    if (memory.entry() instanceof Episode episode) {
+      return (long) episode.text().length() + episode.metadata().toString().length();
     }
-    return true;
-  }
-
-  private static long chars(ExportItem memory) {
-    if (memory instanceof ExportItem.OfEpisode item) {
-      return (long) item.episode().text().length() + item.episode().metadata().toString().length();
-    }
-    FactChange factChange = ((ExportItem.OfFactChange) memory).factChange();
+    FactChange factChange = (FactChange) memory.entry();
     return (long) factChange.value().length() + factChange.text().length();
   }
 
@@ -149,13 +138,14 @@ final class MemoryCopier {
       this.owner = change.scope();
     }
 
-    Batch take(List<ExportItem> memories) {
-      for (ExportItem memory : memories) {
-        if (memory instanceof ExportItem.OfEpisode item) {
-          take(item.episode(), item.recalls());
-          lastTurn = item.episode().turnId();
-        } else if (memory instanceof ExportItem.OfFactChange item) {
-          take(item.factChange(), item.recalls());
+    Batch take(List<ExportItem.Memory> memories) {
+      for (ExportItem.Memory memory : memories) {
+        long serial =
+            memory.entry() instanceof Episode episode
+                ? take(episode)
+                : take((FactChange) memory.entry());
+        if (serial != 0 && memory.recalls() > 0) {
+          recalls.put(serial, memory.recalls());
         }
       }
       long size = (long) state.size() + episodes.size() + factChanges.size();
@@ -163,35 +153,74 @@ final class MemoryCopier {
       return this;
     }
 
-    private void take(Episode episode, int timesRecalled) {
+    /** Returns the serial of the copy, or 0 if the target has this episode already. */
+    private long take(Episode episode) {
+      boolean continuesTurn = episode.turnId().equals(lastTurn);
+      lastTurn = episode.turnId();
       String id = aliases.firstFree(episode.id(), name -> isTakenByAnother(name, episode));
       if (hasEpisode(id)) {
-        return;
+        return 0;
       }
       String turn =
-          episode.turnId().equals(lastTurn)
+          continuesTurn
               ? aliases.lastTaken(episode.turnId(), this::hasTurn)
               : aliases.firstFree(
                   episode.turnId(), name -> hasTurn(name) && !isRestOf(name, episode));
-      Episode copy = change.add(Copies.moved(episode, change.nextSerial(), owner, id, turn));
-      episodes.put(id, copy);
+      long serial = change.nextSerial();
+      Episode copy =
+          new Episode(
+              serial,
+              serial,
+              id,
+              turn,
+              Scopes.moved(episode.scope(), owner),
+              episode.role(),
+              episode.speaker(),
+              episode.kind(),
+              episode.text(),
+              episode.time(),
+              episode.zone(),
+              episode.importance(),
+              episode.source(),
+              episode.metadata(),
+              episode.awaitsExtraction(),
+              episode.withoutFacts());
+      episodes.put(id, change.add(copy));
       turns.add(turn);
-      noteRecalls(copy.serial(), timesRecalled);
+      return serial;
     }
 
-    private void take(FactChange factChange, int timesRecalled) {
-      if (state.facts().statement(factChange.id()).isEmpty() && factChanges.add(factChange.id())) {
-        String source = factChange.episodeId();
-        String episodeId = source == null ? null : aliases.lastTaken(source, this::hasEpisode);
-        FactChange copy = Copies.moved(factChange, change.nextSerial(), owner, episodeId);
-        noteRecalls(change.add(copy).serial(), timesRecalled);
+    /** Returns the serial of the copy, or 0 if the target has this change already. */
+    private long take(FactChange fact) {
+      if (state.facts().statement(fact.id()).isPresent() || !factChanges.add(fact.id())) {
+        return 0;
       }
-    }
-
-    private void noteRecalls(long serial, int count) {
-      if (count > 0) {
-        recalls.put(serial, count);
-      }
+      long serial = change.nextSerial();
+      change.add(
+          new FactChange(
+              serial,
+              serial,
+              fact.id(),
+              Scopes.moved(fact.scope(), owner),
+              fact.action(),
+              fact.subject(),
+              fact.key(),
+              fact.value(),
+              fact.text(),
+              fact.origin(),
+              fact.saidAt(),
+              fact.validFrom(),
+              fact.recordedAt(),
+              fact.expiresAt(),
+              fact.confidence(),
+              fact.importance(),
+              fact.pinned(),
+              fact.locked(),
+              fact.episodeId() == null
+                  ? null
+                  : aliases.lastTaken(fact.episodeId(), this::hasEpisode),
+              fact.source()));
+      return serial;
     }
 
     private boolean isTakenByAnother(String id, Episode arriving) {
@@ -205,14 +234,15 @@ final class MemoryCopier {
 
     /** Returns whether a turn is this episode's own, copied earlier and since erased in part. */
     private boolean isRestOf(String turn, Episode arriving) {
-      return arriving.scope().conversation().isPresent()
-          && state.episodes().turn(arriving.scope(), turn).stream()
+      Optional<String> conversation = arriving.scope().conversation();
+      List<Episode> rest = state.episodes().turn(arriving.scope(), turn);
+      return conversation.isPresent()
+          && rest.stream()
               .anyMatch(
                   other ->
                       other.time().equals(arriving.time())
-                          && other.scope().conversation().equals(arriving.scope().conversation()))
-          && state.episodes().turn(arriving.scope(), turn).stream()
-              .noneMatch(other -> other.role() == arriving.role());
+                          && other.scope().conversation().equals(conversation))
+          && rest.stream().noneMatch(other -> other.role() == arriving.role());
     }
 
     private boolean hasTurn(String id) {

@@ -1,10 +1,16 @@
 package dev.engram4j.internal.admin;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.SemanticFact.Origin;
 import dev.engram4j.Tally;
+import dev.engram4j.internal.admin.ExportItem.Memory;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.facts.FactKey;
+import dev.engram4j.internal.facts.FactLedger;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
@@ -12,11 +18,14 @@ import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Since;
 import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Entry.WindowLink;
+import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.support.Counts;
 import dev.engram4j.internal.support.Scopes;
 import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.function.Consumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -37,7 +46,16 @@ public final class Merges {
   private final KeyRules rules;
 
   /** The source as one pass copies it. */
-  private record CopyPass(MemoryScope target, long incarnation, long sequence, Snapshot snapshot) {}
+  private record CopyPass(
+      Optional<MemoryScope> target, long incarnation, long sequence, Snapshot snapshot) {
+    CopyPass(OwnerState source, long sequence) {
+      this(source.forwardedTo(), source.incarnation(), sequence, Snapshot.of(source));
+    }
+
+    boolean missedNothing(OwnerState source) {
+      return source.incarnation() == incarnation && source.commits().from(sequence + 1).isEmpty();
+    }
+  }
 
   /** Ends a pass whose snapshot may hold what has been erased since. */
   private static final class Outdated extends RuntimeException {
@@ -76,17 +94,8 @@ public final class Merges {
         }
         return moved;
       }
-      CopyPass pass = copied.get();
-      moved =
-          new Counts(
-              pass.snapshot().episodes(),
-              pass.snapshot().facts(),
-              pass.snapshot().windows().size());
-      eraser.eraseMerged(
-          source,
-          state ->
-              state.incarnation() == pass.incarnation()
-                  && state.commits().from(pass.sequence() + 1).isEmpty());
+      moved = copied.get().snapshot().size();
+      eraser.eraseMerged(source, copied.get()::missedNothing);
     }
     throw keptChanging(from);
   }
@@ -102,38 +111,24 @@ public final class Merges {
   }
 
   /**
-   * Copies the source as it stands, unless it is not being merged. An erasure in the source leaves
-   * a marker in the target afterwards, and any such marker makes the copying start over.
+   * Copies the source as it stands, unless it is not being merged. Each erasure in the source is
+   * followed by one in the target. So if the target gains an erasure meanwhile, the snapshot may
+   * hold erased items, and the copying starts over.
    */
   private Optional<CopyPass> copy(OwnerJournal source) {
     for (int attempt = 0; attempt < MAX_PASSES; attempt++) {
-      Optional<OwnerJournal> target = source.read(OwnerState::forwardedTo).map(owners::of);
-      if (target.isEmpty()) {
+      Optional<MemoryScope> into = source.read(OwnerState::forwardedTo);
+      if (into.isEmpty()) {
         return Optional.empty();
       }
-      Since since =
-          target.get().read(state -> new Since(Instant.EPOCH, target.get().sequence(), true));
-      Optional<CopyPass> pass =
-          source.read(
-              state ->
-                  state
-                      .forwardedTo()
-                      .map(
-                          into ->
-                              new CopyPass(
-                                  into,
-                                  state.incarnation(),
-                                  source.sequence(),
-                                  Snapshot.of(state))));
+      OwnerJournal target = owners.of(into.get());
+      Since since = target.read(state -> new Since(Instant.EPOCH, target.sequence(), true));
+      CopyPass pass = source.read(state -> new CopyPass(state, source.sequence()));
       try {
-        pass.ifPresent(
-            found ->
-                copy(
-                    source,
-                    found.snapshot(),
-                    found.target(),
-                    state -> requireNoErasure(state, since)));
-        return pass;
+        if (pass.target().equals(into)) {
+          copy(source, pass.snapshot(), into.get(), state -> requireNoErasure(state, since));
+          return Optional.of(pass);
+        }
       } catch (Outdated e) {
         log.debug("The merge of {} met an erasure, and starts over.", source.owner());
       }
@@ -155,12 +150,12 @@ public final class Merges {
       OwnerJournal source, Snapshot snapshot, MemoryScope into, Consumer<OwnerState> precondition) {
     MemoryCopier memories = new MemoryCopier(owners, source.owner(), into, precondition);
     owners
-        .read(into, target -> LockedKeys.admitted(snapshot.memories(), target.facts(), rules))
+        .read(into, target -> admitted(snapshot.memories(), target.facts()))
         .forEach(memories::add);
     memories.flush();
-    WindowCopier windows = new WindowCopier(owners, source.owner());
+    WindowCopier windows = new WindowCopier(owners, source.owner(), precondition);
     for (MemoryScope window : snapshot.windows()) {
-      windows.join(Scopes.moved(window, into), Snapshot.messages(source, window), precondition);
+      windows.join(Scopes.moved(window, into), Snapshot.messages(source, window));
     }
     for (WindowLink link : snapshot.links()) {
       boolean movesToo = link.window().owner().equals(source.owner());
@@ -168,6 +163,34 @@ public final class Merges {
           Scopes.moved(link.conversation(), into),
           movesToo ? Scopes.moved(link.window(), into) : link.window());
     }
+  }
+
+  /**
+   * Returns the memories that may be merged. A change to a key that the target has locked is merged
+   * only if the application made it, and has not set that key for the target itself.
+   */
+  private List<Memory> admitted(List<Memory> memories, FactLedger target) {
+    Set<String> arriving =
+        memories.stream()
+            .map(Memory::entry)
+            .filter(FactChange.class::isInstance)
+            .map(entry -> ((FactChange) entry).id())
+            .collect(toSet());
+    // What an earlier pass of this merge has copied is not the target's own.
+    Set<String> setInTarget =
+        target.statements().values().stream()
+            .filter(change -> change.asserts() && change.origin() == Origin.APPLICATION)
+            .filter(change -> !arriving.contains(change.id()))
+            .map(change -> FactKey.letters(change.key()))
+            .collect(toSet());
+    return memories.stream()
+        .filter(
+            memory ->
+                !(memory.entry() instanceof FactChange change)
+                    || !rules.isLocked(target, change.key())
+                    || (change.origin() == Origin.APPLICATION
+                        && !setInTarget.contains(FactKey.letters(change.key()))))
+        .toList();
   }
 
   private void requireMergeable(MemoryScope from, MemoryScope into) {

@@ -3,56 +3,52 @@ package dev.engram4j.internal.admin;
 import static java.util.Comparator.comparing;
 
 import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.admin.ExportItem.Memory;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.WindowEditor;
 import dev.engram4j.internal.store.format.Entry.WindowLink;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.support.Counts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /**
  * An owner's memories at one moment. It only refers to what the hot view holds, so it is small, and
  * no lock is held while it is written out. Windows are read one at a time, when their turn comes.
  *
  * @param memories episodes and fact changes, in the order that they are to keep
- * @param facts how many facts the fact changes amount to
+ * @param size how many episodes, facts and windows these amount to
  */
 record Snapshot(
-    List<ExportItem> memories, int facts, List<MemoryScope> windows, List<WindowLink> links) {
-
+    List<Memory> memories, Counts size, List<MemoryScope> windows, List<WindowLink> links) {
   static Snapshot of(OwnerState state) {
-    record Placed(long place, ExportItem item) {}
-    List<Placed> placed = new ArrayList<>(state.size());
-
+    List<Memory> memories = new ArrayList<>(state.size());
     for (Episode episode : state.episodes().bySerial().values()) {
+      // The target must not extract facts again from an episode that has been read here.
       Episode current =
           episode.awaitsExtraction() && !state.awaitsExtraction(episode)
-              ? Copies.extracted(episode)
+              ? episode.rewritten(
+                  episode.serial(), episode.kind(), episode.text(), episode.metadata(), false)
               : episode;
-      placed.add(
-          new Placed(
-              episode.place(),
-              new ExportItem.OfEpisode(current, state.recallCount(episode.serial()))));
+      memories.add(new Memory(current, state.recallCount(episode.serial())));
     }
     for (FactChange change : state.facts().statements().values()) {
-      int recalls = state.recallCount(change.serial());
-      placed.add(new Placed(change.place(), new ExportItem.OfFactChange(change, recalls)));
+      memories.add(new Memory(change, state.recallCount(change.serial())));
     }
     // The sort is stable, so an episode comes before the fact changes that share its place.
-    placed.sort(comparing(Placed::place));
+    memories.sort(comparing(Memory::place));
+    Set<MemoryScope> windows = state.windows().conversations();
     return new Snapshot(
-        placed.stream().map(Placed::item).toList(),
-        state.facts().lives().size(),
-        state.windows().conversations().stream().sorted(comparing(MemoryScope::toString)).toList(),
+        memories,
+        new Counts(
+            state.episodes().bySerial().size(), state.facts().lives().size(), windows.size()),
+        windows.stream().sorted(comparing(MemoryScope::toString)).toList(),
         state.windows().links().stream()
             .sorted(comparing(link -> link.conversation() + " " + link.window()))
             .toList());
-  }
-
-  int episodes() {
-    return (int) memories.stream().filter(ExportItem.OfEpisode.class::isInstance).count();
   }
 
   /** Returns what a window of this journal holds now. */

@@ -123,21 +123,24 @@ public final class StoreAdmin implements Admin {
         name -> summary(owners.byName(name)).map(found -> Map.entry(name, found)));
   }
 
-  /** Any owner names its tenant, and the cursor after it skips that tenant's other owners. */
+  /** Reads one owner of each tenant to learn its id, and then skips that tenant's other owners. */
   private Slice<String> tenantsAfter(String cursor, int limit) {
     String withoutTenant = Names.tenantPrefix("");
     return page(
         cursor,
         Limits.pageSize(limit, "tenants"),
         name ->
-            Optional.of(name)
-                .filter(any -> !name.startsWith(withoutTenant))
-                .flatMap(any -> summary(owners.byName(name)))
-                .flatMap(found -> found.owner().tenant())
-                .map(tenant -> Map.entry(Names.tenantPrefix(tenant) + "~", tenant)));
+            name.startsWith(withoutTenant)
+                ? Optional.empty()
+                : summary(owners.byName(name))
+                    .flatMap(found -> found.owner().tenant())
+                    .map(tenant -> Map.entry(Names.tenantPrefix(tenant) + "~", tenant)));
   }
 
-  /** Takes what a journal gives for the page, if anything, with the cursor that follows it. */
+  /**
+   * Fills a page. For a journal's name, {@code read} returns the cursor after its item and the
+   * item, or nothing to leave it out.
+   */
   private <T> Slice<T> page(
       String cursor, int limit, Function<String, Optional<Map.Entry<String, T>>> read) {
     List<Map.Entry<String, T>> found = new ArrayList<>();

@@ -43,20 +43,22 @@ public final class Transfers {
     for (MemoryScope window : snapshot.windows()) {
       writer.write(new ExportItem.Window(window, null, redacted(journal, window)));
     }
-    int windows = snapshot.windows().size();
+    int linked = 0;
     for (WindowLink link : snapshot.links()) {
       List<ExportItem.Message> messages =
           snapshot.windows().contains(link.window())
               ? List.of()
               : redacted(owners.of(link.window()), link.window());
       writer.write(new ExportItem.Window(link.conversation(), link.window(), messages));
-      windows += messages.isEmpty() ? 0 : 1;
+      linked += messages.isEmpty() ? 0 : 1;
     }
     writer.end();
-    return new Counts(snapshot.episodes(), snapshot.facts(), windows);
+    return snapshot.size().plus(new Counts(0, 0, linked));
   }
 
-  /** The view has a window's secrets, and so has a store that an earlier release wrote. */
+  /**
+   * Takes the secrets out of a window. The view keeps them, and a stored message may have some too.
+   */
   private List<ExportItem.Message> redacted(OwnerJournal journal, MemoryScope window) {
     WindowRedaction redaction = new WindowRedaction(redactor);
     return Snapshot.messages(journal, window).stream()
@@ -86,7 +88,7 @@ public final class Transfers {
       throws IOException {
     MemoryScope target = confinedTo == null ? source : confinedTo;
     MemoryCopier memories = new MemoryCopier(owners, source, target, state -> {});
-    WindowCopier windows = new WindowCopier(owners, source);
+    WindowCopier windows = new WindowCopier(owners, source, state -> {});
     int filled = 0;
     for (ExportItem item = next(reader, memories); item != null; item = next(reader, memories)) {
       if (item instanceof ExportItem.Window window) {
@@ -99,7 +101,7 @@ public final class Transfers {
         }
         filled += windows.fill(place, window.messages()) ? 1 : 0;
       } else {
-        memories.add(item);
+        memories.add((ExportItem.Memory) item);
       }
     }
     memories.flush();

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.admin;
 
 import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.admin.ExportItem.Message;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
@@ -17,53 +18,52 @@ import java.util.function.Predicate;
 final class WindowCopier {
   private final OwnerCache owners;
   private final Aliases aliases;
+  private final Consumer<OwnerState> precondition;
 
-  WindowCopier(OwnerCache owners, MemoryScope source) {
+  /** Takes a check of the target's state, which throws to stop a window from being stored. */
+  WindowCopier(OwnerCache owners, MemoryScope source, Consumer<OwnerState> precondition) {
     this.owners = owners;
     this.aliases = new Aliases(source);
+    this.precondition = precondition;
   }
 
   /** Fills a window unless it has messages, which are newer than any export; true if it did. */
-  boolean fill(MemoryScope window, List<ExportItem.Message> messages) {
+  boolean fill(MemoryScope window, List<Message> messages) {
     return owners.write(
         window,
-        (state, change) -> {
-          WindowEditor editor = editor(state, change);
-          boolean fills = editor.slots().isEmpty() && !messages.isEmpty();
-          if (fills) {
-            insert(editor, change, 0, renamed(state, messages));
-          }
-          return fills;
-        });
+        (state, change) ->
+            new WindowEditor(state, window).slots().isEmpty() && join(state, change, messages));
   }
 
   /**
-   * Adds the messages that an earlier pass has not: after those that it did, and so before any that
-   * the conversation has gained under its new owner.
+   * Adds the messages that an earlier pass has not copied. They go after those that it did copy,
+   * and so before any that the conversation has gained under its new owner.
    */
-  void join(
-      MemoryScope window, List<ExportItem.Message> messages, Consumer<OwnerState> precondition) {
-    owners.write(
-        window,
-        (state, change) -> {
-          precondition.accept(state);
-          WindowEditor editor = editor(state, change);
-          Map<ExportItem.Message, Slot> present = new HashMap<>();
-          editor
-              .messages()
-              .forEach(
-                  (slot, message) ->
-                      present.put(new ExportItem.Message(message, slot.turnId()), slot));
-          List<ExportItem.Message> arriving = renamed(state, messages);
-          int next = arriving.size();
-          while (next > 0 && !present.containsKey(arriving.get(next - 1))) {
-            next--;
-          }
-          int index =
-              next == 0 ? 0 : editor.slots().indexOf(present.get(arriving.get(next - 1))) + 1;
-          insert(editor, change, index, arriving.subList(next, arriving.size()));
-          return true;
-        });
+  void join(MemoryScope window, List<Message> messages) {
+    owners.write(window, (state, change) -> join(state, change, messages));
+  }
+
+  /** Returns whether any message was new. */
+  private boolean join(OwnerState state, CommitBuilder change, List<Message> messages) {
+    precondition.accept(state);
+    WindowEditor editor = new WindowEditor(state, change.scope());
+    Map<Message, Slot> present = new HashMap<>();
+    editor
+        .messages()
+        .forEach((slot, content) -> present.put(new Message(content, slot.turnId()), slot));
+    List<Message> arriving = messages.stream().map(message -> renamed(state, message)).toList();
+    int next = arriving.size();
+    while (next > 0 && !present.containsKey(arriving.get(next - 1))) {
+      next--;
+    }
+    List<Slot> slots = new ArrayList<>(editor.slots());
+    int index = next == 0 ? 0 : slots.indexOf(present.get(arriving.get(next - 1))) + 1;
+    for (Message message : arriving.subList(next, arriving.size())) {
+      slots.add(
+          index++, WindowEditor.newSlot(change, message.content(), message.turnId(), List.of()));
+    }
+    editor.set(change, slots);
+    return next < arriving.size();
   }
 
   void link(MemoryScope conversation, MemoryScope window) {
@@ -75,27 +75,11 @@ final class WindowCopier {
         });
   }
 
-  private static WindowEditor editor(OwnerState state, CommitBuilder change) {
-    return new WindowEditor(state, change.scope());
-  }
-
-  private List<ExportItem.Message> renamed(OwnerState state, List<ExportItem.Message> messages) {
+  /** Returns a message under the id that its turn has in the target. */
+  private Message renamed(OwnerState state, Message message) {
     Predicate<String> taken = turn -> !state.episodes().turn(turn).isEmpty();
-    List<ExportItem.Message> renamed = new ArrayList<>();
-    for (ExportItem.Message message : messages) {
-      String turn = message.turnId() == null ? null : aliases.lastTaken(message.turnId(), taken);
-      renamed.add(new ExportItem.Message(message.content(), turn));
-    }
-    return renamed;
-  }
-
-  private static void insert(
-      WindowEditor editor, CommitBuilder change, int index, List<ExportItem.Message> messages) {
-    List<Slot> slots = new ArrayList<>(editor.slots().subList(0, index));
-    for (ExportItem.Message message : messages) {
-      slots.add(WindowEditor.newSlot(change, message.content(), message.turnId(), List.of()));
-    }
-    slots.addAll(editor.slots().subList(index, editor.slots().size()));
-    editor.set(change, slots);
+    return message.turnId() == null
+        ? message
+        : new Message(message.content(), aliases.lastTaken(message.turnId(), taken));
   }
 }

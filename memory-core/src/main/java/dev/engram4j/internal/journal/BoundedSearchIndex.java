@@ -8,7 +8,6 @@ import dev.engram4j.internal.recall.SearchIndex;
 import dev.engram4j.internal.recall.StatementSignal;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
-import java.util.Collections;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -73,7 +72,7 @@ public final class BoundedSearchIndex {
     return isPartial;
   }
 
-  /** Notes that the index has been searched, and so is not built again for the next search. */
+  /** Notes that the index has answered a search, which tells a turn that this owner is warm. */
   public void served() {
     served = true;
   }
@@ -157,7 +156,7 @@ public final class BoundedSearchIndex {
   /** Notes that an item's stored vectors are of no use, so that they are made again. */
   public void spoil(Part part, long serial) {
     if (lacking(part).remove(serial)) {
-      spoilt.computeIfAbsent(part, first -> new HashSet<>()).add(serial);
+      spoilt(part).add(serial);
     }
   }
 
@@ -172,7 +171,7 @@ public final class BoundedSearchIndex {
   }
 
   private Set<Long> spoilt(Part part) {
-    return spoilt.getOrDefault(part, Collections.emptySet());
+    return spoilt.computeIfAbsent(part, first -> new HashSet<>());
   }
 
   void remove(Set<Long> serials) {

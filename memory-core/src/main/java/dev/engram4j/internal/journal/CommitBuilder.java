@@ -30,9 +30,9 @@ public final class CommitBuilder {
   final List<String> obsoleteBlobs = new ArrayList<>();
   @Nullable Marker marker;
 
-  CommitBuilder(long sequence, MemoryScope scope, Instant now, boolean hasDeadline) {
-    this.hasDeadline = hasDeadline;
-    this.now = now;
+  CommitBuilder(long sequence, MemoryScope scope, OwnerCache cache) {
+    this.hasDeadline = cache.expiry().isPresent();
+    this.now = cache.now();
     this.sequence = sequence;
     this.scope = scope;
   }
@@ -61,6 +61,13 @@ public final class CommitBuilder {
   public <E extends Entry> E add(E entry) {
     entries.add(entry);
     return entry;
+  }
+
+  /** Adds to the recall counts of the memories that still exist, and returns whether any do. */
+  public boolean addRecalls(OwnerState state, Map<Long, Integer> bySerial) {
+    Map<Long, Integer> counts = new HashMap<>(bySerial);
+    counts.keySet().removeIf(serial -> !state.holds(serial));
+    return !counts.isEmpty() && entries.add(new Entry.Recalled(counts));
   }
 
   /** Makes this commit an erasure. */

@@ -8,7 +8,8 @@ import dev.engram4j.spi.store.Position;
 import java.util.Optional;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
-import java.util.function.Supplier;
+import java.util.function.Consumer;
+import java.util.function.Function;
 
 /** A journal replayed up to some commit, and the lock that guards all that is derived from it. */
 final class HotView {
@@ -40,22 +41,28 @@ final class HotView {
     this.search = search;
   }
 
-  <T> T reading(Supplier<T> action) {
+  /** Lends the state to a function under the read lock. It lacks any commit that is unreadable. */
+  <T> T read(Function<OwnerState, T> look) {
     lock.readLock().lock();
     try {
-      return action.get();
+      return look.apply(state);
     } finally {
       lock.readLock().unlock();
     }
   }
 
-  void changing(Runnable action) {
+  /** Lends the state to a function under the write lock. */
+  void change(Consumer<OwnerState> action) {
     lock.writeLock().lock();
     try {
-      action.run();
+      action.accept(state);
     } finally {
       lock.writeLock().unlock();
     }
+  }
+
+  void changing(Runnable action) {
+    change(any -> action.run());
   }
 
   BoundedSearchIndex search() {
@@ -63,21 +70,16 @@ final class HotView {
   }
 
   Optional<PendingErasures.Backlog> erasureBacklog() {
-    return reading(erasures::backlog);
+    return read(any -> erasures.backlog());
   }
 
   Tip tip() {
     return tip;
   }
 
-  /** Returns the state, which lacks any commit that could not be read. */
-  OwnerState state() {
-    return state;
-  }
-
   /**
-   * Applies the commit that follows a tip, unless another thread got there first. One that cannot
-   * be read fails no replay, because an erasure further on may make it irrelevant.
+   * Applies the commit that follows a tip, unless another thread got there first. An unreadable
+   * commit is only noted, because a later erasure may remove it.
    */
   void apply(Tip previous, Tip next, Decoded decoded) {
     if (!tip.equals(previous)) {
@@ -106,6 +108,6 @@ final class HotView {
   }
 
   long weight() {
-    return state.weight() + search.weight();
+    return read(current -> current.weight() + search.weight());
   }
 }

@@ -4,6 +4,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.recall.StatementSplitter;
 import dev.engram4j.internal.store.Catalog;
+import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.SortedMaps;
@@ -16,24 +17,13 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A text that gets vectors: an episode, or the sentence of a fact change that asserts a fact.
  *
- * @param kind the episode's kind, or {@code fact}
- * @param episode null for a fact
+ * @param source the episode or fact change
  */
-public record Indexable(
-    long serial,
-    String id,
-    MemoryScope scope,
-    Role role,
-    String kind,
-    Instant time,
-    String text,
-    @Nullable Episode episode) {
-
+public record Indexable(long serial, Role role, String text, Entry source) {
   /** Returns the first items after a serial, in order. */
   public static List<Indexable> after(OwnerState state, long serial, int limit) {
     return Stream.concat(
@@ -56,36 +46,29 @@ public record Indexable(
   }
 
   private static Indexable of(Episode episode) {
-    return new Indexable(
-        episode.serial(),
-        episode.id(),
-        episode.scope(),
-        episode.role(),
-        episode.kind().name(),
-        episode.time(),
-        episode.text(),
-        episode);
+    return new Indexable(episode.serial(), episode.role(), episode.text(), episode);
   }
 
-  private static Indexable of(FactChange statement) {
-    return new Indexable(
-        statement.serial(),
-        statement.id(),
-        statement.scope(),
-        Role.USER,
-        "fact",
-        statement.saidAt(),
-        statement.text(),
-        null);
+  private static Indexable of(FactChange change) {
+    return new Indexable(change.serial(), Role.USER, change.text(), change);
   }
 
   /** Returns the sentences that get vectors of their own. */
   public List<Range> sentences() {
-    return episode == null ? List.of() : StatementSplitter.toEmbed(episode);
+    return source instanceof Episode episode ? StatementSplitter.toEmbed(episode) : List.of();
   }
 
   /** Returns this item as a store's own tools show it. */
   public Catalog.Item toCatalogItem(float[] vector) {
+    if (source instanceof Episode episode) {
+      return listed(episode.id(), episode.kind().name(), episode.time(), episode.scope(), vector);
+    }
+    FactChange change = (FactChange) source;
+    return listed(change.id(), "fact", change.saidAt(), change.scope(), vector);
+  }
+
+  private Catalog.Item listed(
+      String id, String kind, Instant time, MemoryScope scope, float[] vector) {
     Map<String, String> metadata = new HashMap<>();
     metadata.put("id", id);
     metadata.put("kind", kind);

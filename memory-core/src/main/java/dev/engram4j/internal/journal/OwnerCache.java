@@ -8,7 +8,6 @@ import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.store.format.WindowRedaction;
 import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.spi.KeyProvider;
-import dev.engram4j.spi.MemoryListener;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
 import java.time.Clock;
@@ -37,7 +36,7 @@ public final class OwnerCache {
   private final long ownerBytes;
   private final Cache<MemoryScope, OwnerJournal> cache;
   private final List<Consumer<OwnerJournal>> watchers = new CopyOnWriteArrayList<>();
-  private final OwnerJournal.Host host = new CacheHost();
+
   private final Listeners listeners;
   private volatile Consumer<OwnerJournal> merger = journal -> {};
   private final Clock clock;
@@ -170,62 +169,55 @@ public final class OwnerCache {
   }
 
   private OwnerJournal open(String name, MemoryScope owner) {
-    return new OwnerJournal(
-        name,
-        owner,
-        store,
-        new JournalCodec(name, owner, keys),
-        () -> new BoundedSearchIndex(owner, ownerBytes),
-        host);
+    return new OwnerJournal(this, name, owner, new JournalCodec(name, owner, keys));
   }
 
-  private final class CacheHost implements OwnerJournal.Host {
-    @Override
-    public void lostCommits() {
-      listeners.tell(MemoryListener::storeLostWrites);
-    }
+  HotView newView(MemoryScope owner) {
+    return new HotView(new BoundedSearchIndex(owner, ownerBytes));
+  }
 
-    @Override
-    public WindowMessage storable(WindowMessage message) {
-      return storable.apply(message);
-    }
+  Listeners listeners() {
+    return listeners;
+  }
 
-    @Override
-    public Instant now() {
-      return clock.instant();
-    }
+  /** Returns what the store may hold of a window's message. The view keeps it whole. */
+  WindowMessage storable(WindowMessage message) {
+    return storable.apply(message);
+  }
 
-    @Override
-    public Optional<OwnerJournal.Expiry> expiry() {
-      return expiry;
-    }
+  Instant now() {
+    return clock.instant();
+  }
 
-    @Override
-    public void carryOver(OwnerJournal journal) {
-      merger.accept(journal);
-    }
+  /** Returns what erases an owner's overdue memories, if there is a deadline. */
+  Optional<OwnerJournal.Expiry> expiry() {
+    return expiry;
+  }
 
-    @Override
-    public void advanced(OwnerJournal journal) {
-      if (!journal.knowsOwner()) {
-        return;
-      }
-      if (journal.isReadable()) {
-        reweigh(journal);
-        watchers.forEach(watcher -> watcher.accept(journal));
-      } else {
-        // The next call starts afresh, by when the key may be there or the damage repaired.
-        cache.asMap().remove(journal.owner(), journal);
-      }
-    }
+  /** Copies a write to an owner that is being merged on to the other. No lock may be held. */
+  void carryOver(OwnerJournal journal) {
+    merger.accept(journal);
+  }
 
-    @Override
-    public void reweigh(OwnerJournal journal) {
-      long weight = journal.weight();
-      if (Math.abs(weight - journal.weighed) > journal.weighed / 32) {
-        journal.weighed = weight;
-        cache.asMap().replace(journal.owner(), journal, journal);
-      }
+  /** Notes that a journal's view has gained commits. No lock may be held. */
+  void advanced(OwnerJournal journal) {
+    if (!journal.knowsOwner()) {
+      return;
+    }
+    if (journal.isReadable()) {
+      reweigh(journal);
+      watchers.forEach(watcher -> watcher.accept(journal));
+    } else {
+      // The next call starts afresh, by when the key may be there or the damage repaired.
+      cache.asMap().remove(journal.owner(), journal);
+    }
+  }
+
+  void reweigh(OwnerJournal journal) {
+    long weight = journal.weight();
+    if (Math.abs(weight - journal.weighed) > journal.weighed / 32) {
+      journal.weighed = weight;
+      cache.asMap().replace(journal.owner(), journal, journal);
     }
   }
 }

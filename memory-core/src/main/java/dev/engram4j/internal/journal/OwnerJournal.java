@@ -1,33 +1,21 @@
 package dev.engram4j.internal.journal;
 
-import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.Failures;
-import dev.engram4j.internal.store.format.Commit;
 import dev.engram4j.internal.store.format.DamageException;
 import dev.engram4j.internal.store.format.JournalCodec;
-import dev.engram4j.internal.store.format.JournalCodec.Decoded;
 import dev.engram4j.internal.store.format.Names;
-import dev.engram4j.internal.store.format.WindowMessageCodec;
-import dev.engram4j.spi.chat.WindowMessage;
+import dev.engram4j.spi.MemoryListener;
 import dev.engram4j.spi.store.Position;
 import dev.engram4j.spi.store.Store;
-import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.ThreadLocalRandom;
-import java.util.concurrent.TimeUnit;
-import java.util.concurrent.locks.Lock;
-import java.util.concurrent.locks.LockSupport;
-import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -50,18 +38,13 @@ public final class OwnerJournal {
   private static final Logger log = LoggerFactory.getLogger(OwnerJournal.class);
 
   public static final int PAGE = 1_000;
-  private static final int MAX_CONFLICTS = 200;
 
-  private final Store store;
-  private final JournalCodec codec;
-  private final JournalReader reader;
-
+  private final OwnerCache cache;
   private final String name;
   private final MemoryScope owner;
-  private final Host cache;
-
-  /** Held from a plan's decision to its append, so that this instance's writers never collide. */
-  private final Lock writing = new ReentrantLock();
+  private final JournalCodec codec;
+  private final JournalReader reader;
+  private final JournalWriter writer;
 
   /** The weight that the cache last saw. */
   volatile long weighed = OwnerState.EMPTY_BYTES;
@@ -75,40 +58,14 @@ public final class OwnerJournal {
     Object erase(OwnerState state, CommitBuilder change);
   }
 
-  /** What a journal needs of the cache. It is called outside all locks. */
-  interface Host {
-    void advanced(OwnerJournal journal);
-
-    void reweigh(OwnerJournal journal);
-
-    void lostCommits();
-
-    /** Returns what the store may hold of a window's message. The view keeps it whole. */
-    WindowMessage storable(WindowMessage message);
-
-    Instant now();
-
-    /** Returns what erases an owner's overdue memories, if there is a deadline. */
-    Optional<Expiry> expiry();
-
-    /** Copies a write to an owner that is being merged on to the other. */
-    void carryOver(OwnerJournal journal);
-  }
-
-  OwnerJournal(
-      String name,
-      MemoryScope owner,
-      Store store,
-      JournalCodec codec,
-      Supplier<BoundedSearchIndex> search,
-      Host cache) {
+  OwnerJournal(OwnerCache cache, String name, MemoryScope owner, JournalCodec codec) {
+    this.cache = cache;
     this.name = name;
     this.owner = owner;
-    this.store = store;
     this.codec = codec;
     this.reader =
-        new JournalReader(store, name, codec, () -> new HotView(search.get()), this::lost);
-    this.cache = cache;
+        new JournalReader(cache.store(), name, codec, () -> cache.newView(owner), this::lost);
+    this.writer = new JournalWriter(this, reader, codec, cache);
   }
 
   public String name() {
@@ -146,7 +103,7 @@ public final class OwnerJournal {
   }
 
   public Store store() {
-    return store;
+    return cache.store();
   }
 
   /** Catches up, then looks at the state. */
@@ -157,20 +114,24 @@ public final class OwnerJournal {
 
   /** Looks at the state as it stands. */
   public <T> T readCached(Function<OwnerState, T> look) {
-    HotView view = reader.view();
-    return lend(view, () -> look.apply(whole(view)));
+    return lend(reader.view(), state -> look.apply(whole(state)));
+  }
+
+  /** Catches up, then looks at as much of the state as can be read. */
+  public <T> T readRegardless(Function<OwnerState, T> look) {
+    return lend(reader.fetch(), look);
   }
 
   /** Looks at the search index as it stands, under the view's read lock. */
   public <T> T readIndex(BiFunction<OwnerState, BoundedSearchIndex, T> look) {
     HotView view = reader.view();
-    return view.reading(() -> look.apply(whole(view), view.search()));
+    return view.read(state -> look.apply(whole(state), view.search()));
   }
 
   /** Changes the search index, under the view's write lock. */
   public void changeIndex(BiConsumer<OwnerState, BoundedSearchIndex> change) {
     HotView view = reader.view();
-    view.changing(() -> change.accept(whole(view), view.search()));
+    view.change(state -> change.accept(whole(state), view.search()));
   }
 
   /** Returns what the erasures that the view knows of have left to remove from the store. */
@@ -193,8 +154,7 @@ public final class OwnerJournal {
   }
 
   private Optional<Expiry> dueExpiry() {
-    HotView view = reader.view();
-    return cache.expiry().filter(expiry -> view.reading(() -> expiry.isDue(view.state())));
+    return cache.expiry().filter(expiry -> reader.view().read(expiry::isDue));
   }
 
   /**
@@ -205,9 +165,8 @@ public final class OwnerJournal {
     if (cache.expiry().isPresent() && (sequence() == 0 || dueExpiry().isPresent())) {
       catchUp();
     }
-    T result = write(scope, plan, this::whole);
-    HotView view = reader.view();
-    if (view.reading(() -> view.state().forwardedTo().isPresent())) {
+    T result = writer.write(scope, (state, change) -> plan.decide(whole(state), change));
+    if (reader.view().read(OwnerState::forwardedTo).isPresent()) {
       cache.carryOver(this);
     }
     return result;
@@ -218,127 +177,36 @@ public final class OwnerJournal {
    * progress, recall counts, the start of a merge or an erasure.
    */
   public <T> T upkeep(Plan<T> plan) {
-    return write(owner, addingNothing(plan), this::whole);
+    return upkeepRegardless((state, change) -> plan.decide(whole(state), change));
   }
 
   /** Like {@link #upkeep}, even if commits cannot be read. Only erasure and repair may do that. */
   public <T> T upkeepRegardless(Plan<T> plan) {
-    return write(owner, addingNothing(plan), HotView::state);
+    return writer.write(
+        owner,
+        (state, change) -> {
+          T result = plan.decide(state, change);
+          // An erasure may add an item, which replaces one that it erases.
+          if (change.addsItems() && change.marker == null) {
+            throw new IllegalStateException(
+                "A memory must be added with write, which follows a merge.");
+          }
+          return result;
+        });
   }
 
   /** Returns what a plan would make of the state as it stands, and stores nothing. */
   public CommitBuilder preview(OwnerState state, Plan<?> plan) {
-    CommitBuilder change =
-        new CommitBuilder(sequence() + 1, owner, cache.now(), cache.expiry().isPresent());
+    CommitBuilder change = new CommitBuilder(sequence() + 1, owner, cache);
     plan.decide(state, change);
     return change;
   }
 
-  /** Catches up, then looks at as much of the state as can be read. */
-  public <T> T readRegardless(Function<OwnerState, T> look) {
-    HotView view = reader.fetch();
-    return lend(view, () -> look.apply(view.state()));
-  }
-
-  /** Refuses a plan that adds items, unless it is an erasure, which may add a replacement. */
-  private static <T> Plan<T> addingNothing(Plan<T> plan) {
-    return (state, change) -> {
-      T result = plan.decide(state, change);
-      if (change.addsItems() && change.marker == null) {
-        throw new IllegalStateException(
-            "A memory must be added with write, which follows a merge.");
-      }
-      return result;
-    };
-  }
-
-  private <T> T write(MemoryScope scope, Plan<T> plan, Function<HotView, OwnerState> stateOf) {
-    HotView.Tip before = reader.view().tip();
-    writing.lock();
-    try {
-      return commit(scope, plan, stateOf);
-    } finally {
-      writing.unlock();
-      if (!reader.view().tip().equals(before)) {
-        cache.advanced(this);
-      }
-    }
-  }
-
-  @GuardedBy("writing")
-  private <T> T commit(MemoryScope scope, Plan<T> plan, Function<HotView, OwnerState> stateOf) {
-    record Decision<R>(HotView.Tip after, long epoch, CommitBuilder change, R result) {}
-    for (int conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
-      HotView view = reader.fetch();
-      Decision<T> decision =
-          lend(
-              view,
-              () -> {
-                OwnerState state = stateOf.apply(view);
-                CommitBuilder change =
-                    new CommitBuilder(
-                        view.tip().sequence() + 1, scope, cache.now(), cache.expiry().isPresent());
-                T result = plan.decide(state, change);
-                change.nameOwner(state);
-                return new Decision<>(view.tip(), state.epoch(), change, result);
-              });
-      if (decision.change().isEmpty()
-          || append(view, decision.after(), decision.epoch(), decision.change())) {
-        return decision.result();
-      }
-      LockSupport.parkNanos(
-          ThreadLocalRandom.current()
-              .nextLong(1 + TimeUnit.MILLISECONDS.toNanos(Math.min(conflicts, 20))));
-    }
-    throw EngramException.retryable(
-        "Other writers to " + owner + " won " + MAX_CONFLICTS + " times in a row. Try again.",
-        null);
-  }
-
-  @GuardedBy("writing")
-  private boolean append(HotView view, HotView.Tip after, long epoch, CommitBuilder change) {
-    long sequence = after.sequence() + 1;
-    Commit commit = new Commit(change.marker, List.copyOf(change.entries));
-    byte[] payload = codec.encode(epoch, sequence, commit);
-    Map<String, byte[]> blobs = new HashMap<>();
-    change.blobs.forEach(
-        (key, message) -> blobs.put(key, WindowMessageCodec.write(cache.storable(message))));
-    putBlobs(epoch, blobs);
-    boolean won =
-        after.position().isPresent()
-            ? store.append(name, after.position().get(), payload)
-            : store.append(name, sequence, payload);
-    if (!won && !wasErasedOnArrival(sequence, payload)) {
-      discard(blobs.keySet());
-      return false;
-    }
-    view.changing(
-        () -> {
-          if (view.tip().equals(after)) {
-            reader.apply(view, after, List.of(payload), List.of(new Decoded(commit, false, null)));
-            change.blobs.forEach(
-                (key, message) -> view.state().windows().cache(key, Optional.of(message)));
-          }
-        });
-    discard(change.obsoleteBlobs);
-    return true;
-  }
-
-  /**
-   * Returns whether our commit did land. If a reply is lost and the store repeats the append, an
-   * erasure may have replaced the commit with its tombstone in between, so that the repeat looks
-   * lost.
-   */
-  private boolean wasErasedOnArrival(long sequence, byte[] payload) {
-    Position ours = Position.of(sequence, payload).orElseThrow();
-    return store.read(name, sequence, 1).stream().anyMatch(ours::matches);
-  }
-
   /** Returns the state, or throws if a commit that counts towards it could not be read. */
-  private OwnerState whole(HotView view) {
-    Map.Entry<Long, RuntimeException> first = view.state().unreadable().firstEntry();
+  private OwnerState whole(OwnerState state) {
+    Map.Entry<Long, RuntimeException> first = state.unreadable().firstEntry();
     if (first == null) {
-      return view.state();
+      return state;
     }
     String finding = String.valueOf(first.getValue().getMessage());
     if (first.getValue() instanceof EngramException aboutKey) {
@@ -347,18 +215,18 @@ public final class OwnerJournal {
           : EngramException.permanent(finding, aboutKey);
     }
     throw Failures.damaged(
-        store.location(),
-        "commit " + first.getKey() + " of " + describe(view.state().owner()) + " " + finding);
+        store().location(),
+        "commit " + first.getKey() + " of " + describe(state.owner()) + " " + finding);
   }
 
   /** Runs a function under the view's read lock, fetching outside it the messages that it needs. */
-  private <T> T lend(HotView view, Supplier<T> look) {
+  <T> T lend(HotView view, Function<OwnerState, T> look) {
     while (true) {
       try {
-        return view.reading(look);
+        return view.read(look);
       } catch (WindowTable.Unfetched wanted) {
         Map<String, byte[]> contents = getBlobs(wanted.blobs());
-        view.changing(() -> view.state().windows().fetched(wanted, contents));
+        view.change(state -> state.windows().fetched(wanted, contents));
       }
     }
   }
@@ -366,7 +234,7 @@ public final class OwnerJournal {
   /**
    * Names the owner for a message. A journal that was opened by name learns it from its commits.
    */
-  public String describe(Optional<MemoryScope> stored) {
+  private String describe(Optional<MemoryScope> stored) {
     return (knowsOwner() ? Optional.of(owner) : stored)
         .map(MemoryScope::toString)
         .orElse("the journal " + name);
@@ -380,17 +248,17 @@ public final class OwnerJournal {
   private void lost(String commits) {
     log.warn(
         "The store {} has lost {} of {}, as after a failover or a restore. Memory goes on from what it has; an erasure that was lost must be repeated.",
-        store.location(),
+        store().location(),
         commits,
         describe(Optional.empty()));
-    cache.lostCommits();
+    cache.listeners().tell(MemoryListener::storeLostWrites);
   }
 
   /** Returns the contents of blobs by key, leaving out any that is missing or damaged. */
   public Map<String, byte[]> getBlobs(Collection<String> keys) {
     Map<String, byte[]> contents = new HashMap<>();
     if (!keys.isEmpty()) {
-      store
+      store()
           .getBlobs(name, keys)
           .forEach(
               (key, payload) -> {
@@ -410,15 +278,14 @@ public final class OwnerJournal {
 
   /** Writes blobs that a later commit will account for. */
   public void putBlobs(Map<String, byte[]> contents) {
-    HotView view = reader.view();
-    putBlobs(view.reading(() -> view.state().epoch()), contents);
+    putBlobs(reader.view().read(OwnerState::epoch), contents);
   }
 
-  private void putBlobs(long epoch, Map<String, byte[]> contents) {
+  void putBlobs(long epoch, Map<String, byte[]> contents) {
     if (!contents.isEmpty()) {
       Map<String, byte[]> payloads = new HashMap<>();
       contents.forEach((key, content) -> payloads.put(key, codec.encodeBlob(epoch, key, content)));
-      store.putBlobs(name, payloads);
+      store().putBlobs(name, payloads);
     }
   }
 
@@ -433,27 +300,10 @@ public final class OwnerJournal {
   }
 
   boolean isReadable() {
-    HotView view = reader.view();
-    return view.reading(() -> view.state().isWhole());
+    return reader.view().read(OwnerState::isWhole);
   }
 
   long weight() {
-    HotView view = reader.view();
-    return view.reading(view::weight);
-  }
-
-  // The outcome of the write is settled by now, and must not be reported as a failure.
-  private void discard(Collection<String> blobs) {
-    try {
-      if (!blobs.isEmpty()) {
-        store.deleteBlobs(name, blobs);
-      }
-    } catch (EngramException e) {
-      log.warn(
-          "Could not delete {} unused messages of {}; the owner's next erasure will.",
-          blobs.size(),
-          owner,
-          e);
-    }
+    return reader.view().weight();
   }
 }

@@ -18,7 +18,10 @@ public final class PendingErasures {
   private final NavigableMap<Long, Marker> unfinished = new TreeMap<>();
   private final NavigableMap<Long, Long> endedEpochs = new TreeMap<>();
 
-  /** An instance that was indexing these as they were erased may have died before it noticed. */
+  /**
+   * The items of the erasures that finished last, if they are known and few. An instance may have
+   * stored their vectors after that and then died, so the next erasure looks for those too.
+   */
   private Optional<Set<Long>> lastFinished = Optional.of(Set.of());
 
   /**

@@ -6,7 +6,10 @@ import java.time.Instant;
 import java.util.LinkedHashMap;
 import java.util.Map;
 
-/** What an owner's latest erasures were aimed at. Unlike the rest of a state, it outlives them. */
+/**
+ * What an owner's latest erasures were aimed at. Unlike the rest of the state, this survives the
+ * erasure of the whole owner.
+ */
 public final class RecentErasures {
   private static final int MAX_TARGETS = 1_000;
 
@@ -38,7 +41,7 @@ public final class RecentErasures {
             || (last.time().isAfter(since.time()) && last.time().isBefore(now.plus(MAX_SKEW))));
   }
 
-  /** Returns the time of the latest, or the epoch. */
+  /** Returns the time of the latest erasure, or the start of 1970 if there was none. */
   public Instant lastTime() {
     return lastTime;
   }

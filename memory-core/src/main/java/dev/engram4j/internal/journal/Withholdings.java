@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  * What an owner's requests to forget keep from recall. A request is an episode whose metadata names
  * those episodes, so erasing it brings them back, and it moves with an export or a merge.
  *
- * <p>A conversation that is its own owner also withholds all that came before it started anew.
+ * <p>When a conversation without a user starts anew, all that it held before is withheld too.
  */
 public final class Withholdings {
   /** The kind of a request's episode. */
@@ -51,7 +51,10 @@ public final class Withholdings {
     return new Entry.Progress(ENDED + scope.agent().orElse(""), place);
   }
 
-  /** Returns the value of the metadata that withholds episodes: of very many, the last. */
+  /**
+   * Returns the metadata value that withholds these episodes, or the last of them if they are too
+   * many.
+   */
   public static String naming(List<Episode> episodes) {
     return episodes.stream()
         .skip(Math.max(0, episodes.size() - MAX_EPISODES))
@@ -81,7 +84,10 @@ public final class Withholdings {
         || wasAskedToForget(episode);
   }
 
-  /** Returns whether a request withholds it, as it does its own turn, which may repeat it. */
+  /**
+   * Returns whether a request to forget withholds an episode. A request also withholds its own
+   * turn, whose answer may repeat what was to be forgotten.
+   */
   public boolean wasAskedToForget(Episode episode) {
     if (requests.isEmpty()) {
       return false;

@@ -1,5 +1,7 @@
 package dev.engram4j.internal.tasks;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
@@ -7,7 +9,11 @@ import dev.engram4j.internal.journal.Task;
 import dev.engram4j.internal.support.Daemons;
 import dev.engram4j.internal.support.Listeners;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
 
@@ -15,37 +21,31 @@ import java.util.concurrent.ScheduledThreadPoolExecutor;
 public final class Background {
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, Daemons.named("timer"));
-  private final List<TaskRunner> runners;
+  private final Map<Task, TaskRunner> runners = new LinkedHashMap<>();
 
   /**
    * Takes the tasks in the order in which a flush runs them: those that make work for others first.
    */
   public Background(List<Task> tasks, OwnerCache owners, Executor executor, Listeners listeners) {
     timer.setRemoveOnCancelPolicy(true);
-    runners =
-        tasks.stream()
-            .map(task -> new TaskRunner(task, owners, executor, timer, listeners))
-            .toList();
+    tasks.forEach(
+        task -> runners.put(task, new TaskRunner(task, owners, executor, timer, listeners)));
   }
 
   /** Queues whatever work an owner has. No lock of the owner's may be held. */
   public void consider(OwnerJournal journal) {
-    runners.forEach(runner -> runner.consider(journal));
+    runners.values().forEach(runner -> runner.consider(journal));
   }
 
   /** Queues an owner for one task after a delay, without waking a thread now. */
-  public void defer(Task task, MemoryScope owner, Duration delay) {
-    for (TaskRunner runner : runners) {
-      if (runner.runs(task)) {
-        runner.defer(owner, delay);
-      }
-    }
+  void defer(Task task, MemoryScope owner, Duration delay) {
+    requireNonNull(runners.get(task)).defer(owner, delay);
   }
 
   /** Does all the work that is known. One task's failure is thrown once the others have run. */
   public void flush() {
     RuntimeException failure = null;
-    for (TaskRunner runner : runners) {
+    for (TaskRunner runner : runners.values()) {
       try {
         runner.flush();
       } catch (RuntimeException e) {
@@ -60,9 +60,10 @@ public final class Background {
   /** Gives the tasks this long in all to finish, the last task first, and stops. */
   public void close(Duration grace) {
     long deadline = System.nanoTime() + grace.toNanos();
+    Deque<TaskRunner> open = new ArrayDeque<>(runners.values());
     try {
-      for (int i = runners.size() - 1; i >= 0; i--) {
-        runners.get(i).close(deadline);
+      while (!open.isEmpty()) {
+        open.removeLast().close(deadline);
       }
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();

@@ -1,8 +1,6 @@
 package dev.engram4j.internal.tasks;
 
-import static java.util.stream.Collectors.groupingBy;
-
-import dev.engram4j.EpisodicEntry;
+import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.journal.OwnerJournal;
@@ -19,8 +17,8 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Collectors;
 import java.util.stream.Stream;
 
 /** Has a model, or the application's extractor, draw facts from batches of turns. */
@@ -58,9 +56,7 @@ public final class Extraction implements Task {
 
   @Override
   public Optional<Duration> step(OwnerJournal journal, Urgency urgency) {
-    if (urgency == Urgency.CLOSING) {
-      return DONE;
-    }
+
     List<Episode> waiting =
         journal.readCached(
             state -> pending(state).filter(Episode::awaitsExtraction).limit(minMessages).toList());
@@ -101,23 +97,20 @@ public final class Extraction implements Task {
     if (batch.isEmpty()) {
       return Optional.empty();
     }
-    List<Group> groups =
-        batch.stream()
-            .collect(
-                groupingBy(
-                    episode -> episode.scope().agent(), LinkedHashMap::new, Collectors.toList()))
-            .values()
-            .stream()
-            .map(
-                episodes ->
-                    new Group(
-                        episodes,
-                        List.copyOf(
-                            state
-                                .facts()
-                                .current(episodes.get(0).scope(), false, clock.instant()))))
-            .toList();
-    return Optional.of(new ExtractionJob(groups, batch.get(batch.size() - 1).serial()));
+    Map<Optional<String>, Group> byAgent = new LinkedHashMap<>();
+    for (Episode episode : batch) {
+      byAgent
+          .computeIfAbsent(episode.scope().agent(), agent -> newGroup(state, episode.scope()))
+          .episodes()
+          .add(episode);
+    }
+    long upTo = batch.get(batch.size() - 1).serial();
+    return Optional.of(new LeasedModelCall.Job(upTo, () -> extract(List.copyOf(byAgent.values()))));
+  }
+
+  private Group newGroup(OwnerState state, MemoryScope scope) {
+    return new Group(
+        new ArrayList<>(), List.copyOf(state.facts().current(scope, false, clock.instant())));
   }
 
   private static boolean answers(Episode answer, Episode previous) {
@@ -127,41 +120,22 @@ public final class Extraction implements Task {
   /** One agent's share of a batch: no call sees what two agents keep apart. */
   private record Group(List<Episode> episodes, List<SemanticFact> known) {}
 
-  private final class ExtractionJob implements LeasedModelCall.Job {
-    private final List<Group> groups;
-    private final long upTo;
-
-    ExtractionJob(List<Group> groups, long upTo) {
-      this.groups = groups;
-      this.upTo = upTo;
+  /** Calls the extractor, and returns the plan that stores what rests on episodes still there. */
+  private Plan<?> extract(List<Group> groups) {
+    List<List<FactProposal>> proposed = new ArrayList<>();
+    for (Group group : groups) {
+      proposed.add(List.copyOf(extractor.extract(List.copyOf(group.episodes()), group.known())));
     }
-
-    @Override
-    public long upTo() {
-      return upTo;
-    }
-
-    @Override
-    public Plan<?> call() {
-      List<List<FactProposal>> proposed =
-          groups.stream()
-              .map(
-                  group ->
-                      List.copyOf(
-                          extractor.extract(
-                              List.<EpisodicEntry>copyOf(group.episodes()), group.known())))
-              .toList();
-      return (state, change) -> {
-        for (int i = 0; i < groups.size(); i++) {
-          List<Episode> remaining =
-              groups.get(i).episodes().stream()
-                  .filter(episode -> state.holds(episode.serial()))
-                  .filter(episode -> !state.episodes().withholdings().hides(episode))
-                  .toList();
-          proposals.decide(state, change, proposed.get(i), remaining);
-        }
-        return true;
-      };
-    }
+    return (state, change) -> {
+      for (int i = 0; i < groups.size(); i++) {
+        List<Episode> remaining =
+            groups.get(i).episodes().stream()
+                .filter(episode -> state.holds(episode.serial()))
+                .filter(episode -> !state.episodes().withholdings().hides(episode))
+                .toList();
+        proposals.decide(state, change, proposed.get(i), remaining);
+      }
+      return true;
+    };
   }
 }

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.tasks;
 
+import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Plan;
@@ -9,6 +10,7 @@ import dev.engram4j.internal.store.format.Entry;
 import java.time.Duration;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -23,17 +25,14 @@ final class LeasedModelCall {
   private static final Duration LEASE = Duration.ofMinutes(5);
   private static final Duration FIRST_PAUSE = Duration.ofMinutes(1);
 
-  /** A piece of work, chosen from the state. */
-  interface Job {
-    /** Returns the serial up to which the task is done once this job is. */
-    long upTo();
-
-    /**
-     * Calls the model, with no lock held, and returns the plan that stores the result. The plan
-     * must check that its sources still exist.
-     */
-    Plan<?> call();
-  }
+  /**
+   * A piece of work, chosen from the state.
+   *
+   * @param upTo the serial up to which the task is done once this job is
+   * @param call calls the model, with no lock held, and returns the plan that stores the result.
+   *     The plan must check that its sources still exist.
+   */
+  record Job(long upTo, Supplier<Plan<?>> call) {}
 
   private record Attempt(Job job, int number, long progress, long incarnation) {}
 
@@ -50,31 +49,30 @@ final class LeasedModelCall {
    */
   Optional<Duration> step(
       OwnerJournal journal, Urgency urgency, Function<OwnerState, Optional<Job>> next) {
-    Function<OwnerState, Optional<Duration>> wait =
-        state ->
-            urgency == Urgency.FLUSHING && state.claim(task).filter(Claims::isPause).isPresent()
-                ? Optional.empty()
-                : claims.heldByOther(state, task);
+    if (urgency == Urgency.CLOSING) {
+      return Task.DONE;
+    }
     Optional<Attempt> claimed =
         journal.upkeep(
-            (state, change) -> {
-              if (wait.apply(state).isPresent() || state.forwardedTo().isPresent()) {
-                return Optional.empty();
-              }
-              int number = state.claim(task).map(Entry.Claim::attempt).orElse(0) + 1;
-              Optional<Attempt> attempt =
-                  next.apply(state)
-                      .map(
-                          job ->
-                              new Attempt(job, number, state.progress(task), state.incarnation()));
-              attempt.ifPresent(any -> change.add(claims.claim(task, LEASE, number)));
-              return attempt;
-            });
-    if (claimed.isEmpty()) {
-      return journal.readCached(wait);
-    }
-    run(journal, claimed.get());
-    return Task.AGAIN;
+            (state, change) ->
+                delay(state, urgency).isPresent() || state.forwardedTo().isPresent()
+                    ? Optional.empty()
+                    : next.apply(state).map(job -> claim(state, change, job)));
+    claimed.ifPresent(attempt -> run(journal, attempt));
+    return claimed.isPresent() ? Task.AGAIN : journal.readCached(state -> delay(state, urgency));
+  }
+
+  /** Returns how long another instance's claim, or the pause after a failure, still runs. */
+  private Optional<Duration> delay(OwnerState state, Urgency urgency) {
+    boolean skipsPause =
+        urgency == Urgency.FLUSHING && state.claim(task).filter(Claims::isPause).isPresent();
+    return skipsPause ? Optional.empty() : claims.heldByOther(state, task);
+  }
+
+  private Attempt claim(OwnerState state, CommitBuilder change, Job job) {
+    int number = state.claim(task).map(Entry.Claim::attempt).orElse(0) + 1;
+    change.add(claims.claim(task, LEASE, number));
+    return new Attempt(job, number, state.progress(task), state.incarnation());
   }
 
   private void run(OwnerJournal journal, Attempt attempt) {
@@ -84,7 +82,7 @@ final class LeasedModelCall {
     }
     Plan<?> result;
     try {
-      result = attempt.job().call();
+      result = attempt.job().call().get();
     } catch (RuntimeException e) {
       if (attempt.number() == MAX_ATTEMPTS) {
         giveUp(journal, attempt);

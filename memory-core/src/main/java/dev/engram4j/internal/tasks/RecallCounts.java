@@ -3,10 +3,8 @@ package dev.engram4j.internal.tasks;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.Task;
-import dev.engram4j.internal.store.format.Entry;
 import java.time.Duration;
 import java.util.Collection;
-import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
@@ -65,15 +63,7 @@ public final class RecallCounts implements Task {
       return Optional.of(left);
     }
     unsaved.remove(journal.owner());
-    journal.upkeep(
-        (state, change) -> {
-          Map<Long, Integer> counts = new HashMap<>(batch.counts());
-          counts.keySet().removeIf(serial -> !state.holds(serial));
-          if (!counts.isEmpty()) {
-            change.add(new Entry.Recalled(counts));
-          }
-          return true;
-        });
+    journal.upkeep((state, change) -> change.addRecalls(state, batch.counts()));
     return isPending(journal) ? Optional.of(INTERVAL) : DONE;
   }
 }

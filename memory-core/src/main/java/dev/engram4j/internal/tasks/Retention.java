@@ -29,7 +29,9 @@ public final class Retention implements Task {
   /** An erasure reads the journal, so it is worth gathering an hour's episodes for one. */
   private static final Duration BETWEEN_SWEEPS = Duration.ofHours(1);
 
-  /** How long an owner must have been active after a leap in time before the clock is believed. */
+  /**
+   * If the clock jumps far ahead, retention waits until the owner has been active for this long.
+   */
   private static final Duration CONFIRMATION = Duration.ofDays(1);
 
   private static final int EPISODES_PER_STEP = 1_000;
@@ -122,9 +124,9 @@ public final class Retention implements Task {
   }
 
   /**
-   * Returns the time against which ages are measured. A clock that has leapt more than twice the
-   * age past the owner's earlier activity may be wrong, so until it is confirmed that activity
-   * counts.
+   * Returns the time against which ages are measured. If the clock is more than twice the age past
+   * the owner's earlier activity, it may be wrong. Ages are then measured from that activity, until
+   * newer activity confirms the clock.
    */
   private Instant believedTime(OwnerState state) {
     Instant now = clock.instant();

@@ -114,21 +114,15 @@ public final class Summaries implements Task {
   LeasedModelCall.Job job(OwnerState now, Episode last, boolean isFinal) {
     List<Episode> sources = toRead(now, last.scope());
     int size = sources(now, last.scope()).size();
-    return new LeasedModelCall.Job() {
-      @Override
-      public long upTo() {
-        return last.serial();
-      }
-
-      @Override
-      public Plan<?> call() {
-        Plan<Optional<Episode>> store = summaryOf(sources);
-        return (state, change) ->
-            !isFinal || sources(state, last.scope()).size() == size
-                ? store.decide(state, change)
-                : Optional.empty();
-      }
-    };
+    return new LeasedModelCall.Job(
+        last.serial(),
+        () -> {
+          Plan<Optional<Episode>> store = summaryOf(sources);
+          return (state, change) ->
+              !isFinal || sources(state, last.scope()).size() == size
+                  ? store.decide(state, change)
+                  : Optional.empty();
+        });
   }
 
   /** Returns the last episode of the conversation that is next in line. */

@@ -14,20 +14,19 @@ import dev.engram4j.internal.journal.Task.Urgency;
 import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.OwnerFailures;
 import java.time.Duration;
-import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.Iterator;
 import java.util.LinkedHashSet;
-import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.Executor;
 import java.util.concurrent.Future;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.ScheduledExecutorService;
 import java.util.concurrent.TimeUnit;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.ReentrantLock;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -36,7 +35,7 @@ import org.slf4j.LoggerFactory;
 /**
  * Runs one task for the owners that need it, a step at a time and in turn. It queues owners rather
  * than work, and only so many: one that is left out is queued again by its next commit. One thread
- * works through the queue, and gets company only while slow owners keep the others waiting.
+ * works through the queue, and more are added only while slow owners keep the others waiting.
  */
 final class TaskRunner {
   private static final Logger log = LoggerFactory.getLogger(TaskRunner.class);
@@ -61,8 +60,8 @@ final class TaskRunner {
   @GuardedBy("this")
   private final Set<MemoryScope> ready = new LinkedHashSet<>();
 
-  @GuardedBy("this")
-  private final Map<MemoryScope, Future<?>> deferred = new HashMap<>();
+  /** The alarms that will queue owners again. It changes only under this monitor. */
+  private final Map<MemoryScope, Future<?>> deferred = new ConcurrentHashMap<>();
 
   @GuardedBy("this")
   private final Set<MemoryScope> current = new HashSet<>();
@@ -85,8 +84,8 @@ final class TaskRunner {
   @GuardedBy("this")
   private boolean stopped;
 
-  @GuardedBy("this")
-  private boolean failing;
+  /** Whether the last step failed, so that only the first of a run of failures is a warning. */
+  private final AtomicBoolean failing = new AtomicBoolean();
 
   TaskRunner(
       Task task,
@@ -112,10 +111,6 @@ final class TaskRunner {
     }
   }
 
-  boolean runs(Task other) {
-    return task.equals(other);
-  }
-
   /**
    * Does all the work that is known, on the caller's thread. The runner's own threads keep off
    * those owners meanwhile, or the caller would wait for their leisurely steps.
@@ -130,7 +125,11 @@ final class TaskRunner {
       known.forEach(owner -> failures.attempt(() -> finish(owner)));
       failures.throwIfAny();
     } finally {
-      takeBack(known).forEach(this::enqueue);
+      synchronized (this) {
+        flushing.removeAll(known);
+        known.retainAll(ready);
+      }
+      known.forEach(this::enqueue);
     }
   }
 
@@ -139,14 +138,6 @@ final class TaskRunner {
       // Each step is bounded.
     }
     return true;
-  }
-
-  /** Ends a flush's hold on owners, and returns those that are still queued. */
-  private synchronized List<MemoryScope> takeBack(Set<MemoryScope> held) {
-    flushing.removeAll(held);
-    List<MemoryScope> queued = new ArrayList<>(held);
-    queued.retainAll(ready);
-    return queued;
   }
 
   /** Stops taking work, and does what it can of the rest by a deadline in nanoseconds. */
@@ -194,7 +185,7 @@ final class TaskRunner {
 
   private void enqueue(MemoryScope owner) {
     synchronized (this) {
-      cancelAlarm(owner);
+      cancelAlarm(owner, deferred.get(owner));
       if (stopped || !hasRoom()) {
         return;
       }
@@ -246,15 +237,11 @@ final class TaskRunner {
 
   /** Queues an owner after a delay. */
   synchronized void defer(MemoryScope owner, Duration delay) {
-    cancelAlarm(owner);
+    cancelAlarm(owner, deferred.get(owner));
     if (!stopped && hasRoom()) {
       deferred.put(
           owner, timer.schedule(() -> enqueue(owner), delay.toMillis() + 1, TimeUnit.MILLISECONDS));
     }
-  }
-
-  private synchronized void cancelAlarm(MemoryScope owner) {
-    Optional.ofNullable(deferred.remove(owner)).ifPresent(alarm -> alarm.cancel(false));
   }
 
   /**
@@ -265,10 +252,6 @@ final class TaskRunner {
     if (alarm != null && deferred.remove(owner, alarm)) {
       alarm.cancel(false);
     }
-  }
-
-  private synchronized @Nullable Future<?> alarmOf(MemoryScope owner) {
-    return deferred.get(owner);
   }
 
   private synchronized boolean hasRoom() {
@@ -283,7 +266,7 @@ final class TaskRunner {
         if (step(owner, Urgency.LEISURELY)) {
           enqueue(owner);
         }
-        failing(false);
+        failing.set(false);
       } catch (RuntimeException | Error e) {
         failed(owner, e);
       }
@@ -312,7 +295,7 @@ final class TaskRunner {
     try {
       OwnerJournal journal = owners.of(owner);
       journal.catchUp();
-      Future<?> alarm = alarmOf(owner);
+      Future<?> alarm = deferred.get(owner);
       Optional<Duration> next = task.isPending(journal) ? task.step(journal, urgency) : Task.DONE;
       cancelAlarm(owner, alarm);
       next.filter(delay -> !delay.isZero()).ifPresent(delay -> defer(owner, delay));
@@ -328,7 +311,7 @@ final class TaskRunner {
         return;
       }
     }
-    if (failing(true)) {
+    if (failing.getAndSet(true)) {
       log.debug("Background work for {} failed as well.", owner, cause);
     } else {
       log.warn("Background work for {} failed, and will be tried again.", owner, cause);
@@ -339,12 +322,5 @@ final class TaskRunner {
 
   private static boolean isPermanent(Throwable cause) {
     return cause instanceof EngramException failure && !failure.isRetryable();
-  }
-
-  /** Notes whether steps are failing, and returns whether they were. */
-  private synchronized boolean failing(boolean now) {
-    boolean before = failing;
-    failing = now;
-    return before;
   }
 }

@@ -66,7 +66,8 @@ public final class VectorWriter {
   }
 
   /**
-   * Stores the vectors of an order, or of its first items unless a flush waits for them.
+   * Embeds the items of an order and stores their vectors. Unless a flush is waiting, it stops
+   * early once its slice of time is over.
    *
    * @param then is given the serials that were dealt with, and must catch up on the journal
    */
@@ -175,7 +176,10 @@ public final class VectorWriter {
     return vectors;
   }
 
-  /** Gives up on a text only if the embedder refuses it twice, and takes another in between. */
+  /**
+   * Embeds one text. If the embedder rejects it twice while it accepts others, the text is at fault
+   * and gets no vectors.
+   */
   private static Vectors embedAlone(
       OwnerJournal journal, String text, Function<List<String>, List<Vectors>> embedder) {
     for (int attempt = 1; ; attempt++) {
