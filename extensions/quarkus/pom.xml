@@ -12,9 +12,10 @@
 
   <artifactId>engram4j-quarkus-starter</artifactId>
   <name>Engram4j for Quarkus</name>
-  <description>The LangChain4j adapter, on the LangChain4j that Quarkus brings</description>
+  <description>Memory for @RegisterAiService, on the LangChain4j that Quarkus brings</description>
 
   <properties>
+    <!-- The classes are in the adapter's package, because they use its hidden parts. -->
     <module.name>dev.engram4j.quarkus</module.name>
   </properties>
 
@@ -56,5 +57,25 @@
       <version>4.1.0</version>
       <scope>provided</scope>
     </dependency>
+    <dependency>
+      <groupId>org.slf4j</groupId>
+      <artifactId>slf4j-simple</artifactId>
+      <version>${slf4j.version}</version>
+      <scope>test</scope>
+    </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <!-- That jar replaces LangChain4j's JSON codec with one that needs a running Quarkus. -->
+      <plugin>
+        <artifactId>maven-surefire-plugin</artifactId>
+        <configuration>
+          <classpathDependencyExcludes>
+            <exclude>io.quarkiverse.langchain4j:quarkus-langchain4j-core</exclude>
+          </classpathDependencyExcludes>
+        </configuration>
+      </plugin>
+    </plugins>
+  </build>
 </project>

@@ -5,7 +5,6 @@ import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.admin.Maintenance;
 import dev.engram4j.internal.admin.StoreMaintenance;
-import dev.engram4j.internal.chat.DeadlineGateway;
 import dev.engram4j.internal.embed.Embedders;
 import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.engine.Settings;
@@ -398,7 +397,8 @@ public final class EngramBuilder {
         eraseAfter,
         eraseOnRequest,
         cacheBytes,
-        new DeadlineGateway.Policy(turnDeadline, failTurns),
+        turnDeadline,
+        failTurns,
         new Listeners(listeners),
         clock,
         zone,

@@ -1,5 +1,7 @@
 package dev.engram4j.langchain4j;
 
+import static dev.engram4j.langchain4j.CompactedMessages.SHAPE;
+
 import dev.engram4j.spi.chat.ChatText;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.Content;
@@ -17,7 +19,7 @@ final class Blocks {
 
   /** Puts the block before the last question, unless it is empty or there already. */
   static List<ChatMessage> addTo(List<ChatMessage> messages, String block) {
-    int index = Messages.lastQuestionIndex(messages);
+    int index = SHAPE.lastQuestion(messages);
     if (block.isEmpty() || index < 0 || messages.stream().anyMatch(m -> opensWith(m, block))) {
       return messages;
     }

@@ -1,5 +1,7 @@
 package dev.engram4j.langchain4j;
 
+import static dev.engram4j.langchain4j.CompactedMessages.SHAPE;
+
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.UserMessage;
@@ -28,8 +30,8 @@ final class CacheBreakpoints {
    */
   static ChatRequest beforeBlock(ChatRequest request, List<ChatRequestParameters> defaults) {
     List<ChatMessage> messages = new ArrayList<>(request.messages());
-    int asked = Messages.lastQuestionIndex(messages);
-    int askedBefore = Messages.lastQuestionIndex(messages.subList(0, Math.max(0, asked)));
+    int asked = SHAPE.lastQuestion(messages);
+    int askedBefore = SHAPE.lastQuestion(messages.subList(0, Math.max(0, asked)));
     if (askedBefore < 0 || !Blocks.isIn((UserMessage) messages.get(asked))) {
       return request;
     }

@@ -1,5 +1,7 @@
 package dev.engram4j.langchain4j;
 
+import static dev.engram4j.langchain4j.CompactedMessages.SHAPE;
+
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
 import dev.langchain4j.data.message.AiMessage;
@@ -88,7 +90,7 @@ final class DraftWindow {
   }
 
   private List<ChatMessage> replies() {
-    return messages.subList(Messages.lastQuestionIndex(messages) + 1, messages.size());
+    return messages.subList(SHAPE.lastQuestion(messages) + 1, messages.size());
   }
 
   private @Nullable ChatMessage system() {

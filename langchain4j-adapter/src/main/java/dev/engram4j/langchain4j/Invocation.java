@@ -1,5 +1,7 @@
 package dev.engram4j.langchain4j;
 
+import static dev.engram4j.langchain4j.CompactedMessages.SHAPE;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.spi.chat.Chat;
@@ -144,7 +146,7 @@ final class Invocation {
 
   /** Takes the first request as it leaves, after the application's transformers. */
   synchronized void issued(List<ChatMessage> request) {
-    became(ChatText.withoutBlock(Messages.lastWords(request)));
+    became(ChatText.withoutBlock(SHAPE.lastWords(request)));
     message = null;
   }
 
@@ -229,7 +231,7 @@ final class Invocation {
                     window != null,
                     window == null
                         ? Messages.texts(
-                            request.subList(0, Math.max(0, Messages.lastQuestionIndex(request))))
+                            request.subList(0, Math.max(0, SHAPE.lastQuestion(request))))
                         : Set.of()));
     turn.filter(ChatTurn::hasSteps).ifPresent(ChatTurn::saveSteps);
     // From the second request on, our own window has fitted its messages already.
@@ -290,10 +292,7 @@ final class Invocation {
     if (Reply.isData(result)) {
       open.answersWithData();
     }
-    List<ChatMessage> messages =
-        window == null || open.scope().conversation().isEmpty()
-            ? List.of()
-            : window.finishedTurn(answer);
+    List<ChatMessage> messages = window == null ? List.of() : window.finishedTurn(answer);
     if (isFinal) {
       open.complete(Objects.toString(answer, reply.ofTools()), MessageCodec.encode(messages));
     } else {
@@ -323,7 +322,7 @@ final class Invocation {
   }
 
   private List<ChatMessage> fit(List<ChatMessage> messages) {
-    return turn.map(open -> open.fit(messages, CompactedMessages.SHAPE)).orElse(messages);
+    return turn.map(open -> open.fit(messages, SHAPE)).orElse(messages);
   }
 
   private String block() {

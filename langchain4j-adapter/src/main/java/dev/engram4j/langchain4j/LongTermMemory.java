@@ -343,12 +343,12 @@ public final class LongTermMemory {
     Attachment.attach(builder, named.scopes, turns, options, openTurns, false);
   }
 
-  QuarkusTurns quarkusTurns() {
-    return new QuarkusTurns(windowStore(), options.size());
+  WindowStore windowStore() {
+    return new WindowStore(scopes, turns, openTurns);
   }
 
-  private WindowStore windowStore() {
-    return new WindowStore(scopes, turns, openTurns);
+  WindowLimit windowLimit() {
+    return options.size();
   }
 
   private static void dropLastTurn(Windows windows, MemoryScope conversation) {

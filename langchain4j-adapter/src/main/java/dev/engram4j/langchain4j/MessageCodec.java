@@ -43,7 +43,7 @@ final class MessageCodec {
         plain(message.type(), message.text()).ifPresent(messages::add);
       }
     }
-    // The first release stored all reasoning.
+    // A stored window may hold the reasoning of all its turns.
     return Reasoning.removeFromFinishedTurns(messages);
   }
 

@@ -55,28 +55,8 @@ final class Messages {
     return message instanceof AiMessage reply && !reply.hasToolExecutionRequests();
   }
 
-  static int lastQuestionIndex(List<ChatMessage> messages) {
-    int index = messages.size() - 1;
-    while (index >= 0 && !(messages.get(index) instanceof UserMessage)) {
-      index--;
-    }
-    return index;
-  }
-
-  /** Returns the text of the last question, after any that come just before it. */
-  static String lastWords(List<ChatMessage> messages) {
-    int end = lastQuestionIndex(messages) + 1;
-    int start = end;
-    while (start > 0 && messages.get(start - 1) instanceof UserMessage) {
-      start--;
-    }
-    return messages.subList(start, end).stream()
-        .map(one -> text((UserMessage) one))
-        .collect(Collectors.joining("\n"));
-  }
-
   static Optional<UserMessage> lastQuestion(List<ChatMessage> messages) {
-    int index = lastQuestionIndex(messages);
+    int index = CompactedMessages.SHAPE.lastQuestion(messages);
     return index < 0 ? Optional.empty() : Optional.of((UserMessage) messages.get(index));
   }
 

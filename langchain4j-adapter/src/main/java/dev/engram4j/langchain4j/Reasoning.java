@@ -1,5 +1,7 @@
 package dev.engram4j.langchain4j;
 
+import static dev.engram4j.langchain4j.CompactedMessages.SHAPE;
+
 import dev.engram4j.spi.chat.ChatText;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
@@ -44,7 +46,7 @@ final class Reasoning {
   /** Returns a window in which only a turn that is still open has such reasoning. */
   static List<ChatMessage> removeFromFinishedTurns(List<ChatMessage> window) {
     boolean isOpen = !window.isEmpty() && !Messages.isAnswer(window.get(window.size() - 1));
-    int end = isOpen ? Math.max(0, Messages.lastQuestionIndex(window)) : window.size();
+    int end = isOpen ? Math.max(0, SHAPE.lastQuestion(window)) : window.size();
     List<ChatMessage> kept = new ArrayList<>(window);
     kept.subList(0, end).replaceAll(Reasoning::removeFrom);
     return kept;

@@ -1,5 +1,7 @@
 package dev.engram4j.langchain4j;
 
+import static dev.engram4j.langchain4j.CompactedMessages.SHAPE;
+
 import dev.engram4j.MemoryScope;
 import dev.engram4j.langchain4j.OpenTurns.Question;
 import dev.engram4j.spi.chat.ChatTurn;
@@ -212,7 +214,7 @@ record WindowStore(ScopeRules scopes, TurnFactory turns, OpenTurns openTurns)
    */
   private static List<ChatMessage> withoutOldBlocks(List<ChatMessage> messages) {
     boolean isOpen = !messages.isEmpty() && !Messages.isAnswer(messages.get(messages.size() - 1));
-    int spared = isOpen ? Messages.lastQuestionIndex(messages) : -1;
+    int spared = isOpen ? SHAPE.lastQuestion(messages) : -1;
     List<ChatMessage> window = new ArrayList<>();
     for (ChatMessage message : messages) {
       window.add(window.size() == spared ? message : Blocks.removeFrom(message));

@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.engram4j.EngramBuilder;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.stubs.ChatStub;
@@ -212,8 +211,8 @@ class ProvidersTest extends ServiceFixture {
         langchain4j:{"text":"Hello.","thinking":"Pondering.","toolExecutionRequests":[],\
         "attributes":{"thinking_signature":"old","redacted_thinking":["secret"]},"type":"AI"}\
         """;
-    Engine.of(memory)
-        .gateway()
+    memory
+        .chat()
         .windows()
         .replace(
             FRIDAY,

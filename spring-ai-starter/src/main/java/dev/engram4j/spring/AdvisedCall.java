@@ -139,7 +139,7 @@ final class AdvisedCall {
     context.put(CONTEXT_KEY, this);
     Prompt prompt = new Prompt(messages, options());
     ChatClientRequest begun =
-        new ChatClientRequest(hasBlockAdvisor ? prompt : withBlock(fitted(prompt)), context);
+        new ChatClientRequest(hasBlockAdvisor ? prompt : forModel(prompt), context);
     return hasForeignWindow ? windowKey.bind(begun) : begun;
   }
 
@@ -158,7 +158,7 @@ final class AdvisedCall {
     Map<String, @Nullable Object> context = new HashMap<>(advised.context());
     context.remove(CONTEXT_KEY);
     return new ChatClientRequest(
-        withBlock(fitted(new Prompt(messages, advised.prompt().getOptions()))), context);
+        forModel(new Prompt(messages, advised.prompt().getOptions())), context);
   }
 
   void modelReplied(boolean replied) {
@@ -167,7 +167,7 @@ final class AdvisedCall {
 
   /** Records the turn of a streamed call. */
   void completeStreamed(AnswerParts streamed) {
-    complete(streamed.answer().map(answer -> Answers.without(rounds(), answer)));
+    complete(streamed.answer().map(answer -> Answers.without(rounds(), answer)), true);
   }
 
   /**
@@ -183,11 +183,8 @@ final class AdvisedCall {
     }
   }
 
-  void complete(Optional<AssistantMessage> answer) {
-    complete(answer, true);
-  }
-
-  private void complete(Optional<AssistantMessage> answer, boolean isWhole) {
+  /** Records the turn, given its answer: whole, or as far as a stopped stream came. */
+  void complete(Optional<AssistantMessage> answer, boolean isWhole) {
     if (!isRecorded() || answer.isEmpty()) {
       return;
     }
@@ -201,11 +198,9 @@ final class AdvisedCall {
     }
     String said = Answers.text(answer.get());
     boolean isFinal = isWhole && !answer.get().hasToolCalls();
+    List<WindowMessage> added = MessageCodec.encode(window);
     observations.record(
-        () ->
-            isFinal
-                ? turn.complete(said, MessageCodec.encode(window))
-                : turn.completePartly(said, MessageCodec.encode(window)));
+        () -> isFinal ? turn.complete(said, added) : turn.completePartly(said, added));
   }
 
   /**
@@ -256,7 +251,7 @@ final class AdvisedCall {
   /** Takes over what the advisors further in have made of the user's words and of the window. */
   private void followAdvisors(List<Message> messages) {
     List<String> written = transcript.userWords();
-    String sent = Transcript.lastUserWords(messages);
+    String sent = CompactedMessages.SHAPE.lastWords(messages);
     wasReplaced =
         RagPrompts.refuses(sent) || !written.stream().allMatch(one -> turn.sent(one, sent));
     linkWindow();
@@ -301,20 +296,14 @@ final class AdvisedCall {
     return transcript.lead().isEmpty() ? settings.window() : settings.window().keepingMessages();
   }
 
-  private Prompt fitted(Prompt prompt) {
+  /** Returns a prompt within its tokens, and with the block. */
+  private Prompt forModel(Prompt prompt) {
     // Recall may have waited until here, where the final words and any other history are in sight.
     if (!turn.hasBegun()) {
       brief(hasOwnWindow ? request.prompt().getInstructions() : prompt.getInstructions());
     }
-    return new Prompt(
-        turn.fit(prompt.getInstructions(), CompactedMessages.SHAPE), prompt.getOptions());
-  }
-
-  private Prompt withBlock(Prompt prompt) {
-    return RagPrompts.withBlock(
-            prompt, settings.placement() == BlockPlacement.USER ? turn.block() : "")
-        .map(briefed -> replay.prepare(briefed, ""))
-        .orElseGet(() -> replay.prepare(prompt, turn.block()));
+    List<Message> fitted = turn.fit(prompt.getInstructions(), CompactedMessages.SHAPE);
+    return replay.prepare(new Prompt(fitted, prompt.getOptions()), turn.block());
   }
 
   private @Nullable ChatOptions options() {

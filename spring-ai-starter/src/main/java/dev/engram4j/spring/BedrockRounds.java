@@ -8,7 +8,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.MessageType;
-import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.ai.chat.prompt.DefaultChatOptions;
 import org.springframework.ai.chat.prompt.Prompt;
@@ -36,15 +35,11 @@ final class BedrockRounds {
    * what came of them. Those of the open turn have yet to be answered, and become text.
    */
   static List<Message> removeFrom(List<Message> messages) {
-    int question =
-        messages.stream().map(Message::getMessageType).toList().lastIndexOf(MessageType.USER);
+    int question = CompactedMessages.SHAPE.lastQuestion(messages);
     List<Message> kept = new ArrayList<>();
     for (int i = 0; i < messages.size(); i++) {
       Message message = messages.get(i);
-      boolean isRound =
-          message instanceof ToolResponseMessage
-              || (message instanceof AssistantMessage reply && reply.hasToolCalls());
-      if (!isRound) {
+      if (!Messages.isOfRound(message)) {
         kept.add(message);
       } else if (i > question) {
         kept.add(asText(message));

@@ -1,5 +1,7 @@
 package dev.engram4j.spring;
 
+import static dev.engram4j.spring.CompactedMessages.SHAPE;
+
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
 import java.util.List;
@@ -7,7 +9,6 @@ import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.messages.Message;
-import org.springframework.ai.chat.messages.MessageType;
 import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
 import org.springframework.ai.chat.prompt.Prompt;
@@ -31,22 +32,22 @@ final class BlockExchange {
    */
   static boolean suits(Prompt prompt) {
     Object strategy =
-        ClientOptions.get(ClientOptions.get(prompt.getOptions(), "getCacheOptions"), "getStrategy");
+        Reflect.find(Reflect.find(prompt.getOptions(), "getCacheOptions"), "getStrategy");
     if (!isNamed(strategy, "CONVERSATION_HISTORY")
-        || lastQuestion(prompt) < 0
+        || SHAPE.lastQuestion(prompt.getInstructions()) < 0
         || BedrockRounds.areRefused(prompt.getOptions())) {
       return false;
     }
-    Object thinking = ClientOptions.get(prompt.getOptions(), "getThinking");
+    Object thinking = Reflect.find(prompt.getOptions(), "getThinking");
     // Spring AI 2.0 has the first method, and 1.1 the second.
-    return !Boolean.TRUE.equals(ClientOptions.get(thinking, "isEnabled"))
-        && !isNamed(ClientOptions.get(thinking, "type"), "ENABLED");
+    return !Boolean.TRUE.equals(Reflect.find(thinking, "isEnabled"))
+        && !isNamed(Reflect.find(thinking, "type"), "ENABLED");
   }
 
   static Prompt addTo(Prompt prompt, String block) {
     List<Message> messages = new ArrayList<>(prompt.getInstructions());
     messages.addAll(
-        lastQuestion(prompt) + 1,
+        SHAPE.lastQuestion(prompt.getInstructions()) + 1,
         List.of(
             AssistantMessage.builder()
                 .content("")
@@ -61,13 +62,6 @@ final class BlockExchange {
   /** Returns whether a message is half of this exchange, which is never stored. */
   static boolean includes(WindowMessage message) {
     return message.callIds().contains(CALL_ID);
-  }
-
-  private static int lastQuestion(Prompt prompt) {
-    return prompt.getInstructions().stream()
-        .map(Message::getMessageType)
-        .toList()
-        .lastIndexOf(MessageType.USER);
   }
 
   private static boolean isNamed(@Nullable Object value, String name) {

@@ -12,15 +12,14 @@ import org.springframework.ai.chat.client.ChatClientRequest;
 import reactor.core.publisher.Mono;
 
 /** Decides whose call it is: by its parameters, the resolvers, the login and the default user. */
-final class Callers {
+record Callers(
+    Identity identity,
+    CallerResolver details,
+    UserResolver users,
+    @Nullable String defaultUser,
+    boolean usersFromSecurity,
+    AtomicBoolean warned) {
   private static final Logger log = LoggerFactory.getLogger(EngramAdvisor.class);
-
-  private final Identity identity;
-  private final CallerResolver details;
-  private final UserResolver users;
-  private final @Nullable String defaultUser;
-  private final boolean usersFromSecurity;
-  private final AtomicBoolean warned = new AtomicBoolean();
 
   /**
    * Who is calling.
@@ -28,19 +27,6 @@ final class Callers {
    * @param scope empty if the call gets no memory
    */
   record Caller(Optional<MemoryScope> scope, CallerDetails details, Login login) {}
-
-  Callers(
-      Identity identity,
-      CallerResolver details,
-      UserResolver users,
-      @Nullable String defaultUser,
-      boolean usersFromSecurity) {
-    this.identity = identity;
-    this.details = details;
-    this.users = users;
-    this.defaultUser = defaultUser;
-    this.usersFromSecurity = usersFromSecurity;
-  }
 
   Caller of(ChatClientRequest request, Login login) {
     CallParams params = new CallParams(request);

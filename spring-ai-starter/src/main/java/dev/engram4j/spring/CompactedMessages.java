@@ -8,10 +8,8 @@ import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
 import java.util.Iterator;
 import java.util.List;
-import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.messages.Message;
-import org.springframework.ai.chat.messages.ToolResponseMessage;
 
 /** Lets core fit Spring AI's messages into a request. Nothing else edits a tool loop's history. */
 final class CompactedMessages implements MessageShape<Message> {
@@ -34,7 +32,7 @@ final class CompactedMessages implements MessageShape<Message> {
   @Override
   public String text(Message message) {
     StringBuilder text = new StringBuilder(requireNonNullElse(message.getText(), ""));
-    for (ToolCall call : callsOf(message)) {
+    for (ToolCall call : Messages.calls(message)) {
       text.append(call.id()).append(call.name()).append(call.arguments());
     }
     return text.toString();
@@ -42,20 +40,14 @@ final class CompactedMessages implements MessageShape<Message> {
 
   @Override
   public List<String> calledTools(Message message) {
-    return callsOf(message).stream().map(ToolCall::name).toList();
+    return Messages.calls(message).stream().map(ToolCall::name).toList();
   }
 
   @Override
   public List<String> results(Message message) {
-    return message instanceof ToolResponseMessage tool
-        ? tool.getResponses().stream()
-            .map(one -> requireNonNullElse(one.responseData(), ""))
-            .toList()
-        : List.of();
-  }
-
-  private static List<ToolCall> callsOf(Message message) {
-    return message instanceof AssistantMessage reply ? reply.getToolCalls() : List.of();
+    return Messages.results(message).stream()
+        .map(one -> requireNonNullElse(one.responseData(), ""))
+        .toList();
   }
 
   @Override

@@ -1,6 +1,5 @@
 package dev.engram4j.spring;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import java.util.List;
@@ -12,7 +11,6 @@ import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.beans.BeanUtils;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * DeepSeek refuses a request with tools unless earlier replies bring their reasoning back, and its
@@ -31,9 +29,7 @@ final class DeepSeekMessages {
   /** Returns the reasoning of a DeepSeek message; null for any other. */
   static @Nullable String reasoningOf(Message message) {
     return message.getClass().getName().equals(TYPE)
-        ? (String)
-            ReflectionUtils.invokeMethod(
-                ClassUtils.getMethod(message.getClass(), "getReasoningContent"), message)
+        ? (String) Reflect.find(message, "getReasoningContent")
         : null;
   }
 
@@ -42,25 +38,26 @@ final class DeepSeekMessages {
     if (reasoning == null || !ClassUtils.isPresent(BUILDER, LOADER)) {
       return message;
     }
-    Object builder = BeanUtils.instantiateClass(ClassUtils.resolveClassName(BUILDER, LOADER));
-    set(builder, "properties", Map.class, message.getMetadata());
+    Class<?> type = ClassUtils.resolveClassName(BUILDER, LOADER);
+    Object builder = BeanUtils.instantiateClass(type);
+    Reflect.set(type, builder, "properties", Map.class, message.getMetadata());
     if (!addParts(builder, message)) {
-      set(builder, "content", String.class, message.getText());
-      set(builder, "toolCalls", List.class, message.getToolCalls());
-      set(builder, "media", List.class, message.getMedia());
+      Reflect.set(type, builder, "content", String.class, message.getText());
+      Reflect.set(type, builder, "toolCalls", List.class, message.getToolCalls());
+      Reflect.set(type, builder, "media", List.class, message.getMedia());
     }
     // A class that reads its reasoning from the parts must not be given it twice.
-    AssistantMessage built = build(builder);
+    AssistantMessage built = (AssistantMessage) Reflect.call(type, builder, "build");
     if (reasoning.equals(reasoningOf(built))) {
       return built;
     }
-    set(builder, "reasoningContent", String.class, reasoning);
-    return build(builder);
+    Reflect.set(type, builder, "reasoningContent", String.class, reasoning);
+    return (AssistantMessage) Reflect.call(type, builder, "build");
   }
 
   /**
    * Returns a message as a request with these options needs it. For DeepSeek, a reply without
-   * reasoning gets a stand-in: the first release stored none, and another model may have replied.
+   * reasoning gets a stand-in: a window may hold none, and another model may have replied.
    */
   static Message completed(Message message, @Nullable ChatOptions options) {
     return options != null
@@ -91,17 +88,5 @@ final class DeepSeekMessages {
     } catch (UnsupportedOperationException predatesParts) {
       return false;
     }
-  }
-
-  private static AssistantMessage build(Object builder) {
-    return (AssistantMessage)
-        requireNonNull(
-            ReflectionUtils.invokeMethod(
-                ClassUtils.getMethod(builder.getClass(), "build"), builder));
-  }
-
-  private static void set(Object builder, String name, Class<?> type, @Nullable Object value) {
-    ReflectionUtils.invokeMethod(
-        ClassUtils.getMethod(builder.getClass(), name, type), builder, value);
   }
 }

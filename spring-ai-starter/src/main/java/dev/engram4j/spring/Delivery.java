@@ -69,7 +69,7 @@ final class Delivery {
       fail(e);
       throw e;
     }
-    take().ifPresent(call -> call.complete(Answers.of(response.chatResponse())));
+    take().ifPresent(call -> call.complete(Answers.of(response.chatResponse()), true));
     return unmarked(response);
   }
 

@@ -12,6 +12,7 @@ import io.micrometer.observation.Observation;
 import io.micrometer.observation.ObservationRegistry;
 import io.micrometer.observation.contextpropagation.ObservationThreadLocalAccessor;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.client.ChatClientRequest;
@@ -71,7 +72,8 @@ public final class EngramAdvisor implements CallAdvisor, StreamAdvisor {
             builder.callers,
             builder.users,
             builder.defaultUser,
-            builder.usersFromSecurity);
+            builder.usersFromSecurity,
+            new AtomicBoolean());
   }
 
   /** Returns a builder, for an application that does without auto-configuration. */

@@ -23,7 +23,6 @@ import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.MessageType;
-import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
 
 /**
@@ -49,8 +48,8 @@ final class MessageCodec {
   static WindowMessage outline(Message message) {
     Stream<String> ids =
         Stream.concat(
-            calls(message).stream().map(ToolCall::id),
-            results(message).stream().map(ToolResponse::id));
+            Messages.calls(message).stream().map(ToolCall::id),
+            Messages.results(message).stream().map(ToolResponse::id));
     return WindowMessage.of(
         WindowMessage.Type.valueOf(message.getMessageType().name()),
         message instanceof AssistantMessage reply && reply.getText() != null
@@ -144,13 +143,5 @@ final class MessageCodec {
               + ". Clear the window.",
           null);
     }
-  }
-
-  private static List<ToolCall> calls(Message message) {
-    return message instanceof AssistantMessage assistant ? assistant.getToolCalls() : List.of();
-  }
-
-  private static List<ToolResponse> results(Message message) {
-    return message instanceof ToolResponseMessage tool ? tool.getResponses() : List.of();
   }
 }

@@ -8,10 +8,12 @@ import java.util.List;
 import java.util.Map;
 import org.springframework.ai.chat.messages.AbstractMessage;
 import org.springframework.ai.chat.messages.AssistantMessage;
+import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.MessageType;
 import org.springframework.ai.chat.messages.SystemMessage;
 import org.springframework.ai.chat.messages.ToolResponseMessage;
+import org.springframework.ai.chat.messages.ToolResponseMessage.ToolResponse;
 import org.springframework.ai.chat.messages.UserMessage;
 import org.springframework.ai.content.Media;
 import org.springframework.ai.content.MediaContent;
@@ -29,6 +31,19 @@ final class Messages {
     return NativeParts.EXIST && message instanceof AbstractMessage whole
         ? NativeParts.of(whole).stream().filter(part -> !StreamedParts.isFragment(part)).toList()
         : flatParts(message);
+  }
+
+  static List<ToolCall> calls(Message message) {
+    return message instanceof AssistantMessage reply ? reply.getToolCalls() : List.of();
+  }
+
+  static List<ToolResponse> results(Message message) {
+    return message instanceof ToolResponseMessage tool ? tool.getResponses() : List.of();
+  }
+
+  /** Returns whether a message calls tools or holds their results. */
+  static boolean isOfRound(Message message) {
+    return message instanceof ToolResponseMessage || !calls(message).isEmpty();
   }
 
   /** Returns whether a message has no more than every line can hold. */
@@ -103,9 +118,7 @@ final class Messages {
     if (message.getText() != null) {
       parts.add(Part.text(message.getText()));
     }
-    if (message instanceof AssistantMessage reply) {
-      reply.getToolCalls().forEach(call -> parts.add(Part.of(new Call(call))));
-    }
+    calls(message).forEach(call -> parts.add(Part.of(new Call(call))));
     if (message instanceof MediaContent rich) {
       rich.getMedia().forEach(media -> parts.add(Part.of(new Medium(media))));
     }

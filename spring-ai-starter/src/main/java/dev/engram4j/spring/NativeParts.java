@@ -1,7 +1,5 @@
 package dev.engram4j.spring;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.engram4j.spring.Part.Call;
 import dev.engram4j.spring.Part.Content;
 import dev.engram4j.spring.Part.Medium;
@@ -11,8 +9,6 @@ import dev.engram4j.spring.Part.Text;
 import dev.engram4j.spring.Part.Thought;
 import dev.engram4j.spring.Part.Unknown;
 import java.lang.reflect.Constructor;
-import java.lang.reflect.Method;
-import java.lang.reflect.RecordComponent;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -24,7 +20,6 @@ import org.springframework.ai.chat.messages.AssistantMessage.ToolCall;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.beans.BeanUtils;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * Translates the parts of Spring AI 2.1 to {@link Part}s and back. The older lines lack their
@@ -33,35 +28,20 @@ import org.springframework.util.ReflectionUtils;
 final class NativeParts {
   private static final String PACKAGE = Message.class.getPackageName() + ".part.";
 
-  private static final @Nullable Method GET_PARTS =
-      ClassUtils.getMethodIfAvailable(AbstractMessage.class, "getParts");
-
   /** Whether this line's messages are lists of parts. */
-  static final boolean EXIST = GET_PARTS != null;
+  static final boolean EXIST = ClassUtils.hasMethod(AbstractMessage.class, "getParts");
 
   private static final Map<String, Constructor<?>> CONSTRUCTORS = new ConcurrentHashMap<>();
-
-  private static final ClassValue<Map<String, Method>> ACCESSORS =
-      new ClassValue<>() {
-        @Override
-        protected Map<String, Method> computeValue(Class<?> type) {
-          Map<String, Method> accessors = new ConcurrentHashMap<>();
-          for (RecordComponent component : type.getRecordComponents()) {
-            accessors.put(component.getName(), component.getAccessor());
-          }
-          return accessors;
-        }
-      };
 
   private NativeParts() {}
 
   static List<Part> of(AbstractMessage message) {
-    return read((List<?>) requireNonNull(invoke(requireNonNull(GET_PARTS), message)));
+    return read((List<?>) Reflect.call(AbstractMessage.class, message, "getParts"));
   }
 
   /** Adds parts to the builder of a message. */
   static void addTo(Object builder, List<Part> parts) {
-    invoke(ClassUtils.getMethod(builder.getClass(), "parts", List.class), builder, write(parts));
+    Reflect.set(builder.getClass(), builder, "parts", List.class, write(parts));
   }
 
   private static List<Part> read(List<?> originals) {
@@ -80,15 +60,15 @@ final class NativeParts {
     return switch (part.getClass().getSimpleName()) {
       case "TextPart" -> new Text(get(part, "text"));
       case "ReasoningPart" ->
-          new Thought((String) find(part, "text"), (String) find(part, "summary"));
+          new Thought((String) Reflect.find(part, "text"), (String) Reflect.find(part, "summary"));
       case "ToolCallPart" -> new Call(NativeParts.<ToolCall>get(part, "toolCall"));
       case "MediaPart" -> new Medium(get(part, "media"));
       case "UnknownPart" ->
           new Unknown(get(part, "provider"), get(part, "kind"), get(part, "rawJson"));
       case "ToolResultPart" ->
           new Result(
-              (String) find(part, "id"),
-              (String) find(part, "name"),
+              (String) Reflect.find(part, "id"),
+              (String) Reflect.find(part, "name"),
               read(get(part, "content")),
               get(part, "isError"));
       default -> null;
@@ -96,7 +76,7 @@ final class NativeParts {
   }
 
   private static @Nullable Payload payloadOf(Object part) {
-    Object payload = find(part, "payload");
+    Object payload = Reflect.find(part, "payload");
     return payload == null
         ? null
         : new Payload(get(payload, "provider"), get(payload, "kind"), get(payload, "data"));
@@ -152,14 +132,6 @@ final class NativeParts {
 
   @SuppressWarnings({"unchecked", "TypeParameterUnusedInFormals"})
   private static <T> T get(Object record, String component) {
-    return (T) requireNonNull(find(record, component));
-  }
-
-  private static @Nullable Object find(Object record, String component) {
-    return invoke(requireNonNull(ACCESSORS.get(record.getClass()).get(component)), record);
-  }
-
-  private static @Nullable Object invoke(Method method, Object target, Object... arguments) {
-    return ReflectionUtils.invokeMethod(method, target, arguments);
+    return (T) Reflect.call(record.getClass(), record, component);
   }
 }

@@ -107,7 +107,7 @@ final class PromptSeal {
 
   private static boolean hasUnseenParts(@Nullable ChatOptions options) {
     return UNSEEN.stream()
-        .map(getter -> ClientOptions.get(options, getter))
+        .map(getter -> Reflect.find(options, getter))
         .anyMatch(value -> value != null && !(value instanceof Collection<?> all && all.isEmpty()));
   }
 

@@ -21,7 +21,7 @@ final class RagPrompts {
   static Optional<Prompt> withBlock(Prompt prompt, String block) {
     String text = requireNonNullElse(prompt.getUserMessage().getText(), "");
     Matcher context = CONTEXT.matcher(text);
-    if (block.isEmpty() || !context.find()) {
+    if (!context.find()) {
       return Optional.empty();
     }
     String briefed =

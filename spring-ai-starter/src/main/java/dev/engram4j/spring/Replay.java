@@ -35,12 +35,12 @@ final class Replay {
    * @param block empty if there is none
    */
   Prompt prepare(Prompt prompt, String block) {
-    Prompt briefed = block.isEmpty() ? prompt : withBlock(prompt, block);
-    List<Message> messages = briefed.getInstructions();
+    List<Message> messages =
+        (block.isEmpty() ? prompt : withBlock(prompt, block)).getInstructions();
     if (BedrockRounds.areRefused(prompt.getOptions())) {
       messages = BedrockRounds.removeFrom(messages);
     }
-    // The stock advisor saves every generation, and the first release could save the wrong one.
+    // A window may hold a thought as a message of its own: the stock advisor saves each generation.
     List<Message> spoken =
         messages.stream()
             .filter(message -> !Reasoning.isThought(message))
@@ -55,9 +55,12 @@ final class Replay {
       return prompt.augmentSystemMessage(
           system -> system.mutate().text(paragraphs(system.getText(), block)).build());
     }
-    return isInnermost && BlockExchange.suits(prompt)
-        ? BlockExchange.addTo(prompt, block)
-        : prompt.augmentUserMessage(user -> withBlock(user, block));
+    return RagPrompts.withBlock(prompt, block)
+        .orElseGet(
+            () ->
+                isInnermost && BlockExchange.suits(prompt)
+                    ? BlockExchange.addTo(prompt, block)
+                    : prompt.augmentUserMessage(user -> withBlock(user, block)));
   }
 
   /** Spring AI 2.1's own {@code mutate().text(...)} would merge the text parts around a picture. */

@@ -1,9 +1,7 @@
 package dev.engram4j.spring;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
-import java.lang.reflect.Method;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -17,7 +15,6 @@ import org.springframework.ai.content.Media;
 import org.springframework.ai.model.tool.ToolCallingChatOptions;
 import org.springframework.ai.tool.ToolCallback;
 import org.springframework.util.ClassUtils;
-import org.springframework.util.ReflectionUtils;
 
 /**
  * All that differs between Spring AI 1.1 and 2.0. It is reached by reflection, so that one jar
@@ -46,7 +43,7 @@ final class SpringAiCompat {
   /** Returns whether options name tools that are looked up later, as only 1.1 allows. */
   static boolean namesTools(ToolCallingChatOptions options) {
     return MODEL_RUNS_TOOLS
-        && invoke(ToolCallingChatOptions.class, options, "getToolNames") instanceof Set<?> names
+        && Reflect.find(options, "getToolNames") instanceof Set<?> names
         && !names.isEmpty();
   }
 
@@ -85,36 +82,23 @@ final class SpringAiCompat {
       List<ToolCallback> tools,
       @Nullable Map<String, Object> context) {
     if (!MODEL_RUNS_TOOLS) {
-      Object builder = requireNonNull(invoke(ToolCallingChatOptions.class, options, "mutate"));
-      invoke(ToolCallingChatOptions.Builder.class, builder, "toolCallbacks", List.class, tools);
-      return (ChatOptions) requireNonNull(invoke(ChatOptions.Builder.class, builder, "build"));
+      Object builder = Reflect.call(ToolCallingChatOptions.class, options, "mutate");
+      Reflect.set(
+          ToolCallingChatOptions.Builder.class, builder, "toolCallbacks", List.class, tools);
+      return (ChatOptions) Reflect.call(ChatOptions.Builder.class, builder, "build");
     }
-    ChatOptions copy = (ChatOptions) requireNonNull(invoke(ChatOptions.class, options, "copy"));
-    invoke(ToolCallingChatOptions.class, copy, "setToolCallbacks", List.class, tools);
+    ChatOptions copy = (ChatOptions) Reflect.call(ChatOptions.class, options, "copy");
+    Reflect.set(ToolCallingChatOptions.class, copy, "setToolCallbacks", List.class, tools);
     if (context != null) {
-      invoke(ToolCallingChatOptions.class, copy, "setToolContext", Map.class, context);
+      Reflect.set(ToolCallingChatOptions.class, copy, "setToolContext", Map.class, context);
     }
     return copy;
   }
 
   /** Sets a medium's data, for which 1.1 has one method and 2.0 one for each type. */
   static Media.Builder withData(Media.Builder media, Object data) {
-    invoke(
-        Media.Builder.class,
-        media,
-        "data",
-        MODEL_RUNS_TOOLS ? Object.class : data.getClass(),
-        data);
+    Class<?> type = MODEL_RUNS_TOOLS ? Object.class : data.getClass();
+    Reflect.set(Media.Builder.class, media, "data", type, data);
     return media;
-  }
-
-  private static @Nullable Object invoke(Class<?> type, Object target, String name) {
-    return ReflectionUtils.invokeMethod(ClassUtils.getMethod(type, name, new Class<?>[0]), target);
-  }
-
-  private static void invoke(
-      Class<?> type, Object target, String name, Class<?> parameter, Object argument) {
-    Method method = ClassUtils.getMethod(type, name, parameter);
-    ReflectionUtils.invokeMethod(method, target, argument);
   }
 }

@@ -1,5 +1,6 @@
 package dev.engram4j.spring;
 
+import static dev.engram4j.spring.CompactedMessages.SHAPE;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.engram4j.spi.chat.UserWords;
@@ -19,7 +20,6 @@ import java.util.stream.Stream;
 import org.springframework.ai.chat.messages.AssistantMessage;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.SystemMessage;
-import org.springframework.ai.chat.messages.ToolResponseMessage;
 import org.springframework.ai.chat.messages.UserMessage;
 
 /**
@@ -57,32 +57,17 @@ record Transcript(
   /** Returns the tool calls and results that have followed the user's last message. */
   static List<Message> afterLastUserMessage(List<Message> messages) {
     return messages.stream()
-        .skip(lastUserMessage(messages) + 1L)
-        .filter(
-            m ->
-                m instanceof ToolResponseMessage
-                    || (m instanceof AssistantMessage a && a.hasToolCalls()))
+        .skip(SHAPE.lastQuestion(messages) + 1L)
+        .filter(Messages::isOfRound)
         .toList();
   }
 
   /** Returns the texts of the messages before the user's last, in order. */
   static Set<String> historyTexts(List<Message> messages) {
     return messages.stream()
-        .limit(Math.max(0, lastUserMessage(messages)))
+        .limit(Math.max(0, SHAPE.lastQuestion(messages)))
         .map(Transcript::textOf)
         .collect(Collectors.toCollection(LinkedHashSet::new));
-  }
-
-  /** Returns the text of a prompt's last user's message, after any that come just before it. */
-  static String lastUserWords(List<Message> messages) {
-    int end = lastUserMessage(messages) + 1;
-    int start = end;
-    while (start > 0 && messages.get(start - 1) instanceof UserMessage) {
-      start--;
-    }
-    return messages.subList(start, end).stream()
-        .map(Transcript::textOf)
-        .collect(Collectors.joining("\n"));
   }
 
   /** Returns what the user says in this turn. */
@@ -117,12 +102,12 @@ record Transcript(
   }
 
   boolean hasQuestion() {
-    return !userWords().isEmpty() || lastUserMessage(lead) >= 0;
+    return !userWords().isEmpty() || SHAPE.lastQuestion(lead) >= 0;
   }
 
   /** Returns the words that this turn answers, even if an earlier call first brought them. */
   String question(List<UserWords> words) {
-    int earlier = lastUserMessage(lead);
+    int earlier = SHAPE.lastQuestion(lead);
     return words.isEmpty() && earlier >= 0
         ? textOf(lead.get(earlier))
         : words.stream().map(UserWords::text).collect(Collectors.joining("\n"));
@@ -139,7 +124,7 @@ record Transcript(
     }
     int resumed = resumedAt(window);
     // A later round of the application's own tool loop brings its turn, but not those before it.
-    int turn = resumed < 0 ? lead.size() : lastUserMessage(lead);
+    int turn = resumed < 0 ? lead.size() : SHAPE.lastQuestion(lead);
     List<Message> examples = lead.subList(0, turn);
     List<Message> rounds = lead.subList(turn, lead.size());
     List<Message> earlier = resumed < 0 ? window : window.subList(0, resumed);
@@ -155,12 +140,12 @@ record Transcript(
 
   /** Returns where a window has the turn that these tool results continue, or -1. */
   private int resumedAt(List<Message> window) {
-    int asked = lastUserMessage(lead);
+    int asked = SHAPE.lastQuestion(lead);
     if (!userWords().isEmpty() || asked < 0 || asked == lead.size() - 1) {
       return -1;
     }
     List<String> calls = MessageCodec.outline(lead.get(asked + 1)).callIds();
-    int question = lastUserMessage(window);
+    int question = SHAPE.lastQuestion(window);
     boolean isSame =
         question >= 0
             && question < window.size() - 1
@@ -174,7 +159,7 @@ record Transcript(
    * question before the model is called, and so repeats it on every retry.
    */
   List<Message> repairHistory(List<Message> messages) {
-    int turn = lastUserMessage(messages) + 1 - Math.max(1, userWords().size());
+    int turn = SHAPE.lastQuestion(messages) + 1 - Math.max(1, userWords().size());
     if (turn <= 0) {
       return messages;
     }
@@ -216,14 +201,6 @@ record Transcript(
     return IntStream.range(1, outlines.size())
         .mapToObj(i -> outlines.subList(i - 1, i + 1))
         .collect(Collectors.toSet());
-  }
-
-  private static int lastUserMessage(List<Message> messages) {
-    int index = messages.size() - 1;
-    while (index >= 0 && !(messages.get(index) instanceof UserMessage)) {
-      index--;
-    }
-    return index;
   }
 
   private static String textOf(Message message) {

@@ -10,9 +10,9 @@ import dev.engram4j.EpisodicEntry;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.spi.LanguageModel;
 import dev.engram4j.spring.Provider.Reply;
+import dev.engram4j.testing.Internals;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -257,8 +257,7 @@ class AutoConfigurationTest extends AppTestBase {
             .withPropertyValues("engram4j.recall." + name + "=1")
             .run(
                 context -> {
-                  RecallProfile profile =
-                      Engine.of(context.getBean(Engram.class)).gateway().profile(ANN);
+                  RecallProfile profile = Internals.profileOf(context.getBean(Engram.class), ANN);
                   assertThat(((Number) getter.invoke(profile)).doubleValue()).as(name).isEqualTo(1);
                 });
       }
@@ -294,7 +293,7 @@ class AutoConfigurationTest extends AppTestBase {
                   .extracting(EpisodicEntry::text, EpisodicEntry::time, EpisodicEntry::zone)
                   .containsExactly("I'm allergic to nuts.", now, ZoneId.of("Asia/Tokyo"));
               assertThat(memory.facts(ANN).list()).isEmpty();
-              assertThat(Engine.of(memory).gateway().profile(ANN))
+              assertThat(Internals.profileOf(memory, ANN))
                   .extracting(
                       RecallProfile::limit, RecallProfile::budget, RecallProfile::recordsSteps)
                   .containsExactly(2, 300, true);

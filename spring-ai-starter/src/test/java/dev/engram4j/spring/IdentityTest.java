@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.engine.Engine;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -54,7 +53,7 @@ class IdentityTest extends AppTestBase {
       assertThat(app.say(null, null, DIET).texts()).containsExactly(DIET);
       assertThat(app.say(null, "default", DIET).texts()).containsExactly(DIET);
       assertThat(app.bean(ChatMemory.class).get("default")).isEmpty();
-      assertThat(Engine.of(app.memory()).gateway().windows().all()).isEmpty();
+      assertThat(app.memory().chat().windows().all()).isEmpty();
       assertThat(logs.containing("engram4j_user_id")).hasSize(1);
     }
   }

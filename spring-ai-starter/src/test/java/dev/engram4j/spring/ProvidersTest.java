@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.stubs.AnthropicStub;
 import dev.engram4j.stubs.ChatCompletionsStub;
@@ -159,7 +158,7 @@ class ProvidersTest extends AppTestBase {
         .contains("Take room 5. It has a view.")
         .doesNotContain("Take room 4.");
     assertThat(app.texts(FRIDAY)).isEqualTo(said);
-    List<WindowMessage> window = Engine.of(app.memory()).gateway().windows().read(FRIDAY);
+    List<WindowMessage> window = app.memory().chat().windows().read(FRIDAY);
     assertThat(window)
         .hasSize(10)
         .map(WindowMessage::text)
@@ -267,8 +266,8 @@ class ProvidersTest extends AppTestBase {
   @Test
   void reasoningThatTheFirstReleaseStoredIsNotSent() {
     use(Client.ANTHROPIC);
-    Engine.of(app.memory())
-        .gateway()
+    app.memory()
+        .chat()
         .windows()
         .replace(
             FRIDAY,

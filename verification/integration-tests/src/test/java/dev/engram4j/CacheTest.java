@@ -5,6 +5,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.Internals;
 import java.lang.reflect.InvocationHandler;
 import java.lang.reflect.Proxy;
 import java.util.List;
@@ -24,7 +25,7 @@ class CacheTest extends OnSqlite {
           EpisodeDraft.event("note" + user + " filler".repeat(1_000)));
     }
 
-    assertThat(Engine.of(memory).owners().cachedBytes()).isBetween(1L, 200_000L);
+    assertThat(Internals.cacheOf(memory).cachedBytes()).isBetween(1L, 200_000L);
     for (int user = 0; user < 60; user++) {
       assertThat(memory.recall(MemoryScope.user("u" + user), "note" + user).episodes()).hasSize(1);
     }
@@ -50,7 +51,7 @@ class CacheTest extends OnSqlite {
   }
 
   private long cachedBytes() {
-    return Engine.of(memory).owners().cachedBytes();
+    return Internals.cacheOf(memory).cachedBytes();
   }
 
   /** Writes 60 owners, reads each back, and counts those whose first commit was fetched again. */

@@ -3,12 +3,10 @@ package dev.engram4j;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.chat.CompletedTurn;
-import dev.engram4j.internal.engine.Engine;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.WindowMessage;
+import dev.engram4j.testing.Turns;
 import java.util.List;
-import java.util.Optional;
 import org.junit.jupiter.api.Test;
 
 class ErasingTest extends OnSqlite {
@@ -91,18 +89,10 @@ class ErasingTest extends OnSqlite {
   @Test
   void erasingAConversationReachesAWindowThatTheApplicationKeepsUnderItsId() {
     MemoryScope foreign = MemoryScope.visitor("chat").conversation("chat");
-    ChatGateway gateway = Engine.of(memory).gateway();
-    gateway
-        .windows()
+    Chat chat = memory.chat();
+    chat.windows()
         .replace(foreign, List.of(WindowMessage.of(WindowMessage.Type.USER, "I live in Oslo.")));
-    gateway.after(
-        new CompletedTurn(
-            CHAT,
-            "k",
-            List.of(EpisodeDraft.user("I live in Oslo.")),
-            List.of(),
-            0,
-            Optional.of(foreign)));
+    Turns.sayLinked(chat, CHAT, "k", "I live in Oslo.", foreign);
     chat(ANN.conversation("other"), "Hello", "Hi", 10);
 
     Tally gone = memory.eraseConversation(CHAT);

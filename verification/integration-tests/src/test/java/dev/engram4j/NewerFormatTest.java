@@ -4,10 +4,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatExceptionOfType;
 
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.Internals;
 import java.nio.ByteBuffer;
 import org.junit.jupiter.api.Test;
 
@@ -42,6 +42,6 @@ class NewerFormatTest extends OnSqlite {
   }
 
   private Store store() {
-    return Engine.of(memory).store();
+    return Internals.storeOf(memory);
   }
 }

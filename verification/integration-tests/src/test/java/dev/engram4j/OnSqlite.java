@@ -1,15 +1,13 @@
 package dev.engram4j;
 
-import dev.engram4j.internal.chat.CompletedTurn;
-import dev.engram4j.internal.engine.Engine;
-import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.testing.SettableClock;
+import dev.engram4j.testing.Turns;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
-import java.util.Optional;
+import java.util.UUID;
 import java.util.function.UnaryOperator;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -62,25 +60,13 @@ abstract class OnSqlite {
 
   /** Completes a turn as an adapter does. */
   Turn chat(MemoryScope scope, String question, String answer, int maxMessages) {
-    return Engine.of(memory)
-        .gateway()
-        .after(
-            new CompletedTurn(
-                scope,
-                Names.random(),
-                List.of(EpisodeDraft.user(question), EpisodeDraft.assistant(answer)),
-                List.of(
-                    WindowMessage.of(WindowMessage.Type.USER, question),
-                    WindowMessage.of(WindowMessage.Type.ASSISTANT, answer)),
-                maxMessages,
-                Optional.empty()))
+    return Turns.complete(
+            memory.chat(), scope, UUID.randomUUID().toString(), question, answer, maxMessages)
         .orElseThrow();
   }
 
   List<String> window(MemoryScope scope) {
-    return Engine.of(memory).gateway().windows().read(scope).stream()
-        .map(WindowMessage::text)
-        .toList();
+    return memory.chat().windows().read(scope).stream().map(WindowMessage::text).toList();
   }
 
   /** Returns the texts of a scope's episodes, oldest first. */

@@ -2,16 +2,16 @@ package dev.engram4j;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
+import dev.engram4j.testing.Internals;
+import dev.engram4j.testing.Turns;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Random;
-import java.util.Set;
 import org.junit.jupiter.api.Test;
 
 class WindowsTest extends OnSqlite {
@@ -37,7 +37,7 @@ class WindowsTest extends OnSqlite {
   @Test
   void anySequenceOfWholeWindowSavesReadsBackAndLeavesNoUnusedBlob() {
     Random random = new Random(7);
-    Windows reader = Engine.of(open(same -> same)).gateway().windows();
+    Windows reader = open(same -> same).chat().windows();
     List<WindowMessage> window = new ArrayList<>();
     for (int step = 0; step < 150; step++) {
       if (random.nextInt(5) < 3 || window.isEmpty()) {
@@ -57,7 +57,7 @@ class WindowsTest extends OnSqlite {
     restart();
 
     assertThat(windows().read(CHAT)).isEqualTo(window);
-    assertThat(Engine.of(memory).store().blobKeys(Names.journal(ANN))).hasSameSizeAs(window);
+    assertThat(Internals.storeOf(memory).blobKeys(Names.journal(ANN))).hasSameSizeAs(window);
     assertThat(windows().all()).containsExactly(CHAT);
   }
 
@@ -65,16 +65,15 @@ class WindowsTest extends OnSqlite {
   void theBlockLeavesOutWhatTheWindowHolds() {
     chat(CHAT, "The spare key is under the flowerpot", "Noted", 2);
     Query query = Query.of("Where is the spare key?");
-    ChatGateway gateway = Engine.of(memory).gateway();
+    Chat chat = memory.chat();
 
-    assertThat(gateway.before(CHAT, query, true, Set.of()).recollection().orElseThrow().episodes())
-        .isEmpty();
+    assertThat(Turns.begin(chat, CHAT, query).recollection().orElseThrow().episodes()).isEmpty();
     chat(CHAT, "Something else", "Fine", 2);
-    assertThat(gateway.before(CHAT, query, true, Set.of()).recollection().orElseThrow().asPrompt())
+    assertThat(Turns.begin(chat, CHAT, query).recollection().orElseThrow().asPrompt())
         .contains("flowerpot");
   }
 
   private Windows windows() {
-    return Engine.of(memory).gateway().windows();
+    return memory.chat().windows();
   }
 }

@@ -29,8 +29,8 @@ import org.jspecify.annotations.Nullable;
  * <p>It is read from the conversation's episodes on every turn and never stored, so whatever is
  * erased or corrected is gone from it too. It starts anew when the window is cleared.
  */
-public final class Digest {
-  public static final Digest NONE = new Digest(List.of(), List.of(), Set.of());
+final class Digest {
+  static final Digest NONE = new Digest(List.of(), List.of(), Set.of());
 
   /** The position of a message that the application sends by itself. */
   private static final int BROUGHT = Integer.MAX_VALUE;
@@ -80,7 +80,7 @@ public final class Digest {
    *
    * @param sent the texts of the other messages that the model is sent
    */
-  public static Digest read(
+  static Digest read(
       OwnerJournal journal, MemoryScope scope, List<SentMessage> window, Set<String> sent) {
     return scope.conversation().isEmpty()
         ? NONE
@@ -100,7 +100,7 @@ public final class Digest {
   }
 
   /** Returns whether recall need not show an episode of this owner, because the digest does. */
-  public boolean shows(Episode episode) {
+  boolean shows(Episode episode) {
     return !shown.isEmpty() && shown.contains(episode.serial());
   }
 
@@ -109,7 +109,7 @@ public final class Digest {
    *
    * @param lastingFrom the position from which the window's messages are sure to be sent
    */
-  public String text(int lastingFrom) {
+  String text(int lastingFrom) {
     List<Episode> gone =
         said.stream()
             .filter(one -> positionOf(one) < lastingFrom)

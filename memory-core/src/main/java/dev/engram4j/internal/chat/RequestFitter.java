@@ -48,7 +48,7 @@ final class RequestFitter {
       List<T> messages, MessageShape<T> shape, String block, UnaryOperator<String> withCure) {
     List<PromptMessage> given = messages.stream().map(one -> PromptMessage.of(one, shape)).toList();
     List<WindowMessage.Type> types = given.stream().map(PromptMessage::type).toList();
-    int question = types.lastIndexOf(USER);
+    int question = shape.lastQuestion(messages);
     List<PromptMessage> whole = new ArrayList<>(given);
     whole
         .subList(question + 1, whole.size())

@@ -1,7 +1,6 @@
 package dev.engram4j.internal.chat;
 
 import dev.engram4j.spi.chat.WindowMessage;
-import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,8 +8,4 @@ import org.jspecify.annotations.Nullable;
  *
  * @param turnId the turn of its episodes, if it has any
  */
-record SentMessage(@Nullable String turnId, WindowMessage message) {
-  static List<WindowMessage> messagesOf(List<SentMessage> window) {
-    return window.stream().map(SentMessage::message).toList();
-  }
-}
+record SentMessage(@Nullable String turnId, WindowMessage message) {}

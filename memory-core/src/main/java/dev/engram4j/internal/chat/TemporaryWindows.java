@@ -3,6 +3,9 @@ package dev.engram4j.internal.chat;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.Turn;
+import dev.engram4j.internal.memory.Recorder;
+import dev.engram4j.internal.memory.TurnHandle;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
@@ -10,6 +13,7 @@ import dev.engram4j.spi.chat.Windows;
 import java.time.Clock;
 import java.time.Duration;
 import java.util.List;
+import java.util.Objects;
 import java.util.concurrent.TimeUnit;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
@@ -29,9 +33,7 @@ public final class TemporaryWindows implements Windows {
   /** Stands for a message's objects, so that many short ones are bounded too. */
   private static final int OVERHEAD_CHARS = 200;
 
-  private record HeldMessage(WindowMessage content, @Nullable String turnId) {}
-
-  private final Cache<MemoryScope, List<HeldMessage>> windows;
+  private final Cache<MemoryScope, List<SentMessage>> windows;
 
   public TemporaryWindows(Clock clock) {
     windows =
@@ -46,8 +48,7 @@ public final class TemporaryWindows implements Windows {
 
   @Override
   public List<WindowMessage> read(MemoryScope conversation) {
-    List<HeldMessage> held = windows.getIfPresent(Scopes.requireConversation(conversation));
-    return held == null ? List.of() : held.stream().map(HeldMessage::content).toList();
+    return held(conversation).stream().map(SentMessage::message).toList();
   }
 
   @Override
@@ -103,50 +104,58 @@ public final class TemporaryWindows implements Windows {
     windows.asMap().keySet().removeIf(conversations);
   }
 
-  /** Adds a turn's messages after the earlier ones, or after those held if that is null. */
-  void add(@Nullable List<WindowMessage> earlier, CompletedTurn turn) {
+  List<SentMessage> held(MemoryScope conversation) {
+    return Objects.requireNonNullElse(
+        windows.getIfPresent(Scopes.requireConversation(conversation)), List.of());
+  }
+
+  /** Keeps a turn's messages, and nothing else of it. */
+  Turn keep(CompletedTurn turn) {
+    Recorder.WindowEdit edit = turn.window();
+    if (edit.messages().isEmpty() || turn.scope().conversation().isEmpty()) {
+      return new TurnHandle(turn.key(), List.of(), () -> {});
+    }
+    List<WindowMessage> earlier = edit.earlier();
     edit(
         turn.scope(),
         held ->
             joined(
                 earlier == null ? without(held, turn.key()) : ofTurn(earlier, null),
-                ofTurn(turn.window(), turn.key()),
-                turn.maxMessages()));
+                ofTurn(edit.messages(), turn.key()),
+                edit.maxMessages()));
+    return new TurnHandle(
+        turn.key(), List.of(), () -> edit(turn.scope(), held -> without(held, turn.key())));
   }
 
-  void retract(MemoryScope conversation, String turnId) {
-    edit(conversation, held -> without(held, turnId));
-  }
-
-  private void edit(MemoryScope conversation, UnaryOperator<List<HeldMessage>> edit) {
+  private void edit(MemoryScope conversation, UnaryOperator<List<SentMessage>> edit) {
     windows
         .asMap()
         .compute(
             Scopes.requireConversation(conversation),
             (scope, held) -> {
-              List<HeldMessage> edited = edit.apply(held == null ? List.of() : held);
+              List<SentMessage> edited = edit.apply(held == null ? List.of() : held);
               return edited.isEmpty() ? null : edited;
             });
   }
 
-  private static List<HeldMessage> ofTurn(List<WindowMessage> messages, @Nullable String turnId) {
-    return messages.stream().map(message -> new HeldMessage(message, turnId)).toList();
+  private static List<SentMessage> ofTurn(List<WindowMessage> messages, @Nullable String turnId) {
+    return messages.stream().map(message -> new SentMessage(turnId, message)).toList();
   }
 
-  private static List<HeldMessage> without(List<HeldMessage> held, String turnId) {
+  private static List<SentMessage> without(List<SentMessage> held, String turnId) {
     return held.stream().filter(message -> !turnId.equals(message.turnId())).toList();
   }
 
-  private static List<HeldMessage> joined(
-      List<HeldMessage> earlier, List<HeldMessage> later, int maxMessages) {
+  private static List<SentMessage> joined(
+      List<SentMessage> earlier, List<SentMessage> later, int maxMessages) {
     return WindowRules.trim(
         Stream.concat(earlier.stream(), later.stream()).toList(),
         maxMessages,
-        message -> message.content().type());
+        held -> held.message().type());
   }
 
-  private static int weigh(MemoryScope conversation, List<HeldMessage> messages) {
-    long chars = messages.stream().mapToLong(one -> one.content().length() + OVERHEAD_CHARS).sum();
+  private static int weigh(MemoryScope conversation, List<SentMessage> messages) {
+    long chars = messages.stream().mapToLong(one -> one.message().length() + OVERHEAD_CHARS).sum();
     return (int) Math.min(Integer.MAX_VALUE, chars + conversation.toString().length());
   }
 }

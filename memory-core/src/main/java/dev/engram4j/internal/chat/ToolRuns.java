@@ -23,11 +23,11 @@ final class ToolRuns {
   private final Predicate<ToolOutcome> isFailure;
 
   @GuardedBy("this")
-  private final List<ToolRun> unsaved = new ArrayList<>();
+  private final List<Run> unsaved = new ArrayList<>();
 
   /** By the error's text, which is all that a request shows. The first run with a text counts. */
   @GuardedBy("this")
-  private final Map<String, ToolRun> failures = new HashMap<>();
+  private final Map<String, Run> failures = new HashMap<>();
 
   @GuardedBy("this")
   private final Map<String, String> cures = new HashMap<>();
@@ -35,14 +35,16 @@ final class ToolRuns {
   @GuardedBy("this")
   private boolean any;
 
-  private record Outcome(String tool, String arguments, String result) implements ToolOutcome {}
+  /** One run of a tool. The result is the error's text if it failed. */
+  record Run(@Nullable String callId, String tool, String arguments, String result, boolean failed)
+      implements ToolOutcome {}
 
   ToolRuns(Predicate<ToolOutcome> isFailure) {
     this.isFailure = isFailure;
   }
 
   /** Passes over the memory tools, whose results would feed recalled text back into memory. */
-  synchronized void add(ToolRun run) {
+  synchronized void add(Run run) {
     if (!MemoryTools.isMemoryTool(run.tool())) {
       boolean failed = run.failed() || returnedFailure(run);
       unsaved.add(failed ? noteFailure(run) : run);
@@ -66,7 +68,7 @@ final class ToolRuns {
   /** Returns the unsaved runs as episodes and forgets them, so that none is stored twice. */
   synchronized List<EpisodeDraft> take() {
     List<EpisodeDraft> steps = new ArrayList<>();
-    for (ToolRun run : unsaved) {
+    for (Run run : unsaved) {
       steps.addAll(Steps.toolCall(run.tool(), run.arguments(), run.result(), run.failed()));
     }
     unsaved.clear();
@@ -75,17 +77,17 @@ final class ToolRuns {
 
   /** Returns what to append to a result: the same on every call, and mostly nothing. */
   synchronized String cureFor(String result, Recollection found) {
-    ToolRun run = failures.get(result);
+    Run run = failures.get(result);
     return run == null
         ? ""
         : cures.computeIfAbsent(
-            result, error -> RunNotes.cureFor(found, run.tool(), textOf(run.arguments()), error));
+            result, error -> RunNotes.cureFor(found, run.tool(), run.arguments(), error));
   }
 
-  /** The tool has had its effect, so its step must not be lost to a fault in the test. */
-  private boolean returnedFailure(ToolRun run) {
+  /** The tool has had its effect, so its step is kept even if the application's test throws. */
+  private boolean returnedFailure(Run run) {
     try {
-      return isFailure.test(new Outcome(run.tool(), textOf(run.arguments()), textOf(run.result())));
+      return isFailure.test(run);
     } catch (RuntimeException e) {
       log.warn("RecallProfile.failedWhen threw, so a result counts as a success.", e);
       return false;
@@ -93,13 +95,9 @@ final class ToolRuns {
   }
 
   @GuardedBy("this")
-  private ToolRun noteFailure(ToolRun run) {
-    ToolRun failed = new ToolRun(run.callId(), run.tool(), run.arguments(), run.result(), true);
-    failures.putIfAbsent(textOf(run.result()), failed);
+  private Run noteFailure(Run run) {
+    Run failed = new Run(run.callId(), run.tool(), run.arguments(), run.result(), true);
+    failures.putIfAbsent(run.result(), failed);
     return failed;
-  }
-
-  private static String textOf(@Nullable String text) {
-    return Objects.toString(text, "");
   }
 }

@@ -25,7 +25,7 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Stores each owner's turns in order, and keeps those that fail to try them again. A turn is lost
- * only if the queue overflows, the memory closes, or it is refused for what it is.
+ * only if the queue overflows, the memory closes, or the turn itself is invalid.
  */
 final class TurnQueue {
   private static final int MAX_TURNS = 10_000;
@@ -36,16 +36,6 @@ final class TurnQueue {
 
   /** After a failure that needs someone to act, such as damage. A new turn tries at once. */
   private static final Duration LONGEST_PERMANENT_PAUSE = Duration.ofMinutes(1);
-
-  /** What the queue does with a turn. No call is made under its lock. */
-  interface Sink {
-    /** Stores a turn. If an earlier attempt failed, it is told when the turn arrived. */
-    Turn store(CompletedTurn turn, Optional<Instant> firstTried);
-
-    void queued(CompletedTurn turn, EngramException cause);
-
-    void lost(CompletedTurn turn, Throwable cause);
-  }
 
   /**
    * A turn in the queue.
@@ -68,7 +58,9 @@ final class TurnQueue {
     }
   }
 
-  private final Sink sink;
+  /** Never called under the lock of the queue. */
+  private final TurnWriter writer;
+
   private final Workers workers;
   private final CircuitBreaker breaker;
   private final Clock clock;
@@ -91,8 +83,8 @@ final class TurnQueue {
   @GuardedBy("this")
   private boolean isClosed;
 
-  TurnQueue(Sink sink, Workers workers, CircuitBreaker breaker, Clock clock) {
-    this.sink = sink;
+  TurnQueue(TurnWriter writer, Workers workers, CircuitBreaker breaker, Clock clock) {
+    this.writer = writer;
     this.workers = workers;
     this.breaker = breaker;
     this.clock = clock;
@@ -183,7 +175,7 @@ final class TurnQueue {
     for (Waiting head = head(lane); head != null; head = head(lane)) {
       try {
         Turn stored =
-            sink.store(
+            writer.store(
                 head.turn(),
                 head.outcome().isDone() ? Optional.of(head.arrived()) : Optional.empty());
         remove(lane, head);
@@ -236,13 +228,13 @@ final class TurnQueue {
 
   private void tellQueued(Waiting waiting, EngramException cause) {
     if (!waiting.outcome().isDone()) {
-      sink.queued(waiting.turn(), cause);
+      writer.reportQueued(waiting.turn(), cause);
       waiting.outcome().completeExceptionally(cause);
     }
   }
 
   private void lose(Waiting waiting, Throwable cause) {
-    sink.lost(waiting.turn(), cause);
+    writer.reportLost(waiting.turn(), cause);
     waiting.outcome().completeExceptionally(cause);
   }
 
@@ -339,6 +331,6 @@ final class TurnQueue {
 
   private static long charsOf(CompletedTurn turn) {
     return turn.episodes().stream().mapToLong(episode -> episode.text().length()).sum()
-        + turn.window().stream().mapToLong(WindowMessage::length).sum();
+        + turn.window().messages().stream().mapToLong(WindowMessage::length).sum();
   }
 }

@@ -42,18 +42,18 @@ record TurnsUnderWay(List<CompletedTurn> turns) {
             .toList();
     List<SentMessage> messages = window;
     for (CompletedTurn turn : turns) {
-      if (turn.window().isEmpty()
+      if (turn.window().messages().isEmpty()
           || !Scopes.conversationOf(turn.scope()).equals(Scopes.conversationOf(scope))) {
         continue;
       }
       if (isIn(stored, turn)) {
-        // Then so were all before it.
+        // Turns are stored in order, so all before this one are in the window too.
         messages = window;
-      } else if (turn.since().filter(since -> since.time().isAfter(erasedAt)).isPresent()) {
+      } else if (turn.since().time().isAfter(erasedAt)) {
         messages =
             WindowRules.trim(
                 Stream.concat(messages.stream(), messagesOf(turn)).toList(),
-                turn.maxMessages(),
+                turn.window().maxMessages(),
                 sent -> sent.message().type());
       }
     }
@@ -62,13 +62,13 @@ record TurnsUnderWay(List<CompletedTurn> turns) {
 
   private static Stream<SentMessage> messagesOf(CompletedTurn turn) {
     String turnId = turn.episodes().isEmpty() ? null : turn.key();
-    return turn.window().stream().map(message -> new SentMessage(turnId, message));
+    return turn.window().messages().stream().map(message -> new SentMessage(turnId, message));
   }
 
   /** Messages that come without episodes are stored under no turn's id. */
   private static boolean isIn(Map<Slot, WindowMessage> stored, CompletedTurn turn) {
     return turn.episodes().isEmpty()
-        ? Collections.indexOfSubList(List.copyOf(stored.values()), turn.window()) >= 0
+        ? Collections.indexOfSubList(List.copyOf(stored.values()), turn.window().messages()) >= 0
         : stored.keySet().stream().anyMatch(slot -> turn.key().equals(slot.turnId()));
   }
 }

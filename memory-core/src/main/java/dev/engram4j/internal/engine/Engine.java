@@ -20,11 +20,12 @@ import dev.engram4j.admin.Admin;
 import dev.engram4j.internal.admin.Merges;
 import dev.engram4j.internal.admin.StoreAdmin;
 import dev.engram4j.internal.admin.Transfers;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.chat.DeadlineGateway;
-import dev.engram4j.internal.chat.GatewayChat;
+import dev.engram4j.internal.chat.Deadline;
+import dev.engram4j.internal.chat.RealChat;
 import dev.engram4j.internal.chat.StoredWindows;
 import dev.engram4j.internal.chat.TemporaryWindows;
+import dev.engram4j.internal.chat.TurnReader;
+import dev.engram4j.internal.chat.TurnWriter;
 import dev.engram4j.internal.embed.Calibrator;
 import dev.engram4j.internal.embed.Embeddings;
 import dev.engram4j.internal.embed.QueryEmbedder;
@@ -93,7 +94,8 @@ public final class Engine implements Engram {
   private final ConversationEnds conversationEnds;
   private final Transfers transfers;
   private final @Nullable Summaries summaries;
-  private final DeadlineGateway gateway;
+  private final TurnWriter turnWriter;
+  private final Chat chat;
   private final Merges merges;
   private final BulkErasure bulk;
   private final TimeLimit limit;
@@ -115,16 +117,11 @@ public final class Engine implements Engram {
     }
   }
 
-  /** Returns the engine behind a memory. */
-  public static Engine of(Engram memory) {
-    return Limits.opened(memory, Engine.class);
-  }
-
   private Engine(Settings settings, Store store, @Nullable Embeddings embeddings, TimeLimit limit) {
     this.store = store;
     this.limit = limit;
     listeners = settings.listeners();
-    isStrict = settings.turns().failTurns();
+    isStrict = settings.failTurns();
     owners =
         new OwnerCache(store, settings.keys(), settings.cacheBytes(), listeners, settings.clock());
     capture = settings.capture();
@@ -151,8 +148,7 @@ public final class Engine implements Engram {
           settings.keys() == null ? StoreExtras.of(store).catalog().orElse(null) : null;
       vectors = new VectorWriter(embeddings, calibrator, store, catalog, turns);
       queries =
-          new QueryEmbedder(
-              embeddings, calibrator, settings.turns().deadline(), workers.background());
+          new QueryEmbedder(embeddings, calibrator, settings.turnDeadline(), workers.background());
     }
     Tasks tasks =
         Tasks.of(settings, proposals, eraser, new Claims(clock), vectors, limit, owners, bulk);
@@ -189,41 +185,34 @@ public final class Engine implements Engram {
             settings.eraseOnRequest(),
             turns,
             (owner, serials) -> tasks.counts().add(owner, serials, background));
-    gateway =
-        new DeadlineGateway(
-            owners,
-            store,
-            listeners,
-            settings.turns(),
-            recaller,
-            recorder,
-            workers,
-            new StoredWindows(owners, conversationEnds),
+    Deadline deadline = new Deadline(settings.turnDeadline(), isStrict, store, workers);
+    StoredWindows windows = new StoredWindows(owners, conversationEnds);
+    TurnReader reader = new TurnReader(owners, recaller, windows, deadline, listeners);
+    turnWriter = new TurnWriter(recorder, windows, deadline, listeners, clock);
+    chat =
+        new RealChat(
+            reader,
+            turnWriter,
             temporaryWindows,
-            clock);
+            settings.ranking(),
+            capture::redact,
+            clock,
+            false);
     if (settings.eraseAfter() != null) {
       owners.enforce(Overdue.after(settings.eraseAfter(), clock));
       background.consider(owners.of(DeadlineSweep.JOURNAL));
     }
   }
 
-  /** Returns the gateway, ready for a first turn under the deadline. */
-  public ChatGateway gateway() {
-    WarmUp.once();
-    return gateway;
+  /** Returns the cache, and with it the store, for measurements. */
+  public OwnerCache owners() {
+    return owners;
   }
 
   @Override
   public Chat chat() {
-    return new GatewayChat(gateway());
-  }
-
-  public Store store() {
-    return store;
-  }
-
-  public OwnerCache owners() {
-    return owners;
+    WarmUp.once();
+    return chat;
   }
 
   @Override
@@ -371,7 +360,7 @@ public final class Engine implements Engram {
 
   @Override
   public void flush() {
-    gateway.flush(limit.longest());
+    turnWriter.flush(limit.longest());
     background.flush();
   }
 
@@ -380,7 +369,7 @@ public final class Engine implements Engram {
     if (closed.getAndSet(true)) {
       return;
     }
-    gateway.close(GRACE.dividedBy(2));
+    turnWriter.close(GRACE.dividedBy(2));
     workers.finishTurns(GRACE.dividedBy(2));
     background.close(GRACE);
     temporaryWindows.erase(window -> true);

@@ -1,6 +1,5 @@
 package dev.engram4j.internal.engine;
 
-import dev.engram4j.internal.chat.DeadlineGateway;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.memory.Capture;
 import dev.engram4j.internal.memory.Recaller;
@@ -32,7 +31,8 @@ public record Settings(
     @Nullable Duration eraseAfter,
     boolean eraseOnRequest,
     long cacheBytes,
-    DeadlineGateway.Policy turns,
+    Duration turnDeadline,
+    boolean failTurns,
     Listeners listeners,
     Clock clock,
     ZoneId zone,

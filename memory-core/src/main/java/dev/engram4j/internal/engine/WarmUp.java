@@ -2,17 +2,17 @@ package dev.engram4j.internal.engine;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.Engram;
-import dev.engram4j.EpisodeDraft;
+import dev.engram4j.EngramBuilder;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.chat.CompletedTurn;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.Embedding;
+import dev.engram4j.spi.chat.Chat;
+import dev.engram4j.spi.chat.ChatTurn;
+import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -20,7 +20,7 @@ import java.util.Set;
  * weights, and on a small machine that alone would make a real turn miss its deadline.
  */
 final class WarmUp {
-  private static final String SAID = "Yesterday I moved to Lisbon with my dog Rex.";
+  private static final MemoryScope USER = MemoryScope.user("rehearsal");
 
   @GuardedBy("WarmUp.class")
   private static boolean done;
@@ -31,29 +31,24 @@ final class WarmUp {
     if (done) {
       return;
     }
-    // Set first, because the warm-up itself asks for a gateway and would otherwise recurse.
+    // Set first, because the warm-up itself asks for a chat and would otherwise recurse.
     done = true;
-    MemoryScope scope = MemoryScope.user("rehearsal").conversation("first");
-    try (Engram memory =
-        Engram.builder()
-            .inMemory()
-            .embedder(new Flat())
-            .turnDeadline(Duration.ofMinutes(1))
-            .build()) {
-      ChatGateway gateway = Engine.of(memory).gateway();
-      gateway.after(
-          new CompletedTurn(
-              scope,
-              "turn",
-              List.of(EpisodeDraft.user(SAID)),
-              List.of(WindowMessage.of(WindowMessage.Type.USER, SAID)),
-              2,
-              Optional.empty()));
+    EngramBuilder builder = Engram.builder().inMemory().embedder(new Flat());
+    try (Engine memory = (Engine) builder.turnDeadline(Duration.ofMinutes(1)).build()) {
+      rehearse(memory.chat(), "first", "Yesterday I moved to Lisbon with my dog Rex.");
       memory.flush();
-      Engine.of(memory).owners().evict(scope.owner());
-      gateway.before(
-          scope.conversation("second"), Query.of("Who moved to Lisbon this week?"), true, Set.of());
+      memory.owners().evict(USER);
+      rehearse(memory.chat(), "second", "Who moved to Lisbon this week?");
     }
+  }
+
+  private static void rehearse(Chat chat, String conversation, String words) {
+    MemoryScope scope = USER.conversation(conversation);
+    ChatTurn turn =
+        chat.openTurn(scope, conversation, "rehearsal", Query.of(words), WindowLimit.defaults());
+    turn.userSaid(words, null);
+    turn.begin(Set.of());
+    turn.complete("", List.of(WindowMessage.of(WindowMessage.Type.USER, words)));
   }
 
   /** Stands in for the real embedder, whose calls may cost money. */

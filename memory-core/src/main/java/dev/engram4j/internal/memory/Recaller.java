@@ -121,18 +121,6 @@ public final class Recaller {
     this.counter = counter;
   }
 
-  public String redact(String text) {
-    return redactor.apply(text);
-  }
-
-  public int countTokens(String text) {
-    return ranking.tokenCounter().applyAsInt(text);
-  }
-
-  public RecallProfile profile(MemoryScope scope) {
-    return ranking.profiles().apply(scope);
-  }
-
   /**
    * Recalls from a journal.
    *
@@ -372,7 +360,7 @@ public final class Recaller {
   }
 
   private RecallProfile profile(MemoryScope scope, Query query) {
-    RecallProfile profile = query.profile().orElseGet(() -> profile(scope));
+    RecallProfile profile = query.profile().orElseGet(() -> ranking.profiles().apply(scope));
     return profile
         .limit(query.limit().orElse(profile.limit()))
         .budget(query.budget().orElse(profile.budget()));

@@ -186,7 +186,7 @@ public final class Recorder {
   }
 
   Turn handle(MemoryScope scope, String id, List<Episode> episodes) {
-    return new StoredTurn(id, List.copyOf(episodes), () -> eraser.retract(scope, id));
+    return new TurnHandle(id, List.copyOf(episodes), () -> eraser.retract(scope, id));
   }
 
   /** Adds the episode that takes the place of one that the same change erases. */
@@ -353,18 +353,5 @@ public final class Recorder {
     return delivery.firstTried().isPresent()
         && Collections.indexOfSubList(List.copyOf(window.messages().values()), edit.messages())
             >= 0;
-  }
-
-  private record StoredTurn(String id, List<EpisodicEntry> episodes, Runnable retraction)
-      implements Turn {
-    @Override
-    public void retract() {
-      retraction.run();
-    }
-
-    @Override
-    public String toString() {
-      return "Turn[id=" + id + ", episodes=" + episodes.size() + "]";
-    }
   }
 }

@@ -23,4 +23,19 @@ public interface MessageShape<T> {
 
   /** Returns a copy of a tool's message with these texts, one for each of its results. */
   T withResults(T message, List<String> results);
+
+  /** Returns the index of the user's last message, or -1 if there is none. */
+  default int lastQuestion(List<T> messages) {
+    return messages.stream().map(this::type).toList().lastIndexOf(WindowMessage.Type.USER);
+  }
+
+  /** Returns the text of the user's last message, after any of theirs that come just before it. */
+  default String lastWords(List<T> messages) {
+    int end = lastQuestion(messages) + 1;
+    int start = end;
+    while (start > 0 && type(messages.get(start - 1)) == WindowMessage.Type.USER) {
+      start--;
+    }
+    return String.join("\n", messages.subList(start, end).stream().map(this::text).toList());
+  }
 }

@@ -9,11 +9,11 @@ import dev.engram4j.EngramBuilder;
 import dev.engram4j.EngramException;
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.chat.CompletedTurn;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.spi.FileKeyProvider;
 import dev.engram4j.spi.KeyProvider;
+import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowMessage;
+import dev.engram4j.testing.Turns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -65,17 +65,11 @@ class BulkErasureTest {
             .windows()
             .append(window, List.of(WindowMessage.of(WindowMessage.Type.USER, "Marzipan")), 10);
       }
-      Engine.of(memory)
-          .gateway()
-          .save(
-              List.of(),
-              new CompletedTurn(
-                  MemoryScope.user("ann").tenant("acme").conversation("c"),
-                  "t",
-                  List.of(EpisodeDraft.user("Marzipan")),
-                  List.of(),
-                  10,
-                  Optional.of(kept)));
+      ChatTurn turn =
+          Turns.linked(
+              memory.chat(), MemoryScope.user("ann").tenant("acme").conversation("c"), "t", kept);
+      turn.userSaid("Marzipan", null);
+      turn.save("", List.of(), List.of());
 
       memory.admin().tenant("acme").purge(Instant.now().minusSeconds(60));
       assertThat(Fixtures.window(memory, kept)).containsExactly("Marzipan");

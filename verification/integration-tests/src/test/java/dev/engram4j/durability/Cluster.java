@@ -2,9 +2,12 @@ package dev.engram4j.durability;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
+import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.FactDraft;
+import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
+import dev.engram4j.Turn;
 import dev.engram4j.internal.store.Catalog;
 import dev.engram4j.spi.Embedding;
 import dev.engram4j.spi.FactProposal;
@@ -21,6 +24,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Queue;
 import java.util.Random;
+import java.util.concurrent.ConcurrentHashMap;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -43,6 +47,10 @@ final class Cluster implements AutoCloseable {
   final List<Instance> instances;
   final Map<List<Object>, String> catalog = new HashMap<>();
   final SettableClock clock = new SettableClock("2025-01-01T00:00:00Z");
+
+  /** What the episodes of turns become on their way in, by their text. */
+  final Map<String, EpisodeDraft> drafts = new ConcurrentHashMap<>();
+
   boolean isFaulty;
   volatile boolean isEmbedderDown;
 
@@ -64,6 +72,14 @@ final class Cluster implements AutoCloseable {
     final Queue<Runnable> background = new ConcurrentLinkedQueue<>();
     Engram memory = start();
     boolean hasCrashed;
+
+    /** Completes a turn whose two episodes are stored just as they are given. */
+    Optional<Turn> chat(MemoryScope scope, String id, EpisodeDraft question, EpisodeDraft answer) {
+      drafts.put(question.text(), question);
+      drafts.put(answer.text(), answer);
+      return Fixtures.complete(
+          memory.chat(), scope, id, question.text(), answer.text(), Model.WINDOW_SIZE);
+    }
 
     private Engram start() {
       return Fixtures.engine(
@@ -155,6 +171,8 @@ final class Cluster implements AutoCloseable {
     settings.embedder(new Unreliable());
     settings.extractor((episodes, known) -> extract(episodes));
     settings.clock(clock);
+    settings.captureFilter(
+        (scope, episode) -> Optional.of(drafts.getOrDefault(episode.text(), episode)));
   }
 
   private static List<FactProposal> extract(List<EpisodicEntry> episodes) {

@@ -2,8 +2,8 @@ package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.EVENTUALLY;
+import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.engine;
-import static dev.engram4j.durability.Fixtures.turn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.awaitility.Awaitility.await;
 
@@ -15,9 +15,6 @@ import dev.engram4j.FactDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.SemanticFact;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.chat.ChatGateway.Briefing;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.journal.Glimpse;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.WindowEditor;
@@ -26,10 +23,12 @@ import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.tasks.Outlining;
 import dev.engram4j.spi.FileKeyProvider;
 import dev.engram4j.spi.KeyProvider;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.TestStore;
+import dev.engram4j.testing.Turns;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
@@ -40,7 +39,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
@@ -92,11 +90,11 @@ class ColdOwnerTest {
   }
 
   private void chat(MemoryScope scope, String key, String question, String answer) {
-    Engine.of(writer).gateway().after(turn(scope, key, question, answer, 6));
+    complete(writer.chat(), scope, key, question, answer, 6);
   }
 
   /** Opens a memory on which reading Ann's journal from its start hangs. */
-  private ChatGateway cold() {
+  private Chat cold() {
     Store slow =
         Intercepted.store(
             store,
@@ -109,8 +107,7 @@ class ColdOwnerTest {
               }
               return call.get();
             });
-    return Engine.of(open(slow, b -> b.listener(events).turnDeadline(Duration.ofSeconds(3))))
-        .gateway();
+    return open(slow, b -> b.listener(events).turnDeadline(Duration.ofSeconds(3))).chat();
   }
 
   /** Opens a memory on which appending to a journal hangs. */
@@ -131,8 +128,8 @@ class ColdOwnerTest {
     return OwnerCache.forMaintenance(store, null).of(scope).glimpse(scope);
   }
 
-  private static List<String> texts(Briefing briefing) {
-    return briefing.window().stream().map(WindowMessage::text).toList();
+  private static List<String> texts(Turns.Begun begun) {
+    return begun.window().stream().map(WindowMessage::text).toList();
   }
 
   @ParameterizedTest
@@ -145,7 +142,7 @@ class ColdOwnerTest {
       writeLongPast();
       chat(OLD, "t3", "I sail on Sundays.", "Enjoy.");
 
-      Briefing first = cold().before(OLD, KAYAK, true, Set.of());
+      Turns.Begun first = Turns.begin(cold(), OLD, KAYAK);
 
       assertThat(texts(first)).isEqualTo(Fixtures.window(writer, OLD)).hasSize(6);
       assertThat(first.recollection().orElseThrow().asPrompt())
@@ -160,20 +157,19 @@ class ColdOwnerTest {
   @Test
   void turnsDuringTheLoadFollowEachOtherAndAreAllStored() {
     writeLongPast();
-    ChatGateway cold = cold();
-    Briefing first = cold.before(OLD, KAYAK, true, Set.of());
-    assertThat(cold.after(turn(OLD, "t3", "And the boat?", "Red.", 4).begun(first.since())))
-        .isEmpty();
+    Chat cold = cold();
+    Turns.Begun first = Turns.begin(Turns.open(cold, OLD, "t3", KAYAK, 4));
+    assertThat(complete(first.turn(), "And the boat?", "Red.")).isEmpty();
 
     List<String> expected = List.of("Its paddle is blue.", "Good.", "And the boat?", "Red.");
-    assertThat(texts(cold.before(OLD, null, true, Set.of()))).isEqualTo(expected);
-    assertThat(cold.before(OLD.conversation("other"), null, true, Set.of()).window()).isEmpty();
+    assertThat(cold.readWindow(OLD).stream().map(WindowMessage::text).toList()).isEqualTo(expected);
+    assertThat(cold.readWindow(OLD.conversation("other"))).isEmpty();
     loaded.complete(null);
     // A turn waits for the journal only so long; a flush waits until the turn is stored.
     opened.get(1).flush();
 
     assertThat(Fixtures.window(writer, OLD)).isEqualTo(expected);
-    Briefing later = cold.before(OLD, KAYAK, true, Set.of());
+    Turns.Begun later = Turns.begin(cold, OLD, KAYAK);
     assertThat(texts(later)).isEqualTo(expected);
     assertThat(later.recollection().orElseThrow().asPrompt()).contains("kayak is red");
   }
@@ -184,12 +180,12 @@ class ColdOwnerTest {
     writer.record(ANN, "I'm allergic to walnuts.", "Noted.");
     writer.flush();
     assertThat(writer.recall(ANN, "Hello").asPrompt()).contains("walnuts");
-    ChatGateway cold = cold();
+    Chat cold = cold();
     String request = "Please forget my walnut allergy.";
 
-    Briefing asking = cold.before(OLD, Query.of(request), true, Set.of());
-    cold.after(turn(OLD, "t3", request, "Done.", 6).begun(asking.since()));
-    Briefing next = cold.before(OLD, KAYAK, true, Set.of());
+    Turns.Begun asking = Turns.begin(Turns.open(cold, OLD, "t3", Query.of(request), 6));
+    complete(asking.turn(), request, "Done.");
+    Turns.Begun next = Turns.begin(cold, OLD, KAYAK);
 
     assertThat(asking.recollection().orElseThrow().asPrompt()).doesNotContain("walnut");
     assertThat(next.recollection()).isEmpty();
@@ -207,11 +203,11 @@ class ColdOwnerTest {
   @Test
   void aWindowHasTheTurnsThatAreStillBeingStoredOnceTheJournalIsRead() {
     writeLongPast();
-    ChatGateway gateway = Engine.of(slowToStore()).gateway();
-    gateway.after(turn(OLD, "t3", "Third?", "Yes.", 4));
-    gateway.after(turn(OLD, "t4", "Fourth?", "No.", 4));
+    Chat chat = slowToStore().chat();
+    complete(chat, OLD, "t3", "Third?", "Yes.", 4);
+    complete(chat, OLD, "t4", "Fourth?", "No.", 4);
 
-    assertThat(texts(gateway.before(OLD, KAYAK, true, Set.of())))
+    assertThat(texts(Turns.begin(chat, OLD, KAYAK)))
         .containsExactly("Third?", "Yes.", "Fourth?", "No.");
   }
 
@@ -221,27 +217,28 @@ class ColdOwnerTest {
     Engram memory = slowToStore();
     // A call without a deadline loads the owner, so that no stand-in answers the turn.
     memory.recall(ANN, "Hello");
-    ChatGateway gateway = Engine.of(memory).gateway();
-    gateway.after(turn(OLD, "t3", "And the boat?", "Red.", 4));
+    Chat chat = memory.chat();
+    complete(chat, OLD, "t3", "And the boat?", "Red.", 4);
 
-    Briefing next = gateway.before(OLD, KAYAK, true, Set.of());
+    Turns.Begun next = Turns.begin(chat, OLD, KAYAK);
 
     assertThat(texts(next))
         .containsExactly("Its paddle is blue.", "Good.", "And the boat?", "Red.");
     assertThat(next.recollection().orElseThrow().asPrompt()).contains("kayak is red");
-    assertThat(next.digest().text(0)).contains("kayak is red");
+    assertThat(next.turn().block())
+        .containsSubsequence("earlier in this conversation", "kayak is red");
   }
 
   @Test
   void aWaitingTurnThatAnotherInstanceHasErasedIsInNoWindow() {
     writeLongPast();
-    ChatGateway cold = cold();
-    cold.after(turn(OLD, "t3", "A secret.", "Kept.", 6));
+    Chat cold = cold();
+    complete(cold, OLD, "t3", "A secret.", "Kept.", 6);
 
     writer.eraseConversation(OLD);
     writer.flush();
 
-    Briefing next = cold.before(OLD, KAYAK, true, Set.of());
+    Turns.Begun next = Turns.begin(cold, OLD, KAYAK);
     assertThat(next.recollection()).isPresent();
     assertThat(next.window()).isEmpty();
   }
@@ -251,7 +248,7 @@ class ColdOwnerTest {
     writeLongPast();
     store.deleteBlobs(Names.journal(ANN), List.of(Names.OUTLINE_BLOB));
 
-    Briefing first = cold().before(OLD, KAYAK, true, Set.of());
+    Turns.Begun first = Turns.begin(cold(), OLD, KAYAK);
 
     assertThat(first.window()).isEmpty();
     assertThat(events.skipped).singleElement().asString().contains("deadline");
@@ -263,7 +260,7 @@ class ColdOwnerTest {
     Clock later = Clock.offset(Clock.systemUTC(), Duration.ofDays(31));
     settings = builder -> builder.clock(later).eraseAfter(Duration.ofDays(30));
 
-    Briefing first = cold().before(OLD, KAYAK, true, Set.of());
+    Turns.Begun first = Turns.begin(cold(), OLD, KAYAK);
 
     assertThat(first.window()).isEmpty();
     assertThat(first.recollection()).isEmpty();

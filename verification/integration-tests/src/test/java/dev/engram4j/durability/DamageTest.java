@@ -1,7 +1,7 @@
 package dev.engram4j.durability;
 
+import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.texts;
-import static dev.engram4j.durability.Fixtures.turn;
 import static dev.engram4j.durability.Fixtures.verify;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
@@ -15,8 +15,6 @@ import dev.engram4j.admin.CopyResult;
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.admin.VerifyResult;
 import dev.engram4j.internal.admin.Copy;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.store.format.Names;
@@ -27,13 +25,13 @@ import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.LossyStore;
 import dev.engram4j.testing.TestStore;
+import dev.engram4j.testing.Turns;
 import java.nio.file.Path;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -191,11 +189,8 @@ class DamageTest {
     store.putBlobs(journal, blobs);
 
     try (Engram memory = Fixtures.engine(store)) {
-      ChatGateway.Briefing briefing =
-          Engine.of(memory)
-              .gateway()
-              .before(ANN.conversation("c"), Query.of("Room"), true, Set.of());
-      assertThat(briefing.window()).extracting(WindowMessage::text).isEqualTo(texts(memory, ANN));
+      Turns.Begun begun = Turns.begin(memory.chat(), ANN.conversation("c"), Query.of("Room"));
+      assertThat(begun.window()).extracting(WindowMessage::text).isEqualTo(texts(memory, ANN));
       assertThat(memory.recall(ANN, "Room 202").asPrompt()).contains("Room 202");
       memory.flush();
     }
@@ -252,10 +247,13 @@ class DamageTest {
     try (Engram memory = open()) {
       for (MemoryScope owner : List.of(ANN, BOB, WIKI)) {
         for (String room : List.of("Room 101", "Room 202", "Room 303")) {
-          Engine.of(memory)
-              .gateway()
-              .after(
-                  turn(owner.conversation("c"), "t" + room.charAt(5), room + "?", room + "!", 10));
+          complete(
+              memory.chat(),
+              owner.conversation("c"),
+              "t" + room.charAt(5),
+              room + "?",
+              room + "!",
+              10);
         }
       }
     }

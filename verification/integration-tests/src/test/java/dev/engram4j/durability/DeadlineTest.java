@@ -2,9 +2,9 @@ package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.BOB;
+import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.stored;
 import static dev.engram4j.durability.Fixtures.texts;
-import static dev.engram4j.durability.Fixtures.turn;
 import static dev.engram4j.durability.Fixtures.window;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -20,14 +20,14 @@ import dev.engram4j.Query;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.Tally;
 import dev.engram4j.admin.OwnerSummary;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.store.Stores;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.SettableClock;
 import dev.engram4j.testing.TestStore;
+import dev.engram4j.testing.Turns;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -62,7 +62,7 @@ class DeadlineTest {
         Engram two = open(store, settings -> settings.eraseAfter(AGE))) {
       liveOldLives(one);
       clock.advance(Duration.ofDays(150));
-      Engine.of(one).gateway().after(turn(CHAT, "new", "I work at Initech.", "Noted", 10));
+      complete(one.chat(), CHAT, "new", "I work at Initech.", "Noted", 10);
       clock.advance(Duration.ofDays(50));
 
       two.flush();
@@ -81,8 +81,7 @@ class DeadlineTest {
             memory -> window(memory, CHAT),
             memory -> window(memory, WINDOW_ONLY),
             memory -> memory.conversations(ANN).list(5).items(),
-            memory ->
-                Engine.of(memory).gateway().before(CHAT, Query.of("OLD"), true, Set.of()).window());
+            memory -> Turns.begin(memory.chat(), CHAT, Query.of("OLD")).window());
     for (Function<Engram, Object> route : routes) {
       try (Engram memory =
           open(Stores.inMemory(), settings -> settings.eraseAfter(AGE).executor(never -> {}))) {
@@ -129,7 +128,7 @@ class DeadlineTest {
           Engram cutShort = open(dying, settings -> {})) {
         liveOldLives(memory);
         clock.advance(Duration.ofDays(1));
-        Engine.of(memory).gateway().after(turn(CHAT, "new", "I work at Initech.", "Noted", 10));
+        complete(memory.chat(), CHAT, "new", "I work at Initech.", "Noted", 10);
         finished = catchThrowable(() -> cutShort.admin().purge(clock.instant())) == null;
 
         memory.admin().purge(clock.instant());
@@ -178,11 +177,10 @@ class DeadlineTest {
   }
 
   private static void liveOldLives(Engram memory) {
-    ChatGateway gateway = Engine.of(memory).gateway();
-    gateway.after(turn(CHAT, "old", "I am allergic to peanuts. OLD", "OLD answer", 10));
-    gateway.after(turn(BOB.conversation("once"), "old", "OLD question", "OLD answer", 10));
-    gateway
-        .windows()
+    Chat chat = memory.chat();
+    complete(chat, CHAT, "old", "I am allergic to peanuts. OLD", "OLD answer", 10);
+    complete(chat, BOB.conversation("once"), "old", "OLD question", "OLD answer", 10);
+    chat.windows()
         .replace(WINDOW_ONLY, List.of(WindowMessage.of(WindowMessage.Type.USER, "OLD window")));
     memory.record(CHAT, EpisodeDraft.event("OLD summary").kind(EpisodeKind.SUMMARY).importance(1));
     memory.facts(ANN).put(FactDraft.of("plan", "OLD plan").pinned());

@@ -2,9 +2,9 @@ package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.EVENTUALLY;
+import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.prompt;
 import static dev.engram4j.durability.Fixtures.texts;
-import static dev.engram4j.durability.Fixtures.turn;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -15,7 +15,6 @@ import dev.engram4j.EngramBuilder;
 import dev.engram4j.FactDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.spi.Embedding;
@@ -123,9 +122,7 @@ class FailingPartsTest {
                 Engines.limitCalls(
                     settings.embedder(embedder).extractor(extractor), Duration.ofSeconds(1)))) {
       failure = kind;
-      Engine.of(memory)
-          .gateway()
-          .after(turn(ANN.conversation("c"), "t", "The kayak is green", "Noted", 10));
+      complete(memory.chat(), ANN.conversation("c"), "t", "The kayak is green", "Noted", 10);
       await().atMost(EVENTUALLY).until(() -> events.background.size() >= 2);
 
       failure = null;
@@ -155,9 +152,13 @@ class FailingPartsTest {
       failure = kind;
       for (int i = 0; i < 20; i++) {
         assertThat(
-                Engine.of(memory)
-                    .gateway()
-                    .after(turn(ANN.conversation("c"), "t" + i, "The kayak is green", "Noted", 10)))
+                complete(
+                    memory.chat(),
+                    ANN.conversation("c"),
+                    "t" + i,
+                    "The kayak is green",
+                    "Noted",
+                    10))
             .isPresent();
         assertThat(prompt(memory, ANN, Query.of("kayak")).orElseThrow()).contains("green");
       }

@@ -2,9 +2,9 @@ package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.BOB;
+import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.stored;
 import static dev.engram4j.durability.Fixtures.texts;
-import static dev.engram4j.durability.Fixtures.turn;
 import static dev.engram4j.durability.Fixtures.window;
 import static dev.engram4j.spi.chat.WindowMessage.Type.ASSISTANT;
 import static dev.engram4j.spi.chat.WindowMessage.Type.TOOL;
@@ -18,12 +18,10 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.TestCaller;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.chat.CompletedTurn;
 import dev.engram4j.internal.chat.MemoryTools;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
@@ -31,12 +29,13 @@ import dev.engram4j.spi.store.Store;
 import dev.engram4j.spi.store.StoreOptions;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.TestStore;
+import dev.engram4j.testing.Turns;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
+import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.atomic.AtomicBoolean;
@@ -153,12 +152,10 @@ class FinalErasureTest {
   void itReachesARecallsResultInAnotherConversationsWindowAndInALinkedOne(Erasure erasure) {
     tell(ANN);
     MemoryScope linked = MemoryScope.visitor("web").conversation("web");
-    ChatGateway gateway = Engine.of(other).gateway();
-    gateway.after(turn(ANN.conversation("asked"), "earlier", "Hello", "Hi", 20));
-    gateway.after(
-        new CompletedTurn(
-            ANN.conversation("asked"), "t", List.of(), recallRound(), 20, Optional.of(linked)));
-    gateway.windows().replace(linked, recallRound());
+    Chat chat = other.chat();
+    complete(chat, ANN.conversation("asked"), "earlier", "Hello", "Hi", 20);
+    Turns.linked(chat, ANN.conversation("asked"), "t", linked).complete("", recallRound());
+    chat.windows().replace(linked, recallRound());
     assertThat(stored(store, linked.owner())).contains("Zanzibar");
 
     erasure.of(memory, ANN);
@@ -260,9 +257,7 @@ class FinalErasureTest {
         Engram writer = open(Stores.open(location, StoreOptions.defaults()));
         Engram eraser =
             open(Intercepted.store(slow, FinalErasureTest::atFiveMillisecondsACommit))) {
-      Engine.of(writer)
-          .gateway()
-          .after(turn(ANN.conversation("told"), "secret", SECRET, "Noted", 10));
+      complete(writer.chat(), ANN.conversation("told"), "secret", SECRET, "Noted", 10);
       IntStream.range(0, 100).forEach(i -> writer.record(ANN, EpisodeDraft.event("Filler")));
       CompletableFuture<Void> writing =
           CompletableFuture.runAsync(
@@ -293,16 +288,19 @@ class FinalErasureTest {
   }
 
   private void tell(MemoryScope owner) {
-    Engine.of(other)
-        .gateway()
-        .after(turn(owner.conversation("told"), "secret", SECRET, "Noted", 10));
+    complete(other.chat(), owner.conversation("told"), "secret", SECRET, "Noted", 10);
   }
 
   private ChatTurn begin(MemoryScope scope, String message) {
     ChatTurn turn =
         memory
             .chat()
-            .openTurn(scope, Names.random(), "test", Query.of(message), WindowLimit.defaults());
+            .openTurn(
+                scope,
+                UUID.randomUUID().toString(),
+                "test",
+                Query.of(message),
+                WindowLimit.defaults());
     turn.userSaid(message, null);
     turn.begin(Set.of());
     return turn;

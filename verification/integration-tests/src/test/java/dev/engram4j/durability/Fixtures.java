@@ -12,22 +12,24 @@ import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Recollection;
+import dev.engram4j.Role;
+import dev.engram4j.Turn;
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.admin.VerifyResult;
 import dev.engram4j.internal.admin.Verify;
-import dev.engram4j.internal.chat.CompletedTurn;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.spi.KeyProvider;
+import dev.engram4j.spi.chat.Chat;
+import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.Turns;
 import dev.engram4j.testing.WordEmbedder;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
@@ -48,29 +50,38 @@ final class Fixtures {
   static Engram engine(Store store, Consumer<EngramBuilder> changes) {
     EngramBuilder settings = Engram.builder();
 
-    settings.embedder(new WordEmbedder());
+    settings.embedder(new WordEmbedder()).captureFilter(Fixtures::named);
     settings.turnDeadline(Duration.ofMinutes(1));
     changes.accept(settings);
     return Engines.open(settings, store);
   }
 
   /**
-   * A turn whose answer has details, and so a blob. Its episodes are {@code key.q} and {@code
-   * key.a}.
+   * Completes a turn whose answer has details, and so a blob. Under {@link #named} its episodes are
+   * {@code key.q} and {@code key.a}.
    */
-  static CompletedTurn turn(
-      MemoryScope scope, String key, String question, String answer, int max) {
-    return new CompletedTurn(
-        scope,
-        key,
-        List.of(
-            EpisodeDraft.user(question).id(key + ".q"),
-            EpisodeDraft.assistant(answer).id(key + ".a")),
+  static Optional<Turn> complete(
+      Chat chat, MemoryScope scope, String key, String question, String answer, int max) {
+    return complete(Turns.open(chat, scope, key, Query.of(""), max), question, answer);
+  }
+
+  static Optional<Turn> complete(ChatTurn turn, String question, String answer) {
+    turn.userSaid(question, null);
+    return turn.complete(
+        answer,
         List.of(
             WindowMessage.of(WindowMessage.Type.USER, question),
-            WindowMessage.of(WindowMessage.Type.ASSISTANT, answer, List.of(), "{}")),
-        max,
-        Optional.empty());
+            WindowMessage.of(WindowMessage.Type.ASSISTANT, answer, List.of(), "{}")));
+  }
+
+  /** Gives a turn's episodes ids that a test can name. */
+  static Optional<EpisodeDraft> named(MemoryScope scope, EpisodeDraft episode) {
+    String ending = episode.role() == Role.USER ? ".q" : ".a";
+    return episode
+        .source()
+        .filter(source -> source.startsWith(Turns.SOURCE))
+        .map(source -> episode.id(source.substring(Turns.SOURCE.length()) + ending))
+        .or(() -> Optional.of(episode));
   }
 
   /** Returns a scope's episodes, oldest first. */
@@ -90,9 +101,7 @@ final class Fixtures {
   }
 
   static List<String> window(Engram memory, MemoryScope conversation) {
-    return Engine.of(memory).gateway().windows().read(conversation).stream()
-        .map(WindowMessage::text)
-        .toList();
+    return memory.chat().windows().read(conversation).stream().map(WindowMessage::text).toList();
   }
 
   /** Returns the bytes of an owner's commits and blobs. */
@@ -107,9 +116,7 @@ final class Fixtures {
 
   /** Returns the block that a new conversation would start with, unless memory was skipped. */
   static Optional<String> prompt(Engram memory, MemoryScope owner, Query query) {
-    return Engine.of(memory)
-        .gateway()
-        .before(owner.conversation("new"), query, true, Set.of())
+    return Turns.begin(memory.chat(), owner.conversation("new"), query)
         .recollection()
         .map(Recollection::asPrompt);
   }

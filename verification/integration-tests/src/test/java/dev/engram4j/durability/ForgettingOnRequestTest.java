@@ -2,9 +2,9 @@ package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.BOB;
+import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.stored;
 import static dev.engram4j.durability.Fixtures.texts;
-import static dev.engram4j.durability.Fixtures.turn;
 import static dev.engram4j.durability.Fixtures.window;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -19,15 +19,13 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.Tally;
 import dev.engram4j.TestCaller;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.chat.CompletedTurn;
 import dev.engram4j.internal.chat.MemoryTools;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.store.Stores;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.Turns;
 import java.util.List;
-import java.util.Optional;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
@@ -57,18 +55,10 @@ class ForgettingOnRequestTest {
         "Any JAZZ clubs nearby?",
         "Try the Blue Note.");
     MemoryScope linked = MemoryScope.visitor("web").conversation("web");
-    ChatGateway gateway = Engine.of(memory).gateway();
-    gateway
-        .windows()
+    Chat chat = memory.chat();
+    chat.windows()
         .replace(linked, List.of(WindowMessage.of(WindowMessage.Type.USER, "More jazz, please")));
-    gateway.after(
-        new CompletedTurn(
-            ANN.conversation("web"),
-            "web",
-            List.of(EpisodeDraft.user("More jazz, please")),
-            List.of(),
-            10,
-            Optional.of(linked)));
+    Turns.sayLinked(chat, ANN.conversation("web"), "web", "More jazz, please", linked);
     memory.record(
         CHAT,
         EpisodeDraft.event("They spoke of jazz and peanuts.")
@@ -266,7 +256,7 @@ class ForgettingOnRequestTest {
   }
 
   private void chat(Engram to, MemoryScope scope, String question, String answer) {
-    Engine.of(to).gateway().after(turn(scope, "t" + ++turns, question, answer, 20));
+    complete(to.chat(), scope, "t" + ++turns, question, answer, 20);
   }
 
   private Engram open(boolean erases) {

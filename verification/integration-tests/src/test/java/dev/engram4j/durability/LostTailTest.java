@@ -1,33 +1,29 @@
 package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
+import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.texts;
-import static dev.engram4j.durability.Fixtures.turn;
 import static dev.engram4j.durability.Fixtures.window;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Engram;
-import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.chat.CompletedTurn;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.LossyStore;
 import dev.engram4j.testing.TestStore;
+import dev.engram4j.testing.Turns;
 import dev.engram4j.testing.WordEmbedder;
 import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -168,15 +164,13 @@ class LostTailTest {
                   calls.add(method);
                   return call.get();
                 }));
-    ChatGateway gateway = Engine.of(memory).gateway();
+
     chat(memory, "first");
     calls.clear();
 
-    gateway.before(CHAT, Query.of("second"), true, Set.of());
-    List<WindowMessage> messages = List.of(WindowMessage.of(WindowMessage.Type.USER, "second"));
-    gateway.after(
-        new CompletedTurn(
-            CHAT, "t", List.of(EpisodeDraft.user("second")), messages, 10, Optional.empty()));
+    ChatTurn turn = Turns.begin(memory.chat(), CHAT, Query.of("second")).turn();
+    turn.userSaid("second", null);
+    turn.complete("", List.of(WindowMessage.of(WindowMessage.Type.USER, "second")));
 
     assertThat(calls).containsExactly("read", "read", "append");
   }
@@ -194,7 +188,6 @@ class LostTailTest {
   }
 
   private static void chat(Engram memory, String word) {
-    assertThat(Engine.of(memory).gateway().after(turn(CHAT, word, word + "?", word + "!", 20)))
-        .isPresent();
+    assertThat(complete(memory.chat(), CHAT, word, word + "?", word + "!", 20)).isPresent();
   }
 }

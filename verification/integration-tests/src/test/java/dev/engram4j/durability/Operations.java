@@ -7,14 +7,11 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Turn;
 import dev.engram4j.durability.Cluster.Instance;
 import dev.engram4j.durability.Model.Message;
-import dev.engram4j.internal.chat.CompletedTurn;
-import dev.engram4j.internal.engine.Engine;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
@@ -105,22 +102,15 @@ final class Operations {
             conversation,
             word + "a",
             isFleeting ? now.plus(Cluster.RETENTION) : Instant.MAX);
-    var completed =
-        new CompletedTurn(
-            scope,
-            turn,
-            List.of(
-                EpisodeDraft.user(question.text()).id(question.id()).importance(0.5),
-                EpisodeDraft.assistant(answer.text())
-                    .id(answer.id())
-                    .time(now)
-                    .importance(isFleeting ? Observations.FLEETING : 0.5)),
-            Fixtures.turn(scope, turn, question.text(), answer.text(), Model.WINDOW_SIZE).window(),
-            Model.WINDOW_SIZE,
-            Optional.empty());
+    EpisodeDraft asked = EpisodeDraft.user(question.text()).id(question.id()).importance(0.5);
+    EpisodeDraft answered =
+        EpisodeDraft.assistant(answer.text())
+            .id(answer.id())
+            .time(now)
+            .importance(isFleeting ? Observations.FLEETING : 0.5);
     return new Operation(
         "record " + turn + " in " + conversation + " as " + word,
-        at -> assertThat(Engine.of(at.memory).gateway().after(completed)).isPresent(),
+        at -> assertThat(at.chat(scope, turn, asked, answered)).isPresent(),
         m -> m.record(question, answer));
   }
 

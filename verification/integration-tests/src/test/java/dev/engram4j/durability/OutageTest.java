@@ -3,7 +3,7 @@ package dev.engram4j.durability;
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.BOB;
 import static dev.engram4j.durability.Fixtures.EVENTUALLY;
-import static dev.engram4j.durability.Fixtures.turn;
+import static dev.engram4j.durability.Fixtures.complete;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 import static org.awaitility.Awaitility.await;
@@ -13,22 +13,21 @@ import dev.engram4j.EngramException;
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.store.ChromaProxy;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Limits;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.SettableClock;
 import dev.engram4j.testing.TestStore;
+import dev.engram4j.testing.Turns;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.concurrent.locks.LockSupport;
@@ -59,7 +58,7 @@ class OutageTest {
             settings.turnDeadline(Duration.ofSeconds(2));
             settings.listener(events).clock(clock);
           });
-  private final ChatGateway gateway = Engine.of(memory).gateway();
+  private final Chat chat = memory.chat();
 
   @AfterEach
   void close() {
@@ -86,8 +85,7 @@ class OutageTest {
     for (int i = 0; i < 6; i++) {
       clock.advance(Duration.ofSeconds(10));
       assertThat(prompt(ANN)).isEmpty();
-      assertThat(gateway.after(turn(ANN.conversation("c"), "t" + i, "q" + i, "a" + i, 20)))
-          .isEmpty();
+      assertThat(complete(chat, ANN.conversation("c"), "t" + i, "q" + i, "a" + i, 20)).isEmpty();
     }
 
     assertThatThrownBy(() -> memory.recall(ANN, "kayak")).isInstanceOf(EngramException.class);
@@ -110,9 +108,9 @@ class OutageTest {
   void queuedTurnsAreNotStoredForAnOwnerOrConversationThatAnotherInstanceErasedMeanwhile() {
     memory.record(ANN, "The kayak is green", "Noted");
     storeFails();
-    gateway.after(turn(ANN.conversation("c"), "t1", "Erased", "a", 10));
-    gateway.after(turn(BOB.conversation("c"), "t2", "Erased", "a", 10));
-    gateway.after(turn(BOB.conversation("d"), "t3", "Kept", "a", 10));
+    complete(chat, ANN.conversation("c"), "t1", "Erased", "a", 10);
+    complete(chat, BOB.conversation("c"), "t2", "Erased", "a", 10);
+    complete(chat, BOB.conversation("d"), "t3", "Kept", "a", 10);
     clock.advance(Duration.ofSeconds(1));
     try (Engram other =
         Fixtures.engine(
@@ -122,7 +120,7 @@ class OutageTest {
       other.eraseConversation(BOB.conversation("c"));
     }
     clock.advance(Duration.ofSeconds(1));
-    gateway.after(turn(ANN.conversation("c"), "t4", "Said afterwards", "a", 10));
+    complete(chat, ANN.conversation("c"), "t4", "Said afterwards", "a", 10);
 
     beforeCallOnJournal = journal -> {};
 
@@ -136,7 +134,7 @@ class OutageTest {
   @Test
   void aTurnIsLostOnlyToOverflowWhichSparesOtherOwnersOrToClosing() {
     storeFails();
-    gateway.after(turn(BOB.conversation("c"), "t", "q", "a", 10));
+    complete(chat, BOB.conversation("c"), "t", "q", "a", 10);
     await()
         .atMost(EVENTUALLY)
         .until(
@@ -145,9 +143,9 @@ class OutageTest {
                     && events.skipped.stream().anyMatch(e -> e.getMessage().contains("is down")));
     String page = "x".repeat(900_000);
     for (int i = 0; i < 20; i++) {
-      gateway.after(turn(ANN.conversation("c"), "t" + i, page, "a", 10));
+      complete(chat, ANN.conversation("c"), "t" + i, page, "a", 10);
     }
-    gateway.after(turn(BOB.conversation("c"), "u", "q", "a", 10));
+    complete(chat, BOB.conversation("c"), "u", "q", "a", 10);
     assertThat(events.lost).hasSize(3).allMatch(cause -> cause.getMessage().contains("full"));
 
     memory.close();
@@ -157,8 +155,8 @@ class OutageTest {
 
   @Test
   void aQueryFilterThatThrowsOnASlowStoreCostsNoOtherOwnerItsWindow() {
-    gateway.after(turn(ANN.conversation("c"), "t", "The kayak is red", "a", 10));
-    gateway.after(turn(BOB.conversation("c"), "t", "q", "a", 10));
+    complete(chat, ANN.conversation("c"), "t", "The kayak is red", "a", 10);
+    complete(chat, BOB.conversation("c"), "t", "q", "a", 10);
     beforeCallOnJournal =
         journal ->
             LockSupport.parkNanos(
@@ -171,10 +169,10 @@ class OutageTest {
                 });
 
     for (int i = 0; i < 3; i++) {
-      ChatGateway.Briefing anns = gateway.before(ANN.conversation("new"), throwing, true, Set.of());
+      Turns.Begun anns = Turns.begin(chat, ANN.conversation("new"), throwing);
       assertThat(anns.recollection()).isEmpty();
-      assertThat(gateway.before(BOB.conversation("c"), null, true, Set.of()).window()).hasSize(2);
-      assertThat(gateway.before(BOB.conversation("c"), null, true, Set.of()).window()).hasSize(2);
+      assertThat(chat.readWindow(BOB.conversation("c"))).hasSize(2);
+      assertThat(chat.readWindow(BOB.conversation("c"))).hasSize(2);
     }
   }
 
@@ -197,7 +195,7 @@ class OutageTest {
 
     for (int i = 0; i < 100; i++) {
       assertThat(prompt(BOB)).isEmpty();
-      assertThat(gateway.after(turn(ANN.conversation("c"), "t" + i, "q", "a", 10))).isEmpty();
+      assertThat(complete(chat, ANN.conversation("c"), "t" + i, "q", "a", 10)).isEmpty();
     }
     assertThat(waiting).hasValue(0);
 

@@ -15,7 +15,6 @@ import dev.engram4j.Query;
 import dev.engram4j.durability.Cluster.Instance;
 import dev.engram4j.durability.Model.Message;
 import dev.engram4j.durability.Operations.Operation;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.erase.ErasureSweeper;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
@@ -24,6 +23,7 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.Internals;
 import dev.engram4j.testing.LossyStore;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -234,7 +234,7 @@ final class Simulation {
   private void damage(MemoryScope owner) {
     String journal = Names.journal(owner);
     Engram memory = pick(cluster.instances).memory;
-    OwnerJournal opened = Engine.of(memory).owners().of(owner);
+    OwnerJournal opened = Internals.cacheOf(memory).of(owner);
     opened.catchUp();
     // Dropping the marker of an unfinished erasure would undo that, as the manual says.
     ErasureSweeper.finish(opened);
@@ -268,10 +268,9 @@ final class Simulation {
       }
     }
     // The model has no room for what outlives its lost episode: messages of windows, and facts.
-    Engine.of(memory)
-        .owners()
+    Internals.cacheOf(memory)
         .read(owner, state -> List.copyOf(state.windows().conversations()))
-        .forEach(Engine.of(memory).gateway().windows()::clear);
+        .forEach(memory.chat().windows()::clear);
     Observations.facts(memory, owner).stream()
         .filter(
             fact ->
@@ -309,7 +308,7 @@ final class Simulation {
     }
     Engram memory = pick(cluster.instances).memory;
     boolean isCutShort =
-        Engine.of(memory).owners().read(visitor, OwnerState::forwardedTo).isPresent();
+        Internals.cacheOf(memory).read(visitor, OwnerState::forwardedTo).isPresent();
     if (isCutShort && effects.get(1).size() == 1) {
       assertThat(observe(visitor)).isEqualTo(effects.get(1).get(0).apply(guest));
       outcomes = Set.of(run(visitor, effects.get(1).get(0).apply(guest)));

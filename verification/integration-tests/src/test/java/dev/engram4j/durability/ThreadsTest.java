@@ -7,8 +7,7 @@ import dev.engram4j.Engram;
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.engine.Engine;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.Races;
@@ -72,7 +71,7 @@ class ThreadsTest {
   }
 
   private int chat(Engram memory, int writer) {
-    ChatGateway gateway = Engine.of(memory).gateway();
+    Chat chat = memory.chat();
     MemoryScope scope = scope(writer);
     List<String> said = said(writer).toList();
     for (int i = 0; i < TURNS; i++) {
@@ -80,9 +79,7 @@ class ThreadsTest {
       assertThat(prompt).doesNotContainPattern("OWNER[^" + writer % OWNERS + "]");
       String key = writer + "-" + i;
       boolean isStored =
-          gateway
-              .after(Fixtures.turn(scope, key, said.get(2 * i), said.get(2 * i + 1), 4))
-              .isPresent();
+          Fixtures.complete(chat, scope, key, said.get(2 * i), said.get(2 * i + 1), 4).isPresent();
       if (isStored && i % 3 == 0) {
         await()
             .atMost(Fixtures.EVENTUALLY)

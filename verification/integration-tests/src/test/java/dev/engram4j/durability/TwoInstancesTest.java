@@ -1,8 +1,8 @@
 package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
+import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.texts;
-import static dev.engram4j.durability.Fixtures.turn;
 import static dev.engram4j.durability.Fixtures.window;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
@@ -13,7 +13,6 @@ import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.SemanticFact;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
@@ -22,10 +21,10 @@ import dev.engram4j.spi.store.StoreOptions;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.Races;
 import dev.engram4j.testing.TestStore;
+import dev.engram4j.testing.Turns;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Set;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.Function;
 import java.util.function.Supplier;
@@ -79,9 +78,7 @@ class TwoInstancesTest {
   }
 
   private static String prompt(Engram memory, String text) {
-    return Engine.of(memory)
-        .gateway()
-        .before(ANN.conversation("later"), Query.of(text), true, Set.of())
+    return Turns.begin(memory.chat(), ANN.conversation("later"), Query.of(text))
         .recollection()
         .orElseThrow()
         .asPrompt();
@@ -91,7 +88,7 @@ class TwoInstancesTest {
   void eachSeesTheOthersWriteCorrectionAndErasureOnItsNextTurn() {
     assertThat(prompt(two, "kayak")).isEmpty();
 
-    Engine.of(one).gateway().after(turn(CHAT, "t", "The kayak is green", "Noted", 10));
+    complete(one.chat(), CHAT, "t", "The kayak is green", "Noted", 10);
     assertThat(prompt(two, "kayak")).contains("green");
     assertThat(window(two, CHAT)).containsExactly("The kayak is green", "Noted");
 
@@ -106,8 +103,8 @@ class TwoInstancesTest {
 
   @Test
   void anErasedConversationLeavesTheWindowOfAnInstanceThatWasFarBehind() {
-    Engine.of(one).gateway().after(turn(CHAT, "t1", "q1", "a1", 2));
-    Engine.of(two).gateway().after(turn(CHAT, "t2", "q2", "a2", 2));
+    complete(one.chat(), CHAT, "t1", "q1", "a1", 2);
+    complete(two.chat(), CHAT, "t2", "q2", "a2", 2);
 
     two.eraseConversation(CHAT);
 
@@ -128,14 +125,9 @@ class TwoInstancesTest {
   @Test
   void tabsWritingToOneConversationKeepEveryTurnAndAValidPrompt() throws Exception {
     Races.run(
-        4,
-        i ->
-            Engine.of(i % 2 == 0 ? one : two)
-                .gateway()
-                .after(turn(CHAT, "t" + i, "q" + i, "a" + i, 20)));
+        4, i -> complete((i % 2 == 0 ? one : two).chat(), CHAT, "t" + i, "q" + i, "a" + i, 20));
 
-    List<WindowMessage> window =
-        Engine.of(one).gateway().before(CHAT, null, true, Set.of()).window();
+    List<WindowMessage> window = one.chat().readWindow(CHAT);
     assertThat(WindowRules.repair(window)).hasSize(8).isEqualTo(window);
     assertThat(String.join("", window(two, CHAT))).matches("(q(\\d)a\\2){4}");
     assertThat(texts(two, ANN)).isEqualTo(window(one, CHAT)).doesNotHaveDuplicates();
@@ -143,13 +135,13 @@ class TwoInstancesTest {
 
   @Test
   void aFailedSaveLeavesTheEarlierWindowWholeInStoreAndCache() {
-    Engine.of(one).gateway().after(turn(CHAT, "t1", "q1", "a1", 2));
+    complete(one.chat(), CHAT, "t1", "q1", "a1", 2);
     nextAppend.set(
         call -> {
           throw Fixtures.fault();
         });
 
-    assertThat(Engine.of(one).gateway().after(turn(CHAT, "t2", "q2", "a2", 2))).isEmpty();
+    assertThat(complete(one.chat(), CHAT, "t2", "q2", "a2", 2)).isEmpty();
 
     assertThat(window(one, CHAT)).containsExactly("q1", "a1");
     assertThat(window(two, CHAT)).containsExactly("q1", "a1");
@@ -207,7 +199,7 @@ class TwoInstancesTest {
         call -> {
           throw Fixtures.fault();
         });
-    Engine.of(one).gateway().after(turn(CHAT, "t", "Which room?", "Room 3", 2));
+    complete(one.chat(), CHAT, "t", "Which room?", "Room 3", 2);
     assertThat(Fixtures.stored(store, ANN)).contains("Room 3");
 
     two.eraseOwner(ANN);

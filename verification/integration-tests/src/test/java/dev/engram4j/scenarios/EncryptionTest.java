@@ -12,7 +12,6 @@ import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.embed.Vectors;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.minilm.MiniLmEmbedder;
@@ -51,8 +50,8 @@ class EncryptionTest {
       chat(memory, scope, VIOLIN + " " + words[3], "Lovely.");
       memory.record(scope, EpisodeDraft.event("Paid").metadata("invoice", words[4]));
       memory.facts(scope).put(words[5], words[6]);
-      Engine.of(memory)
-          .gateway()
+      memory
+          .chat()
           .windows()
           .append(scope, List.of(WindowMessage.of(WindowMessage.Type.USER, words[7])), 6);
       memory.flush();

@@ -14,24 +14,22 @@ import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.Tally;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.chat.CompletedTurn;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.facts.grammar.LocalExtractor;
 import dev.engram4j.internal.store.ChromaBrowser;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.minilm.MiniLmEmbedder;
 import dev.engram4j.spi.FactExtractor;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.spi.store.StoreOptions;
 import dev.engram4j.testing.TestStore;
+import dev.engram4j.testing.Turns;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.List;
-import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
 import java.util.stream.IntStream;
@@ -86,7 +84,7 @@ class ForgettingTest {
         instance.flush();
         assertThat(instance.recall(ANN, word).asPrompt()).isEmpty();
         assertThat(export(instance, ANN).lines()).hasSize(2);
-        assertThat(Engine.of(instance).gateway().windows().read(WEB)).isEmpty();
+        assertThat(instance.chat().windows().read(WEB)).isEmpty();
         assertThat(List.of(export(instance, BO), export(instance, CY))).isEqualTo(others);
       }
       assertNothingStored(location, ANN);
@@ -139,7 +137,7 @@ class ForgettingTest {
       assertThat(memory.recall(ANN, "picnic invitation").asPrompt())
           .contains("on its way")
           .doesNotContain(word);
-      assertThat(Engine.of(memory).gateway().windows().read(monday))
+      assertThat(memory.chat().windows().read(monday))
           .extracting(WindowMessage::text)
           .contains("Thanks.")
           .noneMatch(text -> text.contains(word));
@@ -177,10 +175,9 @@ class ForgettingTest {
   private void live(Engram memory) {
     chat(memory, ANN.conversation("c"), "My email is " + word + "@example.org.", "Noted.");
     memory.facts(ANN).put("nickname", word);
-    ChatGateway gateway = Engine.of(memory).gateway();
-    gateway.windows().replace(WEB, List.of(WindowMessage.of(WindowMessage.Type.USER, word)));
-    gateway.after(
-        new CompletedTurn(ANN.conversation("web"), "t", List.of(), List.of(), 0, Optional.of(WEB)));
+    Chat chat = memory.chat();
+    chat.windows().replace(WEB, List.of(WindowMessage.of(WindowMessage.Type.USER, word)));
+    Turns.linked(chat, ANN.conversation("web"), "t", WEB).complete("", List.of());
     for (int batch = 0; batch < 24; batch++) {
       memory.record(
           ANN.agent("agent" + batch % 2).conversation("run" + batch),

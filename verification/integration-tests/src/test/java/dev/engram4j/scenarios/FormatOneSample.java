@@ -8,12 +8,12 @@ import dev.engram4j.FactDraft;
 import dev.engram4j.Facts;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.chat.CompletedTurn;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.tasks.Outlining;
 import dev.engram4j.spi.KeyProvider;
+import dev.engram4j.spi.chat.Chat;
+import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowMessage;
+import dev.engram4j.testing.Turns;
 import java.io.IOException;
 import java.io.OutputStream;
 import java.nio.file.Files;
@@ -73,16 +73,11 @@ final class FormatOneSample {
   }
 
   private static void fill(Engram memory) {
-    ChatGateway gateway = Engine.of(memory).gateway();
-    gateway.windows().replace(LINKED, WINDOW);
-    gateway.after(
-        new CompletedTurn(
-            MONDAY,
-            "turn",
-            List.of(EpisodeDraft.user(QUESTION), EpisodeDraft.assistant(ANSWER)),
-            WINDOW,
-            20,
-            Optional.of(LINKED)));
+    Chat chat = memory.chat();
+    chat.windows().replace(LINKED, WINDOW);
+    ChatTurn first = Turns.linked(chat, MONDAY, "turn", LINKED);
+    first.userSaid(QUESTION, null);
+    first.complete(ANSWER, WINDOW);
     memory.record(
         ANN.agent("ops").conversation("run").topic("deploy"),
         EpisodeDraft.of(Role.TOOL, "Quota exceeded 图书馆 \0")

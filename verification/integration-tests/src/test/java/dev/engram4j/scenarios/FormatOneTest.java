@@ -15,11 +15,11 @@ import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.journal.Glimpse;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.WindowEditor;
 import dev.engram4j.spi.chat.WindowMessage;
+import dev.engram4j.testing.Internals;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -59,7 +59,7 @@ class FormatOneTest {
     try (Engram memory = FormatOneSample.open(copyOf("checksummed/plain.db"))) {
       MemoryScope scope = FormatOneSample.REGULAR;
       Glimpse seen =
-          OwnerCache.forMaintenance(Engine.of(memory).store(), null)
+          OwnerCache.forMaintenance(Internals.storeOf(memory), null)
               .of(scope)
               .glimpse(scope)
               .orElseThrow();
@@ -121,9 +121,8 @@ class FormatOneTest {
         .extracting(EpisodicEntry::text)
         .containsExactly(FormatOneSample.QUESTION);
 
-    assertThat(Engine.of(memory).gateway().windows().read(MONDAY))
-        .isEqualTo(FormatOneSample.WINDOW);
-    assertThat(Engine.of(memory).gateway().windows().read(FormatOneSample.LINKED))
+    assertThat(memory.chat().windows().read(MONDAY)).isEqualTo(FormatOneSample.WINDOW);
+    assertThat(memory.chat().windows().read(FormatOneSample.LINKED))
         .isEqualTo(FormatOneSample.WINDOW);
   }
 

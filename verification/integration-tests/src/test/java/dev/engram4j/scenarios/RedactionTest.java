@@ -7,7 +7,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.minilm.MiniLmEmbedder;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.Embedding;
@@ -47,7 +46,7 @@ class RedactionTest {
       memory.facts(ANN).put("database password", PASSWORD);
       memory.flush();
 
-      assertThat(Engine.of(memory).gateway().windows().read(CHAT).get(0).text()).isEqualTo(MESSAGE);
+      assertThat(memory.chat().windows().read(CHAT).get(0).text()).isEqualTo(MESSAGE);
       assertThat(memory.recall(ANN, COMMIT).asPrompt())
           .contains(COMMIT, "postgres://ann:[redacted]@db.example.org/app");
       assertThat(String.join("\n", embedded)).contains(COMMIT).doesNotContain(KEY, PASSWORD);

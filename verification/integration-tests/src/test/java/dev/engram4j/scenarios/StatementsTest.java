@@ -10,8 +10,8 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
-import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.testing.Internals;
 import java.io.IOException;
 import java.io.InputStream;
 import java.nio.file.Files;
@@ -166,7 +166,7 @@ class StatementsTest extends RecallFixture {
   }
 
   private static List<String> blobs(Engram memory) {
-    return Engine.of(memory).store().blobKeys(Names.journal(ANN));
+    return Internals.storeOf(memory).blobKeys(Names.journal(ANN));
   }
 
   private static List<String> passages(Recollection found) {

@@ -6,13 +6,10 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.engram4j.Engram;
-import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Turn;
-import dev.engram4j.internal.chat.CompletedTurn;
-import dev.engram4j.internal.engine.Engine;
-import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.testing.TestStore;
+import dev.engram4j.testing.Turns;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.net.URI;
@@ -47,18 +44,7 @@ final class Traces {
   /** Stores a turn as an adapter does: its episodes and its window in one commit. */
   static void chat(Engram memory, MemoryScope scope, String question, String answer) {
     Optional<Turn> stored =
-        Engine.of(memory)
-            .gateway()
-            .after(
-                new CompletedTurn(
-                    scope,
-                    UUID.randomUUID().toString(),
-                    List.of(EpisodeDraft.user(question), EpisodeDraft.assistant(answer)),
-                    List.of(
-                        WindowMessage.of(WindowMessage.Type.USER, question),
-                        WindowMessage.of(WindowMessage.Type.ASSISTANT, answer)),
-                    6,
-                    Optional.empty()));
+        Turns.complete(memory.chat(), scope, UUID.randomUUID().toString(), question, answer, 6);
     assertThat(stored).isPresent();
   }
 

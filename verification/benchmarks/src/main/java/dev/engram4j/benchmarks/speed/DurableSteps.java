@@ -45,7 +45,7 @@ final class DurableSteps {
     DurableSteps bare = new DurableSteps(lateStep);
     DurableSteps ours = new DurableSteps(lateStep);
     try (Engram memory = Fixtures.strict(fixtures.emptyStore()).build()) {
-      Store store = Engine.of(memory).store();
+      Store store = ((Engine) memory).owners().store();
       for (int run = -WARM_RUNS; run < TIMED_RUNS; run++) {
         String name = "run" + run;
         // Texts differ in what redacting them costs, so each run starts at another one.

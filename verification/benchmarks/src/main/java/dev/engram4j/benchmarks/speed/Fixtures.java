@@ -105,7 +105,8 @@ final class Fixtures implements AutoCloseable {
     return store(
         name,
         EngramBuilder::keywordOnly,
-        memory -> StoreExtras.of(Engine.of(memory).store()).inBulk(() -> filler.accept(memory)));
+        memory ->
+            StoreExtras.of(((Engine) memory).owners().store()).inBulk(() -> filler.accept(memory)));
   }
 
   private String store(String name, UnaryOperator<EngramBuilder> settings, Consumer<Engram> filler)

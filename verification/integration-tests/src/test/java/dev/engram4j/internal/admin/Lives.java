@@ -9,10 +9,9 @@ import dev.engram4j.EpisodeKind;
 import dev.engram4j.FactDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Tally;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.chat.CompletedTurn;
-import dev.engram4j.internal.engine.Engine;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.WindowMessage;
+import dev.engram4j.testing.Turns;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -20,7 +19,6 @@ import java.io.InputStream;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.util.List;
-import java.util.Optional;
 
 /** Memories to move, and the ways in which the tests look at them. */
 final class Lives {
@@ -60,9 +58,8 @@ final class Lives {
         .facts(owner.agent("planner"))
         .put(FactDraft.of("visa", "valid").expiresAt(Instant.parse("2999-01-01T00:00:00Z")));
 
-    ChatGateway gateway = Engine.of(memory).gateway();
-    gateway
-        .windows()
+    Chat chat = memory.chat();
+    chat.windows()
         .replace(
             owner.agent("planner").conversation("run"),
             List.of(
@@ -70,40 +67,19 @@ final class Lives {
                 WindowMessage.of(
                     WindowMessage.Type.ASSISTANT, null, List.of("call-1"), "{\"tool\":\"book\"}"),
                 WindowMessage.of(WindowMessage.Type.TOOL, "done", List.of("call-1"), null)));
-    gateway
-        .windows()
+    chat.windows()
         .replace(LINKED_WINDOW, List.of(WindowMessage.of(WindowMessage.Type.USER, "From the web")));
-    gateway.after(
-        new CompletedTurn(
-            owner.conversation("web"),
-            "t3",
-            List.of(EpisodeDraft.user("From the web")),
-            List.of(),
-            0,
-            Optional.of(LINKED_WINDOW)));
+    Turns.sayLinked(chat, owner.conversation("web"), "t3", "From the web", LINKED_WINDOW);
     memory.recall(owner.conversation("later"), "kayak paddling");
     memory.flush();
   }
 
   static void chat(Engram memory, MemoryScope scope, String key, String question, String answer) {
-    Engine.of(memory)
-        .gateway()
-        .after(
-            new CompletedTurn(
-                scope,
-                key,
-                List.of(EpisodeDraft.user(question), EpisodeDraft.assistant(answer)),
-                List.of(
-                    WindowMessage.of(WindowMessage.Type.USER, question),
-                    WindowMessage.of(WindowMessage.Type.ASSISTANT, answer)),
-                20,
-                Optional.empty()));
+    Turns.complete(memory.chat(), scope, key, question, answer, 20);
   }
 
   static List<String> window(Engram memory, MemoryScope scope) {
-    return Engine.of(memory).gateway().windows().read(scope).stream()
-        .map(WindowMessage::text)
-        .toList();
+    return memory.chat().windows().read(scope).stream().map(WindowMessage::text).toList();
   }
 
   static String export(Engram memory, MemoryScope owner) throws IOException {

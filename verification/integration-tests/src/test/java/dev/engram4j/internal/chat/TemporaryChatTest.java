@@ -9,8 +9,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.TestCaller;
 import dev.engram4j.Turn;
-import dev.engram4j.internal.engine.Engine;
-import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
@@ -18,6 +17,7 @@ import dev.engram4j.spi.tool.MemoryTool;
 import dev.engram4j.testing.SettableClock;
 import java.util.List;
 import java.util.Set;
+import java.util.UUID;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
@@ -29,7 +29,7 @@ class TemporaryChatTest {
 
   private final SettableClock clock = new SettableClock("2026-03-02T10:00:00Z");
   private final Engram memory = Engram.builder().inMemory().keywordOnly().clock(clock).build();
-  private final ChatGateway temporary = Engine.of(memory).gateway().temporary();
+  private final Chat temporary = memory.chat().temporary();
 
   @AfterEach
   void close() {
@@ -38,13 +38,12 @@ class TemporaryChatTest {
 
   private Turn chat(MemoryScope scope, String message) {
     ChatTurn turn =
-        new GatewayChat(temporary)
-            .openTurn(
-                scope,
-                Names.random(),
-                "test",
-                Query.of("live"),
-                WindowLimit.defaults().messages(4));
+        temporary.openTurn(
+            scope,
+            UUID.randomUUID().toString(),
+            "test",
+            Query.of("live"),
+            WindowLimit.defaults().messages(4));
     turn.userSaid(message, null);
     turn.begin(Set.of());
     assertThat(turn.block()).isEmpty();
@@ -54,9 +53,7 @@ class TemporaryChatTest {
   }
 
   private List<String> window(MemoryScope scope) {
-    return temporary.before(scope, null, true, Set.of()).window().stream()
-        .map(WindowMessage::text)
-        .toList();
+    return temporary.readWindow(scope).stream().map(WindowMessage::text).toList();
   }
 
   @Test
@@ -69,7 +66,7 @@ class TemporaryChatTest {
 
     assertThat(window(CHAT)).containsExactly("I live in Porto.", "OK", "three", "OK");
     assertThat(memory.episodes(ANN).count()).isEqualTo(2);
-    assertThat(Engine.of(memory).gateway().windows().all()).isEmpty();
+    assertThat(memory.chat().windows().all()).isEmpty();
     last.retract();
     assertThat(window(CHAT)).containsExactly("I live in Porto.", "OK");
   }

@@ -9,18 +9,17 @@ import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Recollection;
-import dev.engram4j.internal.chat.ChatGateway;
-import dev.engram4j.internal.engine.Engine;
+import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.spi.store.StoreOptions;
 import dev.engram4j.testing.Races;
 import dev.engram4j.testing.Relay;
 import dev.engram4j.testing.Relay.Fate;
 import dev.engram4j.testing.TestStore;
+import dev.engram4j.testing.Turns;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
-import java.util.Set;
 import java.util.concurrent.CountDownLatch;
 import java.util.function.IntFunction;
 import org.junit.jupiter.api.AfterEach;
@@ -74,7 +73,7 @@ class ChromaConnectionsTest {
     try (Engram memory =
         Engram.builder().store(network.location()).storeTimeout(TIMEOUT).keywordOnly().build()) {
       memory.record(ann, "The kayak is green", "Noted");
-      ChatGateway chat = Engine.of(memory).gateway();
+      Chat chat = memory.chat();
       openConnections(i -> memory.recall(MemoryScope.user("user" + i), "kayak"));
       network.breakOpenConnections(Fate.DROPPED);
 
@@ -82,7 +81,7 @@ class ChromaConnectionsTest {
           .atMost(Duration.ofMinutes(2))
           .until(
               () ->
-                  chat.before(ann, Query.of("kayak"), false, Set.of())
+                  Turns.begin(chat, ann, Query.of("kayak"))
                       .recollection()
                       .map(Recollection::asPrompt)
                       .orElse("")

@@ -1,5 +1,7 @@
 package dev.engram4j.langchain4j;
 
+import static dev.engram4j.langchain4j.CompactedMessages.SHAPE;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.MemoryScope;
@@ -63,8 +65,7 @@ final class QuarkusTurns {
             .orElse(List.of());
     List<ChatMessage> window = new DraftWindow(stored, limit.messages()).messages();
     return new Replay()
-        .prepare(
-            turns.chat().fit(window, CompactedMessages.SHAPE, limit, UnaryOperator.identity()), "");
+        .prepare(turns.chat().fit(window, SHAPE, limit, UnaryOperator.identity()), "");
   }
 
   /** Opens a turn and recalls for it, unless the id names nobody. */
@@ -110,7 +111,7 @@ final class QuarkusTurns {
    * augmentor.
    */
   Optional<QuarkusCall> turnOf(Object memoryId, List<ChatMessage> call) {
-    int asked = Messages.lastQuestionIndex(call);
+    int asked = SHAPE.lastQuestion(call);
     if (asked < 0) {
       return Optional.empty();
     }

@@ -3,8 +3,9 @@ package dev.engram4j.langchain4j;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.Recollection;
+import dev.langchain4j.agent.tool.ToolExecutionRequest;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.data.message.SystemMessage;
@@ -12,29 +13,37 @@ import dev.langchain4j.data.message.ToolExecutionResultMessage;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.invocation.InvocationContext;
 import dev.langchain4j.memory.ChatMemory;
-import dev.langchain4j.model.chat.request.ChatRequest;
-import dev.langchain4j.observability.api.event.AiServiceCompletedEvent;
-import dev.langchain4j.observability.api.event.AiServiceStartedEvent;
 import dev.langchain4j.rag.AugmentationRequest;
 import dev.langchain4j.rag.AugmentationResult;
 import dev.langchain4j.rag.query.Metadata;
-import dev.langchain4j.service.AiServiceContext;
-import dev.langchain4j.service.AiServices;
+import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
 import java.util.UUID;
 import java.util.concurrent.atomic.AtomicReference;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import org.junit.jupiter.params.ParameterizedTest;
-import org.junit.jupiter.params.provider.EnumSource;
 
 /** Makes the calls that Quarkus makes, in its order. {@code .ci/quarkus} runs Quarkus itself. */
-class QuarkusTest extends ServiceFixture {
-  private static final String REQUEST =
-      "io.quarkus.arc.impl.CurrentManagedContext$CurrentContextState@5e9f23b4#com.example.Bot.chat";
+class QuarkusMemoryTest {
+  private static final MemoryScope ANN = MemoryScope.user("ann");
+  private static final MemoryScope MONDAY = ANN.conversation("monday");
+  private static final MemoryScope FRIDAY = ANN.conversation("friday");
+  private static final String ALLERGY = "I'm allergic to peanuts.";
+  private static final String DINNER = "Is there anything I can't eat?";
   private static final AiMessage NOTED = AiMessage.from("Noted.");
-  private static final AiMessage CALL = AiMessage.from(ScriptedModel.call("c1", "check", "{}"));
+  private static final AiMessage CALL =
+      AiMessage.from(ToolExecutionRequest.builder().id("c1").name("check").arguments("{}").build());
   private static final ChatMessage RESULT = ToolExecutionResultMessage.from("c1", "check", "free");
+
+  private final Engram memory =
+      Engram.builder().inMemory().turnDeadline(Duration.ofMinutes(1)).build();
+
+  @AfterEach
+  void close() {
+    memory.close();
+  }
 
   /** One call of a service, as far as its first prompt. */
   private static final class Call {
@@ -65,18 +74,46 @@ class QuarkusTest extends ServiceFixture {
     }
 
     String prompt() {
-      return Prompts.text(messages);
+      return String.join("\n", texts(messages));
     }
   }
 
   private static InvocationContext contextOf(Object id) {
     return InvocationContext.builder()
         .invocationId(UUID.randomUUID())
-        .interfaceName(Assistant.class.getName())
+        .interfaceName(QuarkusMemoryTest.class.getName())
         .methodName("chat")
         .chatMemoryId(id)
         .timestampNow()
         .build();
+  }
+
+  private LongTermMemory longTerm() {
+    return LongTermMemory.of(memory);
+  }
+
+  private List<ChatMessage> window(MemoryScope scope) {
+    return longTerm().chatMemoryStore().getMessages(scope);
+  }
+
+  /** Returns the texts of a scope's episodes, oldest first. */
+  private List<String> recorded(MemoryScope scope) {
+    List<String> texts = new ArrayList<>();
+    memory.episodes(scope).list(1_000).episodes().forEach(episode -> texts.add(0, episode.text()));
+    return texts;
+  }
+
+  private static List<String> texts(List<ChatMessage> messages) {
+    return messages.stream().map(QuarkusMemoryTest::text).toList();
+  }
+
+  private static String text(ChatMessage message) {
+    if (message instanceof UserMessage user) {
+      return user.singleText();
+    }
+    return message instanceof AiMessage reply
+        ? Objects.toString(reply.text(), "")
+        : ((ToolExecutionResultMessage) message).text();
   }
 
   private QuarkusMemory bean() {
@@ -92,7 +129,7 @@ class QuarkusTest extends ServiceFixture {
     }
 
     assertThat(recorded(MONDAY)).hasSize(10);
-    assertThat(Prompts.texts(bean.get(MONDAY).messages()))
+    assertThat(texts(bean.get(MONDAY).messages()))
         .containsExactly("Again.", "Noted.", "Again.", "Noted.");
   }
 
@@ -105,7 +142,7 @@ class QuarkusTest extends ServiceFixture {
     second.commit(AiMessage.from("A2"));
     first.window.clear();
 
-    assertThat(Prompts.texts(window(MONDAY))).containsExactly("Q1", "A1", "Q2", "A2");
+    assertThat(texts(window(MONDAY))).containsExactly("Q1", "A1", "Q2", "A2");
   }
 
   @Test
@@ -116,14 +153,14 @@ class QuarkusTest extends ServiceFixture {
             longTerm(),
             request ->
                 new AugmentationResult(
-                    UserMessage.from("MENU " + Prompts.text(request.chatMessage())), List.of()));
+                    UserMessage.from("MENU " + text(request.chatMessage())), List.of()));
 
     Call call = new Call(bean, FRIDAY, DINNER);
     assertThat(call.prompt()).contains("peanuts").endsWith("MENU " + DINNER);
     call.commit(NOTED);
 
     assertThat(recorded(FRIDAY)).containsExactly(DINNER, "Noted.");
-    assertThat(Prompts.texts(window(FRIDAY))).containsExactly(DINNER, "Noted.");
+    assertThat(texts(window(FRIDAY))).containsExactly(DINNER, "Noted.");
   }
 
   @Test
@@ -136,7 +173,7 @@ class QuarkusTest extends ServiceFixture {
     call.commit(NOTED);
 
     assertThat(recorded(FRIDAY)).containsExactly(DINNER, "Noted.");
-    assertThat(Prompts.texts(window(FRIDAY))).containsExactly(DINNER, "Noted.");
+    assertThat(texts(window(FRIDAY))).containsExactly(DINNER, "Noted.");
   }
 
   @Test
@@ -146,7 +183,7 @@ class QuarkusTest extends ServiceFixture {
 
     call.commit(NOTED);
 
-    assertThat(Prompts.texts(window(MONDAY))).containsExactly("Example", "Sample", "Q1", "Noted.");
+    assertThat(texts(window(MONDAY))).containsExactly("Example", "Sample", "Q1", "Noted.");
     assertThat(recorded(MONDAY)).containsExactly("Q1", "Noted.");
   }
 
@@ -160,7 +197,7 @@ class QuarkusTest extends ServiceFixture {
 
     call.window.add(CALL);
     call.window.add(RESULT);
-    assertThat(Prompts.texts(call.window.messages())).containsExactly("Is it free?", "", "free");
+    assertThat(texts(call.window.messages())).containsExactly("Is it free?", "", "free");
     assertThat(window(MONDAY)).isEmpty();
     call.window.add(NOTED);
 
@@ -194,80 +231,5 @@ class QuarkusTest extends ServiceFixture {
     assertThatThrownBy(() -> outsideARequest.window.add(CALL)).hasMessageContaining("@MemoryId");
     assertThatThrownBy(() -> bean().get(MONDAY).add(SystemMessage.from("Be brief.")))
         .hasMessageContaining("DEFERRED");
-  }
-
-  @ParameterizedTest
-  @EnumSource
-  void aRequestsIdIsNobodyOnAnyRoute(Route route) {
-    assistant(route).chat(REQUEST, ALLERGY);
-
-    assistant(route).chat(REQUEST, DINNER);
-
-    assertThat(model.lastPrompt()).isEqualTo("Be brief.\n" + DINNER);
-    assertThat(memory.chat().windows().all()).isEmpty();
-  }
-
-  @Test
-  void theStoreAloneTakesAWholeCallWithToolsFromNobodyAndKeepsNothing() {
-    longTerm()
-        .chatMemoryStore()
-        .updateMessages(REQUEST, List.of(UserMessage.from(ALLERGY), CALL, RESULT, NOTED));
-
-    assertThat(window(REQUEST)).isEmpty();
-  }
-
-  @Test
-  void aRequestsIdNamesNeitherOwnerNorConversationUnderAnySetting() {
-    MemoryScope annsDefault = ANN.conversation("default");
-
-    assertThat(longTerm().defaultUser("ann").scopeOf(REQUEST)).contains(annsDefault);
-    assertThat(longTerm().scopeResolver(id -> ANN).scopeOf(REQUEST)).contains(annsDefault);
-    assertThat(longTerm().scopeResolver(id -> null).scopeOf(REQUEST)).isEmpty();
-    assertThat(longTerm().scopeResolver(id -> MemoryScope.user(id.toString())).scopeOf(REQUEST))
-        .isEmpty();
-  }
-
-  @Test
-  void idsThatOnlyLookLikeAHashAreStillVisitors() {
-    for (Object id : List.of(1587487668, "1587487668", "5e9f23b4", "ann@cafe", "order#12")) {
-      assertThat(longTerm().scopeOf(id))
-          .contains(MemoryScope.visitor(id.toString()).conversation(id.toString()));
-    }
-  }
-
-  @Test
-  void anAttachedServiceThatCommitsWithSetStoresEachQuestionAndRecallsOnce() {
-    List<Recollection> recalls = new ArrayList<>();
-    AiServiceContext service = AiServiceContext.create(Assistant.class);
-    longTerm()
-        .onRecall((scope, found) -> recalls.add(found))
-        .attach(
-            new AiServices<Assistant>(service) {
-              @Override
-              public Assistant build() {
-                throw new UnsupportedOperationException();
-              }
-            });
-
-    for (int i = 1; i <= 3; i++) {
-      InvocationContext call = contextOf(MONDAY);
-      UserMessage question = UserMessage.from("Q" + i);
-      ChatMemory window = service.chatMemoryService.getOrCreateChatMemory(MONDAY);
-      List<ChatMessage> copy = new ArrayList<>(window.messages());
-      service.eventListenerRegistrar.fireEvent(
-          AiServiceStartedEvent.builder().invocationContext(call).userMessage(question).build());
-      copy.add(question);
-      ChatRequest sent =
-          service.chatRequestTransformer.apply(
-              ChatRequest.builder().messages(List.copyOf(copy)).build(), MONDAY);
-      Prompts.assertWellFormed(sent.messages());
-      copy.add(AiMessage.from("A" + i));
-      window.set(copy);
-      service.eventListenerRegistrar.fireEvent(
-          AiServiceCompletedEvent.builder().invocationContext(call).result("A" + i).build());
-    }
-
-    assertThat(Prompts.texts(window(MONDAY))).containsExactly("Q1", "A1", "Q2", "A2", "Q3", "A3");
-    assertThat(recalls).hasSize(3);
   }
 }

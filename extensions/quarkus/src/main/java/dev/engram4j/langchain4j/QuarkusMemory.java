@@ -6,14 +6,12 @@ import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.memory.chat.ChatMemoryProvider;
 import dev.langchain4j.memory.chat.MessageWindowChatMemory;
-import dev.langchain4j.observability.api.event.AiServiceEvent;
 import dev.langchain4j.rag.AugmentationRequest;
 import dev.langchain4j.rag.AugmentationResult;
 import dev.langchain4j.rag.RetrievalAugmentor;
 import java.util.List;
 import java.util.Objects;
 import java.util.Optional;
-import org.jspecify.annotations.Nullable;
 
 /**
  * Long-term memory for Quarkus's {@code @RegisterAiService}. Produce one as a bean, and Quarkus
@@ -43,8 +41,10 @@ public final class QuarkusMemory implements ChatMemoryProvider, RetrievalAugment
    * not stored.
    */
   public static QuarkusMemory of(LongTermMemory memory, RetrievalAugmentor documents) {
+    requireNonNull(memory, "memory");
     return new QuarkusMemory(
-        requireNonNull(memory, "memory").quarkusTurns(), requireNonNull(documents, "documents"));
+        new QuarkusTurns(memory.windowStore(), memory.windowLimit()),
+        requireNonNull(documents, "documents"));
   }
 
   /**
@@ -60,26 +60,8 @@ public final class QuarkusMemory implements ChatMemoryProvider, RetrievalAugment
         : new QuarkusWindow(memoryId, turns);
   }
 
-  /**
-   * Returns the stored window of the service that is calling. This is for the Quarkus starter.
-   *
-   * @param held what the service holds for the id, which is returned if it is not our handle
-   */
-  public ChatMemory stored(Object memoryId, @Nullable ChatMemory held) {
-    return held == null || held instanceof QuarkusWindow ? turns.stored(memoryId) : held;
-  }
-
-  /** Empties that window and erases nothing. This is for the Quarkus starter. */
-  public void evict(Object memoryId) {
-    turns.store().evict(memoryId);
-  }
-
-  /**
-   * Takes an event of any service, to learn what its guardrails decide. This is for the Quarkus
-   * starter.
-   */
-  public static void hear(AiServiceEvent event) {
-    QuarkusCall.hear(event);
+  QuarkusTurns turns() {
+    return turns;
   }
 
   /** Puts the recalled block in front of the user's message. */

@@ -1,5 +1,7 @@
 package dev.engram4j.langchain4j;
 
+import static dev.engram4j.langchain4j.CompactedMessages.SHAPE;
+
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -129,7 +131,7 @@ final class QuarkusCall {
       return;
     }
     hasEnded = true;
-    int asked = Messages.lastQuestionIndex(call);
+    int asked = SHAPE.lastQuestion(call);
     List<ChatMessage> replies = new ArrayList<>(call.subList(asked + 1, call.size()));
     if (!passed.isEmpty() && Messages.isAnswer(call.get(call.size() - 1))) {
       replies.set(replies.size() - 1, AiMessage.from(passed.toString()));
@@ -140,8 +142,8 @@ final class QuarkusCall {
     added.removeIf(message -> !isFirst && !(message instanceof SystemMessage));
     added.add(question);
     added.addAll(replies);
-    boolean hasWindow = turn.scope().conversation().isPresent();
-    turn.complete(answerIn(replies), hasWindow ? MessageCodec.encode(added) : List.of());
+
+    turn.complete(answerIn(replies), MessageCodec.encode(added));
   }
 
   private synchronized void guarded(OutputGuardrailExecutedEvent verdict) {
@@ -181,7 +183,7 @@ final class QuarkusCall {
       return Objects.toString(reply.text(), "");
     }
     return replies.subList(start, replies.size()).stream()
-        .flatMap(result -> CompactedMessages.SHAPE.results(result).stream())
+        .flatMap(result -> SHAPE.results(result).stream())
         .collect(Collectors.joining("\n"));
   }
 }

@@ -1,6 +1,5 @@
-package dev.engram4j.quarkus;
+package dev.engram4j.langchain4j;
 
-import dev.engram4j.langchain4j.QuarkusMemory;
 import io.quarkiverse.langchain4j.runtime.aiservice.ChatMemoryRemovable;
 import jakarta.annotation.Priority;
 import jakarta.decorator.Decorator;
@@ -16,12 +15,12 @@ import java.util.Collection;
  */
 @Decorator
 @Priority(1)
-class Removal implements ChatMemoryRemovable {
+class QuarkusRemoval implements ChatMemoryRemovable {
   private final ChatMemoryRemovable service;
   private final Instance<QuarkusMemory> memories;
 
   @Inject
-  Removal(@Delegate @Any ChatMemoryRemovable service, Instance<QuarkusMemory> memories) {
+  QuarkusRemoval(@Delegate @Any ChatMemoryRemovable service, Instance<QuarkusMemory> memories) {
     this.service = service;
     this.memories = memories;
   }
@@ -30,7 +29,7 @@ class Removal implements ChatMemoryRemovable {
   public void remove(Object... ids) {
     service.remove(ids);
     for (Object id : ids) {
-      memories.forEach(memory -> memory.stored(id, null).clear());
+      memories.forEach(memory -> memory.turns().stored(id).clear());
     }
   }
 

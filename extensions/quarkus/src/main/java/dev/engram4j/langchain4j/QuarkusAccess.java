@@ -1,6 +1,5 @@
-package dev.engram4j.quarkus;
+package dev.engram4j.langchain4j;
 
-import dev.engram4j.langchain4j.QuarkusMemory;
 import dev.langchain4j.memory.ChatMemory;
 import dev.langchain4j.service.memory.ChatMemoryAccess;
 import jakarta.annotation.Priority;
@@ -13,12 +12,12 @@ import jakarta.inject.Inject;
 /** Has a service that is a {@link ChatMemoryAccess} reach the store. */
 @Decorator
 @Priority(1)
-class Access implements ChatMemoryAccess {
+class QuarkusAccess implements ChatMemoryAccess {
   private final ChatMemoryAccess service;
   private final Instance<QuarkusMemory> memories;
 
   @Inject
-  Access(@Delegate @Any ChatMemoryAccess service, Instance<QuarkusMemory> memories) {
+  QuarkusAccess(@Delegate @Any ChatMemoryAccess service, Instance<QuarkusMemory> memories) {
     this.service = service;
     this.memories = memories;
   }
@@ -27,13 +26,14 @@ class Access implements ChatMemoryAccess {
   @Override
   public ChatMemory getChatMemory(Object memoryId) {
     ChatMemory held = service.getChatMemory(memoryId);
-    return memories.isResolvable() ? memories.get().stored(memoryId, held) : held;
+    boolean isOurs = memories.isResolvable() && (held == null || held instanceof QuarkusWindow);
+    return isOurs ? memories.get().turns().stored(memoryId) : held;
   }
 
   @Override
   public boolean evictChatMemory(Object memoryId) {
     boolean wasHeld = service.evictChatMemory(memoryId);
-    memories.forEach(memory -> memory.evict(memoryId));
+    memories.forEach(memory -> memory.turns().store().evict(memoryId));
     return wasHeld || memories.isResolvable();
   }
 }
