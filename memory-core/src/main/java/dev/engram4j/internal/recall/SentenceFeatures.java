@@ -46,7 +46,7 @@ final class SentenceFeatures {
     int termCount = 0;
     int nameCount = 0;
     for (Word word : words) {
-      all |= word.traits() | traitsOfContraction(text, word);
+      all |= word.traits() ;
       if (!word.is(Trait.STOP)) {
         found[termCount++] = Long.hashCode(word.term());
         if (word.is(Trait.CODE) || (EpisodeFeatures.isName(text, word) && !word.is(Trait.TIME))) {
@@ -149,21 +149,6 @@ final class SentenceFeatures {
 
   long weight() {
     return OBJECT_BYTES + (long) Integer.BYTES * (terms.length + names.length);
-  }
-
-  /** Words are cut at the apostrophe, which loses "I'll" and "don't". */
-  private static int traitsOfContraction(String text, Word word) {
-    int end = word.end();
-    if (end - word.start() < 3 || !word.is(Trait.STOP)) {
-      return 0;
-    }
-    boolean denies = text.charAt(end - 1) == 't' && isApostrophe(text.charAt(end - 2));
-    boolean intends = text.startsWith("ll", end - 2) && isApostrophe(text.charAt(end - 3));
-    return denies ? Trait.DENIAL.bit() : intends ? Trait.TENTATIVE.bit() : 0;
-  }
-
-  private static boolean isApostrophe(char c) {
-    return c == '\'' || c == '’';
   }
 
   private static long bitsOf(int[] hashes) {

@@ -67,7 +67,10 @@ public enum Cue {
   TOPIC,
   SET_ASIDE,
   BARE_FORGET_THAT,
-  STAYS_WITH_IT;
+  STAYS_WITH_IT,
+
+ // The labels of secrets
+ FOREIGN_PASSWORD, FOREIGN_PIN, ABOUT_PASSWORD;
 
   private final Pattern pattern;
 
@@ -105,6 +108,11 @@ public enum Cue {
   /** Returns a matcher, for a caller that needs a region or a group. */
   public Matcher matcher(String text) {
     return pattern.matcher(text);
+  }
+
+  /** Returns the phrases of a plain list, and none of any other cue. */
+  List<String> phrases() {
+    return phrases;
   }
 
   /** An entry of the file. Only a plain list has phrases. */

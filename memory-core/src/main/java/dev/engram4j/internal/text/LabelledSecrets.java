@@ -16,56 +16,13 @@ import java.util.stream.Stream;
  * look like a secret.
  */
 final class LabelledSecrets {
-  /** "Password" in other languages, as it is spelt in lower case. */
-  private static final List<String> FOREIGN_PASSWORD =
-      List.of(
-          "passwort",
-          "kennwort",
-          "zugangscode",
-          "mot de passe",
-          "mdp",
-          "contraseña",
-          "contrasena",
-          "clave de acceso",
-          "mi clave",
-          "senha",
-          "palavra-passe",
-          "parola d'ordine",
-          "wachtwoord",
-          "lösenord",
-          "passord",
-          "adgangskode",
-          "kodeord",
-          "salasana on",
-          "salasanani on",
-          "hasło",
-          "haslo",
-          "heslo",
-          "jelszó",
-          "jelszavam",
-          "şifre",
-          "parolam",
-          "kata sandi",
-          "mật khẩu",
-          "пароль",
-          "密码",
-          "密碼",
-          "パスワード",
-          "비밀번호",
-          "पासवर्ड",
-          "كلمة المرور",
-          "كلمة السر");
-
-  private static final List<String> FOREIGN_PIN = List.of("geheimzahl", "geheimnummer", "暗証番号");
-
   /**
    * Every label starts with one of these or ends in "key", and they are far quicker to look for.
    */
-  private static final List<String> CUES =
+  private static final List<String> LABEL_STARTS =
       Stream.of(
               List.of("pass", "pw", "key", "token", "secret", "bearer", "authoriz", "pin", "cv"),
-              FOREIGN_PASSWORD,
-              FOREIGN_PIN)
+              Cue.FOREIGN_PASSWORD.phrases(), Cue.FOREIGN_PIN.phrases())
           .flatMap(List::stream)
           .toList();
 
@@ -90,7 +47,7 @@ final class LabelledSecrets {
             | \\h )
           (?: (?<quote>\\\\?["'`“‘]) (?<quoted>(?:(?!\\k<quote>)[^\\n”’]){1,200}+) (?:\\k<quote>|[”’])
             | ["'`]?+ (?<bare>(?:(?![&;,][\\w\\ ]{1,20}+=|\\\\n)(?!です|입니다)[^\\s"`，。、])++) )"""
-              .formatted(anyOf(FOREIGN_PASSWORD), anyOf(FOREIGN_PIN)),
+              .formatted(anyOf(Cue.FOREIGN_PASSWORD), anyOf(Cue.FOREIGN_PIN)),
           CASE_INSENSITIVE | UNICODE_CASE | COMMENTS);
 
   /** What stands in for a secret in documentation, templates and code. */
@@ -102,25 +59,6 @@ final class LabelledSecrets {
           | [a-z_]\\w*+[(\\[][\\w.,']*+[)\\]]*+ | [a-z_]++\\.[a-z_.]++(?:[(\\[].*)?
           | (?:https?:/|~|\\.)?/[a-z]++[/.].*""",
           CASE_INSENSITIVE | COMMENTS);
-
-  /** Words that say something about a password, or name its type, and are not it. */
-  private static final Pattern DESCRIPTION =
-      Pattern.compile(
-          """
-          [\\p{L}-]{2,}(?:ed|ing|ly|ble|ive|ous|ful|less|ial|ant|ent) | .*pass(?:word|wd)
-          | (?:in)?(?:correct|valid|secure) | wrong | right | weak | strong | long | short | empty
-          | blank | safe | unsafe | fine | okay | good | lost | gone | stolen | forgotten | broken
-          | hidden | (?:un)?known | shown | reset | same | simple | complex | easy | hard | unique
-          | random | secret | private | optional | mandatory | necessary | temporary | ready | here
-          | there | this | that | what | mine | yours | them | anyone | someone | everyone | work
-          | login | enough | below | above | string | text | varchar | bytes | value
-          | falsch | richtig | (?:un)?sicher | (?:un)?gültig | abgelaufen | vergessen | gesperrt | geheim
-          | schwach | stark | kurz | lang | leer | korrekt | erforderlich | geändert
-          | faux | faible | oublié | expiré | perdu | (?:in)?valide | obligatoire | requis
-          | (?:in)?(?:corr?ec?t|corrett|segur|sicur|válid)[ao] | débil | fuerte | fraca | forte | errada
-          | sbagliata | scaduta | obligatoria | verlopen | onjuist | fout | vergeten | zwak | väärin
-          | неверный | неправильный | błędne | nieprawidłowe | salah""",
-          CASE_INSENSITIVE | UNICODE_CASE | COMMENTS);
 
   private static final Pattern PLAIN_WORD =
       Pattern.compile("\\(?\\p{L}\\p{Ll}*+(?:['’/-]\\p{L}\\p{Ll}*+)*+|\\p{Lu}++");
@@ -176,7 +114,7 @@ final class LabelledSecrets {
     }
     String folded = new String(chars);
     BitSet starts = new BitSet();
-    for (String cue : CUES) {
+    for (String cue : LABEL_STARTS) {
       int before = cue.equals("key") ? LONGEST_BEFORE_KEY : 0;
       for (int at = folded.indexOf(cue); at >= 0; at = folded.indexOf(cue, at + 1)) {
         starts.set(Math.max(0, at - before), at + 1);
@@ -185,8 +123,7 @@ final class LabelledSecrets {
     return starts;
   }
 
-  private static String anyOf(List<String> labels) {
-    return String.join("|", labels).replace(" ", "\\ ");
+  private static String anyOf(Cue labels) { return String.join("|", labels.phrases()).replace(" ", "\\ ");
   }
 
   static boolean isPlaceholder(String value) {
@@ -212,7 +149,7 @@ final class LabelledSecrets {
       }
       if (value.length() < 4
           || UNSPACED.matcher(value).lookingAt()
-          || (!digits && DESCRIPTION.matcher(value).matches())) {
+          || (!digits && Cue.ABOUT_PASSWORD.is(value))) {
         return false;
       }
       boolean equated = assigned && match.group("assigned").contains("=");

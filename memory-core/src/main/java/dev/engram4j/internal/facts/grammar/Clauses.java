@@ -6,6 +6,10 @@ import java.util.List;
 
 /** Picks out the clauses in which the writer of a message asserts something in earnest. */
 final class Clauses {
+  /** A longer message is mostly pasted, so only a short opening paragraph is read. */
+  private static final int LONGEST_MESSAGE = 3_000;
+
+  private static final int LONGEST_OPENING = 600;
   private static final int LONGEST_CLAUSE = 50;
 
   private static final WordList UNREAL = Lexicon.list("unreal");
@@ -21,7 +25,8 @@ final class Clauses {
   /** Returns the clauses up to an index, leaving out questions, suppositions and others' words. */
   static List<Clause> in(ParsedMessage message, int limit) {
     List<Clause> clauses = new ArrayList<>();
-    for (List<Token> said : Tokenizer.sentences(message, message.earnestEnd(limit))) {
+ if (limit == 0) { return clauses; }
+ for (List<Token> said : Tokenizer.sentences(message, message.earnestEnd(limit))) {
       List<Token> sentence = Punctuation.plain(said);
       int doubt = doubtIn(sentence);
       read(Partings.plain(doubt < 0 ? sentence : beforeClauseAt(sentence, doubt)), clauses);
@@ -30,6 +35,15 @@ final class Clauses {
       }
     }
     return clauses;
+  }
+
+  /** Returns the writer's own words in as much of a message as is worth reading. */
+  static String ownPart(ParsedMessage message) {
+    if (message.text().length() <= LONGEST_MESSAGE) {
+      return message.ownWords();
+    }
+    int opening = message.text().substring(0, LONGEST_OPENING).indexOf('\n') + 1;
+    return opening == 0 ? "" : message.ownWords().substring(0, opening);
   }
 
   /** Returns the index of a cut, or of a colon that may introduce another's text, or else -1. */

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.facts.grammar;
 
+import dev.engram4j.internal.text.ParsedMessage;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.MatchResult;
@@ -38,6 +39,21 @@ final class Corrections {
         .filter(shape -> explicit && shape.matcher(value).matches())
         .flatMap(shape -> earlier.stream().limit(1).flatMap(text -> last(shape, text).stream()))
         .findFirst();
+  }
+
+  /**
+   * Returns the statements that come before a new value in its own message, since the mistake may be there.
+   * A word or two, such as "Oops.", is no statement.
+   */
+  static Optional<String> saidBefore(ParsedMessage message, int value) {
+    int end =
+        message.sentences().stream()
+            .filter(sentence -> sentence.range().end() < value && sentence.text().endsWith("."))
+            .mapToInt(sentence -> sentence.range().end())
+            .max()
+            .orElse(0);
+    boolean states = Tokenizer.sentences(message, end).stream().anyMatch(words -> words.size() > 3);
+    return states ? Optional.of(message.ownWords().substring(0, end)) : Optional.empty();
   }
 
   private static Optional<String> last(Pattern shape, String text) {

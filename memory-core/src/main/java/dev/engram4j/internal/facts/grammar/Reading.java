@@ -22,11 +22,6 @@ final class Reading {
 
   private static final int LONGEST_VALUE = 200;
 
-  /** A longer message is mostly pasted, so only a short opening paragraph is read. */
-  private static final int LONGEST_MESSAGE = 3_000;
-
-  private static final int LONGEST_OPENING = 600;
-
   /** The key of rules that correct a value without saying of what, as in "it's B, not A". */
   private static final String ANY_KEY = "*";
 
@@ -52,21 +47,12 @@ final class Reading {
     this.message = message;
     this.writer = writer;
     this.parsed = ParsedMessage.of(message.text());
-    int length = lengthToRead(message.text());
-    this.ownPart = length == 0 ? "" : parsed.ownWords().substring(0, length);
+    this.ownPart = Clauses.ownPart(parsed);
     this.earlier = earlier;
   }
 
-  private static int lengthToRead(String text) {
-    return text.length() <= LONGEST_MESSAGE
-        ? text.length()
-        : text.substring(0, LONGEST_OPENING).indexOf('\n') + 1;
-  }
-
   void read() {
-    if (ownPart.isEmpty()) {
-      return;
-    }
+    
     for (Clause clause : Clauses.in(parsed, ownPart.length())) {
       if (introducesSomeoneElse(clause)) {
         return;
@@ -339,18 +325,8 @@ final class Reading {
     List<String> written = new ArrayList<>(earlier.get());
 
     boolean explicit = Token.formAt(clause.words(), 1).equals("meant");
-    // The mistaken value may be in this same message, before the sentence that corrects it.
-    int position = ownPart.lastIndexOf(value);
-    int before =
-        parsed.sentences().stream()
-            .filter(sentence -> sentence.range().end() < position && sentence.text().endsWith("."))
-            .mapToInt(sentence -> sentence.range().end())
-            .max()
-            .orElse(0);
-    if (Tokenizer.sentences(parsed, before).stream().anyMatch(words -> words.size() > 3)) {
-      written.add(0, ownPart.substring(0, before));
-    }
-    Corrections.replacedBy(value, written, explicit)
+    Corrections.saidBefore(parsed, ownPart.lastIndexOf(value)).ifPresent(said -> written.add(0, said));
+Corrections.replacedBy(value, written, explicit)
         .ifPresent(old -> correct(beliefs.all(), old, value));
   }
 
