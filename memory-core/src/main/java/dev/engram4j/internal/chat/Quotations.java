@@ -101,7 +101,7 @@ final class Quotations {
   private static List<UserRule> rulesIn(Episode message) {
     List<UserRule> rules = new ArrayList<>();
     Instruction heading = Instruction.NONE;
-    for (Sentence sentence : ParsedMessage.of(Clip.head(message.text(), CHARS_READ)).sentences()) {
+    for (Sentence sentence : ParsedMessage.of(message.text()).head(CHARS_READ).sentences()) {
       // The items under "Rules for this job:" need no cue of their own.
       boolean isItem = heading != Instruction.NONE && Cue.LIST_ITEM.starts(sentence.ownWords());
       Instruction instruction = isItem ? heading : sentence.instruction();

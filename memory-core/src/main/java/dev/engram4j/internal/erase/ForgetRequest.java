@@ -45,10 +45,6 @@ public record ForgetRequest(Target target, String topic, String sentence) {
     return own.stream().flatMap(sentence -> of(sentence, own).stream()).findFirst();
   }
 
-  static List<String> sentencesOf(String text) {
-    return ParsedMessage.of(text).sentences().stream().map(Sentence::text).toList();
-  }
-
   private static Optional<ForgetRequest> of(String sentence, List<String> all) {
     String plain = sentence.replaceAll("\\s+", " ").replaceAll("[ .!?]+$", "");
     if (Cue.OFF_THE_RECORD.is(plain)) {

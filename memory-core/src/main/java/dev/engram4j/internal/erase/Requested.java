@@ -16,6 +16,8 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.support.SortedMaps;
+import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import java.util.ArrayList;
@@ -197,7 +199,8 @@ public record Requested(
       List<Episode> erased,
       Map<Episode, Redaction.Rewrite> rewritten) {
     String rest =
-        ForgetRequest.sentencesOf(episode.text()).stream()
+        ParsedMessage.of(episode.text()).sentences().stream()
+            .map(Sentence::text)
             .filter(goes.negate())
             .collect(joining(" "));
     if (rest.isEmpty()) {
@@ -272,7 +275,8 @@ public record Requested(
   /** Returns whether one sentence of a text has all the terms of some topic. */
   private static boolean holds(String text, List<List<Long>> topics) {
     return topics.stream().anyMatch(Mentions.termsOf(text)::containsAll)
-        && ForgetRequest.sentencesOf(text).stream()
+        && ParsedMessage.of(text).sentences().stream()
+            .map(Sentence::text)
             .anyMatch(
                 sentence -> topics.stream().anyMatch(Mentions.termsOf(sentence)::containsAll));
   }

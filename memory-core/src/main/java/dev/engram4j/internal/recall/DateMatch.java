@@ -3,9 +3,8 @@ package dev.engram4j.internal.recall;
 import static dev.engram4j.internal.recall.DocTable.NONE;
 
 import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.support.Clip;
-import dev.engram4j.internal.text.Dates;
 import dev.engram4j.internal.text.NamedDays;
+import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.Trait;
 import java.time.LocalDate;
 import java.time.ZoneId;
@@ -75,8 +74,8 @@ final class DateMatch {
       return false;
     }
     Episode episode = table.episode(doc);
-    String opening = Clip.head(episode.text(), MENTION_CHARS);
-    return Dates.in(opening, LocalDate.ofInstant(episode.time(), episode.zone())).stream()
+    ParsedMessage opening = ParsedMessage.of(episode.text()).head(MENTION_CHARS);
+    return opening.days(LocalDate.ofInstant(episode.time(), episode.zone())).stream()
         .anyMatch(mentioned -> days.stream().anyMatch(mentioned::overlaps));
   }
 

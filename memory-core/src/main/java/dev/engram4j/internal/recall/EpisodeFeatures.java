@@ -3,6 +3,8 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.Role;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import java.util.List;
@@ -21,7 +23,8 @@ import java.util.List;
 record EpisodeFeatures(
     int traits, int names, float asking, boolean isWish, boolean onlyAssents, long wording) {
 
-  static EpisodeFeatures of(Episode episode, List<Word> words) {
+  static EpisodeFeatures of(Episode episode, ParsedMessage message) {
+    List<Word> words = message.words();
     String text = episode.text();
     int traits = 0;
     int names = 0;
@@ -37,7 +40,7 @@ record EpisodeFeatures(
     return new EpisodeFeatures(
         traits,
         names,
-        askingShare(text),
+        askingShare(message),
         isWish && episode.role() == Role.USER,
         onlyAssents,
         wordingOf(words));
@@ -78,19 +81,12 @@ record EpisodeFeatures(
         || text.startsWith("prefer", start);
   }
 
-  private static float askingShare(String text) {
-    int asked = 0;
-    int sentence = 0;
-    for (int i = 0; i < text.length(); i++) {
-      switch (text.charAt(i)) {
-        case '?', '？', '؟' -> {
-          asked += i + 1 - sentence;
-          sentence = i + 1;
-        }
-        case '.', '!', '\n', '。', '！' -> sentence = i + 1;
-        default -> {}
-      }
-    }
-    return (float) asked / Math.max(1, text.length());
+  private static float askingShare(ParsedMessage message) {
+    int asked =
+        message.sentences().stream()
+            .filter(Sentence::asks)
+            .mapToInt(question -> question.range().length())
+            .sum();
+    return (float) asked / Math.max(1, message.text().length());
   }
 }

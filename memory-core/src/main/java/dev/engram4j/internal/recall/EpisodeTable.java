@@ -3,6 +3,7 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
@@ -43,8 +44,8 @@ final class EpisodeTable extends DocTable<Episode> {
     if (doc == seconds.length) {
       grow();
     }
-    List<Word> found = Words.of(episode.text());
-    for (Word word : found) {
+    ParsedMessage message = ParsedMessage.of(episode.text());
+    for (Word word : message.words()) {
       if (!word.is(Trait.STOP)) {
         lengths[doc]++;
         postings.add(word.term(), doc);
@@ -53,7 +54,7 @@ final class EpisodeTable extends DocTable<Episode> {
         }
       }
     }
-    forms[doc] = EpisodeFeatures.of(episode, found);
+    forms[doc] = EpisodeFeatures.of(episode, message);
     answers[doc] = EpisodeFeatures.isAnswer(episode);
     failures.set(doc, Steps.isFailure(episode));
     seconds[doc] = episode.time().getEpochSecond();
@@ -61,7 +62,7 @@ final class EpisodeTable extends DocTable<Episode> {
     topics[doc] = episode.scope().topic().orElse(null);
     threads.add(doc, episode, lengths[doc], other -> episode(other).place() > episode.place());
     words += lengths[doc];
-    return statements.add(doc, threads.of(doc), episode, found);
+    return statements.add(doc, threads.of(doc), episode, message);
   }
 
   @Override

@@ -13,9 +13,10 @@ import dev.engram4j.internal.embed.VectorMath;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.support.Clip;
-import dev.engram4j.internal.text.Dates;
+import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.NamedDays;
+import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
@@ -29,7 +30,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.ToIntFunction;
-import java.util.regex.Pattern;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -42,26 +42,8 @@ final class ParsedQuery {
   private static final int FOLLOW_UP_WORDS = 12;
   private static final int FOLLOW_UP_SUBJECTS = 2;
   private static final int CUE_CHARS = 1_000;
-  private static final Pattern CONTINUES =
-      Pattern.compile("^\\W*(and|but|so|then|what about|how about)\\b", Pattern.CASE_INSENSITIVE);
-
-  /** A turn of phrase that says what sort of memory would answer. English only. */
-  enum Cue {
-    WHEN(
-        "(^|[.,?!] )when\\b|\\b(when (did|was|were|is|do|does|will)|how long|(what|which) (date|day|month|year|time)|how many (day|week|month|year)s)\\b"),
-    AMOUNT("\\bhow (many|much|often|old|far|long)\\b|\\b(total|number|cost|price)\\b"),
-    YOUR_WORDS(
-        "\\b(did|had|have) you\\b|\\byou('ve| have| had)? (\\w+ed|said|told|gave|wrote|made|sent)\\b"
-            + "|\\byour (\\w+ )?(answer|advice|suggestion|recommendation|reply|list)"
-            + "|\\bour (previous|last|earlier) (chat|conversation|discussion)"),
-    LAST_TIME("\\b(last time|(last|previous) (chat|conversation|session|run)|left? off)\\b");
-
-    private final Pattern pattern;
-
-    Cue(String regex) {
-      pattern = Pattern.compile(regex, Pattern.CASE_INSENSITIVE);
-    }
-  }
+  private static final List<Cue> CUES =
+      List.of(Cue.WHEN, Cue.AMOUNT, Cue.YOUR_WORDS, Cue.LAST_TIME);
 
   // The probabilities of a request between which statements go from none of the budget to all.
   private static final double MAYBE_REQUEST = 0.35;
@@ -119,19 +101,17 @@ final class ParsedQuery {
     message = given.message();
     text = given.text();
     asksForOverview = given.asksForOverview();
-    words = Words.of(text);
-    String opening = Clip.head(text, CUE_CHARS);
+    ParsedMessage parsed = ParsedMessage.of(text);
+    words = parsed.words();
+    ParsedMessage opening = parsed.head(CUE_CHARS);
     LocalDate today = now.toLocalDate();
-    days = Dates.in(opening, today);
+    days = opening.days(today);
     asksAboutPastDays =
-        opening.contains("?") && days.stream().anyMatch(d -> d.last().isBefore(today));
+        days.stream().anyMatch(d -> d.last().isBefore(today))
+            && opening.sentences().stream().anyMatch(Sentence::asks);
     isOnlyCodes =
         !words.isEmpty() && words.stream().allMatch(w -> w.is(Trait.CODE) || w.is(Trait.PIECE));
-    for (Cue cue : Cue.values()) {
-      if (cue.pattern.matcher(opening).find()) {
-        cues.add(cue);
-      }
-    }
+    CUES.stream().filter(cue -> cue.isIn(opening.text())).forEach(cues::add);
     Vectors embedded = given.vectors();
     vectors = embedded == null ? null : embedded.less(given.calibration().offset());
     meaning = vectors == null ? null : vectors.overall();
@@ -139,11 +119,7 @@ final class ParsedQuery {
     scale = intent.scale();
     BitSet aboutTime = new BitSet();
     days.forEach(named -> aboutTime.set(named.start(), named.end()));
-    Cue.LAST_TIME
-        .pattern
-        .matcher(opening)
-        .results()
-        .forEach(m -> aboutTime.set(m.start(), m.end()));
+    Cue.LAST_TIME.matcher(opening.text()).results().forEach(m -> aboutTime.set(m.start(), m.end()));
     addTerms(words, embedded, 1, aboutTime);
     ownSubjects = terms.values().stream().filter(Term::isSubject).count();
   }
@@ -159,7 +135,7 @@ final class ParsedQuery {
     }
     return ownSubjects == 0
         || (ownSubjects <= FOLLOW_UP_SUBJECTS
-            && (CONTINUES.matcher(text).find()
+            && (Cue.CONTINUES.starts(text)
                 || words.stream().anyMatch(word -> word.is(Trait.POINTER))));
   }
 

@@ -46,7 +46,7 @@ final class SentenceFeatures {
     int termCount = 0;
     int nameCount = 0;
     for (Word word : words) {
-      all |= word.traits() ;
+      all |= word.traits();
       if (!word.is(Trait.STOP)) {
         found[termCount++] = Long.hashCode(word.term());
         if (word.is(Trait.CODE) || (EpisodeFeatures.isName(text, word) && !word.is(Trait.TIME))) {

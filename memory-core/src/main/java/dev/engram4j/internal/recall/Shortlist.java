@@ -2,6 +2,7 @@ package dev.engram4j.internal.recall;
 
 import static dev.engram4j.internal.recall.DocTable.NONE;
 
+import dev.engram4j.internal.text.Cue;
 import java.util.Optional;
 import java.util.function.IntPredicate;
 
@@ -56,7 +57,7 @@ record Shortlist(
   private float[] scores() {
     ConversationLinks threads = table.threads;
     float[] ofThread = threadScores();
-    float assistant = query.has(ParsedQuery.Cue.YOUR_WORDS) ? ANSWER_ASKED_FOR : ANSWER;
+    float assistant = query.has(Cue.YOUR_WORDS) ? ANSWER_ASKED_FOR : ANSWER;
     float[] own = new float[table.docs()];
     for (int doc = 0; doc < own.length; doc++) {
       own[doc] = MEANING * meaning.estimate(doc) + KEYWORDS * keywords.score(doc);

@@ -6,8 +6,8 @@ import static dev.engram4j.internal.recall.Weights.Basis.PASSAGES;
 import static dev.engram4j.internal.recall.Weights.Basis.TOKENS;
 
 import dev.engram4j.Role;
-import dev.engram4j.internal.recall.ParsedQuery.Cue;
 import dev.engram4j.internal.recall.Weights.Basis;
+import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.Trait;
 import java.util.List;
 

@@ -30,11 +30,14 @@ public final class StatementSplitter {
   private StatementSplitter() {}
 
   /** Returns the sentences in order. A question counts only if its writer appears in it. */
-  static List<Sentence> sentencesOf(Episode episode) {
+  static List<Sentence> sentencesOf(Episode episode, ParsedMessage message) {
     if (!isAboutUser(episode)) {
       return List.of();
     }
-    return ParsedMessage.of(Vectors.partToEmbed(Role.USER, episode.text())).sentences().stream()
+    return message
+        .head(Vectors.partToEmbed(Role.USER, message.text()).length())
+        .sentences()
+        .stream()
         .flatMap(sentence -> sentence.ownParts().stream())
         .flatMap(sentence -> pieces(sentence).stream())
         .filter(StatementSplitter::maySaySomething)
@@ -51,7 +54,7 @@ public final class StatementSplitter {
 
   /** Returns the sentences that need vectors of their own: none if one is the whole message. */
   public static List<Range> toEmbed(Episode episode) {
-    List<Sentence> sentences = sentencesOf(episode);
+    List<Sentence> sentences = sentencesOf(episode, ParsedMessage.of(episode.text()));
     return isWhole(episode, sentences)
         ? List.of()
         : sentences.stream().map(Sentence::range).toList();

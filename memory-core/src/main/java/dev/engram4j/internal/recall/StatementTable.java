@@ -3,6 +3,7 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.RolePlay;
 import dev.engram4j.internal.text.Sentence;
@@ -94,28 +95,16 @@ public final class StatementTable {
   }
 
   /** Adds the statements of the newest doc, and returns whether they need vectors of their own. */
-  boolean add(int doc, int thread, Episode episode, List<Word> words) {
+  boolean add(int doc, int thread, Episode episode, ParsedMessage message) {
     List<Sentence> said =
-        isPlayed(thread, episode) ? List.of() : StatementSplitter.sentencesOf(episode);
-    int to = 0;
+        isPlayed(thread, episode) ? List.of() : StatementSplitter.sentencesOf(episode, message);
     for (Sentence statement : said) {
-      Range range = statement.range();
-      int from = to;
-      while (from < words.size() && words.get(from).start() < range.start()) {
-        from++;
-      }
-      to = from;
-      while (to < words.size() && words.get(to).end() <= range.end()) {
-        to++;
-      }
-      if (words.subList(from, to).stream()
-          .allMatch(word -> word.is(Trait.STOP) || word.is(Trait.ASSENT))) {
+      List<Word> words = statement.words();
+      if (words.stream().allMatch(word -> word.is(Trait.STOP) || word.is(Trait.ASSENT))) {
         continue;
       }
-      SentenceFeatures sentence =
-          new SentenceFeatures(episode.text(), words.subList(from, to), calibration);
-
-      rows.add(new Row(rows.size(), doc, range, statement.asks(), sentence));
+      SentenceFeatures sentence = new SentenceFeatures(episode.text(), words, calibration);
+      rows.add(new Row(rows.size(), doc, statement.range(), statement.asks(), sentence));
       bytes += ROW_BYTES + sentence.weight();
       updateColumns(rows.size() - 1);
     }

@@ -47,6 +47,13 @@ public enum Cue {
   FIRM_INSTRUCTION,
   MILD_INSTRUCTION,
 
+  // What sort of memory a query asks for
+  WHEN,
+  AMOUNT,
+  YOUR_WORDS,
+  LAST_TIME,
+  CONTINUES,
+
   // The kind and importance of a message
   CORRECTION,
   VITAL,
@@ -69,8 +76,10 @@ public enum Cue {
   BARE_FORGET_THAT,
   STAYS_WITH_IT,
 
- // The labels of secrets
- FOREIGN_PASSWORD, FOREIGN_PIN, ABOUT_PASSWORD;
+  // The labels of secrets
+  FOREIGN_PASSWORD,
+  FOREIGN_PIN,
+  ABOUT_PASSWORD;
 
   private final Pattern pattern;
 

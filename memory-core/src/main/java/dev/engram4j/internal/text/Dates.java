@@ -255,7 +255,7 @@ public final class Dates {
   }
 
   /** Returns the first few phrases that name days, for a text written on the given day. */
-  public static List<NamedDays> in(String text, LocalDate today) {
+  static List<NamedDays> in(String text, LocalDate today) {
     List<NamedDays> found = new ArrayList<>();
     String lowerCase = lower(text);
     for (DateRule rule : RULES) {

@@ -22,7 +22,8 @@ final class LabelledSecrets {
   private static final List<String> LABEL_STARTS =
       Stream.of(
               List.of("pass", "pw", "key", "token", "secret", "bearer", "authoriz", "pin", "cv"),
-              Cue.FOREIGN_PASSWORD.phrases(), Cue.FOREIGN_PIN.phrases())
+              Cue.FOREIGN_PASSWORD.phrases(),
+              Cue.FOREIGN_PIN.phrases())
           .flatMap(List::stream)
           .toList();
 
@@ -123,7 +124,8 @@ final class LabelledSecrets {
     return starts;
   }
 
-  private static String anyOf(Cue labels) { return String.join("|", labels.phrases()).replace(" ", "\\ ");
+  private static String anyOf(Cue labels) {
+    return String.join("|", labels.phrases()).replace(" ", "\\ ");
   }
 
   static boolean isPlaceholder(String value) {

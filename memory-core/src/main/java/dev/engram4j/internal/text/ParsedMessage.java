@@ -1,12 +1,15 @@
 package dev.engram4j.internal.text;
 
+import dev.engram4j.internal.support.Clip;
+import java.time.LocalDate;
+import java.util.Collections;
 import java.util.List;
 import java.util.regex.Matcher;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A message as every feature reads it: its {@linkplain Sentence sentences}, and which of its words
- * are the writer's own.
+ * A message as every feature reads it: its {@linkplain Sentence sentences}, its words, which of
+ * those are the writer's own, and the days that it names.
  *
  * <p>It is immutable to its callers. Each part is worked out when it is first asked for, so making
  * one costs nothing. Threads that race for a part only repeat that work.
@@ -14,6 +17,7 @@ import org.jspecify.annotations.Nullable;
 public final class ParsedMessage {
   private final String text;
   private volatile @Nullable List<Sentence> sentences;
+  private volatile @Nullable List<Word> words;
   private volatile @Nullable String ownWords;
 
   private ParsedMessage(String text) {
@@ -26,6 +30,26 @@ public final class ParsedMessage {
 
   public String text() {
     return text;
+  }
+
+  /** Returns this message, or only its start if it has more than so many characters. */
+  public ParsedMessage head(int chars) {
+    return text.length() <= chars ? this : of(Clip.head(text, chars));
+  }
+
+  /** Returns all words in order, whoever wrote them. */
+  public List<Word> words() {
+    List<Word> found = words;
+    if (found == null) {
+      found = Collections.unmodifiableList(Words.of(text));
+      words = found;
+    }
+    return found;
+  }
+
+  /** Returns the first few phrases that name days, given the day on which it was written. */
+  public List<NamedDays> days(LocalDate written) {
+    return Dates.in(text, written);
   }
 
   /** Returns all sentences in order, whoever wrote them. Only white space lies between them. */

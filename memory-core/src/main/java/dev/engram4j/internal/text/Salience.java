@@ -4,7 +4,6 @@ import static java.util.stream.Collectors.joining;
 
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.Role;
-import dev.engram4j.internal.support.Clip;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -41,7 +40,7 @@ public record Salience(EpisodeKind kind, double importance) {
 
   private static Optional<Salience> byCue(String text) {
     String asserted =
-        ParsedMessage.of(Clip.head(text, CHARS_READ)).sentences().stream()
+        ParsedMessage.of(text).head(CHARS_READ).sentences().stream()
             .map(Salience::assertedIn)
             .collect(joining(" "));
     return BY_CUE.stream()

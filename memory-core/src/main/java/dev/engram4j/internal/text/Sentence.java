@@ -22,6 +22,16 @@ public record Sentence(ParsedMessage message, Range range) {
     return range.of(message.text());
   }
 
+  /**
+   * Returns its words, whose traits mark it further: as telling of a {@linkplain Trait#CHANGE
+   * change}, for one.
+   */
+  public List<Word> words() {
+    return message.words().stream()
+        .filter(word -> range.start() <= word.start() && word.end() <= range.end())
+        .toList();
+  }
+
   /** Returns the text with spaces in place of what is not the writer's own, or empty if all is. */
   public String ownWords() {
     return range.of(message.ownWords()).strip();

@@ -41,6 +41,9 @@ final class Splitter {
   private static int end(String text, int start, String ends) {
     for (int at = start; at < text.length() - 1; at++) {
       char c = text.charAt(at);
+      if (c == ' ' || (c >= 'a' && c <= 'z')) {
+        continue; // Most characters are these, and every message is split when an owner is loaded.
+      }
       if (BREAKS.indexOf(c) >= 0) {
         return at + 1;
       }

@@ -3,7 +3,9 @@ package dev.engram4j.internal.text;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.internal.text.Sentence.Instruction;
+import java.time.LocalDate;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -93,6 +95,24 @@ class ParsedMessageTest {
 
     assertThat(message.earnestEnd(text.length())).isEqualTo(marked.indexOf('|'));
     assertThat(message.ownWords()).isEqualTo(text);
+  }
+
+  @Test
+  void eachSentenceHasItsOwnWordsWithTheirTraits() {
+    assertThat(ParsedMessage.of("I won't drive. I quit last week. I'll walk.").sentences())
+        .extracting(
+            sentence ->
+                Stream.of(Trait.DENIAL, Trait.CHANGE, Trait.TENTATIVE)
+                    .filter(trait -> sentence.words().stream().anyMatch(word -> word.is(trait)))
+                    .toList())
+        .containsExactly(List.of(Trait.DENIAL), List.of(Trait.CHANGE), List.of(Trait.TENTATIVE));
+  }
+
+  @Test
+  void itsDaysCountFromWhenItWasWritten() {
+    assertThat(ParsedMessage.of("I flew in yesterday.").days(LocalDate.of(2024, 4, 10)))
+        .extracting(NamedDays::first)
+        .containsExactly(LocalDate.of(2024, 4, 9));
   }
 
   @ParameterizedTest

@@ -25,8 +25,10 @@ final class Clauses {
   /** Returns the clauses up to an index, leaving out questions, suppositions and others' words. */
   static List<Clause> in(ParsedMessage message, int limit) {
     List<Clause> clauses = new ArrayList<>();
- if (limit == 0) { return clauses; }
- for (List<Token> said : Tokenizer.sentences(message, message.earnestEnd(limit))) {
+    if (limit == 0) {
+      return clauses;
+    }
+    for (List<Token> said : Tokenizer.sentences(message, message.earnestEnd(limit))) {
       List<Token> sentence = Punctuation.plain(said);
       int doubt = doubtIn(sentence);
       read(Partings.plain(doubt < 0 ? sentence : beforeClauseAt(sentence, doubt)), clauses);

@@ -42,8 +42,8 @@ final class Corrections {
   }
 
   /**
-   * Returns the statements that come before a new value in its own message, since the mistake may be there.
-   * A word or two, such as "Oops.", is no statement.
+   * Returns the statements that come before a new value in its own message, since the mistake may
+   * be there. A word or two, such as "Oops.", is no statement.
    */
   static Optional<String> saidBefore(ParsedMessage message, int value) {
     int end =

@@ -52,7 +52,7 @@ final class Reading {
   }
 
   void read() {
-    
+
     for (Clause clause : Clauses.in(parsed, ownPart.length())) {
       if (introducesSomeoneElse(clause)) {
         return;
@@ -325,8 +325,9 @@ final class Reading {
     List<String> written = new ArrayList<>(earlier.get());
 
     boolean explicit = Token.formAt(clause.words(), 1).equals("meant");
-    Corrections.saidBefore(parsed, ownPart.lastIndexOf(value)).ifPresent(said -> written.add(0, said));
-Corrections.replacedBy(value, written, explicit)
+    Corrections.saidBefore(parsed, ownPart.lastIndexOf(value))
+        .ifPresent(said -> written.add(0, said));
+    Corrections.replacedBy(value, written, explicit)
         .ifPresent(old -> correct(beliefs.all(), old, value));
   }
 
