@@ -8,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectReader;
 import dev.engram4j.internal.support.Clip;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Quoting;
+import dev.engram4j.spi.tool.ToolParameter;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -17,19 +18,13 @@ import org.jspecify.annotations.Nullable;
  * The arguments of one call. Models quote numbers and leave strings unquoted, so any scalar that
  * reads as the right type is accepted. Each refusal says what to send instead.
  */
-final class Arguments {
+record Arguments(JsonNode values) {
   private static final ObjectReader JSON =
       new ObjectMapper().reader().with(DeserializationFeature.FAIL_ON_TRAILING_TOKENS);
   private static final int NAME_CHARS = 60;
 
-  private final JsonNode values;
-
-  private Arguments(JsonNode values) {
-    this.values = values;
-  }
-
-  static Arguments parse(@Nullable String json, List<Parameter> parameters) {
-    List<String> names = parameters.stream().map(Parameter::name).toList();
+  static Arguments parse(@Nullable String json, List<ToolParameter> parameters) {
+    List<String> names = parameters.stream().map(ToolParameter::name).toList();
     String advice = " This tool takes a JSON object with: " + String.join(", ", names) + ".";
     JsonNode values;
     try {

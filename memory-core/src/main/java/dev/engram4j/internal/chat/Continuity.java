@@ -18,8 +18,9 @@ import java.util.function.UnaryOperator;
 import java.util.regex.Pattern;
 
 /**
- * Tells whether a history goes on from the last turn that memory has of its conversation. If not,
- * the application has cleared or rewound it out of our sight, or another chat is using the same id.
+ * Tells whether the history that a framework sends continues the last turn that memory has of that
+ * conversation. If not, the application has cleared or rewound the history without telling us, or
+ * another chat is using the same id.
  *
  * @param source the adapter whose turns count
  * @param window a stored window that holds the history, if one does
@@ -29,13 +30,15 @@ record Continuity(
     String source, Optional<MemoryScope> window, Set<String> sent, UnaryOperator<String> redactor) {
   private static final int TURNS = 3;
 
-  /** Two chats may well share a shorter text, such as "Thanks". */
+  /**
+   * A text must be this long to identify a chat. Any two may share a short one, such as "Thanks".
+   */
   private static final int TELLING_CHARS = 20;
 
-  /** A history of so few texts need not reach back to the turn before. */
+  /** A history with no more texts than this is too short to hold a second turn. */
   private static final int SHORT_HISTORY = 2;
 
-  /** The share of its words that a message keeps through a mask, or beside a footer. */
+  /** A text that has this share of a message's words is that message, though masked or extended. */
   private static final double ALIKE = 0.7;
 
   private static final Pattern MASK = Pattern.compile("[\\[<*]");
@@ -57,7 +60,7 @@ record Continuity(
     Set<String> history = new LinkedHashSet<>(sent);
     if (window.isPresent()) {
       WindowEditor stored = new WindowEditor(state, window.get());
-      // An erasure takes turns out of a stored window, and those before may have left it already.
+      // If the last turn is missing after an erasure, the erasure may be the cause and not a clear.
       if (stored.slots().stream().anyMatch(slot -> last.turnId().equals(slot.turnId()))
           || state.erasures().lastTime().isAfter(last.time())) {
         return false;
@@ -81,7 +84,7 @@ record Continuity(
     for (Episode answer : answers) {
       String question = questionOf(answer, state);
       boolean isAnswerHeld = holds(history, answer.text());
-      // With its answer at hand, a question may be masked, even so far that nothing is left of it.
+      // If the answer is there, a masked question counts as found, since its words may all differ.
       boolean isAsked =
           isAnswerHeld
               ? holds(history, question) || MASK.matcher(question).find()

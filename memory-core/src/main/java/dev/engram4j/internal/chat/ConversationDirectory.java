@@ -79,7 +79,7 @@ final class ConversationDirectory {
     return owners.byName(journal).readRegardless(OwnerState::owner).orElse(null);
   }
 
-  /** The visitor of that very id needs no entry. */
+  /** Returns the visitor who is named after the id, and so is found without an entry. */
   private static MemoryScope visitorOf(String id) {
     return Scopes.unnamed("", id).owner();
   }

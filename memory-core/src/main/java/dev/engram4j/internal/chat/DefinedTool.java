@@ -13,41 +13,18 @@ import java.util.function.BiFunction;
 import org.jspecify.annotations.Nullable;
 
 /** A tool made of its description and its action. */
-final class DefinedTool implements MemoryTool {
+record DefinedTool(
+    String name,
+    Effect effect,
+    String description,
+    List<ToolParameter> parameters,
+    BiFunction<Caller, Arguments, String> action)
+    implements MemoryTool {
   /** What a tool does to the memory. */
   enum Effect {
     READS,
     WRITES,
     DESTROYS
-  }
-
-  private final String name;
-  private final Effect effect;
-  private final String description;
-  private final List<Parameter> parameters;
-  private final BiFunction<Caller, Arguments, String> action;
-
-  DefinedTool(
-      String name,
-      Effect effect,
-      String description,
-      List<Parameter> parameters,
-      BiFunction<Caller, Arguments, String> action) {
-    this.name = name;
-    this.effect = effect;
-    this.description = description;
-    this.parameters = parameters;
-    this.action = action;
-  }
-
-  @Override
-  public String name() {
-    return name;
-  }
-
-  @Override
-  public String description() {
-    return description;
   }
 
   @Override
@@ -61,16 +38,11 @@ final class DefinedTool implements MemoryTool {
   }
 
   @Override
-  public List<ToolParameter> parameters() {
-    return List.copyOf(parameters);
-  }
-
-  @Override
   public String schema() {
     ObjectNode schema = JsonNodeFactory.instance.objectNode().put("type", "object");
     ObjectNode properties = schema.putObject("properties");
     ArrayNode required = schema.putArray("required");
-    for (Parameter parameter : parameters) {
+    for (ToolParameter parameter : parameters) {
       properties
           .putObject(parameter.name())
           .put("type", parameter.type().name().toLowerCase(Locale.ROOT))

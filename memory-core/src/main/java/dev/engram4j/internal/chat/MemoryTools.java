@@ -3,28 +3,27 @@ package dev.engram4j.internal.chat;
 import static dev.engram4j.internal.chat.DefinedTool.Effect.DESTROYS;
 import static dev.engram4j.internal.chat.DefinedTool.Effect.READS;
 import static dev.engram4j.internal.chat.DefinedTool.Effect.WRITES;
-import static dev.engram4j.internal.chat.Parameter.optional;
-import static dev.engram4j.internal.chat.Parameter.text;
 import static dev.engram4j.spi.tool.ToolParameter.JsonType.BOOLEAN;
 import static dev.engram4j.spi.tool.ToolParameter.JsonType.INTEGER;
 import static dev.engram4j.spi.tool.ToolParameter.JsonType.STRING;
 
 import dev.engram4j.internal.agent.Scratchpads;
 import dev.engram4j.spi.tool.MemoryTool;
+import dev.engram4j.spi.tool.ToolParameter;
+import dev.engram4j.spi.tool.ToolParameter.JsonType;
 import java.util.List;
-import java.util.stream.Stream;
 
 /**
  * The catalogue of memory tools. Prompts and permission lists name them and their parameters, so
  * those names never change. No parameter names an owner: that is the {@link Caller}'s to say.
  */
 public final class MemoryTools {
-  private static final Parameter ID = text("id", "The id, as another memory tool returned it.");
-  private static final Parameter KEY =
+  private static final ToolParameter ID = text("id", "The id, as another memory tool returned it.");
+  private static final ToolParameter KEY =
       text("key", "A short name for the kind of fact, such as email, allergy or employer.");
-  private static final Parameter SUBJECT =
+  private static final ToolParameter SUBJECT =
       optional("subject", STRING, "Whom or what the fact is about. Leave it out for the user.");
-  private static final Parameter LIMIT =
+  private static final ToolParameter LIMIT =
       optional("limit", INTEGER, "The most episodes to return, from 1 to 50; 10 by default.");
 
   public static final MemoryTool RECALL =
@@ -143,8 +142,6 @@ public final class MemoryTools {
                   "The whole scratchpad, in up to " + Scratchpads.MAX_CHARS + " characters.")),
           Actions::scratchpad);
 
-  private static final List<MemoryTool> READING = List.of(RECALL, GET_FACT, LIST_RECENT);
-  private static final List<MemoryTool> WRITING = List.of(REMEMBER, SET_FACT, FORGET);
   private static final List<MemoryTool> ALL =
       List.of(
           RECALL,
@@ -160,24 +157,22 @@ public final class MemoryTools {
 
   private MemoryTools() {}
 
-  /** Returns the tools that an adapter offers for reading. */
-  public static List<MemoryTool> reading() {
-    return READING;
-  }
-
-  /** Returns the tools that an adapter adds if the application lets a chatbot or agent write. */
-  public static List<MemoryTool> writing(boolean forAgent) {
-    return forAgent ? Stream.concat(WRITING.stream(), Stream.of(SCRATCHPAD)).toList() : WRITING;
-  }
-
   /** Returns every tool, for a client with no adapter to record its turns. */
   public static List<MemoryTool> all() {
     return ALL;
   }
 
   /** Returns whether a name is that of a memory tool. */
-  public static boolean isMemoryTool(String name) {
+  static boolean isMemoryTool(String name) {
     return SCRATCHPAD.name().equals(name)
         || ALL.stream().anyMatch(tool -> tool.name().equals(name));
+  }
+
+  private static ToolParameter text(String name, String description) {
+    return new ToolParameter(name, STRING, true, description);
+  }
+
+  private static ToolParameter optional(String name, JsonType type, String description) {
+    return new ToolParameter(name, type, false, description);
   }
 }

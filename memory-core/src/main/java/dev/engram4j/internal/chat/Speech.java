@@ -49,7 +49,7 @@ final class Speech {
     messages.replaceAll(EpisodeDraft::withoutFacts);
   }
 
-  /** A long message, or one of several lines, is then a document to extract from. */
+  /** In a call that asks for data, a long message or one of several lines is a document. */
   synchronized void answerWithData() {
     isAnsweredWithData = true;
     if (messages.stream()

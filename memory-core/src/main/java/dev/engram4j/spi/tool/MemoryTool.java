@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 public interface MemoryTool {
   /** Returns the tools that an adapter offers for reading. */
   static List<MemoryTool> reading() {
-    return MemoryTools.reading();
+    return List.of(MemoryTools.RECALL, MemoryTools.GET_FACT, MemoryTools.LIST_RECENT);
   }
 
   /**
@@ -23,7 +23,10 @@ public interface MemoryTool {
    * @param forAgent whether to include the scratchpad of an agent's run
    */
   static List<MemoryTool> writing(boolean forAgent) {
-    return MemoryTools.writing(forAgent);
+    List<MemoryTool> tools =
+        List.of(
+            MemoryTools.REMEMBER, MemoryTools.SET_FACT, MemoryTools.FORGET, MemoryTools.SCRATCHPAD);
+    return forAgent ? tools : tools.subList(0, tools.size() - 1);
   }
 
   /** Returns the tools for a client that has no adapter to record its turns. */

@@ -1,27 +1,17 @@
 package dev.engram4j.spi.tool;
 
 /**
- * One named argument of a {@link MemoryTool}.
+ * One named argument of a {@link MemoryTool}. Only the library makes these.
  *
- * <p>Only the library implements this interface, and it may add methods.
+ * @param name never changes
+ * @param required whether a call must give it
+ * @param description what the model reads to fill it in
  */
-public interface ToolParameter {
+public record ToolParameter(String name, JsonType type, boolean required, String description) {
   /** The JSON types that the tools take. A later release may add constants. */
-  enum JsonType {
+  public enum JsonType {
     STRING,
     INTEGER,
     BOOLEAN
   }
-
-  /** Returns the name, which never changes. */
-  String name();
-
-  /** Returns the type of the value. */
-  JsonType type();
-
-  /** Returns whether a call must give it. */
-  boolean required();
-
-  /** Returns what the model reads to fill it in. */
-  String description();
 }
