@@ -1,5 +1,6 @@
 package dev.engram4j.langchain4j;
 
+import dev.engram4j.testing.StandardError;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
@@ -38,7 +39,7 @@ class IdentityTest extends ServiceFixture {
     Assistant assistant = assistant(route);
 
     String log =
-        logOf(
+        StandardError.during(
             () -> {
               assistant.withoutId(ALLERGY);
               assistant.chat("default", ALLERGY);

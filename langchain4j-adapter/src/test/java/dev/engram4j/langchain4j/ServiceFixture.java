@@ -1,5 +1,8 @@
 package dev.engram4j.langchain4j;
 
+import dev.engram4j.testing.Recorded;
+import dev.engram4j.testing.Patiently;
+import dev.engram4j.testing.CachedMiniLm;
 import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.engram4j.Engram;
@@ -62,7 +65,7 @@ abstract class ServiceFixture {
   EngramBuilder settings() {
     return Engram.builder()
         .store(folder.resolve("memory.db").toString())
-        .turnDeadline(Duration.ofMinutes(1));
+        .embedder(CachedMiniLm.INSTANCE).turnDeadline(Patiently.LIMIT);
   }
 
   void restart() {
@@ -104,28 +107,15 @@ abstract class ServiceFixture {
 
   /** Returns a scope's episodes, oldest first. */
   List<EpisodicEntry> episodes(MemoryScope scope) {
-    List<EpisodicEntry> episodes = new ArrayList<>();
-    memory.episodes(scope).list(1_000).items().forEach(episode -> episodes.add(0, episode));
-    return episodes;
-  }
+    return Recorded.episodes(memory, scope);
+}
 
-  List<String> recorded(MemoryScope scope) {
-    return episodes(scope).stream().map(EpisodicEntry::text).toList();
+List<String> recorded(MemoryScope scope) {
+    return Recorded.texts(memory, scope);
   }
 
   List<ChatMessage> window(Object memoryId) {
     return longTerm().chatMemoryStore().getMessages(memoryId);
   }
 
-  static String logOf(Runnable action) {
-    PrintStream original = System.err;
-    ByteArrayOutputStream log = new ByteArrayOutputStream();
-    System.setErr(new PrintStream(log, true, UTF_8));
-    try {
-      action.run();
-    } finally {
-      System.setErr(original);
-    }
-    return log.toString(UTF_8);
-  }
 }

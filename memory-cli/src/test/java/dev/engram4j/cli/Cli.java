@@ -1,5 +1,6 @@
 package dev.engram4j.cli;
 
+import dev.engram4j.testing.Recorded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -94,13 +95,11 @@ final class Cli {
   /** Returns a scope's episodes in the order of recording. */
   List<EpisodicEntry> episodes(MemoryScope scope) {
     try (Engram memory = open()) {
-      List<EpisodicEntry> episodes = new ArrayList<>(memory.episodes(scope).list(1_000).items());
-      Collections.reverse(episodes);
-      return episodes;
-    }
-  }
+      return Recorded.episodes(memory, scope);
+}
+}
 
-  static String sample(String name) throws IOException {
+static String sample(String name) throws IOException {
     return new String(sampleBytes(name), UTF_8);
   }
 

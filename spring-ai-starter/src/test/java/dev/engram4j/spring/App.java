@@ -1,5 +1,7 @@
 package dev.engram4j.spring;
 
+import dev.engram4j.testing.Recorded;
+import dev.engram4j.testing.CachedMiniLm;
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
@@ -24,7 +26,7 @@ import org.springframework.context.annotation.AnnotationConfigApplicationContext
 
 /** An application with the starter, a SQLite file, the real embedder and the scripted provider. */
 final class App implements AutoCloseable {
-  static final Embedder EMBEDDER = ServiceLoader.load(Embedder.class).findFirst().orElseThrow();
+  static final Embedder EMBEDDER = CachedMiniLm.INSTANCE;
 
   private final AnnotationConfigApplicationContext context =
       new AnnotationConfigApplicationContext();
@@ -89,13 +91,11 @@ final class App implements AutoCloseable {
 
   /** Returns a scope's episodes, oldest first. */
   List<EpisodicEntry> episodes(MemoryScope scope) {
-    List<EpisodicEntry> episodes = new ArrayList<>(memory().episodes(scope).list(1_000).items());
-    Collections.reverse(episodes);
-    return episodes;
-  }
+    return Recorded.episodes(memory(), scope);
+}
 
-  List<String> texts(MemoryScope scope) {
-    return episodes(scope).stream().map(EpisodicEntry::text).toList();
+List<String> texts(MemoryScope scope) {
+    return Recorded.texts(memory(), scope);
   }
 
   List<Message> window(MemoryScope conversation) {

@@ -1,5 +1,6 @@
 package dev.engram4j.cli.internal.http;
 
+import dev.engram4j.testing.Prerequisites;
 import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -25,19 +26,15 @@ import org.openqa.selenium.interactions.Actions;
 /** Headless Chromium, which is found on the PATH with its driver. Elements are named in CSS. */
 record Browser(ChromeDriver driver) implements AutoCloseable {
 
-  /** Starts one that downloads to a folder. Returns nothing if none is installed or required. */
-  static Optional<Browser> start(Path folder) {
+  /** Starts one that downloads to a folder, or skips the calling test if none is installed. */
+  static Browser start(Path folder) {
     Optional<File> chromium = onPath("chromium", "chromium-browser", "google-chrome");
     Optional<File> driver = onPath("chromedriver");
-    if (!Boolean.parseBoolean(System.getenv("ENGRAM4J_REQUIRE_SERVERS"))
-        && (chromium.isEmpty() || driver.isEmpty())) {
-      System.err.println("Skipping the inspector's tests: they need chromium and chromedriver.");
-      return Optional.empty();
-    }
-    var options =
+    Prerequisites.require(chromium.isPresent() && driver.isPresent(), "chromium and chromedriver on the PATH.");
+var options =
         new ChromeOptions()
             .setBinary(
-                chromium.orElseThrow(() -> new AssertionError("chromium is not on the PATH")))
+                chromium.orElseThrow())
             .addArguments(
                 "--headless",
                 "--hide-scrollbars",
@@ -56,9 +53,9 @@ record Browser(ChromeDriver driver) implements AutoCloseable {
     var service =
         new ChromeDriverService.Builder()
             .usingDriverExecutable(
-                driver.orElseThrow(() -> new AssertionError("chromedriver is not on the PATH")))
+                driver.orElseThrow())
             .withTimeout(Duration.ofMinutes(1));
-    return Optional.of(new Browser(new ChromeDriver(service.build(), options)));
+    return new Browser(new ChromeDriver(service.build(), options));
   }
 
   void resize(int width, int height) {

@@ -1,5 +1,6 @@
 package dev.engram4j.cli.internal.http;
 
+import dev.engram4j.testing.Recorded;
 import static dev.engram4j.cli.internal.http.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeTrue;
@@ -33,14 +34,6 @@ class InspectorTest {
   private static TestServer server;
   private static Browser browser;
 
-  @BeforeAll
-  static void start() throws IOException {
-    browser = Browser.start(folder).orElse(null);
-    if (browser != null) {
-      server = new TestServer(folder);
-    }
-  }
-
   @AfterAll
   static void stop() {
     if (browser != null) {
@@ -52,8 +45,11 @@ class InspectorTest {
   }
 
   @BeforeEach
-  void rememberTwoEmails() {
-    assumeTrue(browser != null, "needs chromium and chromedriver on the PATH");
+  void rememberTwoEmails() throws IOException {
+    if (browser == null) {
+      browser = Browser.start(folder);
+      server = new TestServer(folder);
+    }
     browser.resize(1280, 800);
     server.eraseEveryOwner();
     chat(ANN.conversation("monday"), "My email is old@example.org.");
@@ -272,6 +268,7 @@ class InspectorTest {
     browser.shows(".owner .id", markup, "ann");
 
     browser.click(".owner");
+awaitMemory();
     browser.shows(".conversation .title", markup);
     browser.click(NEWEST + "summary");
     browser.shows(".transcript .text", markup);
@@ -319,7 +316,8 @@ class InspectorTest {
     browser.shows(".owner .id", "ann");
 
     tabTo(".owner");
-    browser.press(Keys.ENTER);
+browser.press(Keys.ENTER);
+awaitMemory();
     browser.shows("#episode-count", "4 episodes");
     tabTo(NEWEST + "summary");
     browser.press(Keys.ENTER);
@@ -339,6 +337,7 @@ class InspectorTest {
     assertThat(browser.scrollsSideways()).isFalse();
     browser.screenshot("phone-owners");
     browser.click(".owner");
+awaitMemory();
     browser.type("#search input", "What is my email?", Keys.ENTER);
     browser.click(".why summary");
     browser.screenshot("phone-recall");
@@ -431,16 +430,21 @@ class InspectorTest {
   }
 
   private static List<String> storedTexts() {
-    return server.memory.episodes(ANN).list(100).items().stream().map(EpisodicEntry::text).toList();
-  }
+    return Recorded.texts(server.memory, ANN);
+}
 
-  private static void open() {
+private static void open() {
     open(server);
   }
 
   private static void open(TestServer with) {
     browser.driver().get(with.address() + "?token=" + TestServer.ANN);
-    eventually(() -> browser.find("#memory[aria-busy=false]"));
+    awaitMemory();
+}
+
+/** Waits until every part of an owner's page has loaded. */
+private static void awaitMemory() {
+eventually(() -> browser.find("#memory[aria-busy=false]"));
   }
 
   private static void correct(String button, String text) {

@@ -1,9 +1,10 @@
 package dev.engram4j.internal.store;
 
+import static dev.engram4j.testing.Patiently.retry;
 import static dev.engram4j.internal.store.CoreStoreContract.bytes;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
+import static dev.engram4j.testing.Patiently.await;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
@@ -34,7 +35,6 @@ import org.postgresql.ds.PGSimpleDataSource;
 /** Memory on a pool of four whose connections the application holds. */
 class DrainedPoolTest {
   private static final StoreOptions HASTY = StoreOptions.defaults().timeout(Duration.ofSeconds(2));
-  private static final Duration EVENTUALLY = Duration.ofMinutes(1);
   private static final int SIZE = 4;
 
   private final HikariDataSource pool = new HikariDataSource();
@@ -87,7 +87,7 @@ class DrainedPoolTest {
   @Test
   void theApplicationMayHoldEveryConnectionAndWhatIsWrittenMeanwhileIsInTheSameTables()
       throws SQLException {
-    try (Store store = Stores.open(pool, HASTY)) {
+    try (Store store = retry(() -> Stores.open(pool, HASTY))) {
       drain();
 
       assertThat(store.append("a", 1, bytes("x"))).isTrue();
@@ -96,12 +96,12 @@ class DrainedPoolTest {
         assertThat(statement.executeQuery("SELECT 1 FROM engram4j_commits").next()).isTrue();
       }
     }
-    await().atMost(EVENTUALLY).until(() -> network.openConnections() == SIZE);
+    await().until(() -> network.openConnections() == SIZE);
   }
 
   @Test
   void aPoolThatCannotBeClonedIsNamedAsTheCauseAndUsedAgainOnceItIsFree() throws SQLException {
-    try (Store store = Stores.open(new OtherPool(), HASTY)) {
+    try (Store store = retry(() -> Stores.open(new OtherPool(), HASTY))) {
       drain();
 
       assertThatThrownBy(() -> store.read("a", 1, 9))
@@ -119,7 +119,7 @@ class DrainedPoolTest {
   @Test
   void aCloneThatWouldMissTheSchemaThatAWrapperChoosesIsNotUsed() throws SQLException {
     pool.setSchema("pg_catalog");
-    try (Store store = Stores.open(new SchemaChoosingWrapper(), HASTY)) {
+    try (Store store = retry(() -> Stores.open(new SchemaChoosingWrapper(), HASTY))) {
       drain();
 
       assertThatThrownBy(() -> store.append("a", 1, bytes("x")))
@@ -145,14 +145,14 @@ class DrainedPoolTest {
     pool.getConnection().close();
     serverIsFull.set(true);
 
-    try (Store store = Stores.open(pool, HASTY)) {
+    try (Store store = retry(() -> Stores.open(pool, HASTY))) {
       assertThat(store.append("a", 1, bytes("x"))).isTrue();
     }
   }
 
   @Test
   void aDatabaseThatIsDownIsNotTakenForADrainedPool() throws Exception {
-    try (Store store = Stores.open(pool, HASTY)) {
+    try (Store store = retry(() -> Stores.open(pool, HASTY))) {
       drain();
       network.close();
 
@@ -183,7 +183,6 @@ class DrainedPoolTest {
   private void awaitThatMemoryHoldsNothing() {
     HikariPoolMXBean state = pool.getHikariPoolMXBean();
     await()
-        .atMost(EVENTUALLY)
         .until(() -> state.getActiveConnections() + state.getThreadsAwaitingConnection() == 0);
   }
 

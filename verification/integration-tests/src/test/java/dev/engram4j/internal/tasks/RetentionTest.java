@@ -1,7 +1,8 @@
 package dev.engram4j.internal.tasks;
 
+import dev.engram4j.testing.Recorded;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
+import static dev.engram4j.testing.Patiently.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
@@ -32,7 +33,7 @@ class RetentionTest {
       clock.advance(AGE.plusDays(1));
       note(memory, "recent", "I live in Porto.", 0.1);
 
-      await().atMost(Duration.ofSeconds(30)).until(() -> !texts(memory).contains("Nice weather."));
+      await().until(() -> !texts(memory).contains("Nice weather."));
       assertThat(texts(memory))
           .containsExactlyInAnyOrder(
               "The contract was signed.",
@@ -73,6 +74,6 @@ class RetentionTest {
   }
 
   private static List<String> texts(Engram memory) {
-    return memory.episodes(ANN).list(1_000).items().stream().map(EpisodicEntry::text).toList();
+    return Recorded.texts(memory, ANN);
   }
 }

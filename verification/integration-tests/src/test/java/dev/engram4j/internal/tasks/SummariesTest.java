@@ -4,7 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
+import static dev.engram4j.testing.Patiently.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EngramException;
@@ -56,7 +56,7 @@ class SummariesTest {
     clock.advance(Duration.ofHours(1));
     memory.record(ANN.conversation("later"), "Hello.", "Hi.");
 
-    await().atMost(Duration.ofSeconds(30)).until(() -> !summaries().isEmpty());
+    await().until(() -> !summaries().isEmpty());
     assertThat(memory.recall(ANN, "Was a refund agreed?").asPrompt()).contains("Refund agreed");
     assertThat(inputs).hasSize(1);
   }
@@ -88,7 +88,7 @@ class SummariesTest {
       clock.advance(Duration.ofHours(1));
       List.of(memory, other).parallelStream().forEach(Engram::flush);
 
-      await().atMost(Duration.ofSeconds(30)).until(() -> summaries().size() == 2);
+      await().until(() -> summaries().size() == 2);
       assertThat(inputs).hasSize(2);
     }
   }
