@@ -1,11 +1,11 @@
 package dev.engram4j.langchain4j;
 
-import dev.engram4j.testing.StandardError;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
+import dev.engram4j.testing.StandardError;
 import dev.langchain4j.data.message.AiMessage;
 import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.guardrail.InputGuardrail;
@@ -210,7 +210,9 @@ class AttachTest extends ServiceFixture {
             .chatMemoryProvider(id -> MessageWindowChatMemory.withMaxMessages(10))
             .build();
 
-    String log = StandardError.during(() -> List.of("One", "Two").forEach(text -> assistant.chat(MONDAY, text)));
+    String log =
+        StandardError.during(
+            () -> List.of("One", "Two").forEach(text -> assistant.chat(MONDAY, text)));
 
     assertThat(log).containsOnlyOnce("LongTermMemory.window");
 
@@ -230,7 +232,9 @@ class AttachTest extends ServiceFixture {
     assistant.chat(FRIDAY, "The picnic is at the old lighthouse.");
     memory.flush();
 
-    String log = StandardError.during(() -> Assistant.join(assistant.stream(FRIDAY, "Where is the picnic?")));
+    String log =
+        StandardError.during(
+            () -> Assistant.join(assistant.stream(FRIDAY, "Where is the picnic?")));
 
     assertThat(model.lastPrompt()).containsOnlyOnce("lighthouse").contains("peanuts");
     assertThat(window(FRIDAY)).isEmpty();

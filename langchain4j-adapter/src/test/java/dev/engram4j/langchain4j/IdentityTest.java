@@ -1,11 +1,11 @@
 package dev.engram4j.langchain4j;
 
-import dev.engram4j.testing.StandardError;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.testing.StandardError;
 import dev.langchain4j.service.TokenStream;
 import java.util.List;
 import java.util.Map;

@@ -1,23 +1,17 @@
 package dev.engram4j.langchain4j;
 
-import dev.engram4j.testing.Recorded;
-import dev.engram4j.testing.Patiently;
-import dev.engram4j.testing.CachedMiniLm;
-import static java.nio.charset.StandardCharsets.UTF_8;
-
 import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.testing.CachedMiniLm;
+import dev.engram4j.testing.Patiently;
+import dev.engram4j.testing.Recorded;
 import dev.langchain4j.agent.tool.P;
 import dev.langchain4j.agent.tool.Tool;
 import dev.langchain4j.data.message.ChatMessage;
 import dev.langchain4j.service.AiServices;
-import java.io.ByteArrayOutputStream;
-import java.io.PrintStream;
 import java.nio.file.Path;
-import java.time.Duration;
-import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
@@ -65,7 +59,8 @@ abstract class ServiceFixture {
   EngramBuilder settings() {
     return Engram.builder()
         .store(folder.resolve("memory.db").toString())
-        .embedder(CachedMiniLm.INSTANCE).turnDeadline(Patiently.LIMIT);
+        .embedder(CachedMiniLm.INSTANCE)
+        .turnDeadline(Patiently.LIMIT);
   }
 
   void restart() {
@@ -108,14 +103,13 @@ abstract class ServiceFixture {
   /** Returns a scope's episodes, oldest first. */
   List<EpisodicEntry> episodes(MemoryScope scope) {
     return Recorded.episodes(memory, scope);
-}
+  }
 
-List<String> recorded(MemoryScope scope) {
+  List<String> recorded(MemoryScope scope) {
     return Recorded.texts(memory, scope);
   }
 
   List<ChatMessage> window(Object memoryId) {
     return longTerm().chatMemoryStore().getMessages(memoryId);
   }
-
 }

@@ -1,6 +1,5 @@
 package dev.engram4j.cli;
 
-import dev.engram4j.testing.Recorded;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -9,6 +8,7 @@ import com.fasterxml.jackson.databind.ObjectMapper;
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.testing.Recorded;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
@@ -18,7 +18,6 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -96,10 +95,10 @@ final class Cli {
   List<EpisodicEntry> episodes(MemoryScope scope) {
     try (Engram memory = open()) {
       return Recorded.episodes(memory, scope);
-}
-}
+    }
+  }
 
-static String sample(String name) throws IOException {
+  static String sample(String name) throws IOException {
     return new String(sampleBytes(name), UTF_8);
   }
 

@@ -1,17 +1,14 @@
 package dev.engram4j.spring;
 
-import dev.engram4j.testing.Recorded;
-import dev.engram4j.testing.CachedMiniLm;
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.spi.Embedder;
+import dev.engram4j.testing.CachedMiniLm;
+import dev.engram4j.testing.Recorded;
 import java.nio.file.Path;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
-import java.util.ServiceLoader;
 import org.springframework.ai.chat.client.ChatClient;
 import org.springframework.ai.chat.memory.ChatMemory;
 import org.springframework.ai.chat.messages.Message;
@@ -92,9 +89,9 @@ final class App implements AutoCloseable {
   /** Returns a scope's episodes, oldest first. */
   List<EpisodicEntry> episodes(MemoryScope scope) {
     return Recorded.episodes(memory(), scope);
-}
+  }
 
-List<String> texts(MemoryScope scope) {
+  List<String> texts(MemoryScope scope) {
     return Recorded.texts(memory(), scope);
   }
 

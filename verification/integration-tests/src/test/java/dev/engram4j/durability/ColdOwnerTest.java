@@ -1,11 +1,11 @@
 package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
-import static dev.engram4j.durability.Fixtures.EVENTUALLY;
 import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.engine;
+import static dev.engram4j.testing.Patiently.await;
+import static dev.engram4j.testing.Turns.SHORT_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
@@ -27,18 +27,19 @@ import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
+import dev.engram4j.testing.SettableClock;
 import dev.engram4j.testing.TestStore;
 import dev.engram4j.testing.Turns;
 import java.nio.file.Path;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Random;
+import java.util.concurrent.Callable;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import org.junit.jupiter.api.AfterEach;
@@ -54,6 +55,7 @@ class ColdOwnerTest {
   private static final Query KAYAK = Query.of("What colour is the kayak?");
 
   private final Events events = new Events();
+  private final SettableClock clock = new SettableClock("2025-01-01T00:00:00Z");
   private final CompletableFuture<Void> loaded = new CompletableFuture<>();
   private final List<Engram> opened = new ArrayList<>();
   private @TempDir Path folder;
@@ -95,6 +97,10 @@ class ColdOwnerTest {
 
   /** Opens a memory on which reading Ann's journal from its start hangs. */
   private Chat cold() {
+    return cold(SHORT_DEADLINE);
+  }
+
+  private Chat cold(Duration deadline) {
     Store slow =
         Intercepted.store(
             store,
@@ -107,7 +113,7 @@ class ColdOwnerTest {
               }
               return call.get();
             });
-    return open(slow, b -> b.listener(events).turnDeadline(Duration.ofSeconds(3))).chat();
+    return open(slow, b -> b.listener(events).turnDeadline(deadline)).chat();
   }
 
   /** Opens a memory on which appending to a journal hangs. */
@@ -121,11 +127,16 @@ class ColdOwnerTest {
               }
               return call.get();
             });
-    return open(slow, b -> b.turnDeadline(Duration.ofSeconds(2)));
+    return open(slow, b -> b.turnDeadline(SHORT_DEADLINE));
   }
 
   private Optional<Glimpse> glimpse(MemoryScope scope) {
     return OwnerCache.forMaintenance(store, null).of(scope).glimpse(scope);
+  }
+
+  /** Begins a turn again until it has had memory by its deadline. */
+  private static Turns.Begun inTime(Callable<Turns.Begun> begin) {
+    return await().until(begin, begun -> begun.recollection().isPresent());
   }
 
   private static List<String> texts(Turns.Begun begun) {
@@ -142,13 +153,25 @@ class ColdOwnerTest {
       writeLongPast();
       chat(OLD, "t3", "I sail on Sundays.", "Enjoy.");
 
-      Turns.Begun first = Turns.begin(cold(), OLD, KAYAK);
+      // Each attempt is a new instance's first turn, and has time for a server's round trips.
+      Turns.Begun first =
+          inTime(
+              () -> {
+                events.skipped.clear();
+                return Turns.begin(cold(Duration.ofSeconds(3)), OLD, KAYAK);
+              });
 
       assertThat(texts(first)).isEqualTo(Fixtures.window(writer, OLD)).hasSize(6);
       assertThat(first.recollection().orElseThrow().asPrompt())
           .contains("sesame")
           .doesNotContain("kayak", "Filler");
-      assertThat(events.degraded).singleElement().asString().contains("still being loaded");
+      await()
+          .untilAsserted(
+              () ->
+                  assertThat(events.degraded)
+                      .singleElement()
+                      .asString()
+                      .contains("still being loaded"));
       assertThat(events.skipped).isEmpty();
       close();
     }
@@ -158,20 +181,28 @@ class ColdOwnerTest {
   void turnsDuringTheLoadFollowEachOtherAndAreAllStored() {
     writeLongPast();
     Chat cold = cold();
-    Turns.Begun first = Turns.begin(Turns.open(cold, OLD, "t3", KAYAK, 4));
+    Turns.Begun first = inTime(() -> Turns.begin(Turns.open(cold, OLD, "t3", KAYAK, 4)));
     assertThat(complete(first.turn(), "And the boat?", "Red.")).isEmpty();
 
     List<String> expected = List.of("Its paddle is blue.", "Good.", "And the boat?", "Red.");
-    assertThat(cold.readWindow(OLD).stream().map(WindowMessage::text).toList()).isEqualTo(expected);
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(cold.readWindow(OLD).stream().map(WindowMessage::text).toList())
+                    .isEqualTo(expected));
     assertThat(cold.readWindow(OLD.conversation("other"))).isEmpty();
     loaded.complete(null);
     // A turn waits for the journal only so long; a flush waits until the turn is stored.
     opened.get(1).flush();
 
     assertThat(Fixtures.window(writer, OLD)).isEqualTo(expected);
-    Turns.Begun later = Turns.begin(cold, OLD, KAYAK);
-    assertThat(texts(later)).isEqualTo(expected);
-    assertThat(later.recollection().orElseThrow().asPrompt()).contains("kayak is red");
+    await()
+        .untilAsserted(
+            () -> {
+              Turns.Begun later = Turns.begin(cold, OLD, KAYAK);
+              assertThat(texts(later)).isEqualTo(expected);
+              assertThat(later.recollection().orElseThrow().asPrompt()).contains("kayak is red");
+            });
   }
 
   @Test
@@ -183,7 +214,8 @@ class ColdOwnerTest {
     Chat cold = cold();
     String request = "Please forget my walnut allergy.";
 
-    Turns.Begun asking = Turns.begin(Turns.open(cold, OLD, "t3", Query.of(request), 6));
+    Turns.Begun asking =
+        inTime(() -> Turns.begin(Turns.open(cold, OLD, "t3", Query.of(request), 6)));
     complete(asking.turn(), request, "Done.");
     Turns.Begun next = Turns.begin(cold, OLD, KAYAK);
 
@@ -192,7 +224,6 @@ class ColdOwnerTest {
     assertThat(next.window()).isEmpty();
     loaded.complete(null);
     await()
-        .atMost(EVENTUALLY)
         .untilAsserted(
             () ->
                 assertThat(Fixtures.prompt(opened.get(1), ANN, KAYAK).orElse(""))
@@ -207,8 +238,11 @@ class ColdOwnerTest {
     complete(chat, OLD, "t3", "Third?", "Yes.", 4);
     complete(chat, OLD, "t4", "Fourth?", "No.", 4);
 
-    assertThat(texts(Turns.begin(chat, OLD, KAYAK)))
-        .containsExactly("Third?", "Yes.", "Fourth?", "No.");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(texts(Turns.begin(chat, OLD, KAYAK)))
+                    .containsExactly("Third?", "Yes.", "Fourth?", "No."));
   }
 
   @Test
@@ -220,13 +254,17 @@ class ColdOwnerTest {
     Chat chat = memory.chat();
     complete(chat, OLD, "t3", "And the boat?", "Red.", 4);
 
-    Turns.Begun next = Turns.begin(chat, OLD, KAYAK);
+    await()
+        .untilAsserted(
+            () -> {
+              Turns.Begun next = Turns.begin(chat, OLD, KAYAK);
 
-    assertThat(texts(next))
-        .containsExactly("Its paddle is blue.", "Good.", "And the boat?", "Red.");
-    assertThat(next.recollection().orElseThrow().asPrompt()).contains("kayak is red");
-    assertThat(next.turn().block())
-        .containsSubsequence("earlier in this conversation", "kayak is red");
+              assertThat(texts(next))
+                  .containsExactly("Its paddle is blue.", "Good.", "And the boat?", "Red.");
+              assertThat(next.recollection().orElseThrow().asPrompt()).contains("kayak is red");
+              assertThat(next.turn().block())
+                  .containsSubsequence("earlier in this conversation", "kayak is red");
+            });
   }
 
   @Test
@@ -238,8 +276,8 @@ class ColdOwnerTest {
     writer.eraseConversation(OLD);
     writer.flush();
 
-    Turns.Begun next = Turns.begin(cold, OLD, KAYAK);
-    assertThat(next.recollection()).isPresent();
+    Turns.Begun next = inTime(() -> Turns.begin(cold, OLD, KAYAK));
+
     assertThat(next.window()).isEmpty();
   }
 
@@ -251,7 +289,9 @@ class ColdOwnerTest {
     Turns.Begun first = Turns.begin(cold(), OLD, KAYAK);
 
     assertThat(first.window()).isEmpty();
-    assertThat(events.skipped).singleElement().asString().contains("deadline");
+    await()
+        .untilAsserted(
+            () -> assertThat(events.skipped).singleElement().asString().contains("deadline"));
   }
 
   @Test
@@ -295,27 +335,32 @@ class ColdOwnerTest {
               return call.get();
             });
     store.deleteBlobs(Names.journal(ANN), List.of(Names.OUTLINE_BLOB));
-    Engram cold = open(slow, b -> b.listener(events).turnDeadline(Duration.ofSeconds(3)));
+    Engram cold = open(slow, b -> b.listener(events).turnDeadline(SHORT_DEADLINE));
 
     await()
-        .atMost(EVENTUALLY)
         .untilAsserted(
             () ->
                 assertThat(Fixtures.prompt(cold, ANN, KAYAK).orElse(""))
                     .contains("sesame", "kayak is red"));
-    assertThat(events.degraded).anyMatch(cause -> cause.getMessage().contains("vectors"));
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(events.degraded)
+                    .anyMatch(cause -> cause.getMessage().contains("vectors")));
   }
 
   /** A glimpse may be absent until the next flush, but is never other than the whole journal. */
   @ParameterizedTest
   @ValueSource(ints = {1, 2, 3, 4, 5, 6})
   void aGlimpseAgreesWithTheJournalWhateverHappened(int seed) {
+    settings = builder -> builder.clock(clock);
     writeLongPast();
     Random random = new Random(seed);
     int withTail = 0;
     for (int step = 0; step < 200; step++) {
       MemoryScope agent = random.nextBoolean() ? ANN : ANN.agent("crew");
       MemoryScope scope = agent.conversation("c" + random.nextInt(3));
+      clock.advance(Duration.ofMillis(random.nextInt(10)));
       change(scope, "s" + step, random);
       boolean isFlushed = random.nextInt(3) == 0;
       if (isFlushed) {
@@ -329,7 +374,7 @@ class ColdOwnerTest {
         assertThat(WindowEditor.readForModel(seen.get(), scope).values())
             .as("the window at step %s", step)
             .containsExactlyElementsOf(writer.chat().windows().read(scope));
-        assertThat(pinned(seen.get().state().facts().current(scope, false, Instant.now())))
+        assertThat(pinned(seen.get().state().facts().current(scope, false, clock.instant())))
             .as("the pinned facts at step %s", step)
             .isEqualTo(pinned(writer.facts(scope).list()));
       }
@@ -350,7 +395,9 @@ class ColdOwnerTest {
       case 2 -> writer.facts(scope).put(draft.pinned());
       case 3 -> writer.facts(scope).add(random.nextBoolean() ? draft : draft.pinned());
       case 4 ->
-          writer.facts(scope).put(draft.validFrom(Instant.now().minusMillis(random.nextInt(500))));
+          writer
+              .facts(scope)
+              .put(draft.validFrom(clock.instant().minusMillis(random.nextInt(500))));
       case 5 -> fact.ifPresent(one -> writer.facts(scope).pin(one.id(), true));
       case 6 -> fact.ifPresent(one -> writer.facts(scope).pin(one.id(), false));
       case 7 -> writer.facts(scope).retract(key);

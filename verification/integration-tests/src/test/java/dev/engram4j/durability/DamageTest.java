@@ -3,6 +3,7 @@ package dev.engram4j.durability;
 import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.texts;
 import static dev.engram4j.durability.Fixtures.verify;
+import static dev.engram4j.testing.Patiently.await;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -122,7 +123,13 @@ class DamageTest {
     try (Engram memory = open()) {
       assertThat(Fixtures.prompt(memory, BOB, Query.of("Room 101").alsoRead(WIKI)).orElseThrow())
           .contains("Room 101");
-      assertThat(events.degraded).singleElement().asString().contains("commit 2 of " + WIKI);
+      await()
+          .untilAsserted(
+              () ->
+                  assertThat(events.degraded)
+                      .singleElement()
+                      .asString()
+                      .contains("commit 2 of " + WIKI));
 
       memory.eraseOwner(WIKI);
       assertThat(texts(memory, WIKI)).isEmpty();

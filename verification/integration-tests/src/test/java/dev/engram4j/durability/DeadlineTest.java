@@ -189,7 +189,7 @@ class DeadlineTest {
 
   private static void assertOnlyTheNewTurnIsLeft(Store store, Engram memory) {
     for (MemoryScope owner : List.of(ANN, BOB, WINDOW_ONLY.owner())) {
-      assertThat(stored(store, owner)).doesNotContain("OLD", "peanuts", "bob");
+      assertThat(stored(store, owner)).doesNotContain("OLD", "peanuts", "\"bob\"");
     }
     assertThat(texts(memory, ANN))
         .isEqualTo(window(memory, CHAT))

@@ -5,7 +5,10 @@ import java.util.Queue;
 import java.util.concurrent.ConcurrentLinkedQueue;
 import java.util.concurrent.atomic.AtomicInteger;
 
-/** Keeps what a memory tells its listeners of trouble. It is told on other threads, so a test awaits what it expects. */
+/**
+ * Keeps what a memory tells its listeners of trouble. It is told on other threads, so a test awaits
+ * what it expects.
+ */
 final class Events implements MemoryListener {
   final Queue<Throwable> skipped = new ConcurrentLinkedQueue<>();
   final Queue<Throwable> degraded = new ConcurrentLinkedQueue<>();

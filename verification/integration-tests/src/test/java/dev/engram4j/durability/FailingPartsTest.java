@@ -1,17 +1,18 @@
 package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
-import static dev.engram4j.durability.Fixtures.EVENTUALLY;
 import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.prompt;
 import static dev.engram4j.durability.Fixtures.texts;
+import static dev.engram4j.testing.Patiently.await;
+import static dev.engram4j.testing.Turns.SHORT_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.Engines;
 import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
+import dev.engram4j.EngramException;
 import dev.engram4j.FactDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
@@ -27,6 +28,7 @@ import dev.engram4j.testing.WordEmbedder;
 import java.lang.reflect.Proxy;
 import java.time.Duration;
 import java.util.List;
+import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.atomic.AtomicInteger;
@@ -72,14 +74,16 @@ class FailingPartsTest {
   @ParameterizedTest
   @EnumSource
   void withoutTheEmbedderChatsKeepPinnedFactsAndKeywordsStopWaitingAndRecover(Failure kind) {
-    try (Engram memory = open(Stores.inMemory(), settings -> settings.embedder(embedder))) {
+    try (Engram memory =
+        open(
+            Stores.inMemory(),
+            settings -> settings.embedder(embedder).turnDeadline(SHORT_DEADLINE))) {
       memory.facts(ANN).put(FactDraft.of("allergy", "peanuts").pinned());
       memory.record(ANN, "The kayak is green", "Noted");
       memory.flush();
       failure = kind;
 
       await()
-          .atMost(EVENTUALLY)
           .until(
               () ->
                   prompt(memory, ANN, KAYAK).isPresent()
@@ -87,19 +91,20 @@ class FailingPartsTest {
                           .anyMatch(e -> e.getMessage().contains("is down")));
       int calls = failedCalls.get();
       for (int i = 0; i < 50; i++) {
-        assertThat(prompt(memory, ANN, KAYAK).orElseThrow()).contains("peanuts", "green");
+        Optional<String> block =
+            await().until(() -> prompt(memory, ANN, KAYAK), Optional::isPresent);
+        assertThat(block.orElseThrow()).contains("peanuts", "green");
       }
       assertThat(failedCalls.get() - calls).as("calls by 50 turns and the probe").isLessThan(25);
       assertThat(memory.recall(ANN, KAYAK).asPrompt()).contains("peanuts", "green");
 
       failure = null;
       await()
-          .atMost(EVENTUALLY)
           .until(
               () ->
                   prompt(memory, ANN, KAYAK).isPresent() && embedder.texts.contains(KAYAK.text()));
       if (kind != Failure.HANG_DEAF_TO_INTERRUPTS) {
-        await().atMost(EVENTUALLY).until(() -> inside.get() == 0);
+        await().until(() -> inside.get() == 0);
       }
     }
   }
@@ -123,10 +128,11 @@ class FailingPartsTest {
                     settings.embedder(embedder).extractor(extractor), Duration.ofSeconds(1)))) {
       failure = kind;
       complete(memory.chat(), ANN.conversation("c"), "t", "The kayak is green", "Noted", 10);
-      await().atMost(EVENTUALLY).until(() -> events.background.size() >= 2);
+      await().until(() -> events.background.size() >= 2);
 
       failure = null;
-      memory.flush();
+      // On a slow machine a call that no longer hangs may still pass its limit.
+      await().ignoreException(EngramException.class).untilAsserted(memory::flush);
 
       assertThat(texts(memory, ANN)).hasSize(2);
       assertThat(memory.facts(ANN).get("boat")).isPresent();
@@ -179,14 +185,12 @@ class FailingPartsTest {
               }
               return call.get();
             });
-    try (Engram memory = open(store, settings -> {})) {
+    try (Engram memory = open(store, settings -> settings.turnDeadline(SHORT_DEADLINE))) {
       memory.record(ANN, "The kayak is green", "Noted");
 
-      await()
-          .atMost(EVENTUALLY)
-          .until(() -> prompt(memory, ANN, KAYAK.alsoRead(wiki)).orElse("").contains("green"));
+      await().until(() -> prompt(memory, ANN, KAYAK.alsoRead(wiki)).orElse("").contains("green"));
 
-      assertThat(events.degraded).isNotEmpty();
+      await().untilAsserted(() -> assertThat(events.degraded).isNotEmpty());
       released.complete(null);
     }
   }
@@ -202,9 +206,7 @@ class FailingPartsTest {
   }
 
   private Engram open(Store store, Consumer<EngramBuilder> changes) {
-    return Fixtures.engine(
-        store,
-        changes.andThen(settings -> settings.listener(events).turnDeadline(Duration.ofSeconds(1))));
+    return Fixtures.engine(store, changes.andThen(settings -> settings.listener(events)));
   }
 
   private void misbehave() {

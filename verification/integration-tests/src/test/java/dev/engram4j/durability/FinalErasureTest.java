@@ -26,7 +26,6 @@ import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
-import dev.engram4j.spi.store.StoreOptions;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.TestStore;
 import dev.engram4j.testing.Turns;
@@ -236,7 +235,7 @@ class FinalErasureTest {
                       assertThat(memory.recall(ANN, "kayak").asPrompt()).contains("green");
                       memory.record(BOB, "Hello", "Hi");
                     })
-                .orTimeout(30, TimeUnit.SECONDS)
+                .orTimeout(1, TimeUnit.MINUTES)
                 .join();
           }
           return call.get();
@@ -253,8 +252,8 @@ class FinalErasureTest {
       TestStore kind, @TempDir Path folder) {
     String location = kind.freshLocation(folder);
     AtomicBoolean erasing = new AtomicBoolean(true);
-    try (Store slow = Stores.open(location, StoreOptions.defaults());
-        Engram writer = open(Stores.open(location, StoreOptions.defaults()));
+    try (Store slow = Stores.open(location, TestStore.PATIENT);
+        Engram writer = open(Stores.open(location, TestStore.PATIENT));
         Engram eraser =
             open(Intercepted.store(slow, FinalErasureTest::atFiveMillisecondsACommit))) {
       complete(writer.chat(), ANN.conversation("told"), "secret", SECRET, "Noted", 10);

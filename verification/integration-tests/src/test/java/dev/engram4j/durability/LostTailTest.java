@@ -4,6 +4,7 @@ import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.texts;
 import static dev.engram4j.durability.Fixtures.window;
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Engram;
@@ -74,7 +75,7 @@ class LostTailTest {
       assertThat(texts(memory, ANN)).isEqualTo(expected);
       assertThat(window(memory, CHAT)).isEqualTo(expected);
     }
-    assertThat(events.storeLosses).hasValue(2);
+    await().untilAsserted(() -> assertThat(events.storeLosses).hasValue(2));
     two.erase(ANN, "new.q");
     assertThat(texts(one, ANN)).hasSize(7).doesNotContain("new?");
     assertThat(Fixtures.verify(lossy.store(), null, false).problems()).isEmpty();
@@ -123,7 +124,7 @@ class LostTailTest {
 
     assertThat(texts(restarted, ANN))
         .containsExactly("first?", "first!", "fourth?", "fourth!", "fifth?", "fifth!");
-    assertThat(events.storeLosses).hasValue(1);
+    await().untilAsserted(() -> assertThat(events.storeLosses).hasValue(1));
     assertThat(Fixtures.verify(store, null, false).problems()).isEmpty();
   }
 

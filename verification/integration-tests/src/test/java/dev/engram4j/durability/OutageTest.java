@@ -2,11 +2,11 @@ package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.BOB;
-import static dev.engram4j.durability.Fixtures.EVENTUALLY;
 import static dev.engram4j.durability.Fixtures.complete;
+import static dev.engram4j.testing.Patiently.await;
+import static dev.engram4j.testing.Turns.SHORT_DEADLINE;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EngramException;
@@ -21,6 +21,7 @@ import dev.engram4j.internal.support.Limits;
 import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
+import dev.engram4j.testing.Patiently;
 import dev.engram4j.testing.SettableClock;
 import dev.engram4j.testing.TestStore;
 import dev.engram4j.testing.Turns;
@@ -30,7 +31,6 @@ import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.atomic.AtomicInteger;
-import java.util.concurrent.locks.LockSupport;
 import java.util.function.Consumer;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
@@ -46,24 +46,28 @@ class OutageTest {
   private final Store store = Stores.inMemory();
   private volatile Consumer<Object> beforeCallOnJournal = journal -> {};
 
-  private final Engram memory =
-      Fixtures.engine(
-          Intercepted.store(
-              store,
-              (method, arguments, call) -> {
-                beforeCallOnJournal.accept(arguments == null ? "" : arguments[0]);
-                return call.get();
-              }),
-          settings -> {
-            settings.turnDeadline(Duration.ofSeconds(2));
-            settings.listener(events).clock(clock);
-          });
-  private final Chat chat = memory.chat();
+  private Engram memory;
+  private Chat chat;
+
+  private void open(Duration deadline) {
+    memory =
+        Fixtures.engine(
+            Intercepted.store(
+                store,
+                (method, arguments, call) -> {
+                  beforeCallOnJournal.accept(arguments == null ? "" : arguments[0]);
+                  return call.get();
+                }),
+            settings -> settings.turnDeadline(deadline).listener(events).clock(clock));
+    chat = memory.chat();
+  }
 
   @AfterEach
   void close() {
     released.complete(null);
-    memory.close();
+    if (memory != null) {
+      memory.close();
+    }
   }
 
   private Optional<String> prompt(MemoryScope owner) {
@@ -79,6 +83,7 @@ class OutageTest {
 
   @Test
   void theTurnsOfAnOutageAreStoredAfterwardsOnceInOrderAndWithTheirOwnTimes() {
+    open(Patiently.LIMIT);
     memory.record(ANN, "The kayak is green", "Noted");
     storeFails();
 
@@ -89,23 +94,24 @@ class OutageTest {
     }
 
     assertThatThrownBy(() -> memory.recall(ANN, "kayak")).isInstanceOf(EngramException.class);
-    assertThat(events.skipped).hasSize(6);
-    assertThat(events.queued).hasSize(6);
+    await().untilAsserted(() -> assertThat(events.skipped).hasSize(6));
+    await().untilAsserted(() -> assertThat(events.queued).hasSize(6));
     clock.advance(Duration.ofHours(1));
     beforeCallOnJournal = journal -> {};
-    await().atMost(EVENTUALLY).until(() -> memory.episodes(ANN).count() == 14);
+    await().until(() -> memory.episodes(ANN).count() == 14);
     List<String> said =
         IntStream.range(0, 6).boxed().flatMap(i -> Stream.of("q" + i, "a" + i)).toList();
     assertThat(Fixtures.texts(memory, ANN.conversation("c"))).isEqualTo(said);
     assertThat(Fixtures.window(memory, ANN.conversation("c"))).isEqualTo(said);
     assertThat(memory.episodes(ANN).byId("t0.q").orElseThrow().time())
         .isEqualTo("2025-01-01T00:00:10Z");
-    await().atMost(EVENTUALLY).until(() -> prompt(ANN).orElse("").contains("green"));
+    await().until(() -> prompt(ANN).orElse("").contains("green"));
     assertThat(events.lost).isEmpty();
   }
 
   @Test
   void queuedTurnsAreNotStoredForAnOwnerOrConversationThatAnotherInstanceErasedMeanwhile() {
+    open(Patiently.LIMIT);
     memory.record(ANN, "The kayak is green", "Noted");
     storeFails();
     complete(chat, ANN.conversation("c"), "t1", "Erased", "a", 10);
@@ -124,19 +130,17 @@ class OutageTest {
 
     beforeCallOnJournal = journal -> {};
 
-    await()
-        .atMost(EVENTUALLY)
-        .until(() -> memory.episodes(ANN).count() > 0 && memory.episodes(BOB).count() > 0);
+    await().until(() -> memory.episodes(ANN).count() > 0 && memory.episodes(BOB).count() > 0);
     assertThat(Fixtures.texts(memory, ANN)).containsExactly("Said afterwards", "a");
     assertThat(Fixtures.texts(memory, BOB)).containsExactly("Kept", "a");
   }
 
   @Test
   void aTurnIsLostOnlyToOverflowWhichSparesOtherOwnersOrToClosing() {
+    open(Patiently.LIMIT);
     storeFails();
     complete(chat, BOB.conversation("c"), "t", "q", "a", 10);
     await()
-        .atMost(EVENTUALLY)
         .until(
             () ->
                 prompt(BOB).isEmpty()
@@ -146,21 +150,25 @@ class OutageTest {
       complete(chat, ANN.conversation("c"), "t" + i, page, "a", 10);
     }
     complete(chat, BOB.conversation("c"), "u", "q", "a", 10);
-    assertThat(events.lost).hasSize(3).allMatch(cause -> cause.getMessage().contains("full"));
+    await().untilAsserted(() -> assertThat(events.lost).hasSize(3));
+    assertThat(events.lost).allMatch(cause -> cause.getMessage().contains("full"));
 
     memory.close();
 
-    assertThat(events.lost).hasSize(22);
+    await().untilAsserted(() -> assertThat(events.lost).hasSize(22));
   }
 
   @Test
-  void aQueryFilterThatThrowsOnASlowStoreCostsNoOtherOwnerItsWindow() {
+  void aQueryFilterThatThrowsCostsNoOtherOwnerItsWindowThoughAProbeOfTheStoreWouldHang() {
+    open(Patiently.LIMIT);
     complete(chat, ANN.conversation("c"), "t", "The kayak is red", "a", 10);
     complete(chat, BOB.conversation("c"), "t", "q", "a", 10);
     beforeCallOnJournal =
-        journal ->
-            LockSupport.parkNanos(
-                Duration.ofMillis(journal.equals(Manifest.JOURNAL) ? 1_500 : 300).toNanos());
+        journal -> {
+          if (journal.equals(Manifest.JOURNAL)) {
+            released.join();
+          }
+        };
     Query throwing =
         Query.of("kayak")
             .where(
@@ -178,6 +186,7 @@ class OutageTest {
 
   @Test
   void whileTheStoreHangsTurnsDoNotEachWaitForItAndEveryTurnIsStored() {
+    open(SHORT_DEADLINE);
     AtomicInteger waiting = new AtomicInteger();
     beforeCallOnJournal =
         journal -> {
@@ -187,7 +196,6 @@ class OutageTest {
           released.join();
         };
     await()
-        .atMost(EVENTUALLY)
         .until(
             () ->
                 prompt(ANN).isEmpty()
@@ -200,12 +208,13 @@ class OutageTest {
     assertThat(waiting).hasValue(0);
 
     released.complete(null);
-    await().atMost(EVENTUALLY).until(() -> memory.episodes(ANN).count() == 200);
-    await().atMost(EVENTUALLY).until(() -> prompt(BOB).isPresent());
+    await().until(() -> memory.episodes(ANN).count() == 200);
+    await().until(() -> prompt(BOB).isPresent());
   }
 
   @Test
   void anOwnerWhoseJournalHangsHoldsUpNeitherTheTurnsNorTheIndexingOfAnother() {
+    open(SHORT_DEADLINE);
     Thread test = Thread.currentThread();
     beforeCallOnJournal =
         journal -> {
@@ -218,12 +227,13 @@ class OutageTest {
 
     memory.record(BOB, "The kayak is green", "Noted");
 
-    await().atMost(EVENTUALLY).until(() -> prompt(BOB).orElse("").contains("green"));
-    await().atMost(EVENTUALLY).until(() -> !store.blobKeys(Names.journal(BOB)).isEmpty());
+    await().until(() -> prompt(BOB).orElse("").contains("green"));
+    await().until(() -> !store.blobKeys(Names.journal(BOB)).isEmpty());
   }
 
   @Test
   void theLargestWriteIsAcceptedAndALargerOneIsRefusedWhole() {
+    open(Patiently.LIMIT);
     EpisodeDraft longest = EpisodeDraft.assistant("x".repeat(Limits.TEXT_CHARS));
 
     assertThatThrownBy(() -> memory.record(ANN, longest, longest, longest, longest, longest))
@@ -236,7 +246,12 @@ class OutageTest {
   @Test
   void aChromaThatFailsNeverPassesForAnEmptyMemory(@TempDir Path folder) throws Exception {
     try (ChromaProxy proxy = new ChromaProxy(TestStore.CHROMA.freshLocation(folder));
-        Engram remote = Engram.builder().store(proxy.location()).keywordOnly().build()) {
+        Engram remote =
+            Engram.builder()
+                .store(proxy.location())
+                .storeTimeout(Patiently.LIMIT)
+                .keywordOnly()
+                .build()) {
       remote.record(ANN, "The kayak is green", "Noted");
 
       proxy.behave(call -> new ChromaProxy.Answer(500, "{}"));

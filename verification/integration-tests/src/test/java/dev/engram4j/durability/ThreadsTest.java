@@ -1,7 +1,7 @@
 package dev.engram4j.durability;
 
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EngramException;
@@ -54,7 +54,6 @@ class ThreadsTest {
           List<String> expected = said(writer).filter(text -> !erased.contains(text)).toList();
           for (Engram memory : List.of(one, two)) {
             await()
-                .atMost(Fixtures.EVENTUALLY)
                 .untilAsserted(() -> assertThat(Fixtures.texts(memory, scope)).isEqualTo(expected));
           }
         }
@@ -82,7 +81,6 @@ class ThreadsTest {
           Fixtures.complete(chat, scope, key, said.get(2 * i), said.get(2 * i + 1), 4).isPresent();
       if (isStored && i % 3 == 0) {
         await()
-            .atMost(Fixtures.EVENTUALLY)
             .ignoreException(EngramException.class)
             .until(() -> memory.erase(scope, key + ".q") != null);
         erased.add(said.get(2 * i));

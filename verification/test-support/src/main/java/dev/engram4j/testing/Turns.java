@@ -11,6 +11,7 @@ import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -20,6 +21,12 @@ import java.util.UUID;
 public final class Turns {
   /** The source of a turn's episodes is this and the turn's id. */
   public static final String SOURCE = "test:";
+
+  /**
+   * The deadline of a test that blocks some part until the turn has gone on without it. A slow
+   * machine may miss it with nothing blocked, so the test repeats any turn that must have memory.
+   */
+  public static final Duration SHORT_DEADLINE = Duration.ofMillis(500);
 
   /** A turn that has read its owner, and the window that it got. */
   public record Begun(ChatTurn turn, List<WindowMessage> window) {

@@ -1,9 +1,9 @@
 package dev.engram4j.cli.internal.http;
 
-import dev.engram4j.testing.Prerequisites;
 import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.engram4j.testing.Prerequisites;
 import java.io.File;
 import java.io.IOException;
 import java.nio.file.Files;
@@ -30,11 +30,11 @@ record Browser(ChromeDriver driver) implements AutoCloseable {
   static Browser start(Path folder) {
     Optional<File> chromium = onPath("chromium", "chromium-browser", "google-chrome");
     Optional<File> driver = onPath("chromedriver");
-    Prerequisites.require(chromium.isPresent() && driver.isPresent(), "chromium and chromedriver on the PATH.");
-var options =
+    Prerequisites.require(
+        chromium.isPresent() && driver.isPresent(), "chromium and chromedriver on the PATH.");
+    var options =
         new ChromeOptions()
-            .setBinary(
-                chromium.orElseThrow())
+            .setBinary(chromium.orElseThrow())
             .addArguments(
                 "--headless",
                 "--hide-scrollbars",
@@ -52,8 +52,7 @@ var options =
     }
     var service =
         new ChromeDriverService.Builder()
-            .usingDriverExecutable(
-                driver.orElseThrow())
+            .usingDriverExecutable(driver.orElseThrow())
             .withTimeout(Duration.ofMinutes(1));
     return new Browser(new ChromeDriver(service.build(), options));
   }

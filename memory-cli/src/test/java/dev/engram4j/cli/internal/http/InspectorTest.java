@@ -1,14 +1,12 @@
 package dev.engram4j.cli.internal.http;
 
-import dev.engram4j.testing.Recorded;
 import static dev.engram4j.cli.internal.http.Browser.eventually;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodeDraft;
-import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.testing.Recorded;
 import java.io.IOException;
 import java.nio.file.Path;
 import java.time.Duration;
@@ -17,7 +15,6 @@ import java.time.temporal.ChronoUnit;
 import java.util.List;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterAll;
-import org.junit.jupiter.api.BeforeAll;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -268,7 +265,7 @@ class InspectorTest {
     browser.shows(".owner .id", markup, "ann");
 
     browser.click(".owner");
-awaitMemory();
+    awaitMemory();
     browser.shows(".conversation .title", markup);
     browser.click(NEWEST + "summary");
     browser.shows(".transcript .text", markup);
@@ -316,8 +313,8 @@ awaitMemory();
     browser.shows(".owner .id", "ann");
 
     tabTo(".owner");
-browser.press(Keys.ENTER);
-awaitMemory();
+    browser.press(Keys.ENTER);
+    awaitMemory();
     browser.shows("#episode-count", "4 episodes");
     tabTo(NEWEST + "summary");
     browser.press(Keys.ENTER);
@@ -337,7 +334,7 @@ awaitMemory();
     assertThat(browser.scrollsSideways()).isFalse();
     browser.screenshot("phone-owners");
     browser.click(".owner");
-awaitMemory();
+    awaitMemory();
     browser.type("#search input", "What is my email?", Keys.ENTER);
     browser.click(".why summary");
     browser.screenshot("phone-recall");
@@ -431,20 +428,20 @@ awaitMemory();
 
   private static List<String> storedTexts() {
     return Recorded.texts(server.memory, ANN);
-}
+  }
 
-private static void open() {
+  private static void open() {
     open(server);
   }
 
   private static void open(TestServer with) {
     browser.driver().get(with.address() + "?token=" + TestServer.ANN);
     awaitMemory();
-}
+  }
 
-/** Waits until every part of an owner's page has loaded. */
-private static void awaitMemory() {
-eventually(() -> browser.find("#memory[aria-busy=false]"));
+  /** Waits until every part of an owner's page has loaded. */
+  private static void awaitMemory() {
+    eventually(() -> browser.find("#memory[aria-busy=false]"));
   }
 
   private static void correct(String button, String text) {

@@ -11,6 +11,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Tally;
 import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.WindowMessage;
+import dev.engram4j.testing.Patiently;
 import dev.engram4j.testing.Turns;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
@@ -27,7 +28,7 @@ final class Lives {
   private Lives() {}
 
   static EngramBuilder builder() {
-    return Engram.builder().inMemory().keywordOnly().failTurns(true);
+    return Engram.builder().inMemory().keywordOnly().turnDeadline(Patiently.LIMIT).failTurns(true);
   }
 
   /** Gives an owner one of everything that a transfer must carry. */

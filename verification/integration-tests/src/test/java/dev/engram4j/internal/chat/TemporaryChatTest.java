@@ -14,6 +14,7 @@ import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.tool.MemoryTool;
+import dev.engram4j.testing.Patiently;
 import dev.engram4j.testing.SettableClock;
 import java.util.List;
 import java.util.Set;
@@ -28,7 +29,8 @@ class TemporaryChatTest {
   private static final MemoryScope CHAT = ANN.conversation("c");
 
   private final SettableClock clock = new SettableClock("2026-03-02T10:00:00Z");
-  private final Engram memory = Engram.builder().inMemory().keywordOnly().clock(clock).build();
+  private final Engram memory =
+      Engram.builder().inMemory().keywordOnly().turnDeadline(Patiently.LIMIT).clock(clock).build();
   private final Chat temporary = memory.chat().temporary();
 
   @AfterEach

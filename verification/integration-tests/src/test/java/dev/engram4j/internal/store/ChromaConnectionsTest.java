@@ -1,9 +1,10 @@
 package dev.engram4j.internal.store;
 
 import static dev.engram4j.internal.store.CoreStoreContract.bytes;
+import static dev.engram4j.testing.Patiently.await;
+import static dev.engram4j.testing.Patiently.retry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static org.awaitility.Awaitility.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
@@ -78,7 +79,6 @@ class ChromaConnectionsTest {
       network.breakOpenConnections(Fate.DROPPED);
 
       await()
-          .atMost(Duration.ofMinutes(2))
           .until(
               () ->
                   Turns.begin(chat, ann, Query.of("kayak"))
@@ -93,8 +93,9 @@ class ChromaConnectionsTest {
   }
 
   private Store warmStore() throws Exception {
-    Store store = Stores.open(network.location(), StoreOptions.defaults().timeout(TIMEOUT));
-    store.append("a", 1, bytes("x"));
+    Store store =
+        retry(() -> Stores.open(network.location(), StoreOptions.defaults().timeout(TIMEOUT)));
+    retry(() -> store.append("a", 1, bytes("x")));
     openConnections(i -> store.read("a", 1, 9));
     return store;
   }

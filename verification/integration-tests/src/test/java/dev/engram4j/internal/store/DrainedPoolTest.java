@@ -1,10 +1,10 @@
 package dev.engram4j.internal.store;
 
-import static dev.engram4j.testing.Patiently.retry;
 import static dev.engram4j.internal.store.CoreStoreContract.bytes;
+import static dev.engram4j.testing.Patiently.await;
+import static dev.engram4j.testing.Patiently.retry;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.engram4j.testing.Patiently.await;
 
 import com.zaxxer.hikari.HikariDataSource;
 import com.zaxxer.hikari.HikariPoolMXBean;
@@ -182,8 +182,7 @@ class DrainedPoolTest {
 
   private void awaitThatMemoryHoldsNothing() {
     HikariPoolMXBean state = pool.getHikariPoolMXBean();
-    await()
-        .until(() -> state.getActiveConnections() + state.getThreadsAwaitingConnection() == 0);
+    await().until(() -> state.getActiveConnections() + state.getThreadsAwaitingConnection() == 0);
   }
 
   /** A real pool that does not say what it is. */

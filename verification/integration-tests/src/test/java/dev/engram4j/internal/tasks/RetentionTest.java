@@ -1,14 +1,13 @@
 package dev.engram4j.internal.tasks;
 
-import dev.engram4j.testing.Recorded;
-import static org.assertj.core.api.Assertions.assertThat;
 import static dev.engram4j.testing.Patiently.await;
+import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
 import dev.engram4j.EpisodeDraft;
-import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.testing.Recorded;
 import dev.engram4j.testing.SettableClock;
 import java.time.Duration;
 import java.util.Collections;

@@ -1,10 +1,10 @@
 package dev.engram4j.internal.tasks;
 
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
-import static dev.engram4j.testing.Patiently.await;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EngramException;
