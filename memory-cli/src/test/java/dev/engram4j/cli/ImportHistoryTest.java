@@ -144,13 +144,13 @@ class ImportHistoryTest {
 
     assertThat(cli.pipe(history, "import", "-").succeeded().out()).contains("1,200 messages");
 
-    List<EpisodicEntry> latest = cli.episodes(ANN);
-    for (int i = 0; i < 500; i++) {
-      EpisodicEntry question = latest.get(2 * i);
-      assertThat(question.text()).isEqualTo("Q" + (100 + i));
-      assertThat(latest.get(2 * i + 1).turnId()).isEqualTo(question.turnId());
+    List<EpisodicEntry> stored = cli.episodes(ANN);
+    for (int i = 0; i < 600; i++) {
+      EpisodicEntry question = stored.get(2 * i);
+      assertThat(question.text()).isEqualTo("Q" + i);
+      assertThat(stored.get(2 * i + 1).turnId()).isEqualTo(question.turnId());
     }
-    assertThat(latest.stream().map(EpisodicEntry::turnId).distinct()).hasSize(500);
+    assertThat(stored.stream().map(EpisodicEntry::turnId).distinct()).hasSize(600);
   }
 
   @Test

@@ -3,6 +3,7 @@ package dev.engram4j.testing;
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.Slice;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -12,7 +13,7 @@ public final class Recorded {
   private Recorded() {}
 
   public static List<EpisodicEntry> episodes(Engram memory, MemoryScope scope) {
-    var page = memory.episodes(scope).list(1_000);
+    Slice<EpisodicEntry> page = memory.episodes(scope).list(1_000);
     List<EpisodicEntry> all = new ArrayList<>(page.items());
     while (page.next().isPresent()) {
       page = memory.episodes(scope).list(1_000, page.next().get());

@@ -196,7 +196,7 @@ class MergeTest {
   }
 
   private static Engram open(Store store) {
-    EngramBuilder settings = Engram.builder();
+    EngramBuilder settings = Engram.builder().turnDeadline(Patiently.LIMIT);
 
     settings.keywordOnly();
     settings.failTurns(true);
