@@ -22,6 +22,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.Patiently;
 import java.io.IOException;
 import java.lang.reflect.Proxy;
 import java.time.Instant;
