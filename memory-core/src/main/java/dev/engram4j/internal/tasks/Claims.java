@@ -25,28 +25,20 @@ public final class Claims {
   }
 
   /** Returns how long another instance's claim on a task still runs, if one does. */
-  public Optional<Duration> heldByOther(OwnerState state, String task) {
-    return state
-        .claim(task)
-        .filter(claim -> !claim.holder().equals(holder))
-        .flatMap(this::remaining);
+  Optional<Duration> heldByOther(OwnerState state, String task) {
+    return remaining(state, task).filter(left -> !state.claim(task).orElseThrow().holder().equals(holder));
   }
 
-  /** Returns how long a claim still runs, if it does. */
-  public Optional<Duration> remaining(Claim claim) {
-    return Optional.of(Duration.between(clock.instant(), claim.until()))
+  /** Returns how long the claim on a task still runs, whoever holds it. */
+  Optional<Duration> remaining(OwnerState state, String task) {
+    return state
+        .claim(task)
+        .map(claim -> Duration.between(clock.instant(), claim.until()))
         .filter(left -> !left.isNegative() && !left.isZero() && left.compareTo(LONGEST) <= 0);
   }
 
-  /** Claims a task along with a change, unless a claim on it is running. */
-  public void claimIfFree(OwnerState state, CommitBuilder change, String task, Duration lease) {
-    if (state.claim(task).flatMap(this::remaining).isEmpty()) {
-      change.add(claim(task, lease, 1));
-    }
-  }
-
   /** Returns a claim of this instance. */
-  public Claim claim(String task, Duration lease, int attempt) {
+  Claim claim(String task, Duration lease, int attempt) {
     return new Claim(task, holder, clock.instant().plus(lease), attempt);
   }
 
@@ -54,12 +46,12 @@ public final class Claims {
    * Returns a claim that no instance holds, which makes all of them back off after a failed
    * attempt.
    */
-  public Claim pause(String task, Duration delay, int attempt) {
+  Claim pause(String task, Duration delay, int attempt) {
     return new Claim(task, "", clock.instant().plus(delay), attempt);
   }
 
   /** Returns whether a claim is a {@link #pause}. */
-  public static boolean isPause(Claim claim) {
+  static boolean isPause(Claim claim) {
     return claim.holder().isEmpty();
   }
 }

@@ -29,7 +29,7 @@ import org.slf4j.LoggerFactory;
  * Its claim and the time of its last run are in a journal of their own, so one instance does it.
  */
 public final class DeadlineSweep implements Task {
-  /** It never holds an item, so no list shows it. */
+  /** The owner of that journal. It never holds a memory, so no list of owners shows it. */
   public static final MemoryScope JOURNAL = MemoryScope.shared("engram4j:deadline");
 
   private static final Logger log = LoggerFactory.getLogger(DeadlineSweep.class);
@@ -44,7 +44,7 @@ public final class DeadlineSweep implements Task {
   private final Duration age;
   private final Clock clock;
 
-  /** The journals that the sweep under way has left. Only a step touches it. */
+  /** The journals that the current sweep has yet to purge. Only a step touches it. */
   private final Deque<List<String>> batches = new ConcurrentLinkedDeque<>();
 
   public DeadlineSweep(
@@ -97,17 +97,12 @@ public final class DeadlineSweep implements Task {
   private boolean claim(OwnerState state, CommitBuilder change, Urgency urgency) {
     Duration sinceLast =
         Duration.between(Instant.ofEpochSecond(state.progress(NAME)), clock.instant()).abs();
-    if (sinceLast.compareTo(
-                Collections.min(List.of(LONGEST_INTERVAL, age.dividedBy(10).plusSeconds(2))))
-            < 0
+    Duration interval = Collections.min(List.of(LONGEST_INTERVAL, age.dividedBy(10).plusSeconds(2)));
+    if (sinceLast.compareTo(interval) < 0
         || (urgency != Urgency.FLUSHING && claims.heldByOther(state, NAME).isPresent())) {
       return false;
     }
-    if (state
-        .claim(NAME)
-        .flatMap(claims::remaining)
-        .filter(left -> left.compareTo(LEASE.dividedBy(2)) > 0)
-        .isEmpty()) {
+    if (claims.remaining(state, NAME).orElse(Duration.ZERO).compareTo(LEASE.dividedBy(2)) <= 0) {
       change.add(claims.claim(NAME, LEASE, 1));
     }
     return true;

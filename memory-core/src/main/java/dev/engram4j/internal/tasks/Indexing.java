@@ -34,7 +34,7 @@ public final class Indexing implements Task {
 
   /** Claims the indexing of a write along with it, which saves a commit. */
   public void claimWith(OwnerState state, CommitBuilder change) {
-    claims.claimIfFree(state, change, task, LEASE);
+    if (claims.remaining(state, task).isEmpty()) { change.add(claims.claim(task, LEASE, 1)); }
   }
 
   @Override
@@ -45,21 +45,10 @@ public final class Indexing implements Task {
   @Override
   public Optional<Duration> step(OwnerJournal journal, Urgency urgency) {
     // A flush ignores other instances' claims: at worst some texts are embedded twice.
-    if (urgency != Urgency.FLUSHING && !holdsClaim(journal)) {
-      record Bid(boolean isWon, Optional<Duration> retryAfter) {}
-      Bid bid =
-          journal.upkeep(
-              (state, change) -> {
-                // With no work there is no claim, and what arrives next may be another instance's.
-                if (!isPending(state)) {
-                  return new Bid(false, DONE);
-                }
-                claimWith(state, change);
-                Optional<Duration> held = claims.heldByOther(state, task);
-                return new Bid(held.isEmpty(), held);
-              });
-      if (!bid.isWon()) {
-        return bid.retryAfter();
+    if (urgency != Urgency.FLUSHING && !journal.readCached(this::holdsClaim)) {
+      Optional<Duration> when = journal.upkeep(this::claim);
+      if (!when.equals(AGAIN)) {
+        return when;
       }
     }
     Pass pass = journal.readCached(this::nextPass);
@@ -86,11 +75,18 @@ public final class Indexing implements Task {
         after, new Order(state.incarnation(), batch, isBehind, !isBehind || sentences >= wholes));
   }
 
-  private boolean holdsClaim(OwnerJournal journal) {
-    return journal.readCached(
-        state ->
-            state.claim(task).flatMap(claims::remaining).isPresent()
-                && claims.heldByOther(state, task).isEmpty());
+  private boolean holdsClaim(OwnerState state) {
+    return claims.remaining(state, task).isPresent() && claims.heldByOther(state, task).isEmpty();
+  }
+
+  /** Claims the work if it is free, and returns how soon this instance may do it. */
+  private Optional<Duration> claim(OwnerState state, CommitBuilder change) {
+    // With no work there is no claim, and what arrives next may be another instance's.
+    if (!isPending(state)) {
+      return DONE;
+    }
+    claimWith(state, change);
+    return claims.heldByOther(state, task).or(() -> AGAIN);
   }
 
   /** Moves the marks up to the first item without vectors, and returns whether work is left. */
