@@ -288,7 +288,7 @@ class AutoConfigurationTest extends AppTestBase {
             context -> {
               say(context, "chat", ALLERGY);
               Engram memory = context.getBean(Engram.class);
-              assertThat(memory.episodes(ANN).list(10).episodes())
+              assertThat(memory.episodes(ANN).list(10).items())
                   .singleElement()
                   .extracting(EpisodicEntry::text, EpisodicEntry::time, EpisodicEntry::zone)
                   .containsExactly("I'm allergic to nuts.", now, ZoneId.of("Asia/Tokyo"));

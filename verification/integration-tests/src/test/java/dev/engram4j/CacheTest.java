@@ -81,7 +81,7 @@ class CacheTest extends OnSqlite {
       reloaded.clear();
 
       for (MemoryScope owner : owners) {
-        assertThat(spied.episodes(owner).list(10).episodes())
+        assertThat(spied.episodes(owner).list(10).items())
             .extracting(EpisodicEntry::text)
             .containsExactly(owner.ownerId() + filler);
       }

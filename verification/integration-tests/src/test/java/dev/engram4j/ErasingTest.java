@@ -55,7 +55,7 @@ class ErasingTest extends OnSqlite {
     assertThat(behind.recall(ANN, "alpha beta gamma").episodes())
         .extracting(EpisodicEntry::id)
         .containsExactly("c");
-    assertThat(open(same -> same).episodes(ANN).list(9).episodes())
+    assertThat(open(same -> same).episodes(ANN).list(9).items())
         .extracting(EpisodicEntry::id)
         .containsExactly("c");
   }

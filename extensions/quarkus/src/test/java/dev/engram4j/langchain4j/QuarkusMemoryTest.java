@@ -99,7 +99,7 @@ class QuarkusMemoryTest {
   /** Returns the texts of a scope's episodes, oldest first. */
   private List<String> recorded(MemoryScope scope) {
     List<String> texts = new ArrayList<>();
-    memory.episodes(scope).list(1_000).episodes().forEach(episode -> texts.add(0, episode.text()));
+    memory.episodes(scope).list(1_000).items().forEach(episode -> texts.add(0, episode.text()));
     return texts;
   }
 

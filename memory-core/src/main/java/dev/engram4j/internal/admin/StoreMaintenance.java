@@ -48,13 +48,13 @@ public final class StoreMaintenance implements Maintenance {
   @Override
   public VerifyResult verify(ProgressListener listener) {
     check(listener);
-    return Verify.run(store, keys, false, listener);
+    return new Verify(store, keys, false, listener).run();
   }
 
   @Override
   public VerifyResult repair(ProgressListener listener) {
     check(listener);
-    return Verify.run(store, keys, true, listener);
+    return new Verify(store, keys, true, listener).run();
   }
 
   @Override

@@ -32,7 +32,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * Reads a whole store to find damage and, if asked, drops what is damaged so that the rest opens.
  */
-public final class Verify {
+final class Verify {
   private static final int BLOB_BATCH = 200;
 
   private record VerifyReport(
@@ -47,8 +47,8 @@ public final class Verify {
   private final List<String> problems = new ArrayList<>();
   private final List<String> dropped = new ArrayList<>();
 
-  private Verify(
-      Store store, @Nullable KeyProvider keys, boolean repairs, ProgressListener listener) {
+  /** Changes nothing unless it {@code repairs}. An encrypted store is repaired only with keys. */
+  Verify(Store store, @Nullable KeyProvider keys, boolean repairs, ProgressListener listener) {
     this.store = store;
     this.keys = keys;
     this.repairs = repairs;
@@ -56,16 +56,7 @@ public final class Verify {
     this.owners = OwnerCache.forMaintenance(store, keys);
   }
 
-  /**
-   * Checks a store, and changes nothing unless it {@code repairs}. An encrypted one is repaired
-   * only with keys.
-   */
-  public static VerifyResult run(
-      Store store, @Nullable KeyProvider keys, boolean repairs, ProgressListener listener) {
-    return new Verify(store, keys, repairs, listener).run();
-  }
-
-  private VerifyResult run() {
+  VerifyResult run() {
     boolean isByChecksumOnly = checkManifest() && keys == null;
     List<String> journals = Inventory.journalsOf(store);
     OwnerFailures failures = new OwnerFailures();

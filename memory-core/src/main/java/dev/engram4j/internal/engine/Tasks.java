@@ -18,9 +18,7 @@ import dev.engram4j.internal.tasks.Outlining;
 import dev.engram4j.internal.tasks.RecallCounts;
 import dev.engram4j.internal.tasks.RequestErasure;
 import dev.engram4j.internal.tasks.Retention;
-import dev.engram4j.internal.tasks.RollingSummaries;
 import dev.engram4j.internal.tasks.Summaries;
-import dev.engram4j.internal.tasks.VectorRepair;
 import dev.engram4j.internal.tasks.VectorWriter;
 import dev.engram4j.spi.FactExtractor;
 import dev.engram4j.spi.LanguageModel;
@@ -33,12 +31,10 @@ import org.jspecify.annotations.Nullable;
 record Tasks(
     @Nullable Extraction extraction,
     @Nullable Summaries summaries,
-    @Nullable RollingSummaries rollingSummaries,
     @Nullable Retention retention,
     @Nullable RequestErasure requests,
     @Nullable DeadlineSweep deadline,
     @Nullable Indexing indexing,
-    @Nullable VectorRepair repair,
     RecallCounts counts,
     Outlining outlining) {
   private static final int TURNS_PER_MODEL_CALL = 4;
@@ -63,7 +59,6 @@ record Tasks(
     return new Tasks(
         extraction(settings, model, proposals, claims, limit),
         summaries,
-        summaries == null ? null : new RollingSummaries(summaries, claims),
         rule == null
             ? null
             : new Retention(rule.age(), rule.importance(), eraser, counts, settings.clock()),
@@ -72,7 +67,6 @@ record Tasks(
             ? null
             : new DeadlineSweep(owners, bulk, claims, settings.eraseAfter(), settings.clock()),
         vectors == null ? null : new Indexing(vectors, claims),
-        vectors == null ? null : new VectorRepair(vectors),
         counts,
         new Outlining(settings.clock()));
   }
@@ -84,10 +78,8 @@ record Tasks(
             deadline,
             extraction,
             summaries,
-            rollingSummaries,
             retention,
             indexing,
-            repair,
             new ErasureSweeper(),
             counts,
             outlining)

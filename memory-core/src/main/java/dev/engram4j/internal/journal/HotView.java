@@ -61,10 +61,6 @@ final class HotView {
     }
   }
 
-  void changing(Runnable action) {
-    change(any -> action.run());
-  }
-
   BoundedSearchIndex search() {
     return search;
   }

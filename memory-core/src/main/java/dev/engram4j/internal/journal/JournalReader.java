@@ -125,7 +125,8 @@ final class JournalReader {
 
   /** Applies consecutive commits that follow a tip. */
   void apply(HotView target, HotView.Tip after, List<byte[]> payloads, List<Decoded> commits) {
-    target.change(state -> {
+    target.change(
+        state -> {
           HotView.Tip tip = after;
           for (int i = 0; i < commits.size(); i++) {
             Decoded decoded = commits.get(i);

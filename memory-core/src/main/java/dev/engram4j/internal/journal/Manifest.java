@@ -49,7 +49,7 @@ public record Manifest(@Nullable String embedder, @Nullable String keyCheck) {
   /** Returns a store's manifest, unless no memory has ever opened it. */
   public static Optional<Manifest> read(Store store) {
     List<byte[]> versions = store.read(JOURNAL, 1, MAX_VERSIONS);
-return versions.isEmpty() ? Optional.empty() : Optional.of(parse(store, versions));
+    return versions.isEmpty() ? Optional.empty() : Optional.of(parse(store, versions));
   }
 
   /** Applies a change atomically, and returns the result. An empty store has an empty manifest. */

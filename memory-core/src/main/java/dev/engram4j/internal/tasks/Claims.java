@@ -1,6 +1,5 @@
 package dev.engram4j.internal.tasks;
 
-import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Entry.Claim;
 import dev.engram4j.internal.store.format.Names;
@@ -26,7 +25,8 @@ public final class Claims {
 
   /** Returns how long another instance's claim on a task still runs, if one does. */
   Optional<Duration> heldByOther(OwnerState state, String task) {
-    return remaining(state, task).filter(left -> !state.claim(task).orElseThrow().holder().equals(holder));
+    return remaining(state, task)
+        .filter(left -> !state.claim(task).orElseThrow().holder().equals(holder));
   }
 
   /** Returns how long the claim on a task still runs, whoever holds it. */

@@ -97,7 +97,8 @@ public final class DeadlineSweep implements Task {
   private boolean claim(OwnerState state, CommitBuilder change, Urgency urgency) {
     Duration sinceLast =
         Duration.between(Instant.ofEpochSecond(state.progress(NAME)), clock.instant()).abs();
-    Duration interval = Collections.min(List.of(LONGEST_INTERVAL, age.dividedBy(10).plusSeconds(2)));
+    Duration interval =
+        Collections.min(List.of(LONGEST_INTERVAL, age.dividedBy(10).plusSeconds(2)));
     if (sinceLast.compareTo(interval) < 0
         || (urgency != Urgency.FLUSHING && claims.heldByOther(state, NAME).isPresent())) {
       return false;

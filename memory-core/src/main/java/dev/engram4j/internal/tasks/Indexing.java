@@ -15,7 +15,8 @@ import java.util.Set;
 /**
  * Embeds episodes, their sentences and facts in order, stores the vectors, and notes how far it has
  * come. Sentences have a mark of their own, since a stored journal may have all vectors but theirs.
- * New memories go first, and those sentences follow.
+ * New memories go first, and those sentences follow. Last, it makes the vectors again that a recall
+ * found damaged, missing or left over from a lost commit.
  */
 public final class Indexing implements Task {
 
@@ -34,16 +35,25 @@ public final class Indexing implements Task {
 
   /** Claims the indexing of a write along with it, which saves a commit. */
   public void claimWith(OwnerState state, CommitBuilder change) {
-    if (claims.remaining(state, task).isEmpty()) { change.add(claims.claim(task, LEASE, 1)); }
+    if (claims.remaining(state, task).isEmpty()) {
+      change.add(claims.claim(task, LEASE, 1));
+    }
   }
 
   @Override
   public boolean isPending(OwnerJournal journal) {
-    return journal.readCached(this::isPending);
+    return journal.readIndex((state, index) -> isPending(state) || !index.spoilt(1).isEmpty());
   }
 
   @Override
   public Optional<Duration> step(OwnerJournal journal, Urgency urgency) {
+    Optional<Duration> next = journal.readCached(this::isPending) ? index(journal, urgency) : DONE;
+    return !next.equals(AGAIN) && urgency != Urgency.CLOSING && repair(journal, urgency)
+        ? AGAIN
+        : next;
+  }
+
+  private Optional<Duration> index(OwnerJournal journal, Urgency urgency) {
     // A flush ignores other instances' claims: at worst some texts are embedded twice.
     if (urgency != Urgency.FLUSHING && !journal.readCached(this::holdsClaim)) {
       Optional<Duration> when = journal.upkeep(this::claim);
@@ -59,6 +69,33 @@ public final class Indexing implements Task {
             urgency,
             made -> journal.upkeep((state, change) -> advance(state, change, pass, made)));
     return more ? AGAIN : DONE;
+  }
+
+  /** Makes a batch of spoilt vectors again, and returns false if there were none. */
+  private boolean repair(OwnerJournal journal, Urgency urgency) {
+    Order order =
+        journal.readIndex(
+            (state, index) -> {
+              List<Indexable> items =
+                  index.spoilt(VectorWriter.BATCH).stream()
+                      .flatMap(serial -> Indexable.at(state, serial).stream())
+                      .toList();
+              return new Order(state.incarnation(), items, true, true);
+            });
+    if (order.items().isEmpty()) {
+      return false;
+    }
+    // A store never overwrites a blob, so the old ones go first.
+    writer.delete(journal, order.items().stream().map(Indexable::serial).toList());
+    return writer.write(
+        journal,
+        order,
+        urgency,
+        made -> {
+          journal.catchUp();
+          journal.changeIndex((state, index) -> index.mended(made));
+          return true;
+        });
   }
 
   private boolean isPending(OwnerState state) {

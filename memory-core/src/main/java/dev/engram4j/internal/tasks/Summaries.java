@@ -23,16 +23,23 @@ import java.time.Duration;
 import java.util.Collection;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
- * Gives each finished conversation a summary. Conversations are taken in the order in which they
- * were last written to, so one serial marks the progress, and one that resumes comes up again.
+ * Gives each finished conversation a summary, and renews that of a running one for the digest.
+ * Conversations are taken in the order in which they were last written to, so one serial marks the
+ * progress of each of the two jobs, and a conversation that resumes comes up again.
+ *
+ * <p>A running conversation is due when a turn that its summary does not cover has left the stored
+ * window. The new summary covers the window too, so the model is called about once for each
+ * window's worth of messages.
  */
 public final class Summaries implements Task {
-  private static final String NAME = "summarize";
+  private static final String FINISHED = "summarize";
+  private static final String RUNNING = "digest";
 
   /** Nobody announces the end of a conversation, so silence stands for it. */
   private static final Duration SILENCE = Duration.ofMinutes(30);
@@ -40,15 +47,18 @@ public final class Summaries implements Task {
   /** A shorter conversation is its own best summary. */
   private static final int FEWEST_EPISODES = 6;
 
+  /** Keeps a very small window from costing a model call on every turn. */
+  private static final int FEWEST_UNCOVERED = 12;
+
   private static final double IMPORTANCE = 0.6;
 
   private final Summarizer summarizer;
-  private final LeasedModelCall work;
+  private final LeasedModelCall ofFinished;
+  private final LeasedModelCall ofRunning;
   private final Eraser eraser;
   private final UnaryOperator<String> redactor;
   private final Clock clock;
 
-  /** Creates the task. */
   public Summaries(
       LanguageModel model,
       Claims claims,
@@ -56,7 +66,8 @@ public final class Summaries implements Task {
       UnaryOperator<String> redactor,
       Clock clock) {
     this.summarizer = new Summarizer(model);
-    this.work = new LeasedModelCall(NAME, claims);
+    this.ofFinished = new LeasedModelCall(FINISHED, claims);
+    this.ofRunning = new LeasedModelCall(RUNNING, claims);
     this.eraser = eraser;
     this.redactor = redactor;
     this.clock = clock;
@@ -85,23 +96,31 @@ public final class Summaries implements Task {
 
   @Override
   public boolean isPending(OwnerJournal journal) {
-    return journal.readCached(state -> state.lastSerial() > state.progress(NAME));
+    return journal.readCached(
+        state -> state.lastSerial() > Math.min(state.progress(FINISHED), state.progress(RUNNING)));
   }
 
   @Override
   public Optional<Duration> step(OwnerJournal journal, Urgency urgency) {
-    Optional<Duration> wait = journal.readCached(Summaries::nextEnding).map(this::untilFinished);
-    if (urgency == Urgency.CLOSING || wait.isEmpty()) {
-      return DONE;
+    Optional<Duration> next = journal.readCached(Summaries::nextEnding).map(this::untilFinished);
+    if (next.equals(AGAIN)) {
+      next =
+          ofFinished.step(
+              journal,
+              urgency,
+              state ->
+                  nextEnding(state).filter(this::hasFinished).map(last -> job(state, last, true)));
     }
-    return wait.get().isZero() ? work.step(journal, urgency, this::nextJob) : wait;
+    if (journal.readCached(this::nextRunning).isEmpty()) {
+      return next;
+    }
+    Optional<Duration> running =
+        ofRunning.step(
+            journal, urgency, state -> nextRunning(state).map(last -> job(state, last, false)));
+    return Stream.concat(next.stream(), running.stream()).min(Duration::compareTo);
   }
 
-  private Optional<LeasedModelCall.Job> nextJob(OwnerState state) {
-    return nextEnding(state).filter(this::hasFinished).map(last -> job(state, last, true));
-  }
-
-  boolean hasFinished(Episode last) {
+  private boolean hasFinished(Episode last) {
     return untilFinished(last).isZero();
   }
 
@@ -111,7 +130,7 @@ public final class Summaries implements Task {
    * @param isFinal whether the summary is dropped if the conversation resumes during the call. It
    *     then comes up again when it has finished.
    */
-  LeasedModelCall.Job job(OwnerState now, Episode last, boolean isFinal) {
+  private LeasedModelCall.Job job(OwnerState now, Episode last, boolean isFinal) {
     List<Episode> sources = toRead(now, last.scope());
     int size = sources(now, last.scope()).size();
     return new LeasedModelCall.Job(
@@ -125,15 +144,45 @@ public final class Summaries implements Task {
         });
   }
 
-  /** Returns the last episode of the conversation that is next in line. */
+  /** Returns the last episode of the conversation that has finished, or will finish, next. */
   private static Optional<Episode> nextEnding(OwnerState state) {
     return state.episodes().conversations().stream()
         .filter(scope -> scope.conversation().isPresent())
         .map(scope -> state.episodes().conversation(scope))
         .filter(episodes -> episodes.size() >= FEWEST_EPISODES)
         .map(episodes -> episodes.lastEntry().getValue())
-        .filter(last -> !isSummary(last) && last.serial() > state.progress(NAME))
+        .filter(last -> !isSummary(last) && last.serial() > state.progress(FINISHED))
         .min(comparingLong(Episode::serial));
+  }
+
+  /** Returns the last episode of the running conversation whose summary is due next. */
+  private Optional<Episode> nextRunning(OwnerState state) {
+    return state.windows().conversations().stream()
+        .map(scope -> state.episodes().conversation(scope).lastEntry())
+        .filter(Objects::nonNull)
+        .map(Map.Entry::getValue)
+        .filter(last -> last.serial() > state.progress(RUNNING) && !hasFinished(last))
+        .filter(last -> hasOutgrownWindow(state, Scopes.conversationOf(last.scope())))
+        .min(comparingLong(Episode::serial));
+  }
+
+  private static boolean hasOutgrownWindow(OwnerState state, MemoryScope conversation) {
+    List<Episode> uncovered = uncovered(state, conversation);
+    if (uncovered.size() < FEWEST_UNCOVERED) {
+      return false;
+    }
+    // An agent's turn is stored step by step, and joins the window only when it ends.
+    String running = uncovered.get(uncovered.size() - 1).turnId();
+    return uncovered.stream()
+        .filter(episode -> episode.role() == Role.USER)
+        .map(Episode::turnId)
+        .findFirst()
+        .filter(turn -> !turn.equals(running))
+        .filter(
+            turn ->
+                state.windows().slots(conversation).stream()
+                    .noneMatch(slot -> turn.equals(slot.turnId())))
+        .isPresent();
   }
 
   private Duration untilFinished(Episode last) {
@@ -184,7 +233,7 @@ public final class Summaries implements Task {
   }
 
   /** Returns the episodes that are later than the conversation's summary; all if it has none. */
-  static List<Episode> uncovered(OwnerState state, MemoryScope conversation) {
+  private static List<Episode> uncovered(OwnerState state, MemoryScope conversation) {
     List<Episode> all = sources(state, conversation);
     // A summary bears the time of the last episode that it covers. Any that came while it was being
     // written precede it, and are later in time.

@@ -29,7 +29,7 @@ import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
-/** Embeds memories and stores their vectors, for {@link Indexing} and {@link VectorRepair}. */
+/** Embeds memories and stores their vectors, for {@link Indexing}. */
 public final class VectorWriter {
   private static final Logger log = LoggerFactory.getLogger(VectorWriter.class);
   static final int BATCH = 64;

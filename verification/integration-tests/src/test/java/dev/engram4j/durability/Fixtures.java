@@ -7,16 +7,16 @@ import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
 import dev.engram4j.EngramException;
 import dev.engram4j.EpisodeDraft;
-import dev.engram4j.Episodes;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
+import dev.engram4j.Slice;
 import dev.engram4j.Turn;
+import dev.engram4j.admin.Maintenance;
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.admin.VerifyResult;
-import dev.engram4j.internal.admin.Verify;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.chat.Chat;
@@ -86,11 +86,11 @@ final class Fixtures {
 
   /** Returns a scope's episodes, oldest first. */
   static List<EpisodicEntry> episodes(Engram memory, MemoryScope scope) {
-    Episodes.Page page = memory.episodes(scope).list(1_000);
-    List<EpisodicEntry> all = new ArrayList<>(page.episodes());
+    Slice<EpisodicEntry> page = memory.episodes(scope).list(1_000);
+    List<EpisodicEntry> all = new ArrayList<>(page.items());
     while (page.next().isPresent()) {
       page = memory.episodes(scope).list(1_000, page.next().get());
-      all.addAll(page.episodes());
+      all.addAll(page.items());
     }
     Collections.reverse(all);
     return all;
@@ -122,7 +122,10 @@ final class Fixtures {
   }
 
   static VerifyResult verify(Store store, KeyProvider keys, boolean repair) {
-    return Verify.run(store, keys, repair, ProgressListener.NONE);
+    EngramBuilder builder = Engram.builder().store(store);
+    // It is left open, since closing it would close the caller's store.
+    Maintenance jobs = (keys == null ? builder : builder.encryption(keys)).maintenance();
+    return repair ? jobs.repair(ProgressListener.NONE) : jobs.verify(ProgressListener.NONE);
   }
 
   /** Rewrites a frame as the first release would have written it, with no checksum. */

@@ -84,7 +84,7 @@ class FormatOneTest {
   }
 
   private static void assertHoldsAnn(Engram memory) {
-    assertThat(memory.episodes(ANN).list(10).episodes())
+    assertThat(memory.episodes(ANN).list(10).items())
         .extracting(EpisodicEntry::text)
         .containsExactly(
             "Said before signing up",
