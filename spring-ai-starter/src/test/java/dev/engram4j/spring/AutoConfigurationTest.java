@@ -1,7 +1,7 @@
 package dev.engram4j.spring;
 
+import static dev.engram4j.testing.Patiently.await;
 import static org.assertj.core.api.Assertions.assertThat;
-import static org.junit.jupiter.api.Assumptions.assumeTrue;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.engram4j.CaptureFilter;
@@ -13,6 +13,7 @@ import dev.engram4j.SemanticFact;
 import dev.engram4j.spi.LanguageModel;
 import dev.engram4j.spring.Provider.Reply;
 import dev.engram4j.testing.Internals;
+import dev.engram4j.testing.TestStore;
 import io.micrometer.core.instrument.MeterRegistry;
 import io.micrometer.core.instrument.binder.MeterBinder;
 import io.micrometer.core.instrument.simple.SimpleMeterRegistry;
@@ -329,8 +330,16 @@ class AutoConfigurationTest extends AppTestBase {
     assertThat(provider.requests()).hasSize(2);
     assertThat(provider.last().roles()).containsExactly("system", "user");
     assertThat(app.texts(ANN)).containsExactly("J'habite à Lyon.", "Bien.");
-    assertThat(meters.get("engram4j.model.tokens").tag("type", "input").functionCounter().count())
-        .isEqualTo(70);
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(
+                        meters
+                            .get("engram4j.model.tokens")
+                            .tag("type", "input")
+                            .functionCounter()
+                            .count())
+                    .isEqualTo(70));
   }
 
   @Test
@@ -354,11 +363,7 @@ class AutoConfigurationTest extends AppTestBase {
 
   @Test
   void oneSettingUsesTheApplicationsDataSource() throws SQLException {
-    String url = System.getenv("ENGRAM4J_TEST_POSTGRES");
-    assumeTrue(
-        url != null || Boolean.parseBoolean(System.getenv("ENGRAM4J_REQUIRE_SERVERS")),
-        "Skipped: ENGRAM4J_TEST_POSTGRES names no server.");
-    assertThat(url).as("ENGRAM4J_TEST_POSTGRES").isNotNull();
+    String url = TestStore.POSTGRES.server();
     PGSimpleDataSource database = new PGSimpleDataSource();
     database.setUrl(url);
     database.setCurrentSchema("starter_" + Long.toHexString(System.nanoTime()));

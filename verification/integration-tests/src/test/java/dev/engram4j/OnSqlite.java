@@ -1,6 +1,7 @@
 package dev.engram4j;
 
 import dev.engram4j.spi.chat.WindowMessage;
+import dev.engram4j.testing.Recorded;
 import dev.engram4j.testing.SettableClock;
 import dev.engram4j.testing.Turns;
 import java.nio.file.Path;
@@ -71,8 +72,6 @@ abstract class OnSqlite {
 
   /** Returns the texts of a scope's episodes, oldest first. */
   List<String> texts(MemoryScope scope) {
-    List<String> texts = new ArrayList<>();
-    memory.episodes(scope).list(1_000).items().forEach(episode -> texts.add(0, episode.text()));
-    return texts;
+    return Recorded.texts(memory, scope);
   }
 }

@@ -27,6 +27,7 @@ import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
+import dev.engram4j.testing.Recorded;
 import dev.engram4j.testing.SettableClock;
 import dev.engram4j.testing.TestStore;
 import dev.engram4j.testing.Turns;
@@ -387,7 +388,7 @@ class ColdOwnerTest {
     FactDraft draft = FactDraft.of(key, "value" + random.nextInt(3));
     List<SemanticFact> facts = writer.facts(scope).list();
     Optional<SemanticFact> fact = facts.stream().skip(random.nextInt(facts.size() + 1)).findFirst();
-    List<EpisodicEntry> said = Fixtures.episodes(writer, scope);
+    List<EpisodicEntry> said = Recorded.episodes(writer, scope);
     Optional<EpisodicEntry> episode =
         said.stream().skip(Math.max(0, said.size() - random.nextInt(6))).findFirst();
     switch (random.nextInt(20)) {

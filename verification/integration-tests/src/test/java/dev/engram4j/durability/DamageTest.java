@@ -1,9 +1,9 @@
 package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.complete;
-import static dev.engram4j.durability.Fixtures.texts;
 import static dev.engram4j.durability.Fixtures.verify;
 import static dev.engram4j.testing.Patiently.await;
+import static dev.engram4j.testing.Recorded.texts;
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;

@@ -7,6 +7,7 @@ import dev.engram4j.Engram;
 import dev.engram4j.EngramException;
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.testing.Recorded;
 import dev.engram4j.testing.TestStore;
 import dev.engram4j.testing.WordEmbedder;
 import java.nio.file.Path;
@@ -127,7 +128,7 @@ class FailoverTest {
   }
 
   private long check(Writer writer, List<Engram> instances) {
-    List<String> stored = Fixtures.texts(instances.get(0), writer.owner);
+    List<String> stored = Recorded.texts(instances.get(0), writer.owner);
     Set<String> kept = Set.copyOf(stored);
     assertThat(stored)
         .as("The notes of %s, once each and in order", writer.owner)
@@ -139,7 +140,7 @@ class FailoverTest {
         .allMatch(write -> write.exposed() || !write.acknowledged());
 
     for (Engram instance : instances) {
-      assertThat(Fixtures.texts(instance, writer.owner)).isEqualTo(stored);
+      assertThat(Recorded.texts(instance, writer.owner)).isEqualTo(stored);
       if (!stored.isEmpty()) {
         String latest = stored.get(stored.size() - 1);
         assertThat(instance.recall(writer.owner, latest).asPrompt()).contains(latest);

@@ -4,11 +4,11 @@ import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.BOB;
 import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.stored;
-import static dev.engram4j.durability.Fixtures.texts;
 import static dev.engram4j.durability.Fixtures.window;
 import static dev.engram4j.spi.chat.WindowMessage.Type.ASSISTANT;
 import static dev.engram4j.spi.chat.WindowMessage.Type.TOOL;
 import static dev.engram4j.spi.chat.WindowMessage.Type.USER;
+import static dev.engram4j.testing.Recorded.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.catchThrowable;
 

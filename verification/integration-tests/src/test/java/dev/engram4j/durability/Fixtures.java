@@ -7,12 +7,10 @@ import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
 import dev.engram4j.EngramException;
 import dev.engram4j.EpisodeDraft;
-import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
-import dev.engram4j.Slice;
 import dev.engram4j.Turn;
 import dev.engram4j.admin.Maintenance;
 import dev.engram4j.admin.ProgressListener;
@@ -23,11 +21,9 @@ import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.Patiently;
 import dev.engram4j.testing.Turns;
 import dev.engram4j.testing.WordEmbedder;
-import java.time.Duration;
-import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
@@ -39,8 +35,6 @@ final class Fixtures {
   static final MemoryScope ANN = MemoryScope.user("ann");
   static final MemoryScope BOB = MemoryScope.user("bob");
 
-  static final Duration EVENTUALLY = Duration.ofSeconds(60);
-
   private Fixtures() {}
 
   static Engram engine(Store store) {
@@ -51,7 +45,7 @@ final class Fixtures {
     EngramBuilder settings = Engram.builder();
 
     settings.embedder(new WordEmbedder()).captureFilter(Fixtures::named);
-    settings.turnDeadline(Duration.ofMinutes(1));
+    settings.turnDeadline(Patiently.LIMIT);
     changes.accept(settings);
     return Engines.open(settings, store);
   }
@@ -82,22 +76,6 @@ final class Fixtures {
         .filter(source -> source.startsWith(Turns.SOURCE))
         .map(source -> episode.id(source.substring(Turns.SOURCE.length()) + ending))
         .or(() -> Optional.of(episode));
-  }
-
-  /** Returns a scope's episodes, oldest first. */
-  static List<EpisodicEntry> episodes(Engram memory, MemoryScope scope) {
-    Slice<EpisodicEntry> page = memory.episodes(scope).list(1_000);
-    List<EpisodicEntry> all = new ArrayList<>(page.items());
-    while (page.next().isPresent()) {
-      page = memory.episodes(scope).list(1_000, page.next().get());
-      all.addAll(page.items());
-    }
-    Collections.reverse(all);
-    return all;
-  }
-
-  static List<String> texts(Engram memory, MemoryScope scope) {
-    return episodes(memory, scope).stream().map(EpisodicEntry::text).toList();
   }
 
   static List<String> window(Engram memory, MemoryScope conversation) {

@@ -4,8 +4,8 @@ import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.BOB;
 import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.stored;
-import static dev.engram4j.durability.Fixtures.texts;
 import static dev.engram4j.durability.Fixtures.window;
+import static dev.engram4j.testing.Recorded.texts;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 

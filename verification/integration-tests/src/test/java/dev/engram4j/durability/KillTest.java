@@ -5,6 +5,7 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Engram;
+import dev.engram4j.testing.Recorded;
 import dev.engram4j.testing.TestStore;
 import dev.engram4j.testing.WordEmbedder;
 import java.io.IOException;
@@ -98,7 +99,7 @@ class KillTest {
 
   private static void check(String location, int acknowledged) {
     try (Engram memory = Engram.builder().store(location).embedder(new WordEmbedder()).build()) {
-      List<String> stored = new ArrayList<>(Fixtures.texts(memory, KilledWriter.OWNER));
+      List<String> stored = new ArrayList<>(Recorded.texts(memory, KilledWriter.OWNER));
       // The write in flight may have landed, once.
       if (stored.remove(KilledWriter.note(acknowledged)) && acknowledged % 3 == 0) {
         stored.remove("scrap");

@@ -2,9 +2,9 @@ package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.complete;
-import static dev.engram4j.durability.Fixtures.texts;
 import static dev.engram4j.durability.Fixtures.window;
 import static dev.engram4j.testing.Patiently.await;
+import static dev.engram4j.testing.Recorded.texts;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Engram;

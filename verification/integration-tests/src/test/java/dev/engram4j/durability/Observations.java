@@ -8,6 +8,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.durability.Model.Message;
 import dev.engram4j.durability.Model.Value;
+import dev.engram4j.testing.Recorded;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.List;
@@ -60,7 +61,7 @@ final class Observations {
   static List<Message> episodes(Engram memory, MemoryScope owner) {
     List<Message> episodes = new ArrayList<>();
     for (MemoryScope reader : readers(owner)) {
-      for (EpisodicEntry episode : Fixtures.episodes(memory, reader)) {
+      for (EpisodicEntry episode : Recorded.episodes(memory, reader)) {
         assertThat(episode.scope().agent()).isIn(reader.agent(), Optional.empty());
         if (episode.scope().agent().equals(reader.agent())) {
           Instant expires =

@@ -22,6 +22,7 @@ import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.Patiently;
+import dev.engram4j.testing.Recorded;
 import dev.engram4j.testing.SettableClock;
 import dev.engram4j.testing.TestStore;
 import dev.engram4j.testing.Turns;
@@ -101,7 +102,7 @@ class OutageTest {
     await().until(() -> memory.episodes(ANN).count() == 14);
     List<String> said =
         IntStream.range(0, 6).boxed().flatMap(i -> Stream.of("q" + i, "a" + i)).toList();
-    assertThat(Fixtures.texts(memory, ANN.conversation("c"))).isEqualTo(said);
+    assertThat(Recorded.texts(memory, ANN.conversation("c"))).isEqualTo(said);
     assertThat(Fixtures.window(memory, ANN.conversation("c"))).isEqualTo(said);
     assertThat(memory.episodes(ANN).byId("t0.q").orElseThrow().time())
         .isEqualTo("2025-01-01T00:00:10Z");
@@ -131,8 +132,8 @@ class OutageTest {
     beforeCallOnJournal = journal -> {};
 
     await().until(() -> memory.episodes(ANN).count() > 0 && memory.episodes(BOB).count() > 0);
-    assertThat(Fixtures.texts(memory, ANN)).containsExactly("Said afterwards", "a");
-    assertThat(Fixtures.texts(memory, BOB)).containsExactly("Kept", "a");
+    assertThat(Recorded.texts(memory, ANN)).containsExactly("Said afterwards", "a");
+    assertThat(Recorded.texts(memory, BOB)).containsExactly("Kept", "a");
   }
 
   @Test

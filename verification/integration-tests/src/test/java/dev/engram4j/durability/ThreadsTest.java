@@ -11,6 +11,7 @@ import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.Races;
+import dev.engram4j.testing.Recorded;
 import dev.engram4j.testing.TestStore;
 import java.nio.file.Path;
 import java.util.List;
@@ -54,7 +55,7 @@ class ThreadsTest {
           List<String> expected = said(writer).filter(text -> !erased.contains(text)).toList();
           for (Engram memory : List.of(one, two)) {
             await()
-                .untilAsserted(() -> assertThat(Fixtures.texts(memory, scope)).isEqualTo(expected));
+                .untilAsserted(() -> assertThat(Recorded.texts(memory, scope)).isEqualTo(expected));
           }
         }
         for (int owner = 0; owner < OWNERS; owner++) {

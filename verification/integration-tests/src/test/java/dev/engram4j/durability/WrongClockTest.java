@@ -9,6 +9,7 @@ import dev.engram4j.EpisodeDraft;
 import dev.engram4j.Recollection;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.Recorded;
 import dev.engram4j.testing.SettableClock;
 import dev.engram4j.testing.WordEmbedder;
 import java.time.Clock;
@@ -68,12 +69,12 @@ class WrongClockTest {
       note(memory, "Before the leap");
       clock.advance(YEAR);
       note(memory, "Just after it");
-      assertThat(Fixtures.texts(memory, ANN)).hasSize(2);
+      assertThat(Recorded.texts(memory, ANN)).hasSize(2);
 
       clock.advance(Duration.ofHours(25));
       note(memory, "A day later");
 
-      assertThat(Fixtures.texts(memory, ANN)).containsExactly("Just after it", "A day later");
+      assertThat(Recorded.texts(memory, ANN)).containsExactly("Just after it", "A day later");
     }
   }
 

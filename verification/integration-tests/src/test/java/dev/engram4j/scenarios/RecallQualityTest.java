@@ -38,7 +38,7 @@ class RecallQualityTest {
   }
 
   @Test
-  void theDefaultBlockCarriesWhatARequestNeeds() {
+  void nineInTenRequestsGetWhatTheyNeedInTheDefaultBlock() {
     assertShare("request", 0.9, line -> recall(Query.of(line[1])).asPrompt().contains(line[2]));
   }
 
@@ -46,7 +46,7 @@ class RecallQualityTest {
    * Most of this user's statements fit the default block, so only a tight one tests the ranking.
    */
   @Test
-  void whatARequestNeedsIsAmongItsFiveBestStatements() {
+  void overHalfOfTheRequestsFindWhatTheyNeedAmongTheirFiveBestStatements() {
     RecallProfile five = RecallProfile.chatbot().statements(5).limit(0);
     assertShare(
         "request",
@@ -57,17 +57,17 @@ class RecallQualityTest {
   }
 
   @Test
-  void theDefaultBlockAnswersAQuestionAboutThePast() {
+  void nineInTenQuestionsAboutThePastAreAnsweredByTheDefaultBlock() {
     assertShare("question", 0.9, line -> recall(Query.of(line[1])).asPrompt().contains(line[2]));
   }
 
   @Test
-  void aQuestionAboutThePastDoesNotBringEverything() {
+  void fourInFiveQuestionsAboutThePastBringAtMostFiveStatements() {
     assertShare("question", 0.8, line -> recall(Query.of(line[1])).statements().size() <= 5);
   }
 
   @Test
-  void anImpersonalMessageBringsNothing() {
+  void nineInTenImpersonalMessagesBringNothing() {
     assertShare("impersonal", 0.9, line -> recall(Query.of(line[1])).isEmpty());
   }
 

@@ -11,6 +11,7 @@ import dev.engram4j.Turn;
 import dev.engram4j.testing.TestStore;
 import dev.engram4j.testing.Turns;
 import java.io.ByteArrayOutputStream;
+import java.io.File;
 import java.io.IOException;
 import java.net.URI;
 import java.nio.file.Files;
@@ -77,17 +78,24 @@ final class Traces {
   /** Returns those of the words that any file under a folder holds, plainly or within Base64. */
   static Set<String> foundUnder(Path folder, String... words) throws IOException {
     Set<String> found = new LinkedHashSet<>();
-    try (Stream<Path> tree = Files.walk(folder)) {
-      for (Path file : tree.filter(Files::isRegularFile).toList()) {
-        String bytes = contentOf(file);
-        for (String word : words) {
-          if (spellings(word).stream().anyMatch(bytes::contains)) {
-            found.add(word);
-          }
+    for (Path file : filesUnder(folder.toFile()).toList()) {
+      String bytes = contentOf(file);
+      for (String word : words) {
+        if (spellings(word).stream().anyMatch(bytes::contains)) {
+          found.add(word);
         }
       }
     }
     return found;
+  }
+
+  /**
+   * Unlike {@link Files#walk}, this passes over what the server removes meanwhile for other tests.
+   */
+  private static Stream<Path> filesUnder(File entry) {
+    return entry.isFile()
+        ? Stream.of(entry.toPath())
+        : Stream.ofNullable(entry.listFiles()).flatMap(Stream::of).flatMap(Traces::filesUnder);
   }
 
   private static List<String> spellings(String word) {
