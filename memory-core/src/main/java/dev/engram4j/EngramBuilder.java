@@ -11,7 +11,7 @@ import dev.engram4j.internal.engine.Settings;
 import dev.engram4j.internal.engine.Settings.RetentionRule;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.memory.Capture;
-import dev.engram4j.internal.memory.Recaller;
+import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Listeners;
@@ -390,7 +390,7 @@ public final class EngramBuilder {
         extractFacts,
         extractionInstructions,
         keyRules,
-        new Recaller.Ranking(profiles, scorer, tokenCounter, keyRules),
+        new Ranking(profiles, scorer, tokenCounter, keyRules),
         new Capture(captureFilters, redactSecrets, redactors),
         keys,
         retention,

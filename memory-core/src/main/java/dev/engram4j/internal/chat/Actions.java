@@ -2,6 +2,7 @@ package dev.engram4j.internal.chat;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodeDraft;
+import dev.engram4j.Episodes;
 import dev.engram4j.FactDraft;
 import dev.engram4j.Facts;
 import dev.engram4j.Forgetting;
@@ -15,7 +16,6 @@ import dev.engram4j.internal.agent.Scratchpads;
 import dev.engram4j.internal.erase.ForgetRequest;
 import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.facts.KeyRules;
-import dev.engram4j.internal.memory.MemoryCorrector;
 import dev.engram4j.internal.store.format.Episode;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -153,10 +153,25 @@ final class Actions {
     return Listing.saved(caller.memory().record(scope, exchange).episodes());
   }
 
+  /** Replaces a fact's value, or else an episode's text. */
   static String correct(Caller caller, Arguments arguments) {
+    String id = arguments.text("id");
+    String text = arguments.text("text");
+    Facts facts = caller.memory().facts(caller.scope());
+    Episodes episodes = caller.memory().episodes(caller.scope());
     MemoryItem corrected =
-        new MemoryCorrector(caller.memory(), caller.source(), Origin.INFERRED)
-            .correct(caller.scope(), arguments.text("id"), arguments.text("text"))
+        facts
+            .byId(id)
+            .map(old -> FactDraft.of(old.key(), text).origin(Origin.INFERRED))
+            .<MemoryItem>map(draft -> facts.correct(id, draft.source(caller.source())))
+            .or(
+                () ->
+                    episodes
+                        .byId(id)
+                        .map(
+                            old ->
+                                episodes.correct(
+                                    id, EpisodeDraft.user(text).source(caller.source()))))
             .orElseThrow(() -> unknownId("memory of yours"));
     return Listing.saved(List.of(corrected));
   }

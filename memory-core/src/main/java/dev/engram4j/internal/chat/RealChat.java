@@ -6,8 +6,8 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.journal.Since;
-import dev.engram4j.internal.memory.Recaller;
 import dev.engram4j.internal.memory.Recorder;
+import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.ChatTurn;
@@ -33,7 +33,7 @@ public record RealChat(
     TurnReader reader,
     TurnWriter writer,
     TemporaryWindows temporaryWindows,
-    Recaller.Ranking ranking,
+    Ranking ranking,
     UnaryOperator<String> redactor,
     Clock clock,
     boolean isTemporary)

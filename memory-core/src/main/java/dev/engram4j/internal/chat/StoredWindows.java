@@ -1,15 +1,23 @@
 package dev.engram4j.internal.chat;
 
 import dev.engram4j.MemoryScope;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.facts.FactChanges;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.WindowEditor;
-import dev.engram4j.internal.memory.ConversationEnds;
+import dev.engram4j.internal.journal.Withholdings;
+import dev.engram4j.internal.store.format.Entry;
+import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
+import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
@@ -20,12 +28,12 @@ public final class StoredWindows implements Windows {
   private static final Logger log = LoggerFactory.getLogger(StoredWindows.class);
 
   private final OwnerCache owners;
-  private final ConversationEnds ends;
+  private final Eraser eraser;
   private final ConversationDirectory directory;
 
-  public StoredWindows(OwnerCache owners, ConversationEnds ends) {
+  public StoredWindows(OwnerCache owners, Eraser eraser) {
     this.owners = owners;
-    this.ends = ends;
+    this.eraser = eraser;
     this.directory = new ConversationDirectory(owners);
   }
 
@@ -51,21 +59,21 @@ public final class StoredWindows implements Windows {
   @Override
   public void clear(MemoryScope conversation) {
     if (Scopes.isUnnamed(conversation)) {
-      ends.eraser().eraseConversation(conversation);
+      eraser.eraseConversation(conversation);
     }
     evict(conversation);
   }
 
   @Override
   public void evict(MemoryScope conversation) {
-    ends.startAnew(conversation, true);
+    startAnew(conversation, true);
   }
 
   /** Starts a conversation anew if its history has broken off. The view must have caught up. */
   void follow(MemoryScope scope, Continuity history) {
     if (owners.of(scope).readCached(state -> history.isBroken(state, scope))) {
       log.info("The history of {} lacks its last turn, so that conversation starts anew.", scope);
-      ends.startAnew(scope, false);
+      startAnew(scope, false);
     }
   }
 
@@ -115,5 +123,45 @@ public final class StoredWindows implements Windows {
           edit.accept(new WindowEditor(state, change.scope()), change);
           return true;
         });
+  }
+
+  /**
+   * Has the digest start anew. If the conversation is its own owner, the model gets none of its
+   * memories again, though they stay stored.
+   */
+  private void startAnew(MemoryScope scope, boolean emptiesWindow) {
+    owners.write(
+        Scopes.requireConversation(scope),
+        (state, change) -> {
+          MemoryScope conversation = change.scope();
+          if (emptiesWindow) {
+            new WindowEditor(state, conversation).set(change, List.of());
+          }
+          String clearing = OwnerState.clearing(conversation);
+          if (state.episodes().conversation(conversation).higherKey(state.progress(clearing))
+              != null) {
+            change.add(new Entry.Progress(clearing, state.lastSerial()));
+            if (Scopes.isUnnamed(conversation)) {
+              withholdAll(state, change);
+            }
+          }
+          return true;
+        });
+  }
+
+  /** What the application itself has put was never part of the conversation, and stays. */
+  private static void withholdAll(OwnerState state, CommitBuilder change) {
+    change.add(Withholdings.upTo(state.lastSerial(), change.scope()));
+    for (Fact fact : state.facts().current(change.scope(), false, change.now())) {
+      if (fact.origin() != SemanticFact.Origin.APPLICATION
+          && fact.scope().agent().equals(change.scope().agent())) {
+        long serial = change.nextSerial();
+
+        Instant at = Collections.max(List.of(state.monotonic(change.now()), fact.time()));
+        var occasion =
+            new FactChanges.Occasion(serial, serial, change.scope(), at, change.now(), null);
+        change.add(FactChanges.about(fact, FactChange.Operation.RETRACT, occasion));
+      }
+    }
   }
 }

@@ -39,9 +39,7 @@ import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.memory.BulkLoad;
 import dev.engram4j.internal.memory.Capture;
-import dev.engram4j.internal.memory.ConversationEnds;
 import dev.engram4j.internal.memory.EntityGraph;
-import dev.engram4j.internal.memory.FactView;
 import dev.engram4j.internal.memory.Patience;
 import dev.engram4j.internal.memory.Proposals;
 import dev.engram4j.internal.memory.Recaller;
@@ -91,7 +89,6 @@ public final class Engine implements Engram {
   private final Recorder recorder;
   private final Recaller recaller;
   private final Eraser eraser;
-  private final ConversationEnds conversationEnds;
   private final Transfers transfers;
   private final @Nullable Summaries summaries;
   private final TurnWriter turnWriter;
@@ -133,13 +130,12 @@ public final class Engine implements Engram {
     eraser =
         new Eraser(
             owners, capture::redact, embeddings == null ? owner -> {} : embeddings::forget, clock);
-    conversationEnds = new ConversationEnds(owners, eraser);
     bulk = new BulkErasure(owners, eraser);
     transfers = new Transfers(owners, capture::redact);
     merges = new Merges(owners, eraser, keyRules);
     owners.mergeWith(merges::carryOver);
     LiveTurns turns = new LiveTurns(Runtime.getRuntime().availableProcessors());
-    Proposals proposals = new Proposals(capture::redact, keyRules, clock);
+    Proposals proposals = new Proposals(capture::redact, keyRules);
     VectorWriter vectors = null;
     QueryEmbedder queries = null;
     if (embeddings != null) {
@@ -166,7 +162,6 @@ public final class Engine implements Engram {
             owners,
             capture,
             listeners,
-            clock,
             settings.zone(),
             tasks.factsFrom(settings),
             proposals,
@@ -186,7 +181,7 @@ public final class Engine implements Engram {
             turns,
             (owner, serials) -> tasks.counts().add(owner, serials, background));
     Deadline deadline = new Deadline(settings.turnDeadline(), isStrict, store, workers);
-    StoredWindows windows = new StoredWindows(owners, conversationEnds);
+    StoredWindows windows = new StoredWindows(owners, eraser);
     TurnReader reader = new TurnReader(owners, recaller, windows, deadline, listeners);
     turnWriter = new TurnWriter(recorder, windows, deadline, listeners, clock);
     chat =
@@ -248,11 +243,7 @@ public final class Engine implements Engram {
   @Override
   public Facts facts(MemoryScope scope) {
     return new ScopedFacts(
-        owners,
-        capture,
-        keyRules,
-        clock,
-        new FactView(requireNonNull(scope, "scope"), null, null, clock));
+        owners, capture, keyRules, clock, requireNonNull(scope, "scope"), null, null);
   }
 
   @Override
@@ -319,7 +310,7 @@ public final class Engine implements Engram {
 
   @Override
   public Tally eraseConversation(MemoryScope conversation) {
-    Tally erased = conversationEnds.erase(conversation);
+    Tally erased = eraser.eraseInEachService(conversation);
     temporaryWindows.erase(window -> Scopes.reaches(conversation, window));
     return erased;
   }

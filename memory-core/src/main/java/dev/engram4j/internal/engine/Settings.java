@@ -2,7 +2,7 @@ package dev.engram4j.internal.engine;
 
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.memory.Capture;
-import dev.engram4j.internal.memory.Recaller;
+import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.FactExtractor;
@@ -24,7 +24,7 @@ public record Settings(
     boolean extractFacts,
     String extractionInstructions,
     KeyRules keyRules,
-    Recaller.Ranking ranking,
+    Ranking ranking,
     Capture capture,
     @Nullable KeyProvider keys,
     @Nullable RetentionRule retention,

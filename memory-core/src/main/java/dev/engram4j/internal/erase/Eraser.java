@@ -18,6 +18,7 @@ import dev.engram4j.internal.support.Counts;
 import dev.engram4j.internal.support.Scopes;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -142,6 +143,21 @@ public final class Eraser {
                   state.windows().conversations().stream().filter(redaction.reach()).toList())
               .writeTo(change);
         });
+  }
+
+  /** Erases a conversation, in every service if the scope names no agent. */
+  public Counts eraseInEachService(MemoryScope scope) {
+    MemoryScope conversation = Scopes.requireConversation(scope);
+    return owners.read(conversation, state -> placesOf(conversation, state)).stream()
+        .map(this::eraseConversation)
+        .reduce(Counts.NONE, Counts::plus);
+  }
+
+  /** Returns a conversation, and the same in each service that has a part in it. */
+  private static List<MemoryScope> placesOf(MemoryScope conversation, OwnerState state) {
+    Set<String> agents = new HashSet<>(state.episodes().agents());
+    state.windows().conversations().forEach(window -> window.agent().ifPresent(agents::add));
+    return Scopes.andServices(conversation, agents).toList();
   }
 
   /** Erases a conversation with its window, and the windows that other owners hold for it. */

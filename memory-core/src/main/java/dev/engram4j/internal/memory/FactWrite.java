@@ -2,7 +2,6 @@ package dev.engram4j.internal.memory;
 
 import dev.engram4j.FactDraft;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.SemanticFact;
 import dev.engram4j.SemanticFact.Origin;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.facts.FactChanges;
@@ -11,13 +10,11 @@ import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerState;
-import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.FactChange.Operation;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Quoting;
 import dev.engram4j.internal.support.Scopes;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -35,16 +32,51 @@ final class FactWrite {
   private final Instant now;
   private final List<FactChange> added = new ArrayList<>();
 
-  FactWrite(Capture capture, KeyRules rules, Clock clock, OwnerState state, CommitBuilder change) {
+  FactWrite(Capture capture, KeyRules rules, OwnerState state, CommitBuilder change) {
     this.state = state;
     this.change = change;
     this.capture = capture;
     this.rules = rules;
-    this.now = state.monotonic(clock.instant());
+    this.now = state.monotonic(change.now());
   }
 
   /** States a value, unless that would only repeat an earlier write, and returns its fact. */
-  Fact state(Operation action, FactDraft draft, MemoryScope scope) {
+  Fact state(Operation action, FactDraft draft) {
+    return state(action, draft, change.scope());
+  }
+
+  /** States a value in place of a current fact, and returns the new fact. */
+  Fact correct(Fact old, FactDraft replacement) {
+    // A value that was put may since have been joined by others, which a put would end.
+    long values =
+        state.facts().current(change.scope(), false, change.now()).stream()
+            .filter(fact -> fact.key().equals(old.key()))
+            .filter(fact -> fact.subject().equalsIgnoreCase(old.subject()))
+            .count();
+    boolean alone = old.singleValued() && values == 1;
+    if (!alone && !FactKey.normal(old.value()).equals(FactKey.normal(replacement.value()))) {
+      note(Operation.SUPERSEDE, old);
+    }
+    return state(alone ? Operation.PUT : Operation.ADD, inPlaceOf(old, replacement), scopeOf(old));
+  }
+
+  /** Returns the replacement under the old fact's key, keeping whatever it does not set itself. */
+  private static FactDraft inPlaceOf(Fact old, FactDraft given) {
+    FactDraft draft =
+        FactDraft.of(old.key(), given.value())
+            .subject(old.subject())
+            .importance(given.importance().orElse(old.importance()))
+            .episodeIds(given.episodeIds());
+    draft = given.text().map(draft::text).orElse(draft);
+    draft = given.expiresAt().or(old::validUntil).map(draft::expiresAt).orElse(draft);
+    draft = given.origin().map(draft::origin).orElse(draft);
+    draft = given.source().map(draft::source).orElse(draft);
+    draft =
+        given.confidence().isPresent() ? draft.confidence(given.confidence().getAsDouble()) : draft;
+    return given.isPinned() || old.isPinned() ? draft.pinned() : draft;
+  }
+
+  private Fact state(Operation action, FactDraft draft, MemoryScope scope) {
     requireAllowed(draft);
     Instant saidAt = draft.validFrom().orElse(now);
     if (saidAt.isAfter(now)) {
@@ -54,10 +86,7 @@ final class FactWrite {
               + "). Write it once it is true, or record the plan as a fact of its own.");
     }
     if (draft.validFrom().isEmpty()) {
-      FactKey key =
-          FactKey.of(
-              scope.agent().orElse(null), draft.subject().orElse(SemanticFact.USER), draft.key());
-      saidAt = state.facts().pastAnyDatedAhead(key, now, now);
+      saidAt = state.facts().pastAnyDatedAhead(Proposals.keyOf(draft, scope), now, now);
     }
     Limits.atMost(
         "owner " + scope.owner(),
@@ -69,11 +98,14 @@ final class FactWrite {
       wanted.add(stated(action, draft, occasion(scope, saidAt, null)));
     }
     for (String id : draft.episodeIds()) {
-      Optional<Episode> source = state.episodes().byId(id);
-      if (source.isEmpty() || !Scopes.sees(scope(), source.get().scope())) {
+      if (state
+          .episodes()
+          .byId(id)
+          .filter(source -> Scopes.sees(change.scope(), source.scope()))
+          .isEmpty()) {
         throw new IllegalArgumentException(
             "The fact rests on %s, and no episode of %s has that id."
-                .formatted(Quoting.quote(id), scope()));
+                .formatted(Quoting.quote(id), change.scope()));
       }
       wanted.add(stated(action, draft, occasion(scope, saidAt, id)));
     }
@@ -109,12 +141,8 @@ final class FactWrite {
     return add(FactChanges.about(fact, action, occasion(scopeOf(fact), saidAt, null)));
   }
 
-  MemoryScope scope() {
-    return change.scope();
-  }
-
   /** Returns the caller's scope under the agent, or none, that a fact belongs to. */
-  MemoryScope scopeOf(Fact fact) {
+  private MemoryScope scopeOf(Fact fact) {
     return Scopes.underAgentOf(fact.scope(), change.scope());
   }
 

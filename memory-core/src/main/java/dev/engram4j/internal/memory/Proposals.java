@@ -1,5 +1,6 @@
 package dev.engram4j.internal.memory;
 
+import dev.engram4j.EpisodicEntry;
 import dev.engram4j.FactDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
@@ -7,113 +8,127 @@ import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.FactChanges;
 import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.facts.KeyRules;
+import dev.engram4j.internal.facts.grammar.LocalExtractor;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.FactChange.Operation;
 import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.support.SortedMaps;
+import dev.engram4j.internal.text.RolePlay;
 import dev.engram4j.spi.FactProposal;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collections;
 import java.util.List;
-import java.util.function.Function;
+import java.util.NavigableMap;
+import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
-/** Decides which of an extractor's proposals become fact changes. */
+/** Turns what an extractor proposes into fact changes, as far as the keys' rules allow. */
 public final class Proposals {
+  private static final LocalExtractor LOCAL = new LocalExtractor();
+
   private final UnaryOperator<String> redactor;
   private final KeyRules rules;
-  private final Clock clock;
 
-  public Proposals(UnaryOperator<String> redactor, KeyRules rules, Clock clock) {
-    this.rules = rules;
+  public Proposals(UnaryOperator<String> redactor, KeyRules rules) {
     this.redactor = redactor;
-    this.clock = clock;
+    this.rules = rules;
   }
 
   /** Adds a fact change for each user's message, among the sources, that a proposal cites. */
   public void decide(
       OwnerState state, CommitBuilder change, List<FactProposal> proposals, List<Episode> sources) {
-    decide(state, change, proposals, sources, Episode::time);
+    proposals.forEach(proposal -> decide(state, change, proposal, sources, false));
+  }
+
+  /**
+   * Adds the facts that the local extractor finds in a commit's episodes. Its grammar cannot know
+   * what the application means by a key that it has described, so proposals for those are dropped.
+   */
+  void extractLocally(
+      OwnerState state, CommitBuilder change, List<Episode> episodes, boolean corrected) {
+    if (episodes.isEmpty()) {
+      return;
+    }
+    Episode first = episodes.get(0);
+    MemoryScope scope = first.scope();
+    NavigableMap<Long, Episode> conversation =
+        scope.conversation().isEmpty()
+            ? Collections.emptyNavigableMap()
+            : state.episodes().conversation(scope);
+    List<EpisodicEntry> earnest = RolePlay.outside(episodes, before(first, conversation));
+    List<SemanticFact> known = List.copyOf(state.facts().current(scope, false, change.now()));
+    // "Sorry, I meant B" may be the first message of a conversation. It then corrects the last
+    // messages of any other.
+    Supplier<Stream<? extends EpisodicEntry>> earlier =
+        () ->
+            conversation.lowerKey(first.place()) != null
+                ? before(first, conversation)
+                : before(first, state.episodes().byPlace())
+                    .filter(episode -> Scopes.sees(scope, episode.scope()));
+    List<FactProposal> proposed =
+        corrected && !earnest.isEmpty()
+            ? LOCAL.extractAgain(earnest.get(0), known, earlier)
+            : LOCAL.extract(earnest, known, earlier);
+    proposed.stream()
+        .filter(proposal -> !rules.isDescribed(proposal.fact().key()))
+        .forEach(proposal -> decide(state, change, proposal, episodes, !corrected));
+  }
+
+  /** Returns the episodes that precede one, newest first. */
+  private static Stream<Episode> before(Episode episode, NavigableMap<Long, Episode> byPlace) {
+    return SortedMaps.values(byPlace.headMap(episode.place(), false).descendingMap());
   }
 
   private void decide(
       OwnerState state,
       CommitBuilder change,
-      List<FactProposal> proposals,
+      FactProposal proposal,
       List<Episode> sources,
-      Function<Episode, Instant> saidAt) {
-    Instant now = state.monotonic(clock.instant());
-    for (FactProposal proposal : proposals) {
-      FactDraft draft = proposal.fact();
-      if (rules.isLocked(state.facts(), draft.key())) {
-        continue;
-      }
-      for (Episode episode : sources) {
-        if (episode.role() != Role.USER || !draft.episodeIds().contains(episode.id())) {
-          continue;
-        }
-        Operation action =
-            rules.operationFor(draft.key(), Operation.valueOf(proposal.action().name()));
+      boolean areNew) {
+    FactDraft draft = proposal.fact().source(proposal.fact().source().orElse("extractor"));
+    if (rules.isLocked(state.facts(), draft.key())) {
+      return;
+    }
+    Operation action = rules.operationFor(draft.key(), Operation.valueOf(proposal.action().name()));
+    Instant now = state.monotonic(change.now());
+    for (Episode episode : sources) {
+      if (episode.role() == Role.USER && draft.episodeIds().contains(episode.id())) {
         MemoryScope scope =
             action == Operation.RETRACT
                 ? scopeHolding(state, episode.scope(), draft)
                 : episode.scope();
+        // What is said just now supersedes older facts, even if the clock has stepped back.
+        Instant said = areNew && episode.time().equals(change.now()) ? now : episode.time();
+        Instant saidAt = orderedAt(state, keyOf(draft, scope), said, change.now());
         var occasion =
             new FactChanges.Occasion(
-                change.nextSerial(),
-                episode.place(),
-                scope,
-                orderedAt(
-                    state,
-                    FactKey.of(
-                        scope.agent().orElse(null),
-                        draft.subject().orElse(SemanticFact.USER),
-                        draft.key()),
-                    saidAt.apply(episode),
-                    now),
-                now,
-                episode.id());
+                change.nextSerial(), episode.place(), scope, saidAt, now, episode.id());
         FactChange proposed =
-            FactChanges.of(
-                action,
-                draft.source().isPresent() ? draft : draft.source("extractor"),
-                SemanticFact.Origin.STATED,
-                occasion,
-                redactor);
+            FactChanges.of(action, draft, SemanticFact.Origin.STATED, occasion, redactor);
         change.add(rules.stamped(state.facts(), proposed));
       }
     }
   }
 
   /**
-   * Decides on the local extractor's proposals. Its grammar cannot know what the application means
-   * by a key that it has described, so proposals for those are dropped.
-   *
-   * @param saidAt gives the time at which each source was said
-   */
-  void decideLocal(
-      OwnerState state,
-      CommitBuilder change,
-      List<FactProposal> proposals,
-      List<Episode> sources,
-      Function<Episode, Instant> saidAt) {
-    List<FactProposal> understood =
-        proposals.stream().filter(proposal -> !rules.isDescribed(proposal.fact().key())).toList();
-    decide(state, change, understood, sources, saidAt);
-  }
-
-  /**
    * Returns the time by which a change is ordered. Nothing can have been said in the future, so a
    * date ahead counts as now, and what is said today follows whatever was stored with such a date.
    */
-  private Instant orderedAt(OwnerState state, FactKey key, Instant said, Instant now) {
-    boolean isOfToday = said.isAfter(clock.instant().minus(Duration.ofDays(1)));
-    return isOfToday
-        ? state.facts().pastAnyDatedAhead(key, said.isAfter(now) ? now : said, clock.instant())
+  private static Instant orderedAt(OwnerState state, FactKey key, Instant said, Instant now) {
+    Instant latest = state.monotonic(now);
+    return said.isAfter(now.minus(Duration.ofDays(1)))
+        ? state.facts().pastAnyDatedAhead(key, said.isAfter(latest) ? latest : said, now)
         : said;
+  }
+
+  static FactKey keyOf(FactDraft draft, MemoryScope scope) {
+    return FactKey.of(
+        scope.agent().orElse(null), draft.subject().orElse(SemanticFact.USER), draft.key());
   }
 
   /**
@@ -121,9 +136,7 @@ public final class Proposals {
    * it, and otherwise the episode's own.
    */
   private static MemoryScope scopeHolding(OwnerState state, MemoryScope scope, FactDraft draft) {
-    FactKey own =
-        FactKey.of(
-            scope.agent().orElse(null), draft.subject().orElse(SemanticFact.USER), draft.key());
+    FactKey own = keyOf(draft, scope);
     return holds(state, own, draft) || !holds(state, own.withoutAgent(), draft)
         ? scope
         : Scopes.withoutAgent(scope);

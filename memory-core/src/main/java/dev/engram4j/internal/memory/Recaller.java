@@ -10,7 +10,6 @@ import dev.engram4j.Query;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
-import dev.engram4j.Scorer;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.QueryEmbedder;
@@ -18,7 +17,6 @@ import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.erase.ForgetRequest;
 import dev.engram4j.internal.erase.Requested;
 import dev.engram4j.internal.facts.Fact;
-import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.facts.Moment;
 import dev.engram4j.internal.facts.VisibleFacts;
 import dev.engram4j.internal.journal.OwnerCache;
@@ -28,6 +26,7 @@ import dev.engram4j.internal.journal.Withholdings;
 import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.recall.Corpus;
 import dev.engram4j.internal.recall.Focus;
+import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.recall.Recall;
 import dev.engram4j.internal.recall.ResolvedQuery;
 import dev.engram4j.internal.recall.SearchIndex;
@@ -54,10 +53,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
-import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.ToIntFunction;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -87,13 +84,6 @@ public final class Recaller {
   private final boolean erasesOnRequest;
   private final LiveTurns turns;
   private final BiConsumer<MemoryScope, List<Long>> counter;
-
-  /** The application's say in how memories are ranked and measured. */
-  public record Ranking(
-      Function<MemoryScope, RecallProfile> profiles,
-      Scorer scorer,
-      ToIntFunction<String> tokenCounter,
-      KeyRules keyRules) {}
 
   public Recaller(
       OwnerCache owners,

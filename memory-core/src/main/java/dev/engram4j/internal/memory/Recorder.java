@@ -1,15 +1,12 @@
 package dev.engram4j.internal.memory;
 
 import dev.engram4j.EpisodeDraft;
-import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
-import dev.engram4j.SemanticFact;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
 import dev.engram4j.internal.erase.ToolEchoes;
-import dev.engram4j.internal.facts.grammar.LocalExtractor;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
@@ -21,11 +18,7 @@ import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.Scopes;
-import dev.engram4j.internal.support.SortedMaps;
-import dev.engram4j.internal.text.RolePlay;
-import dev.engram4j.spi.FactProposal;
 import dev.engram4j.spi.chat.WindowMessage;
-import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
 import java.time.ZoneId;
@@ -36,8 +29,7 @@ import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
-import java.util.function.Supplier;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** Writes turns: episodes, the facts that the local extractor finds in them, and the window. */
@@ -51,12 +43,9 @@ public final class Recorder {
     NOWHERE
   }
 
-  private static final LocalExtractor LOCAL = new LocalExtractor();
-
   private final OwnerCache owners;
   private final Capture capture;
   private final Listeners listeners;
-  private final Clock clock;
   private final ZoneId zone;
   private final FactsFrom factsFrom;
   private final Proposals proposals;
@@ -67,7 +56,6 @@ public final class Recorder {
       OwnerCache owners,
       Capture capture,
       Listeners listeners,
-      Clock clock,
       ZoneId zone,
       FactsFrom factsFrom,
       Proposals proposals,
@@ -76,7 +64,6 @@ public final class Recorder {
     this.owners = owners;
     this.capture = capture;
     this.listeners = listeners;
-    this.clock = clock;
     this.zone = zone;
     this.factsFrom = factsFrom;
     this.proposals = proposals;
@@ -126,21 +113,19 @@ public final class Recorder {
     // Messages that come without episodes get no turn id. Their turn is recorded by a separate
     // call, and erasure matches them to it by text.
     String turnId = given.isEmpty() && edit.earlier() == null ? null : key;
+    Since since = delivery.since().orElse(null);
     Optional<List<Episode>> stored =
         owners.write(
             scope,
             (state, change) -> {
-              if (delivery
-                  .since()
-                  .filter(since -> eraser.stops(state, scope, key, since))
-                  .isPresent()) {
+              if (since != null && eraser.stops(state, scope, key, since)) {
                 return Optional.empty();
               }
               List<Episode> episodes =
                   delivery.isPart() ? List.of() : state.episodes().turn(scope, key);
               if (episodes.isEmpty() && !isInWindow(state, scope, turnId, edit, delivery)) {
                 episodes = addEpisodes(state, change, draft -> key, drafts);
-                addWindow(state, change, withoutErased(edit, state, delivery), turnId, episodes);
+                addWindow(state, change, edit, delivery, turnId, episodes);
               }
               return Optional.of(episodes);
             });
@@ -152,21 +137,6 @@ public final class Recorder {
     Duration took = Duration.ofNanos(System.nanoTime() - start);
     listeners.tell(listener -> listener.recorded(episodes.size(), took));
     return handle(scope, key, episodes);
-  }
-
-  /** What the turn's tools have recalled may have been erased since. */
-  private WindowEdit withoutErased(WindowEdit edit, OwnerState state, Delivery delivery) {
-    return delivery
-            .since()
-            .filter(
-                since -> state.erasures().reached(Marker.Reach.ANY_ITEM, since, clock.instant()))
-            .isEmpty()
-        ? edit
-        : new WindowEdit(
-            edit.earlier(),
-            ToolEchoes.withoutListings(edit.messages()),
-            edit.maxMessages(),
-            edit.foreign());
   }
 
   int recordTurns(MemoryScope scope, List<EpisodeDraft> drafts) {
@@ -210,8 +180,8 @@ public final class Recorder {
                 draft.metadata(),
                 awaitsExtraction(draft),
                 isExempt(draft)));
-    if (draft.yieldsFacts()) {
-      extractLocally(state, change, List.of(episode), Instant.MIN, true);
+    if (factsFrom == FactsFrom.LOCAL && draft.yieldsFacts()) {
+      proposals.extractLocally(state, change, List.of(episode), true);
     }
     return episode;
   }
@@ -221,7 +191,6 @@ public final class Recorder {
       CommitBuilder change,
       Function<EpisodeDraft, String> turnIds,
       List<EpisodeDraft> drafts) {
-    Instant now = clock.instant();
     List<Episode> episodes = new ArrayList<>();
     List<Episode> telling = new ArrayList<>();
     for (EpisodeDraft draft : drafts) {
@@ -240,7 +209,7 @@ public final class Recorder {
               draft.speaker(),
               draft.kind().orElseThrow(),
               draft.text(),
-              draft.time().orElse(now),
+              draft.time().orElse(change.now()),
               draft.zone().orElse(zone),
               draft.importance().orElseThrow(),
               draft.source(),
@@ -249,7 +218,7 @@ public final class Recorder {
               isExempt(draft));
       Episode stored = ForgetRequests.add(state, change, episode);
       episodes.add(stored);
-      if (draft.yieldsFacts()) {
+      if (factsFrom == FactsFrom.LOCAL && draft.yieldsFacts()) {
         ForgetRequests.besideRequest(stored).ifPresent(telling::add);
       }
     }
@@ -259,7 +228,7 @@ public final class Recorder {
           (long) state.size() + episodes.size(),
           Limits.MEMORIES_PER_OWNER,
           "memories with this write");
-      extractLocally(state, change, telling, now, false);
+      proposals.extractLocally(state, change, telling, false);
       claimIndexing.accept(state, change);
     }
     return episodes;
@@ -273,63 +242,26 @@ public final class Recorder {
     return factsFrom == FactsFrom.BACKGROUND && draft.yieldsFacts();
   }
 
-  /**
-   * Runs the local extractor and adds its facts to the commit. An episode dated {@code now} gets a
-   * monotonic time, so that it supersedes older facts even if the clock has stepped back.
-   */
-  private void extractLocally(
-      OwnerState state,
-      CommitBuilder change,
-      List<Episode> episodes,
-      Instant now,
-      boolean corrected) {
-    if (factsFrom == FactsFrom.LOCAL && !episodes.isEmpty()) {
-      MemoryScope scope = episodes.get(0).scope();
-      long place = episodes.get(0).place();
-      List<EpisodicEntry> earnest = RolePlay.outside(episodes, inConversation(state, scope, place));
-      List<SemanticFact> known = List.copyOf(state.facts().current(scope, false, clock.instant()));
-      // "Sorry, I meant B" may be the first message of a conversation. It then corrects the last
-      // messages of any other.
-      Supplier<Stream<? extends EpisodicEntry>> before =
-          () ->
-              inConversation(state, scope, place).findAny().isPresent()
-                  ? inConversation(state, scope, place)
-                  : SortedMaps.values(
-                          state.episodes().byPlace().headMap(place, false).descendingMap())
-                      .filter(episode -> Scopes.sees(scope, episode.scope()));
-      List<FactProposal> proposed =
-          corrected && !earnest.isEmpty()
-              ? LOCAL.extractAgain(earnest.get(0), known, before)
-              : LOCAL.extract(earnest, known, before);
-      proposals.decideLocal(
-          state,
-          change,
-          proposed,
-          episodes,
-          episode -> episode.time().equals(now) ? state.monotonic(now) : episode.time());
-    }
-  }
-
-  /** Returns the episodes of a conversation before a place, newest first. */
-  private static Stream<Episode> inConversation(OwnerState state, MemoryScope scope, long place) {
-    return scope.conversation().isEmpty()
-        ? Stream.empty()
-        : SortedMaps.values(
-            state.episodes().conversation(scope).headMap(place, false).descendingMap());
-  }
-
   private static void addWindow(
       OwnerState state,
       CommitBuilder change,
       WindowEdit edit,
+      Delivery delivery,
       @Nullable String turnId,
       List<Episode> episodes) {
-    if (!edit.messages().isEmpty()) {
+    // What the turn's tools have recalled may have been erased since.
+    Predicate<Since> isOvertaken =
+        since -> state.erasures().reached(Marker.Reach.ANY_ITEM, since, change.now());
+    List<WindowMessage> messages =
+        delivery.since().filter(isOvertaken).isPresent()
+            ? ToolEchoes.withoutListings(edit.messages())
+            : edit.messages();
+    if (!messages.isEmpty()) {
       WindowEditor window = new WindowEditor(state, change.scope());
       if (edit.earlier() == null) {
-        window.append(change, edit.messages(), edit.maxMessages(), turnId, episodes);
+        window.append(change, messages, edit.maxMessages(), turnId, episodes);
       } else {
-        window.replace(change, edit.earlier(), edit.messages(), turnId, episodes);
+        window.replace(change, edit.earlier(), messages, turnId, episodes);
       }
     }
     edit.foreign()

@@ -37,7 +37,13 @@ import java.util.function.Function;
 import java.util.stream.Stream;
 
 /** The conversations of one owner under one agent, or under none. */
-public final class ScopedConversations implements Conversations {
+public record ScopedConversations(
+    OwnerCache owners,
+    Capture capture,
+    Eraser eraser,
+    Function<MemoryScope, Tally> erasure,
+    MemoryScope scope)
+    implements Conversations {
   private static final int TITLE_CHARS = 200;
   private static final int GIST_CHARS = 60;
 
@@ -46,27 +52,12 @@ public final class ScopedConversations implements Conversations {
 
   private static final int GIST_LOOKAHEAD = 6;
 
-  private final OwnerCache owners;
-  private final Capture capture;
-  private final Eraser eraser;
-  private final Function<MemoryScope, Tally> erasure;
-  private final MemoryScope scope;
-
   private record Listed(
       String id, MemoryScope scope, String title, Instant startedAt, Instant lastActivity)
       implements Conversation {}
 
-  public ScopedConversations(
-      OwnerCache owners,
-      Capture capture,
-      Eraser eraser,
-      Function<MemoryScope, Tally> erasure,
-      MemoryScope scope) {
-    this.erasure = erasure;
-    this.owners = owners;
-    this.capture = capture;
-    this.eraser = eraser;
-    this.scope = Scopes.within(scope, scope.agent().orElse(null), null, null);
+  public ScopedConversations {
+    scope = Scopes.underAgentOf(scope, scope.owner());
   }
 
   @Override

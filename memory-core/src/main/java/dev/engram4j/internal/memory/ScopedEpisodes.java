@@ -20,23 +20,11 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** The episodes that one scope sees. */
-public final class ScopedEpisodes implements Episodes {
-  private final OwnerCache owners;
-  private final Capture capture;
-  private final Recorder recorder;
-  private final Eraser eraser;
-  private final MemoryScope scope;
+public record ScopedEpisodes(
+    OwnerCache owners, Capture capture, Recorder recorder, Eraser eraser, MemoryScope scope)
+    implements Episodes {
 
   private record EpisodePage(List<EpisodicEntry> items, Optional<String> next) implements Page {}
-
-  public ScopedEpisodes(
-      OwnerCache owners, Capture capture, Recorder recorder, Eraser eraser, MemoryScope scope) {
-    this.owners = owners;
-    this.capture = capture;
-    this.recorder = recorder;
-    this.eraser = eraser;
-    this.scope = scope;
-  }
 
   @Override
   public Optional<EpisodicEntry> byId(String id) {

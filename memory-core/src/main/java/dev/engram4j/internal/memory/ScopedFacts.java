@@ -1,53 +1,70 @@
 package dev.engram4j.internal.memory;
 
+import static java.util.Comparator.comparing;
 import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.FactDraft;
 import dev.engram4j.Facts;
+import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.facts.FactHistory;
 import dev.engram4j.internal.facts.FactKey;
+import dev.engram4j.internal.facts.FactLedger;
 import dev.engram4j.internal.facts.KeyRules;
+import dev.engram4j.internal.facts.Moment;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.FactChange.Operation;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Quoting;
+import dev.engram4j.internal.support.Scopes;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
-/** The facts that one scope sees. */
-public final class ScopedFacts implements Facts {
-  private final OwnerCache owners;
-  private final Capture capture;
-  private final KeyRules rules;
-  private final Clock clock;
-  private final FactView view;
+/**
+ * The facts that one scope sees.
+ *
+ * @param subject null for the owner where a key is given, and for all subjects where none is
+ * @param asOf null for now
+ */
+public record ScopedFacts(
+    OwnerCache owners,
+    Capture capture,
+    KeyRules rules,
+    Clock clock,
+    MemoryScope scope,
+    @Nullable String subject,
+    @Nullable Instant asOf)
+    implements Facts {
 
-  public ScopedFacts(
-      OwnerCache owners, Capture capture, KeyRules rules, Clock clock, FactView view) {
-    this.owners = owners;
-    this.capture = capture;
-    this.rules = rules;
-    this.clock = clock;
-    this.view = view;
-  }
+  private static final Comparator<Fact> OLDEST_FIRST =
+      comparing(Fact::validFrom).thenComparingLong(Fact::serial);
+  private static final Comparator<Fact> BY_KEY =
+      comparing((Fact fact) -> !fact.subject().equals(SemanticFact.USER))
+          .thenComparing(Fact::subject, String.CASE_INSENSITIVE_ORDER)
+          .thenComparing(Fact::key)
+          .thenComparing(OLDEST_FIRST);
 
   @Override
   public Facts about(String subject) {
     return new ScopedFacts(
-        owners, capture, rules, clock, view.about(Limits.id("fact's subject", subject)));
+        owners, capture, rules, clock, scope, Limits.id("fact's subject", subject), asOf);
   }
 
   @Override
   public Facts asOf(Instant time) {
-    return new ScopedFacts(owners, capture, rules, clock, view.at(requireNonNull(time, "time")));
+    return new ScopedFacts(
+        owners, capture, rules, clock, scope, subject, requireNonNull(time, "time"));
   }
 
   @Override
@@ -72,34 +89,32 @@ public final class ScopedFacts implements Facts {
 
   @Override
   public Optional<SemanticFact> get(String key) {
-    return read(state -> view.current(state, key)).stream()
-        .max(Fact.BY_TIME)
-        .map(SemanticFact.class::cast);
+    return current(key).stream().max(Fact.BY_TIME).map(SemanticFact.class::cast);
   }
 
   @Override
   public List<SemanticFact> getAll(String key) {
-    return List.copyOf(read(state -> view.current(state, key)));
+    return List.copyOf(current(key));
   }
 
   @Override
   public List<SemanticFact> list() {
-    return List.copyOf(read(state -> view.current(view.history(state))));
+    return List.copyOf(FactLedger.currentAmong(read(this::all), scope, false));
   }
 
   @Override
   public List<SemanticFact> history() {
-    return List.copyOf(this.<List<Fact>>read(view::history));
+    return List.copyOf(this.<List<Fact>>read(this::all));
   }
 
   @Override
   public List<SemanticFact> history(String key) {
-    return List.copyOf(read(state -> view.history(state, key)));
+    return List.copyOf(read(state -> valuesFrom(Instant.MIN, state, key)));
   }
 
   @Override
   public Optional<SemanticFact> byId(String id) {
-    return read(state -> view.byId(state, id).map(SemanticFact.class::cast));
+    return read(state -> find(state, id).map(SemanticFact.class::cast));
   }
 
   @Override
@@ -120,25 +135,7 @@ public final class ScopedFacts implements Facts {
 
   @Override
   public SemanticFact correct(String id, FactDraft replacement) {
-    return write(
-        (state, write) -> {
-          Fact old = requireCurrent(state, id);
-          // A value that was put may since have been joined by others, which a put would end.
-          boolean alone =
-              old.singleValued()
-                  && state.facts().current(view.scope(), false, clock.instant()).stream()
-                          .filter(fact -> fact.key().equals(old.key()))
-                          .filter(fact -> fact.subject().equalsIgnoreCase(old.subject()))
-                          .count()
-                      == 1;
-          if (!alone && !FactKey.normal(old.value()).equals(FactKey.normal(replacement.value()))) {
-            write.note(Operation.SUPERSEDE, old);
-          }
-          return write.state(
-              alone ? Operation.PUT : Operation.ADD,
-              inPlaceOf(old, replacement),
-              write.scopeOf(old));
-        });
+    return write((state, write) -> write.correct(requireCurrent(state, id), replacement));
   }
 
   @Override
@@ -154,7 +151,7 @@ public final class ScopedFacts implements Facts {
 
   @Override
   public List<EpisodicEntry> lineage(String id) {
-    return read(state -> view.lineage(state, id));
+    return read(state -> sourcesOf(state, id));
   }
 
   @Override
@@ -166,15 +163,15 @@ public final class ScopedFacts implements Facts {
   private SemanticFact state(Operation asked, FactDraft fact) {
     boolean isOwn = fact.origin().map(SemanticFact.Origin.APPLICATION::equals).orElse(true);
     Operation action = isOwn ? asked : rules.operationFor(fact.key(), asked);
-    FactDraft draft = fact.subject(fact.subject().orElse(view.subjectOrUser()));
-    return write((state, write) -> write.state(action, draft, write.scope())).now(clock.instant());
+    FactDraft draft = fact.subject(fact.subject().orElse(subjectOrUser()));
+    return write((state, write) -> write.state(action, draft)).now(clock.instant());
   }
 
   private int retractWhere(String key, Predicate<Fact> chosen) {
     return write(
         (state, write) -> {
           List<Fact> facts =
-              view.history(state, key).stream()
+              valuesFrom(Instant.MIN, state, key).stream()
                   .filter(fact -> fact.status() == SemanticFact.Status.CURRENT)
                   .filter(chosen)
                   .toList();
@@ -183,43 +180,85 @@ public final class ScopedFacts implements Facts {
         });
   }
 
-  /** Returns the replacement under the old fact's key, keeping whatever it does not set itself. */
-  private static FactDraft inPlaceOf(Fact old, FactDraft given) {
-    FactDraft draft =
-        FactDraft.of(old.key(), given.value())
-            .subject(old.subject())
-            .importance(given.importance().orElse(old.importance()))
-            .episodeIds(given.episodeIds());
-    draft = given.text().map(draft::text).orElse(draft);
-    draft = given.expiresAt().or(old::validUntil).map(draft::expiresAt).orElse(draft);
-    draft = given.origin().map(draft::origin).orElse(draft);
-    draft = given.source().map(draft::source).orElse(draft);
-    draft =
-        given.confidence().isPresent() ? draft.confidence(given.confidence().getAsDouble()) : draft;
-    return given.isPinned() || old.isPinned() ? draft.pinned() : draft;
+  private String subjectOrUser() {
+    return subject == null ? SemanticFact.USER : subject;
+  }
+
+  /** Returns the values that a key has at this view's time. */
+  private List<Fact> current(String key) {
+    List<Fact> values =
+        read(state -> valuesFrom(asOf == null ? clock.instant() : Instant.MIN, state, key));
+    return FactLedger.currentAmong(values, scope, false);
+  }
+
+  private List<Fact> valuesFrom(Instant time, OwnerState state, String key) {
+    String name = Limits.id("fact's key", key);
+    Stream<FactKey> keys =
+        Stream.concat(state.episodes().inEachService(scope), Stream.of(scope.owner()))
+            .map(place -> FactKey.of(place.agent().orElse(null), subjectOrUser(), name))
+            .distinct();
+    return seen(keys.flatMap(each -> state.facts().livesFrom(each, time, List.of()).stream()))
+        .sorted(OLDEST_FIRST)
+        .toList();
+  }
+
+  private List<Fact> all(OwnerState state) {
+    return seen(state.facts().lives().stream())
+        .filter(
+            fact ->
+                subject == null || FactKey.normal(subject).equals(FactKey.normal(fact.subject())))
+        .sorted(BY_KEY)
+        .toList();
+  }
+
+  private Optional<Fact> find(OwnerState state, String id) {
+    return seen(state.facts().historyOf(id).stream()).findFirst();
+  }
+
+  private List<EpisodicEntry> sourcesOf(OwnerState state, String id) {
+    return state
+        .facts()
+        .historyOf(id)
+        .filter(history -> Scopes.sees(scope, history.fact().scope()))
+        .stream()
+        .flatMap(
+            history ->
+                Stream.concat(history.statements().stream(), Stream.ofNullable(history.ending())))
+        .flatMap(change -> Stream.ofNullable(change.episodeId()))
+        .flatMap(episodeId -> state.episodes().byId(episodeId).stream())
+        .filter(episode -> Scopes.sees(scope, episode.scope()))
+        .distinct()
+        .map(EpisodicEntry.class::cast)
+        .toList();
+  }
+
+  private Stream<Fact> seen(Stream<FactHistory> histories) {
+    Moment moment = asOf == null ? Moment.now(clock.instant()) : Moment.asOf(asOf);
+    return histories
+        .map(FactHistory::fact)
+        .filter(fact -> Scopes.sees(scope, fact.scope()))
+        .flatMap(fact -> Stream.ofNullable(moment.see(fact)));
   }
 
   private Fact requireCurrent(OwnerState state, String id) {
-    return view.byId(state, id)
+    return find(state, id)
         .filter(fact -> fact.status() == SemanticFact.Status.CURRENT)
         .orElseThrow(
             () ->
                 new IllegalArgumentException(
-                    "No current fact of %s has the id %s."
-                        .formatted(view.scope(), Quoting.quote(id))));
+                    "No current fact of %s has the id %s.".formatted(scope, Quoting.quote(id))));
   }
 
   private <T> T read(Function<OwnerState, T> look) {
-    return owners.read(view.scope(), look);
+    return owners.read(scope, look);
   }
 
   private <T> T write(BiFunction<OwnerState, FactWrite, T> plan) {
-    if (view.asOf() != null) {
+    if (asOf != null) {
       throw new IllegalStateException(
           "A view of the past is read-only. To date a fact back, set FactDraft.validFrom.");
     }
     return owners.write(
-        view.scope(),
-        (state, change) -> plan.apply(state, new FactWrite(capture, rules, clock, state, change)));
+        scope, (state, change) -> plan.apply(state, new FactWrite(capture, rules, state, change)));
   }
 }
