@@ -96,10 +96,10 @@ public record Lesson(ToolStep failure, List<ToolStep> cure) {
   }
 
   private static List<ToolStep> mostAlike(ToolStep failure, List<ToolStep> steps, int most) {
-    record Weighed(int at, double likeness) {}
+    record Alike(int at, double likeness) {}
     Terms ofCall = Terms.of(failure.arguments() + " " + failure.result());
     Terms withTool = Terms.of(failure.tool() + " " + failure.arguments() + " " + failure.result());
-    List<Weighed> candidates = new ArrayList<>();
+    List<Alike> candidates = new ArrayList<>();
     for (int at = 0; at < steps.size(); at++) {
       ToolStep step = steps.get(at);
       // That one shell runs both commands does not relate them; helm_upgrade and helm_rollback are.
@@ -107,14 +107,14 @@ public record Lesson(ToolStep failure, List<ToolStep> cure) {
           step.tool().equals(failure.tool())
               ? ofCall.likeness(Terms.of(step.arguments()))
               : withTool.likeness(Terms.of(step.tool() + " " + step.arguments()));
-      candidates.add(new Weighed(at, likeness));
+      candidates.add(new Alike(at, likeness));
     }
-    double best = candidates.stream().mapToDouble(Weighed::likeness).max().orElse(0);
+    double best = candidates.stream().mapToDouble(Alike::likeness).max().orElse(0);
     return candidates.stream()
         .filter(one -> one.likeness() > 0 && one.likeness() >= FOLLOWER * best)
-        .sorted(Comparator.comparingDouble(Weighed::likeness).reversed())
+        .sorted(Comparator.comparingDouble(Alike::likeness).reversed())
         .limit(most)
-        .sorted(Comparator.comparingInt(Weighed::at))
+        .sorted(Comparator.comparingInt(Alike::at))
         .map(one -> steps.get(one.at()))
         .toList();
   }

@@ -47,9 +47,9 @@ public final class Eraser {
 
   private enum ErasureKind {
     PLAIN,
-    /** The same words said earlier stay in linked windows. */
+    /** In a linked window only the last exchange with these words goes, and earlier ones stay. */
     RETRACTION,
-    /** A merge's copy stays until there is a replacement, or a failure could leave neither text. */
+    /** A merge's copy goes only once the new text is stored, so that a failure cannot lose both. */
     CORRECTION
   }
 

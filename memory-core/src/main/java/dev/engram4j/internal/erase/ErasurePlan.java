@@ -230,8 +230,9 @@ final class ErasurePlan {
   }
 
   /**
-   * Names as erased the slots that this entry added and a later one evicted. An instance that is
-   * behind may still hold them, and the evicting commit may be a tombstone by the time it reads on.
+   * Also erases the slots that this entry added to a window and a later one pushed out. An instance
+   * that is behind may still hold them, and the evicting commit may be a tombstone by the time it
+   * reads on.
    */
   private void eraseEvictedSlots(Entry entry) {
     if (entry instanceof WindowChange window) {

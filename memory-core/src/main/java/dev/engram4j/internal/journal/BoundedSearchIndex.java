@@ -5,7 +5,6 @@ import dev.engram4j.Role;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.recall.SearchIndex;
-import dev.engram4j.internal.recall.StatementSignal;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import java.util.EnumMap;
@@ -111,7 +110,7 @@ public final class BoundedSearchIndex {
     }
     long episodesAfter = addedUpTo;
     if (index == null) {
-      index = new SearchIndex(wanted, StatementSignal::prior);
+      index = new SearchIndex(wanted);
       calibration = wanted;
       arrivalsOutOfOrder = state.arrivalsOutOfOrder();
       episodesAfter = newestThatDoesNotFit(state, room, withVectors);

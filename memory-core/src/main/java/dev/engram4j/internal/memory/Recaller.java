@@ -1,6 +1,8 @@
 package dev.engram4j.internal.memory;
 
-import static java.util.Collections.nCopies;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.mapping;
+import static java.util.stream.Collectors.toList;
 
 import dev.engram4j.EngramException;
 import dev.engram4j.Hit;
@@ -10,27 +12,21 @@ import dev.engram4j.Query;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
-import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.QueryEmbedder;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.erase.ForgetRequest;
 import dev.engram4j.internal.erase.Requested;
 import dev.engram4j.internal.facts.Fact;
-import dev.engram4j.internal.facts.Moment;
-import dev.engram4j.internal.facts.VisibleFacts;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
-import dev.engram4j.internal.journal.Withholdings;
-import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.recall.Corpus;
 import dev.engram4j.internal.recall.Focus;
+import dev.engram4j.internal.recall.ParsedQuery;
 import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.recall.Recall;
-import dev.engram4j.internal.recall.ResolvedQuery;
 import dev.engram4j.internal.recall.SearchIndex;
-import dev.engram4j.internal.recall.StatementSignal;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.LiveTurns;
@@ -38,21 +34,16 @@ import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.support.Workers;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
-import java.util.Comparator;
-import java.util.HashMap;
 import java.util.LinkedHashMap;
-import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.function.BiConsumer;
-import java.util.function.Consumer;
+import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -67,7 +58,6 @@ import org.slf4j.LoggerFactory;
  */
 public final class Recaller {
   private static final Logger log = LoggerFactory.getLogger(Recaller.class);
-  private static final int CONTEXT_LOOKBACK = 40;
 
   /** The room that is kept for telling the model what a request to forget has done. */
   private static final int NOTE_TOKENS = 70;
@@ -149,11 +139,12 @@ public final class Recaller {
       Supplier<Predicate<Episode>> caughtUp) {
     String message = redactor.apply(Focus.margins(query.text()));
     List<String> texts = Focus.of(message);
-    List<Optional<Vectors>> vectors = embed(scope, texts, patience);
+    List<Vectors> vectors = embed(scope, texts, patience);
     Calibration calibration =
         embedder == null ? Calibration.ofWords() : embedder.calibration(patience.forEmbedder());
     Predicate<Episode> inWindow = caughtUp.get();
-    ZonedDateTime now = timeOf(query);
+    Viewer viewer = new Viewer(scope, query, timeOf(query));
+
     Optional<Requested> forgets =
         ForgetRequest.in(message)
             .map(
@@ -161,75 +152,63 @@ public final class Recaller {
                     journal.readCached(
                         state -> Requested.of(request, state, scope, Long.MAX_VALUE)));
     String note = forgets.map(requested -> requested.note(erasesOnRequest)).orElse("");
-    Optional<Predicate<MemoryItem>> hidden =
-        Stream.concat(
-                forgets.map(Requested::covers).stream(),
-                Stream.<Predicate<MemoryItem>>of(item -> isOfOtherService(item, scope))
-                    .filter(any -> patience.isOfTurn() && Scopes.isUnnamed(scope)))
-            .reduce(Predicate::or);
-    RecallProfile profile = profile(scope, query);
-    List<Episode> previousTurn = journal.readCached(state -> previousTurn(state, scope));
-    List<Recall> parts = new ArrayList<>();
-    for (String text : texts) {
-      parts.add(
-          new Recall(
-              new ResolvedQuery(
-                  scope,
-                  message,
-                  text,
-                  vectors.get(parts.size()).orElse(null),
-                  now,
-                  note.isEmpty()
-                      ? profile
-                      : profile.budget(Math.max(0, profile.budget() - NOTE_TOKENS)),
-                  ranking.scorer(),
-                  ranking.tokenCounter(),
-                  previousTurn,
-                  calibration,
-                  query.isOverview(),
-                  ranking.keyRules())));
+    List<Predicate<MemoryItem>> hidden = new ArrayList<>();
+    forgets.map(Requested::covers).ifPresent(hidden::add);
+    if (patience.isOfTurn() && Scopes.isUnnamed(scope)) {
+      hidden.add(viewer::isOfOtherService);
     }
-    Consumer<Corpus> rank =
-        corpus -> {
-          // The owner's index is ready by now, which is of use to later turns. Ranking is not.
-          patience.requireTimeLeft();
-          parts.forEach(part -> part.search(corpus));
-        };
+
+    RecallProfile profile = profile(scope, query, note.isEmpty() ? 0 : NOTE_TOKENS);
+    List<Episode> previousTurn = journal.readCached(viewer::previousTurn);
+    List<Recall> parts = new ArrayList<>();
+    for (int i = 0; i < texts.size(); i++) {
+      ParsedQuery part =
+          new ParsedQuery(
+              scope,
+              message,
+              texts.get(i),
+              i < vectors.size() ? vectors.get(i) : null,
+              calibration,
+              viewer.now(),
+              profile,
+              ranking,
+              query.isOverview());
+      parts.add(new Recall(part, previousTurn));
+    }
     search(
         journal,
         calibration,
         patience,
-        (state, index) ->
-            rank.accept(corpus(state, index, scope, query, now.toInstant(), inWindow, hidden)));
+        parts,
+        (state, index) -> viewer.corpus(state, index, inWindow, hidden));
+    searchSpaces(viewer, calibration, patience, parts);
+    return Recall.finish(parts, note);
+  }
+
+  /** Loads the shared spaces side by side, and goes on without any that fails or is late. */
+  private void searchSpaces(
+      Viewer viewer, Calibration calibration, Patience patience, List<Recall> parts) {
     Map<MemoryScope, CompletableFuture<OwnerJournal>> spaces = new LinkedHashMap<>();
-    query.sharedSpaces().stream()
-        .filter(space -> !space.owner().equals(journal.owner()))
-        .forEach(
-            space -> spaces.put(space, workers.submit(() -> load(space, calibration, patience))));
+    for (MemoryScope space : viewer.query().sharedSpaces()) {
+      if (!space.owner().equals(viewer.scope().owner())) {
+        spaces.put(space, workers.submit(() -> load(space, calibration, patience)));
+      }
+    }
     spaces.forEach(
         (space, loading) -> {
-          MemoryScope reader = space.agent().or(scope::agent).map(space::agent).orElse(space);
           try {
             search(
                 loaded(space, loading, patience),
                 calibration,
                 patience,
-                (state, index) ->
-                    rank.accept(
-                        corpus(
-                            state,
-                            index,
-                            reader,
-                            query,
-                            now.toInstant(),
-                            episode -> false,
-                            Optional.empty())));
+                parts,
+                (state, index) -> viewer.in(space).corpus(state, index, any -> false, List.of()));
           } catch (EngramException e) {
             degrade(e, patience);
-            log.warn("A recall of {} goes on without {}. {}", scope, space, e.getMessage());
+            log.warn(
+                "A recall of {} goes on without {}. {}", viewer.scope(), space, e.getMessage());
           }
         });
-    return Block.withNote(Recall.finish(parts), note, ranking.tokenCounter());
   }
 
   /**
@@ -237,69 +216,40 @@ public final class Recaller {
    * forget gets none, since it may be about one. Nothing is embedded, counted or reported.
    */
   public Recall pinned(OwnerState state, MemoryScope scope, Query query) {
-    ZonedDateTime now = timeOf(query);
-    Moment moment = momentOf(query, now.toInstant());
+    Viewer viewer = new Viewer(scope, query, timeOf(query));
     boolean forgets = ForgetRequest.in(Focus.margins(query.text())).isPresent();
-    List<Fact> facts =
-        state.facts().standing(scope, query.readsAllAgents(), moment).current().stream()
-            .filter(fact -> fact.isPinned() && !forgets && !isOfOtherService(fact, scope))
-            .sorted(Comparator.comparingLong(Fact::serial))
-            .toList();
-    SearchIndex index = new SearchIndex(Calibration.ofWords(), StatementSignal::prior);
+    List<Fact> facts = forgets ? List.of() : viewer.pinnedFacts(state);
+    Calibration words = Calibration.ofWords();
+    SearchIndex index = new SearchIndex(words);
     facts.forEach(fact -> index.addFact(fact.serial(), fact.text()));
-    Recall recall =
-        new Recall(
-            new ResolvedQuery(
-                scope,
-                "",
-                "",
-                null,
-                now,
-                profile(scope, query),
-                ranking.scorer(),
-                ranking.tokenCounter(),
-                List.of(),
-                Calibration.ofWords(),
-                false,
-                ranking.keyRules()));
-    recall.search(new Corpus(index, facts, null, null, any -> false, any -> List.of(), any -> 0));
+    RecallProfile profile = profile(scope, query, 0);
+    ParsedQuery blank =
+        new ParsedQuery(scope, "", "", null, words, viewer.now(), profile, ranking, false);
+    Recall recall = new Recall(blank, List.of());
+    recall.search(Corpus.of(index, facts));
     return recall;
-  }
-
-  /**
-   * A chat recalls nothing that was said across a service's border. The application's own records
-   * cross it.
-   */
-  private static boolean isOfOtherService(MemoryItem item, MemoryScope reader) {
-    boolean wasSaid =
-        item instanceof Episode episode
-            ? episode.role() == Role.USER
-                || episode.role() == Role.ASSISTANT
-                || episode.role() == Role.TOOL
-            : ((Fact) item).origin() != SemanticFact.Origin.APPLICATION;
-    return Scopes.isInService(item.scope())
-        ? !item.scope().agent().equals(reader.agent())
-        : wasSaid && Scopes.isInService(reader);
   }
 
   private ZonedDateTime timeOf(Query query) {
     return query.at().orElseGet(clock::instant).atZone(query.zone().orElse(zone));
   }
 
-  private static Moment momentOf(Query query, Instant now) {
-    return query.at().isPresent() ? Moment.asOf(now) : Moment.now(now);
-  }
-
   private void search(
       OwnerJournal journal,
       Calibration calibration,
       Patience patience,
-      BiConsumer<OwnerState, SearchIndex> rank) {
+      List<Recall> parts,
+      BiFunction<OwnerState, SearchIndex, Corpus> seen) {
+    BiConsumer<OwnerState, SearchIndex> rank =
+        (state, index) -> {
+          // The owner's index is ready by now, which is of use to later turns. Ranking is not.
+          patience.requireTimeLeft();
+          Corpus corpus = seen.apply(state, index);
+          parts.forEach(part -> part.search(corpus));
+        };
     if (!search.search(journal, calibration, patience, rank)) {
-      degrade(
-          EngramException.retryable(
-              "The vectors of " + journal.owner() + " are still being loaded.", null),
-          patience);
+      String late = "The vectors of " + journal.owner() + " are still being loaded.";
+      degrade(EngramException.retryable(late, null), patience);
     }
   }
 
@@ -320,20 +270,18 @@ public final class Recaller {
     return Workers.join(loading);
   }
 
-  /** Once the embedder has failed, the other texts go without vectors too. */
-  private List<Optional<Vectors>> embed(MemoryScope scope, List<String> texts, Patience patience) {
-    List<Optional<Vectors>> vectors = new ArrayList<>(nCopies(texts.size(), Optional.empty()));
+  /** Returns the vectors of the texts in order, up to the first that is blank or fails. */
+  private List<Vectors> embed(MemoryScope scope, List<String> texts, Patience patience) {
+    List<Vectors> vectors = new ArrayList<>();
     try {
       for (int i = 0; embedder != null && i < texts.size() && !texts.get(i).isBlank(); i++) {
-        vectors.set(
-            i,
-            Optional.of(
-                embedder.embed(
-                    scope.owner(),
-                    Role.USER,
-                    texts.get(i),
-                    patience.forEmbedder(),
-                    patience.isStrict())));
+        vectors.add(
+            embedder.embed(
+                scope.owner(),
+                Role.USER,
+                texts.get(i),
+                patience.forEmbedder(),
+                patience.isStrict()));
       }
     } catch (EngramException e) {
       degrade(e, patience);
@@ -349,81 +297,20 @@ public final class Recaller {
     listeners.tell(listener -> listener.recallDegraded(cause));
   }
 
-  private RecallProfile profile(MemoryScope scope, Query query) {
+  private RecallProfile profile(MemoryScope scope, Query query, int reserved) {
     RecallProfile profile = query.profile().orElseGet(() -> ranking.profiles().apply(scope));
     return profile
         .limit(query.limit().orElse(profile.limit()))
-        .budget(query.budget().orElse(profile.budget()));
-  }
-
-  private static Corpus corpus(
-      OwnerState state,
-      SearchIndex index,
-      MemoryScope reader,
-      Query query,
-      Instant now,
-      Predicate<Episode> inWindow,
-      Optional<Predicate<MemoryItem>> hidden) {
-    boolean seesAll =
-        query.readsAllAgents()
-            || state.episodes().agents().stream()
-                .allMatch(agent -> reader.agent().filter(agent::equals).isPresent());
-    Withholdings withheld = state.episodes().withholdings();
-    Predicate<MemoryItem> isHidden = hidden.orElse(any -> false);
-    Predicate<Episode> visible =
-        seesAll && withheld.isEmpty() && hidden.isEmpty()
-            ? null
-            : episode ->
-                (seesAll || Scopes.sees(reader, episode.scope()))
-                    && !withheld.hides(episode)
-                    && !isHidden.test(episode);
-    Predicate<Episode> wanted =
-        query.filter().<Predicate<Episode>>map(filter -> filter::test).orElse(null);
-    VisibleFacts facts =
-        state.facts().standing(reader, query.readsAllAgents(), momentOf(query, now));
-    return new Corpus(
-        index,
-        hidden.isEmpty()
-            ? facts.current()
-            : facts.current().stream().filter(isHidden.negate()).toList(),
-        visible,
-        wanted,
-        inWindow,
-        episode -> facts.endings().getOrDefault(episode.id(), List.of()),
-        state::recallCount);
-  }
-
-  private static List<Episode> previousTurn(OwnerState state, MemoryScope scope) {
-    if (scope.conversation().isEmpty()) {
-      return List.of();
-    }
-    List<Episode> answer = new ArrayList<>(1);
-    int seen = 0;
-    for (Episode episode : state.episodes().conversation(scope).descendingMap().values()) {
-      if (episode.role() == Role.USER) {
-        answer.add(0, episode);
-        return answer;
-      }
-      if (episode.role() == Role.ASSISTANT && answer.isEmpty()) {
-        answer.add(episode);
-      }
-      if (++seen == CONTEXT_LOOKBACK) {
-        break;
-      }
-    }
-    return answer;
+        .budget(Math.max(0, query.budget().orElse(profile.budget()) - reserved));
   }
 
   private void count(Recollection found) {
-    Map<MemoryScope, Set<Long>> byOwner = new HashMap<>();
     Stream.concat(found.hits().stream(), found.statements().stream())
         .map(Hit::memory)
-        .forEach(
-            memory ->
-                byOwner
-                    .computeIfAbsent(memory.scope().owner(), owner -> new LinkedHashSet<>())
-                    .add(serialOf(memory)));
-    byOwner.forEach((owner, serials) -> counter.accept(owner, List.copyOf(serials)));
+        .distinct()
+        .collect(
+            groupingBy(memory -> memory.scope().owner(), mapping(Recaller::serialOf, toList())))
+        .forEach(counter);
   }
 
   private static long serialOf(MemoryItem memory) {

@@ -1,7 +1,6 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.EpisodeKind;
-import dev.engram4j.Recollection;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Ending;
@@ -19,7 +18,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.StringJoiner;
 import java.util.TreeMap;
-import java.util.function.ToIntFunction;
 import java.util.regex.Pattern;
 
 /**
@@ -100,17 +98,6 @@ public final class Block {
     return start + lines + CLOSING;
   }
 
-  /** Returns a recollection whose block ends in some lines of our own, if there are any. */
-  public static Recollection withNote(
-      Recollection found, String lines, ToIntFunction<String> counter) {
-    if (lines.isEmpty() || !(found instanceof FilledBlock block)) {
-      return found;
-    }
-    String prompt = with(block.asPrompt(), lines);
-    return new FilledBlock(
-        block.hits(), block.statements(), prompt, counter.applyAsInt(prompt), block.lessons());
-  }
-
   /** Returns lines as a block of their own, to be appended to a tool's result. */
   static String afterResult(String lines) {
     return AFTER_RESULT + lines + CLOSING;
@@ -150,7 +137,7 @@ public final class Block {
         + escape(hit.passage())
         + (fact.origin() == SemanticFact.Origin.INFERRED ? " (inferred " : " (")
         + LocalDate.ofInstant(fact.time(), query.now.getZone())
-        + (query.keyRules.isLocked(fact) ? "; " + LOCKED : "")
+        + (query.ranking.keyRules().isLocked(fact) ? "; " + LOCKED : "")
         + ")\n";
   }
 

@@ -54,7 +54,6 @@ final class Boosts {
 
   private Map<String, Double> common(MemoryItem memory, long serial, double bySteps) {
     double age = Math.max(0, query.now.toEpochSecond() - memory.time().getEpochSecond());
-
     double freshness =
         query.isAhead(memory.time().getEpochSecond()) && memory instanceof Episode
             ? 0

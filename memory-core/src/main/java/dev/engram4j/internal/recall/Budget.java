@@ -72,12 +72,19 @@ final class Budget {
     this.budget = query.profile.budget();
   }
 
-  /** Takes each kind of memory best first, pinned facts before the others. */
+  /** Takes each kind of memory best first, and pinned facts before the others. */
   Recollection fill(
-      List<RecalledHit> rankedFacts, List<RecalledHit> episodes, List<RecalledHit> statements) {
+      List<RecalledHit> rankedFacts,
+      List<RecalledHit> episodes,
+      List<RecalledHit> statements,
+      String note) {
     statements.forEach(one -> quotations.putIfAbsent(one.memory(), one.passage()));
     addFacts(rankedFacts, !episodes.isEmpty() || !statements.isEmpty());
-    return addStatements(addEpisodes(episodes, roomFor(statements)), statements);
+    Draft full = addStatements(addEpisodes(episodes, roomFor(statements)), statements);
+    String prompt = Block.with(full.prompt(), note);
+    int tokens = note.isEmpty() ? full.tokens() : count(prompt);
+    return new FilledBlock(
+        full.hits(), full.timeline().statements(), prompt, tokens, notes.lessons);
   }
 
   private void addFacts(List<RecalledHit> ranked, boolean leaveRoom) {
@@ -124,7 +131,7 @@ final class Budget {
     while (fits - tooLarge > 1) {
       // Most blocks fit within a few steps, so the search begins among those.
       int step = Math.min((tooLarge + fits) / 2, tooLarge + FIRST_STRIDE + Math.max(0, tooLarge));
-      // Beside a request's statements, hardly any do.
+      // If statements take over half of the budget, it begins among the least details instead.
       step = fitting == null && tooLarge < 0 && reserved > budget / 2 ? least - 2 : step;
       Draft tried = atStep.apply(step);
       if (tried.tokens() <= budget - (step < least - 1 ? reserved : 0)) {
@@ -137,7 +144,7 @@ final class Budget {
     return fitting == null ? atStep.apply(fits) : fitting;
   }
 
-  private Recollection addStatements(Draft draft, List<RecalledHit> ranked) {
+  private Draft addStatements(Draft draft, List<RecalledHit> ranked) {
     int heading = draft.timeline().isEmpty() ? count(block.frame()) : 0;
     double room = Math.min(budget - draft.tokens() - heading, query.statementShare() * budget);
     Timeline timeline = draft.timeline().copy();
@@ -152,7 +159,7 @@ final class Budget {
         group.forEach(timeline::addStatement);
       }
     }
-    // A counter need not give a whole the sum of its lines.
+    // A token counter may give the whole block more tokens than the sum of its lines.
     Draft full = added.isEmpty() ? draft : render(draft.hits(), timeline);
     while (full.tokens() > budget && !added.isEmpty()) {
       added.remove(added.size() - 1);
@@ -160,8 +167,7 @@ final class Budget {
       added.forEach(group -> group.forEach(fewer::addStatement));
       full = render(draft.hits(), fewer);
     }
-    return new FilledBlock(
-        full.hits(), full.timeline().statements(), full.prompt(), full.tokens(), notes.lessons);
+    return full;
   }
 
   private Draft draft(List<RecalledHit> episodes, Detail detail) {
@@ -234,7 +240,7 @@ final class Budget {
   }
 
   private int count(String text) {
-    return query.tokenCounter.applyAsInt(text);
+    return query.ranking.tokenCounter().applyAsInt(text);
   }
 
   /**

@@ -7,14 +7,13 @@ import java.util.List;
 import java.util.function.Function;
 import java.util.function.LongToIntFunction;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
 
 /**
  * One owner's memories as a query may see them.
  *
  * @param facts the current facts that the query may see
- * @param visible the episodes that may appear at all, even as surrounding turns; null means all
- * @param wanted the episodes that may be hits, by the query's filters; null means all
+ * @param visible the episodes that may appear at all, even as surrounding turns
+ * @param wanted the episodes that may be hits, by the query's filters
  * @param inWindow the episodes that the model is sent anyway, and that the block leaves out
  * @param endings the facts of an episode that have ended
  * @param recallCount how often the episode or fact with a serial has been recalled
@@ -22,14 +21,20 @@ import org.jspecify.annotations.Nullable;
 public record Corpus(
     SearchIndex index,
     List<Fact> facts,
-    @Nullable Predicate<Episode> visible,
-    @Nullable Predicate<Episode> wanted,
+    Predicate<Episode> visible,
+    Predicate<Episode> wanted,
     Predicate<Episode> inWindow,
     Function<Episode, List<Ending>> endings,
     LongToIntFunction recallCount) {
 
+  /** Returns a corpus in which nothing is hidden, has ended or was recalled before. */
+  public static Corpus of(SearchIndex index, List<Fact> facts) {
+    return new Corpus(
+        index, facts, any -> true, any -> true, any -> false, any -> List.of(), any -> 0);
+  }
+
   /** Returns whether an episode is both visible and wanted. */
-  public boolean mayHit(Episode episode) {
-    return (visible == null || visible.test(episode)) && (wanted == null || wanted.test(episode));
+  boolean mayHit(Episode episode) {
+    return visible.test(episode) && wanted.test(episode);
   }
 }

@@ -11,7 +11,6 @@ import java.util.List;
 
 /** Finds one owner's relevant episodes, and gives each its relevance and boosts. */
 final class EpisodeRanker {
-
   /** The cosine from which two episodes are taken to be about the same thing. */
   private static final double SAME_THING = 0.45;
 
@@ -56,7 +55,6 @@ final class EpisodeRanker {
   private RankedCandidate found(Weighed one, boolean isUpdate, boolean isFollowed) {
     int doc = one.number();
     BlockEntry line = line(doc);
-
     return new RankedCandidate(
         Math.exp(one.log()),
         one.signals(),

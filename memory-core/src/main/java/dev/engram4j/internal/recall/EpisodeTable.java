@@ -1,6 +1,7 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.agent.Steps;
+import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.ParsedMessage;
@@ -34,8 +35,8 @@ final class EpisodeTable extends DocTable<Episode> {
 
   private long words;
 
-  EpisodeTable(StatementTable statements) {
-    this.statements = statements;
+  EpisodeTable(Calibration calibration) {
+    statements = new StatementTable(calibration);
   }
 
   /** Adds an episode, and returns whether its statements need vectors of their own. */
@@ -82,7 +83,7 @@ final class EpisodeTable extends DocTable<Episode> {
 
   /** Returns a table of the same episodes without gaps. */
   EpisodeTable compacted() {
-    EpisodeTable copy = new EpisodeTable(statements.emptyCopy());
+    EpisodeTable copy = new EpisodeTable(statements.calibration);
     for (int doc = 0; doc < docs(); doc++) {
       if (isLive(doc)) {
         copy.add(episode(doc));

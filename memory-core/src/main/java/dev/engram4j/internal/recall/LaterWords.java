@@ -85,7 +85,6 @@ final class LaterWords {
     this.match = match;
     episodes = match.table;
     table = episodes.statements;
-
     candidates = match.query.profile.statements() == 0 ? new int[0] : candidates(statements);
     seconds = IntStream.of(candidates).mapToLong(this::secondOf).toArray();
     threads = IntStream.of(candidates).map(n -> episodes.threads.of(table.docs[n])).toArray();
@@ -149,7 +148,7 @@ final class LaterWords {
    * lack that value. Nothing that is said bears on a locked fact.
    */
   List<RankedCandidate> onFact(Fact fact) {
-    if (candidates.length == 0 || match.query.keyRules.isLocked(fact)) {
+    if (candidates.length == 0 || match.query.ranking.keyRules().isLocked(fact)) {
       return List.of();
     }
     SentenceFeatures sentence = match.corpus.index().facts().sentence(fact, table.calibration);

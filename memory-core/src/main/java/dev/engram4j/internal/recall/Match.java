@@ -9,9 +9,8 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.Words;
 import java.util.List;
-import java.util.function.Predicate;
 
-/** One query against one owner's episodes: all that signals are computed from. */
+/** Compares one query with one owner's memories. The rankers compute their signals from this. */
 final class Match {
   final ParsedQuery query;
   final Corpus corpus;
@@ -108,8 +107,8 @@ final class Match {
   }
 
   private boolean mayHit(int doc) {
-    Predicate<Episode> wanted = corpus.wanted();
-    return mayShow(doc) && (wanted == null || wanted.test(table.episode(doc)));
+
+    return mayShow(doc) && corpus.wanted().test(table.episode(doc));
   }
 
   /** The answer to an outdated statement tends to repeat it, so it is outdated too. */
@@ -122,8 +121,7 @@ final class Match {
   }
 
   private boolean isVisible(int doc) {
-    Predicate<Episode> visible = corpus.visible();
-    return table.isLive(doc) && (visible == null || visible.test(table.episode(doc)));
+    return table.isLive(doc) && corpus.visible().test(table.episode(doc));
   }
 
   /** Returns when an episode was said, as far as its order goes: first, if it is dated ahead. */

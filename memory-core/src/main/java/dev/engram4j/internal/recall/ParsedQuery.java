@@ -4,15 +4,13 @@ import dev.engram4j.MemoryItem;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Role;
-import dev.engram4j.Scorer;
+import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.CosineScale;
 import dev.engram4j.internal.embed.Intent;
 import dev.engram4j.internal.embed.MessageKind;
 import dev.engram4j.internal.embed.TokenSigns;
 import dev.engram4j.internal.embed.VectorMath;
 import dev.engram4j.internal.embed.Vectors;
-import dev.engram4j.internal.facts.KeyRules;
-import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.NamedDays;
 import dev.engram4j.internal.text.ParsedMessage;
@@ -29,14 +27,13 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import java.util.function.ToIntFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
  * A query as ranking reads it: who asks, under which profile, and the terms, meaning, days and cues
  * of its text.
  */
-final class ParsedQuery {
+public final class ParsedQuery {
   private static final float FRAME_WEIGHT = 0.3f;
   private static final float DATE_WEIGHT = 0.5f;
   private static final int FOLLOW_UP_WORDS = 12;
@@ -59,10 +56,7 @@ final class ParsedQuery {
 
   final ZonedDateTime now;
   final RecallProfile profile;
-  final Scorer scorer;
-  final ToIntFunction<String> tokenCounter;
-  final KeyRules keyRules;
-  final List<Episode> previousTurn;
+  final Ranking ranking;
   final String message;
 
   /** The part of the message that is searched for; see {@link Focus}. */
@@ -90,17 +84,29 @@ final class ParsedQuery {
   private final Set<Cue> cues = EnumSet.noneOf(Cue.class);
   private final long ownSubjects;
 
-  ParsedQuery(ResolvedQuery given) {
-    scope = given.scope();
-    now = given.now();
-    profile = given.profile();
-    scorer = given.scorer();
-    tokenCounter = given.tokenCounter();
-    keyRules = given.keyRules();
-    previousTurn = given.previousTurn();
-    message = given.message();
-    text = given.text();
-    asksForOverview = given.asksForOverview();
+  /**
+   * Reads a query. This needs no lock.
+   *
+   * @param embedded the text's vectors as the embedder gave them
+   * @param asksForOverview whether the caller wants an overview, whatever the text
+   */
+  public ParsedQuery(
+      MemoryScope scope,
+      String message,
+      String text,
+      @Nullable Vectors embedded,
+      Calibration calibration,
+      ZonedDateTime now,
+      RecallProfile profile,
+      Ranking ranking,
+      boolean asksForOverview) {
+    this.scope = scope;
+    this.message = message;
+    this.text = text;
+    this.now = now;
+    this.profile = profile;
+    this.ranking = ranking;
+    this.asksForOverview = asksForOverview;
     ParsedMessage parsed = ParsedMessage.of(text);
     words = parsed.words();
     ParsedMessage opening = parsed.head(CUE_CHARS);
@@ -112,15 +118,14 @@ final class ParsedQuery {
     isOnlyCodes =
         !words.isEmpty() && words.stream().allMatch(w -> w.is(Trait.CODE) || w.is(Trait.PIECE));
     CUES.stream().filter(cue -> cue.isIn(opening.text())).forEach(cues::add);
-    Vectors embedded = given.vectors();
-    vectors = embedded == null ? null : embedded.less(given.calibration().offset());
+    vectors = embedded == null ? null : embedded.less(calibration.offset());
     meaning = vectors == null ? null : vectors.overall();
-    intent = given.calibration().intentOf(words, meaning);
+    intent = calibration.intentOf(words, meaning);
     scale = intent.scale();
     BitSet aboutTime = new BitSet();
     days.forEach(named -> aboutTime.set(named.start(), named.end()));
     Cue.LAST_TIME.matcher(opening.text()).results().forEach(m -> aboutTime.set(m.start(), m.end()));
-    addTerms(words, embedded, 1, aboutTime);
+    addTerms(words, vectors, 1, aboutTime);
     ownSubjects = terms.values().stream().filter(Term::isSubject).count();
   }
 
@@ -140,9 +145,9 @@ final class ParsedQuery {
   }
 
   /** Also searches for what an earlier message was about. */
-  void addContext(String message, @Nullable Vectors vectors, float weight) {
-    addTerms(Words.of(Vectors.partToEmbed(Role.ASSISTANT, message)), vectors, weight, new BitSet());
-    float[] context = vectors == null ? null : vectors.overall();
+  void addContext(String earlier, @Nullable Vectors its, float weight) {
+    addTerms(Words.of(Vectors.partToEmbed(Role.ASSISTANT, earlier)), its, weight, new BitSet());
+    float[] context = its == null ? null : its.overall();
     if (meaning != null && context != null && context.length == meaning.length) {
       VectorMath.add(meaning, 2 * weight, context);
       VectorMath.normalize(meaning);
@@ -159,7 +164,6 @@ final class ParsedQuery {
     if (isOverview()) {
       return ownSubjects > 0;
     }
-
     return intent.is(MessageKind.SMALLTALK) < LIKELY || profile.floor() == 0;
   }
 
@@ -203,8 +207,8 @@ final class ParsedQuery {
   }
 
   private void addTerms(
-      List<Word> found, @Nullable Vectors vectors, float weight, BitSet aboutTime) {
-    TokenSigns tokens = vectors == null ? TokenSigns.NONE : vectors.tokens();
+      List<Word> found, @Nullable Vectors ofText, float weight, BitSet aboutTime) {
+    TokenSigns tokens = ofText == null ? TokenSigns.NONE : ofText.tokens();
     boolean inCode = false;
     for (Word word : found) {
       inCode = word.is(Trait.PIECE) ? inCode : word.is(Trait.CODE);

@@ -24,14 +24,19 @@ import java.util.Set;
 /**
  * One recall, over one owner or several. Not thread-safe.
  *
- * <p>The {@link ParsedQuery} reads the query. For each owner, a scan of postings and sign bits
- * gives a {@link Shortlist}, and the {@link Floor} drops what bears on nothing. Relevance is the
- * exponential of a weighted sum of {@link Signal}s. The weights were fitted so that it is
- * proportional to the chance of being the memory that is asked for, which is why {@link Boosts} can
- * be plain factors: each states odds, and being bounded, cannot outweigh a much better match. A
- * request also gets the statements of the {@link StatementRanker}, and every claim its {@link
- * LaterWords}. Last, the scorer orders the memories, and the {@link Budget} fits them into the
- * {@link Block}. An agent's block opens with its {@link RunNotes}.
+ * <ol>
+ *   <li>For each owner, a {@link Match} compares the query with the index. A quick scan leaves a
+ *       {@link Shortlist}, and the {@link Floor} drops what has nothing to do with the query.
+ *   <li>The rankers of facts, episodes and statements give each memory a relevance, and {@link
+ *       LaterWords} finds what was said since on the same matter.
+ *   <li>The scorer orders the memories, and the {@link Budget} fits them into the {@link Block}. An
+ *       agent's block opens with its {@link RunNotes}.
+ * </ol>
+ *
+ * <p>An episode's relevance is the exponential of a weighted sum of {@link Signal}s. The weights
+ * were fitted to make it proportional to the chance that this is the memory asked for. {@link
+ * Boosts} can therefore be plain factors, and since they are bounded, none outweighs a much better
+ * match.
  */
 public final class Recall {
   private static final float USER_CONTEXT = 0.7f;
@@ -41,6 +46,7 @@ public final class Recall {
   private static final double ASKING_ODDS = 1;
 
   private final ParsedQuery query;
+  private final List<Episode> previousTurn;
   private final List<RankedCandidate> facts = new ArrayList<>();
   private final List<RankedCandidate> episodes = new ArrayList<>();
   private final List<RankedCandidate> statements = new ArrayList<>();
@@ -49,9 +55,10 @@ public final class Recall {
   private List<Term> terms = List.of();
   private boolean searched;
 
-  /** Analyses the query. No lock is held. */
-  public Recall(ResolvedQuery given) {
-    query = new ParsedQuery(given);
+  /** Takes the conversation's last user message and its answer, which a short follow-up needs. */
+  public Recall(ParsedQuery query, List<Episode> previousTurn) {
+    this.query = query;
+    this.previousTurn = previousTurn;
   }
 
   /**
@@ -79,8 +86,10 @@ public final class Recall {
   /**
    * Fills one budget from the recalls for the parts of a message. The part that is likeliest to be
    * the request decides how the budget is shared, and the others add what they found.
+   *
+   * @param note lines of our own with which the block ends, or an empty string
    */
-  public static Recollection finish(List<Recall> parts) {
+  public static Recollection finish(List<Recall> parts, String note) {
     Recall main = Collections.max(parts, Comparator.comparingDouble(Recall::asking));
     for (Recall part : parts) {
       if (!part.equals(main)) {
@@ -90,7 +99,7 @@ public final class Recall {
         absorb(main.statements, part.statements, weight);
       }
     }
-    return main.finish();
+    return main.finish(note);
   }
 
   /** Returns, from 0 to 2, how much this part reads like what the user asks. */
@@ -126,6 +135,10 @@ public final class Recall {
 
   /** Fills the budget with the best of what was searched. No lock is held. */
   public Recollection finish() {
+    return finish("");
+  }
+
+  private Recollection finish(String note) {
     List<RecalledHit> bestFacts = score(facts);
     bestFacts.sort(Comparator.comparing(hit -> !((SemanticFact) hit.memory()).isPinned()));
     Excerpts excerpts = new Excerpts(terms, query.meaning);
@@ -135,11 +148,11 @@ public final class Recall {
     episodes.removeIf(episode -> notes.shows(episode.memory()));
     List<RecalledHit> bestEpisodes =
         choose(score(episodes), query.profile.limit() - notes.hits.size());
-    return new Budget(query, excerpts, notes).fill(bestFacts, bestEpisodes, bestStatements);
+    return new Budget(query, excerpts, notes).fill(bestFacts, bestEpisodes, bestStatements, note);
   }
 
   private void addContext(EpisodeTable table) {
-    List<Episode> context = new ArrayList<>(query.previousTurn);
+    List<Episode> context = new ArrayList<>(previousTurn);
     int last = table.threads.last(table.threads.of(query.scope));
     if (last != NONE && !context.contains(table.episode(last))) {
       // An agent's latest step is what "this" refers to, and is no part of a turn.
@@ -157,7 +170,7 @@ public final class Recall {
   private List<RecalledHit> score(List<RankedCandidate> candidates) {
     List<RecalledHit> scored = new ArrayList<>();
     for (RankedCandidate found : candidates) {
-      double score = query.scorer.score(found);
+      double score = query.ranking.scorer().score(found);
       if (score > 0) {
         scored.add(
             new RecalledHit(found, score, score(found.later()), found.quotation(), List.of()));
@@ -170,10 +183,11 @@ public final class Recall {
     return scored;
   }
 
+  /** Picks the best episodes without repeats, and keeps some places for other conversations. */
   private List<RecalledHit> choose(List<RecalledHit> ranked, int limit) {
     RecallProfile profile = query.profile;
     long available = ranked.stream().filter(this::isFromElsewhere).count();
-    long kept = Math.min(available, Math.min(profile.reach(), limit / 3));
+    long reserved = Math.min(available, Math.min(profile.reach(), limit / 3));
     Set<List<Object>> said = new HashSet<>();
     List<RecalledHit> chosen = new ArrayList<>();
     int fromElsewhere = 0;
@@ -183,7 +197,7 @@ public final class Recall {
       boolean hasRoom =
           elsewhere
               ? fromElsewhere < profile.reach()
-              : chosen.size() - fromElsewhere < limit - kept;
+              : chosen.size() - fromElsewhere < limit - reserved;
       if (hasRoom && said.add(wordingOf(next.found().line()))) {
         chosen.add(next);
         fromElsewhere += elsewhere ? 1 : 0;

@@ -108,9 +108,9 @@ public final class RunNotes {
     Episode outcome = step.outcome();
     RankedCandidate found =
         RankedCandidate.whole(outcome, relevance, Map.of(signal, relevance), Map.of(), List.of());
-    double score = query.scorer.score(found);
+    double score = query.ranking.scorer().score(found);
     String added = under.equals(heading) ? lines : under + lines;
-    int size = query.tokenCounter.applyAsInt(added);
+    int size = query.ranking.tokenCounter().applyAsInt(added);
     if (score > 0
         && !shows(outcome)
         && hits.size() < SHARE * query.profile.limit()

@@ -7,7 +7,6 @@ import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
 import java.util.Collection;
 import java.util.List;
-import java.util.function.ToDoubleFunction;
 
 /**
  * One owner's keyword postings and vectors. The caller lets either one thread change it or many
@@ -23,14 +22,10 @@ public final class SearchIndex {
   private FactTable facts = new FactTable();
   private EpisodeTable episodes;
 
-  /**
-   * Makes an empty index for the vectors of one embedder.
-   *
-   * @param prior gives the part of a statement's relevance that depends on no request
-   */
-  public SearchIndex(Calibration calibration, ToDoubleFunction<StatementTable.Row> prior) {
+  /** Makes an empty index for the vectors of one embedder. */
+  public SearchIndex(Calibration calibration) {
     offset = calibration.offset();
-    episodes = new EpisodeTable(new StatementTable(calibration, prior));
+    episodes = new EpisodeTable(calibration);
   }
 
   /**

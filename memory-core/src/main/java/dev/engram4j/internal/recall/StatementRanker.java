@@ -16,9 +16,8 @@ import java.util.Map;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
-/** Finds the statements of one owner that a request or an overview needs. There is no floor. */
+/** Finds the statements of one owner that a request or an overview needs. No floor applies. */
 final class StatementRanker {
-
   private static final int SHORTLIST = 60;
   private static final int LEADERS = 5;
 
@@ -45,13 +44,12 @@ final class StatementRanker {
 
   private static final float CLEAR_AREA = 3;
 
-  @SuppressWarnings("EnumOrdinal") // The table numbers areas so.
+  @SuppressWarnings("EnumOrdinal") // The table stores an area as its ordinal.
   private static final int TROUBLE = Area.TROUBLE.ordinal();
 
   private final Match match;
   private final EpisodeTable episodes;
   private final StatementTable table;
-
   private final Gist wanted;
   private final float @Nullable [] asked;
   private final Centring centring;
@@ -64,7 +62,6 @@ final class StatementRanker {
     this.match = match;
     episodes = match.table;
     table = episodes.statements;
-
     wanted = match.query.intent.gist();
     asked = table.sketches.comparable(match.query.meaning);
     centring = new Centring(table.sketches.mean(), asked);

@@ -61,7 +61,7 @@ public enum StatementSignal implements Weights.Weighted {
   }
 
   /** Returns the weighted sum of the signals that depend on nothing but the statement. */
-  public static float prior(Row row) {
+  static float prior(Row row) {
     double[] weights = WEIGHTS.of(PASSAGES);
     double sum = 0;
     for (int i = 0; i < weights.length; i++) {

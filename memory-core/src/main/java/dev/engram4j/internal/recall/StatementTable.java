@@ -15,7 +15,6 @@ import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.function.ToDoubleFunction;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -23,7 +22,7 @@ import org.jspecify.annotations.Nullable;
  * statement has a vector of its own, it borrows that of its episode's nearest passage. One whose
  * episode is removed stays until the table is compacted.
  */
-public final class StatementTable {
+final class StatementTable {
   /** A sentence that is less likely than this to be of lasting use is chatter or an instruction. */
   private static final float LEAST_LASTING = 0.08f;
 
@@ -38,12 +37,11 @@ public final class StatementTable {
    * @param doc its episode's
    * @param asks whether it is a question
    */
-  public record Row(int number, int doc, Range range, boolean asks, SentenceFeatures sentence) {}
+  record Row(int number, int doc, Range range, boolean asks, SentenceFeatures sentence) {}
 
   final Calibration calibration;
-  private final ToDoubleFunction<Row> priorOf;
-  private final List<Row> rows = new ArrayList<>();
   final Sketches sketches = new Sketches();
+  private final List<Row> rows = new ArrayList<>();
 
   /** The statements that tell of a change. Nobody may alter the set. */
   final BitSet changes = new BitSet();
@@ -85,13 +83,8 @@ public final class StatementTable {
 
   private int width;
 
-  StatementTable(Calibration calibration, ToDoubleFunction<Row> priorOf) {
+  StatementTable(Calibration calibration) {
     this.calibration = calibration;
-    this.priorOf = priorOf;
-  }
-
-  StatementTable emptyCopy() {
-    return new StatementTable(calibration, priorOf);
   }
 
   /** Adds the statements of the newest doc, and returns whether they need vectors of their own. */
@@ -108,7 +101,7 @@ public final class StatementTable {
       bytes += ROW_BYTES + sentence.weight();
       updateColumns(rows.size() - 1);
     }
-    ends = doc < ends.length ? ends : Arrays.copyOf(ends, EpisodeTable.grown(doc));
+    ends = doc < ends.length ? ends : Arrays.copyOf(ends, DocTable.grown(doc));
     ends[doc] = rows.size();
     return !said.isEmpty() && !StatementSplitter.isWhole(episode, said);
   }
@@ -209,7 +202,7 @@ public final class StatementTable {
     boolean tells = sentence.gist().lasting() >= LEAST_LASTING;
     int area = sentence.gist().mainArea();
     docs[number] = row.doc();
-    priors[number] = tells ? (float) priorOf.applyAsDouble(row) : Float.NEGATIVE_INFINITY;
+    priors[number] = tells ? StatementSignal.prior(row) : Float.NEGATIVE_INFINITY;
     areas[number] = (byte) area;
     inArea[number] = (float) Math.sqrt(sentence.gist().in(area));
     change[number] = tells && !row.asks() ? sentence.change() : Float.NaN;

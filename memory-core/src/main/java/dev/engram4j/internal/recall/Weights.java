@@ -15,7 +15,7 @@ import java.util.function.Supplier;
 /** The weights of some signals, as the trainer in the benchmarks fitted them. */
 public final class Weights {
   /**
-   * What there is to rank with. Each has its own column of weights, and less than the one before.
+   * The vectors that are available for ranking, from most to none. Each basis has its own weights.
    */
   public enum Basis {
     /** Vectors of passages and of tokens. */

@@ -6,10 +6,11 @@ import dev.engram4j.Scorer;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Embeddings;
 import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.recall.Corpus;
-import dev.engram4j.internal.recall.ResolvedQuery;
+import dev.engram4j.internal.recall.ParsedQuery;
+import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.recall.SearchIndex;
-import dev.engram4j.internal.recall.StatementSignal;
 import dev.engram4j.internal.recall.StatementSplitter;
 import dev.engram4j.internal.recall.Weights.Basis;
 import dev.engram4j.internal.store.format.Episode;
@@ -37,7 +38,7 @@ final class IndexedHistory {
     this.embedder = embedder;
     this.basis = basis;
     calibration = basis == Basis.KEYWORDS ? Calibration.ofWords() : Calibration.ofDefaultModel();
-    index = new SearchIndex(calibration, StatementSignal::prior);
+    index = new SearchIndex(calibration);
     long serial = 0;
     for (Message message : history.messages()) {
       Episode episode = episode(++serial, message);
@@ -55,21 +56,20 @@ final class IndexedHistory {
   }
 
   Corpus corpus() {
-    return new Corpus(
-        index, List.of(), null, null, episode -> false, episode -> List.of(), serial -> 0);
+    return Corpus.of(index, List.of());
   }
 
-  ResolvedQuery question(String text, Instant time) {
-    return new ResolvedQuery(
+  ParsedQuery question(String text, Instant time) {
+    RecallProfile profile = RecallProfile.chatbot().limit(10);
+    return new ParsedQuery(
         history.scope(),
         text,
+        text,
         vectors(Role.USER, text),
-        time.atZone(ZoneOffset.UTC),
-        RecallProfile.chatbot().limit(10),
-        Scorer.DEFAULT,
-        String::length,
-        List.of(),
         calibration,
+        time.atZone(ZoneOffset.UTC),
+        profile,
+        new Ranking(scope -> profile, Scorer.DEFAULT, String::length, new KeyRules(List.of())),
         false);
   }
 
@@ -96,7 +96,7 @@ final class IndexedHistory {
         message.text(),
         message.time(),
         ZoneOffset.UTC,
-        Salience.importanceOf(message.role(), message.text()),
+        Salience.of(message.role(), message.text()).importance(),
         Optional.empty(),
         Map.of(),
         false,

@@ -15,8 +15,8 @@ import java.util.List;
  */
 public record SignalRow(Episode episode, String text, List<Double> values, double boost) {
   /** Returns the rows of a question's shortlist of episodes. */
-  public static List<SignalRow> ofEpisodes(ResolvedQuery question, Corpus corpus) {
-    Match match = new Match(new ParsedQuery(question), corpus);
+  public static List<SignalRow> ofEpisodes(ParsedQuery query, Corpus corpus) {
+    Match match = new Match(query, corpus);
     List<SignalRow> rows = new ArrayList<>();
     for (int doc : match.shortlist) {
       List<Double> values = Signal.ALL.stream().map(signal -> signal.of(match, doc)).toList();
@@ -26,8 +26,8 @@ public record SignalRow(Episode episode, String text, List<Double> values, doubl
   }
 
   /** Returns the rows of a request's shortlist of statements, made at least so long. */
-  public static List<SignalRow> ofStatements(ResolvedQuery question, Corpus corpus, int length) {
-    Match match = new Match(new ParsedQuery(question), corpus);
+  public static List<SignalRow> ofStatements(ParsedQuery query, Corpus corpus, int length) {
+    Match match = new Match(query, corpus);
     StatementRanker ranker = new StatementRanker(match);
     int[] numbers = ranker.shortlist(length);
     double[][] values = ranker.measure(numbers);

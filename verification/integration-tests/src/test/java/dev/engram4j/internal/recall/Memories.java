@@ -14,6 +14,7 @@ import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.facts.Ending;
 import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.store.format.Episode;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
@@ -30,7 +31,7 @@ final class Memories {
   static final ZonedDateTime NOW = ZonedDateTime.of(2025, 6, 12, 12, 0, 0, 0, ZoneOffset.UTC);
   static final MemoryScope ANN = MemoryScope.user("ann");
 
-  final SearchIndex index = new SearchIndex(Calibration.ofWords(), StatementSignal::prior);
+  final SearchIndex index = new SearchIndex(Calibration.ofWords());
   final Set<Episode> hidden = new HashSet<>();
   final Set<Episode> inWindow = new HashSet<>();
   final Map<Episode, List<Ending>> endings = new HashMap<>();
@@ -106,25 +107,18 @@ final class Memories {
   }
 
   Recollection recall(String text, Vectors vectors) {
-    Recall recall =
-        new Recall(
-            new ResolvedQuery(
-                asker,
-                text,
-                vectors,
-                NOW,
-                profile,
-                scorer,
-                Memories::tokens,
-                List.of(),
-                Calibration.ofWords(),
-                false));
+    Ranking ranking =
+        new Ranking(scope -> profile, scorer, Memories::tokens, new KeyRules(List.of()));
+    ParsedQuery query =
+        new ParsedQuery(
+            asker, text, text, vectors, Calibration.ofWords(), NOW, profile, ranking, false);
+    Recall recall = new Recall(query, List.of());
     recall.search(
         new Corpus(
             index,
             facts,
             episode -> !hidden.contains(episode),
-            null,
+            episode -> true,
             inWindow::contains,
             episode -> endings.getOrDefault(episode, List.of()),
             serial -> 0));

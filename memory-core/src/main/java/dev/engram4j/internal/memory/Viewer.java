@@ -1,0 +1,105 @@
+package dev.engram4j.internal.memory;
+
+import dev.engram4j.MemoryItem;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Query;
+import dev.engram4j.Role;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.facts.Moment;
+import dev.engram4j.internal.facts.VisibleFacts;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.journal.Withholdings;
+import dev.engram4j.internal.recall.Corpus;
+import dev.engram4j.internal.recall.SearchIndex;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.support.Scopes;
+import java.time.ZonedDateTime;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.function.Predicate;
+
+/** Decides which of an owner's memories a query may see, given who asks and when. */
+record Viewer(MemoryScope scope, Query query, ZonedDateTime now) {
+  private static final int CONTEXT_LOOKBACK = 40;
+
+  /** Returns the same viewer in a shared space, under the space's agent or else its own. */
+  Viewer in(MemoryScope space) {
+    return new Viewer(space.agent().or(scope::agent).map(space::agent).orElse(space), query, now);
+  }
+
+  /** Returns what ranking may see. A memory is left out if any of the tests hides it. */
+  Corpus corpus(
+      OwnerState state,
+      SearchIndex index,
+      Predicate<Episode> inWindow,
+      List<Predicate<MemoryItem>> hidden) {
+    boolean seesAll =
+        query.readsAllAgents()
+            || state.episodes().agents().stream()
+                .allMatch(agent -> scope.agent().filter(agent::equals).isPresent());
+    Withholdings withheld = state.episodes().withholdings();
+    Predicate<MemoryItem> isShown = hidden.stream().reduce(any -> false, Predicate::or).negate();
+    VisibleFacts facts = facts(state);
+    return new Corpus(
+        index,
+        hidden.isEmpty() ? facts.current() : facts.current().stream().filter(isShown).toList(),
+        episode ->
+            (seesAll || Scopes.sees(scope, episode.scope()))
+                && (withheld.isEmpty() || !withheld.hides(episode))
+                && isShown.test(episode),
+        query.filter().orElse(any -> true)::test,
+        inWindow,
+        episode -> facts.endings().getOrDefault(episode.id(), List.of()),
+        state::recallCount);
+  }
+
+  /** Returns the pinned facts that a chat may be shown, in the order of their serials. */
+  List<Fact> pinnedFacts(OwnerState state) {
+    return facts(state).current().stream()
+        .filter(fact -> fact.isPinned() && !isOfOtherService(fact))
+        .sorted(Comparator.comparingLong(Fact::serial))
+        .toList();
+  }
+
+  /** Returns the conversation's last user message and its answer, as far as there are any. */
+  List<Episode> previousTurn(OwnerState state) {
+    if (scope.conversation().isEmpty()) {
+      return List.of();
+    }
+    List<Episode> turn = new ArrayList<>();
+    int seen = 0;
+    for (Episode episode : state.episodes().conversation(scope).descendingMap().values()) {
+      if (episode.role() == Role.USER || (episode.role() == Role.ASSISTANT && turn.isEmpty())) {
+        turn.add(0, episode);
+      }
+      if (episode.role() == Role.USER || ++seen == CONTEXT_LOOKBACK) {
+        break;
+      }
+    }
+    return turn;
+  }
+
+  /**
+   * A chat recalls nothing that was said across a service's border. The application's own records
+   * cross it.
+   */
+  boolean isOfOtherService(MemoryItem item) {
+    boolean wasSaid =
+        item instanceof Episode episode
+            ? episode.role() == Role.USER
+                || episode.role() == Role.ASSISTANT
+                || episode.role() == Role.TOOL
+            : ((Fact) item).origin() != SemanticFact.Origin.APPLICATION;
+    return Scopes.isInService(item.scope())
+        ? !item.scope().agent().equals(scope.agent())
+        : wasSaid && Scopes.isInService(scope);
+  }
+
+  private VisibleFacts facts(OwnerState state) {
+    Moment moment =
+        query.at().isPresent() ? Moment.asOf(now.toInstant()) : Moment.now(now.toInstant());
+    return state.facts().standing(scope, query.readsAllAgents(), moment);
+  }
+}
