@@ -204,7 +204,7 @@ class ProvidersTest extends ServiceFixture {
 
   @ParameterizedTest
   @EnumSource
-  void thinkingThatTheFirstReleaseStoredIsNotSent(Route route) {
+  void storedThinkingOfAFinishedTurnIsNotSent(Route route) {
     use(Client.ANTHROPIC);
     String stored =
         """

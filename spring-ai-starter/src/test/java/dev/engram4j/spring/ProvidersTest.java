@@ -264,7 +264,7 @@ class ProvidersTest extends AppTestBase {
   }
 
   @Test
-  void reasoningThatTheFirstReleaseStoredIsNotSent() {
+  void reasoningThatWasStoredAsAnAnswerIsNotSent() {
     use(Client.ANTHROPIC);
     app.memory()
         .chat()

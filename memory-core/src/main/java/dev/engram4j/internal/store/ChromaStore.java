@@ -55,13 +55,11 @@ final class ChromaStore implements Store, StoreExtras {
 
   private final ChromaHttp http;
   private final ChromaValues values;
-
   private final Catalog catalog;
 
   private ChromaStore(ChromaHttp http, ChromaValues values, Catalog catalog) {
     this.http = http;
     this.values = values;
-
     this.catalog = catalog;
   }
 

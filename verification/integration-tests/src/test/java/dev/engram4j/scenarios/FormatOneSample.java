@@ -34,7 +34,7 @@ final class FormatOneSample {
   static final MemoryScope MONDAY = ANN.conversation("monday");
   static final MemoryScope LINKED = MemoryScope.visitor("monday").conversation("monday");
 
-  /** Has a journal with an outline. The first release's files lack this owner. */
+  /** Has a journal with an outline. The samples without checksums lack this owner. */
   static final MemoryScope REGULAR = MemoryScope.user("regular").conversation("daily");
 
   static final String QUESTION = "I'm allergic to peanuts.";

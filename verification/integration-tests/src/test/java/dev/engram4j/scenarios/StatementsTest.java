@@ -145,7 +145,8 @@ class StatementsTest extends RecallFixture {
   }
 
   @Test
-  void aStoreOfTheFirstReleaseGainsStatementsByItselfAndErasesTheirVectors() throws IOException {
+  void aStoreWithoutSentenceVectorsGainsStatementsByItselfAndErasesTheirVectors()
+      throws IOException {
     Path file = folder.resolve("remarks.db");
     try (InputStream stored = getClass().getResourceAsStream("/format-1/remarks.db")) {
       Files.copy(stored, file);

@@ -47,7 +47,6 @@ record Options(
     int samples = 300;
     int seconds = 600;
     Optional<String> chroma = Optional.empty();
-
     boolean fresh = false;
     while (!rest.isEmpty()) {
       String option = rest.removeFirst();
@@ -57,7 +56,6 @@ record Options(
         case "--samples" -> samples = positive(value(option, rest));
         case "--seconds" -> seconds = positive(value(option, rest));
         case "--chroma" -> chroma = Optional.of(value(option, rest));
-
         case "--fresh" -> fresh = true;
         default -> throw new IllegalArgumentException("There is no option " + option + ".");
       }
