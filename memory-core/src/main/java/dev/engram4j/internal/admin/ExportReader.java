@@ -9,7 +9,7 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Scopes;
-import dev.engram4j.internal.text.Labelled;
+import dev.engram4j.internal.text.Secrets;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.io.Closeable;
 import java.io.IOException;
@@ -95,7 +95,7 @@ final class ExportReader implements Closeable {
 
   private Episode episode(ExportFields line, MemoryScope owner) {
     Map<String, String> metadata = new HashMap<>(Limits.metadata(line.map("metadata")));
-    metadata.replaceAll((key, value) -> Labelled.redact(key, value, redactor));
+    metadata.replaceAll((key, value) -> Secrets.redactValue(key, value, redactor));
     return new Episode(
         0,
         0,
@@ -119,7 +119,7 @@ final class ExportReader implements Closeable {
     String key = FactKey.normalKey(line.id("key"));
     // Redaction and generated sentences can outgrow the limit on a draft.
     String given = line.text("value", 2 * Limits.FACT_CHARS);
-    String value = Labelled.redact(key, given, redactor);
+    String value = Secrets.redactValue(key, given, redactor);
     return new FactChange(
         0,
         0,

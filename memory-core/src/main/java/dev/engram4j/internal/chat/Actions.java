@@ -17,6 +17,7 @@ import dev.engram4j.internal.erase.ForgetRequest;
 import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.ParsedMessage;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
@@ -203,7 +204,7 @@ final class Actions {
    * that.
    */
   private static String searchable(String query) {
-    return ForgetRequest.in(query)
+    return ForgetRequest.in(ParsedMessage.of(query))
         .map(request -> request.topic().isEmpty() ? "what was said last" : request.topic())
         .orElse(query);
   }

@@ -6,6 +6,7 @@ import dev.engram4j.internal.erase.ForgetRequest;
 import dev.engram4j.internal.recall.Focus;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
 import java.time.Instant;
@@ -26,7 +27,7 @@ record TurnsUnderWay(List<CompletedTurn> turns) {
         .anyMatch(
             draft ->
                 draft.role() == Role.USER
-                    && ForgetRequest.in(Focus.margins(draft.text())).isPresent());
+                    && ForgetRequest.in(ParsedMessage.of(Focus.margins(draft.text()))).isPresent());
   }
 
   /**

@@ -33,12 +33,12 @@ public record ForgetRequest(Target target, String topic, String sentence) {
       List.of(Cue.DELETE_FROM_MEMORY, Cue.DELETE_WHAT_I_SAID, Cue.FORGET);
 
   /** Returns the first request in a message, unless it only stands in pasted or quoted text. */
-  public static Optional<ForgetRequest> in(String message) {
-    if (message.length() > MAX_CHARS || !Cue.MAY_ASK_TO_FORGET.isIn(message)) {
+  public static Optional<ForgetRequest> in(ParsedMessage message) {
+    if (message.text().length() > MAX_CHARS || !Cue.MAY_ASK_TO_FORGET.isIn(message.text())) {
       return Optional.empty();
     }
     List<String> own =
-        ParsedMessage.of(message).sentences().stream()
+        message.sentences().stream()
             .map(Sentence::ownWords)
             .filter(words -> !words.isEmpty())
             .toList();

@@ -184,7 +184,7 @@ public record Requested(
           !episode.equals(asked) || request.target() == ForgetRequest.Target.THIS_MESSAGE;
       cut(
           episode,
-          sentence -> goesWhole || ForgetRequest.in(sentence).isPresent(),
+          sentence -> goesWhole || ForgetRequest.in(ParsedMessage.of(sentence)).isPresent(),
           erased,
           rewritten);
     }

@@ -7,7 +7,7 @@ import dev.engram4j.SemanticFact.Origin;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.FactChange.Operation;
 import dev.engram4j.internal.store.format.Names;
-import dev.engram4j.internal.text.Labelled;
+import dev.engram4j.internal.text.Secrets;
 import java.time.Instant;
 import java.util.function.UnaryOperator;
 import org.jspecify.annotations.Nullable;
@@ -37,7 +37,7 @@ public final class FactChanges {
     String given = draft.subject().orElse(SemanticFact.USER).strip();
     String subject = FactKey.normal(given).equals(SemanticFact.USER) ? SemanticFact.USER : given;
     String key = FactKey.normalKey(draft.key());
-    String value = Labelled.redact(key, draft.value(), redactor);
+    String value = Secrets.redactValue(key, draft.value(), redactor);
     // A sentence that was written around a secret value may show it in a way that no rule spots.
     String text =
         draft

@@ -5,7 +5,6 @@ import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Quoting;
-import dev.engram4j.internal.text.Labelled;
 import dev.engram4j.internal.text.Salience;
 import dev.engram4j.internal.text.Secrets;
 import java.util.ArrayList;
@@ -81,7 +80,7 @@ public final class Capture {
     Map<String, String> metadata = new HashMap<>();
     draft
         .metadata()
-        .forEach((key, value) -> metadata.put(key, Labelled.redact(key, value, this::redact)));
+        .forEach((key, value) -> metadata.put(key, Secrets.redactValue(key, value, this::redact)));
     // A placeholder can be longer than its secret, and must not push a text past the limit.
     return draft.text(Limits.clip(redact(draft.text()))).metadata(metadata);
   }

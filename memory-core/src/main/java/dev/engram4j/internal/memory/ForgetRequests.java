@@ -13,6 +13,7 @@ import dev.engram4j.internal.journal.Withholdings;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.text.ParsedMessage;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
@@ -32,7 +33,7 @@ final class ForgetRequests {
   static Episode add(OwnerState state, CommitBuilder change, Episode episode) {
     Optional<ForgetRequest> request =
         episode.role() == Role.USER && !episode.withoutFacts()
-            ? ForgetRequest.in(episode.text())
+            ? ForgetRequest.in(ParsedMessage.of(episode.text()))
             : Optional.empty();
     if (request.isEmpty()) {
       return change.add(episode);
@@ -60,7 +61,7 @@ final class ForgetRequests {
     if (!Withholdings.isRequest(episode)) {
       return Optional.of(episode);
     }
-    return ForgetRequest.in(episode.text())
+    return ForgetRequest.in(ParsedMessage.of(episode.text()))
         .filter(request -> request.target() != ForgetRequest.Target.THIS_MESSAGE)
         .map(request -> episode.text().replace(request.sentence(), ""))
         .filter(rest -> rest.length() < episode.text().length() && !rest.isBlank())
@@ -77,7 +78,7 @@ final class ForgetRequests {
   static List<List<EpisodeDraft>> split(List<EpisodeDraft> drafts) {
     List<List<EpisodeDraft>> batches = new ArrayList<>(List.of(new ArrayList<>()));
     for (EpisodeDraft draft : drafts) {
-      if (draft.yieldsFacts() && ForgetRequest.in(draft.text()).isPresent()) {
+      if (draft.yieldsFacts() && ForgetRequest.in(ParsedMessage.of(draft.text())).isPresent()) {
         batches.add(new ArrayList<>());
       }
       batches.get(batches.size() - 1).add(draft);

@@ -32,6 +32,7 @@ import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.LiveTurns;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.support.Workers;
+import dev.engram4j.internal.text.ParsedMessage;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
@@ -138,7 +139,8 @@ public final class Recaller {
       Patience patience,
       Supplier<Predicate<Episode>> caughtUp) {
     String message = redactor.apply(Focus.margins(query.text()));
-    List<String> texts = Focus.of(message);
+    ParsedMessage parsed = ParsedMessage.of(message);
+    List<String> texts = Focus.of(parsed);
     List<Vectors> vectors = embed(scope, texts, patience);
     Calibration calibration =
         embedder == null ? Calibration.ofWords() : embedder.calibration(patience.forEmbedder());
@@ -146,7 +148,7 @@ public final class Recaller {
     Viewer viewer = new Viewer(scope, query, timeOf(query));
 
     Optional<Requested> forgets =
-        ForgetRequest.in(message)
+        ForgetRequest.in(parsed)
             .map(
                 request ->
                     journal.readCached(
@@ -217,7 +219,7 @@ public final class Recaller {
    */
   public Recall pinned(OwnerState state, MemoryScope scope, Query query) {
     Viewer viewer = new Viewer(scope, query, timeOf(query));
-    boolean forgets = ForgetRequest.in(Focus.margins(query.text())).isPresent();
+    boolean forgets = ForgetRequest.in(ParsedMessage.of(Focus.margins(query.text()))).isPresent();
     List<Fact> facts = forgets ? List.of() : viewer.pinnedFacts(state);
     Calibration words = Calibration.ofWords();
     SearchIndex index = new SearchIndex(words);

@@ -43,12 +43,13 @@ public final class Focus {
    * Returns a short message as it is, and the closing and the opening sentences of a long one. One
    * in between may all be the request, so it gives all three.
    */
-  public static List<String> of(String message) {
+  public static List<String> of(ParsedMessage parsed) {
+    String message = parsed.text();
     double tokens = tokens(message);
     if (tokens <= SHORT_TOKENS || message.isBlank()) {
       return List.of(message);
     }
-    List<Sentence> sentences = new ArrayList<>(ParsedMessage.of(message).sentences());
+    List<Sentence> sentences = new ArrayList<>(parsed.sentences());
     List<String> openings = fromEdge(sentences, true);
     Collections.reverse(sentences);
     List<String> parts = new ArrayList<>(fromEdge(sentences, false));

@@ -7,6 +7,7 @@ import dev.engram4j.internal.erase.Requested;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Task;
+import dev.engram4j.internal.text.ParsedMessage;
 import java.time.Duration;
 import java.util.Optional;
 
@@ -40,7 +41,7 @@ public final class RequestErasure implements Task {
               // A request whose text has been edited since names nothing more, and only goes
               // itself.
               ForgetRequest request =
-                  ForgetRequest.in(asked.text())
+                  ForgetRequest.in(ParsedMessage.of(asked.text()))
                       .orElse(
                           new ForgetRequest(ForgetRequest.Target.THIS_MESSAGE, "", asked.text()));
               return Requested.of(request, state, asked.scope(), asked.place())

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.text;
 
 import java.util.BitSet;
+import java.util.function.UnaryOperator;
 
 /**
  * Redacts keys, tokens, passwords and card numbers.
@@ -32,6 +33,16 @@ public final class Secrets {
       redacted = mask(redacted, secret, MARK);
     }
     return redacted;
+  }
+
+  /**
+   * Applies a redactor to a value in the context of its key, since "hunter2" looks like a secret
+   * only after "password".
+   */
+  public static String redactValue(String key, String value, UnaryOperator<String> redactor) {
+    String label = key + ": ";
+    String labelled = redactor.apply(label + value);
+    return labelled.startsWith(label) ? labelled.substring(label.length()) : redactor.apply(value);
   }
 
   /** Returns a text with a mark in place of each run of hidden characters. */

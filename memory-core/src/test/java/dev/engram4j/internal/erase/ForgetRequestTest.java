@@ -2,6 +2,7 @@ package dev.engram4j.internal.erase;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import dev.engram4j.internal.text.ParsedMessage;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -36,7 +37,8 @@ class ForgetRequestTest {
           Forget everything you know about me. | EVERYTHING
           """)
   void aRequestIsReadWithWhatItIsAbout(String message, ForgetRequest.Target target) {
-    assertThat(ForgetRequest.in(message).map(ForgetRequest::target)).contains(target);
+    assertThat(ForgetRequest.in(ParsedMessage.of(message)).map(ForgetRequest::target))
+        .contains(target);
   }
 
   @ParameterizedTest
@@ -66,6 +68,6 @@ class ForgetRequestTest {
         "Never forget that I love you."
       })
   void whatOnlySoundsLikeOneIsNone(String message) {
-    assertThat(ForgetRequest.in(message)).isEmpty();
+    assertThat(ForgetRequest.in(ParsedMessage.of(message))).isEmpty();
   }
 }

@@ -10,7 +10,7 @@ import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import com.fasterxml.jackson.databind.node.TextNode;
-import dev.engram4j.internal.text.Labelled;
+import dev.engram4j.internal.text.Secrets;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -62,7 +62,10 @@ public record WindowRedaction(UnaryOperator<String> redactor) {
         ? text
         : json(text, false)
             .orElseGet(
-                () -> key.isEmpty() ? redactor.apply(text) : Labelled.redact(key, text, redactor));
+                () ->
+                    key.isEmpty()
+                        ? redactor.apply(text)
+                        : Secrets.redactValue(key, text, redactor));
   }
 
   /** Returns nothing unless the text is an object or an array. */
