@@ -67,7 +67,8 @@ public record ToolStep(int number, @Nullable Episode call, Episode outcome) {
     return describe(Clip.ends(arguments(), argumentChars), resultChars);
   }
 
-  String describe(String arguments, int resultChars) {
+  /** Like {@link #describe(int, int)}, with arguments that the caller has shortened. */
+  public String describe(String arguments, int resultChars) {
     String result = resultChars == 0 ? "" : result();
     return (tool() + " " + arguments).strip()
         + verbText()

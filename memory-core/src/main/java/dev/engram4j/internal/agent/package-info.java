@@ -1,4 +1,4 @@
-/** An agent's steps as episodes, and the lesson of a failed one. */
+/** An agent's steps and its scratchpad, as episodes. */
 @NullMarked
 package dev.engram4j.internal.agent;
 

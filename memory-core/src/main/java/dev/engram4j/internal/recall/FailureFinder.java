@@ -4,9 +4,7 @@ import static dev.engram4j.internal.recall.DocTable.NONE;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
-import dev.engram4j.internal.agent.Lesson;
 import dev.engram4j.internal.agent.Steps;
-import dev.engram4j.internal.agent.Terms;
 import dev.engram4j.internal.agent.ToolStep;
 import dev.engram4j.internal.embed.Vectors;
 import java.util.ArrayList;
@@ -159,10 +157,10 @@ final class FailureFinder {
     return corpus.mayHit(table.episode(doc));
   }
 
-  private record StatedTask(Terms terms, @Nullable Vectors vectors) {
+  private record StatedTask(TellingWords terms, @Nullable Vectors vectors) {
     static StatedTask of(String text, @Nullable Vectors vectors) {
       return new StatedTask(
-          Terms.of(text), vectors == null || vectors.passages() == 0 ? null : vectors);
+          TellingWords.of(text), vectors == null || vectors.passages() == 0 ? null : vectors);
     }
   }
 }

@@ -1,6 +1,5 @@
 package dev.engram4j.internal.recall;
 
-import dev.engram4j.internal.agent.Lesson;
 import dev.engram4j.internal.agent.ToolStep;
 import dev.engram4j.internal.recall.FailureFinder.Failure;
 import java.util.ArrayList;

@@ -4,7 +4,6 @@ import dev.engram4j.EpisodicEntry;
 import dev.engram4j.Hit;
 import dev.engram4j.MemoryItem;
 import dev.engram4j.Recollection;
-import dev.engram4j.internal.agent.Lesson;
 import dev.engram4j.internal.agent.ToolStep;
 import dev.engram4j.internal.recall.NumberedSteps.Numbered;
 import dev.engram4j.internal.store.format.Episode;

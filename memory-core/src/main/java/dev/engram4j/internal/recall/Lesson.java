@@ -1,5 +1,6 @@
-package dev.engram4j.internal.agent;
+package dev.engram4j.internal.recall;
 
+import dev.engram4j.internal.agent.ToolStep;
 import dev.engram4j.internal.support.Clip;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -15,9 +16,9 @@ import java.util.List;
  *
  * @param cure in order; empty if nothing that followed bears on the failure
  */
-public record Lesson(ToolStep failure, List<ToolStep> cure) {
+record Lesson(ToolStep failure, List<ToolStep> cure) {
   /** How many of the following steps may hold the retry. */
-  public static final int REACH = 30;
+  static final int REACH = 30;
 
   /** Without a retry to end it, a cure must follow within so many steps. */
   private static final int NEAR = 8;
@@ -41,7 +42,7 @@ public record Lesson(ToolStep failure, List<ToolStep> cure) {
   private static final int RESULT_CHARS = 60;
 
   /** Draws the lesson from a failure and the steps of its run that followed. */
-  public static Lesson of(ToolStep failure, List<ToolStep> later) {
+  static Lesson of(ToolStep failure, List<ToolStep> later) {
     List<ToolStep> worked = later.stream().filter(step -> !step.failed()).toList();
     for (int i = 0; i < worked.size(); i++) {
       ToolStep retry = worked.get(i);
@@ -61,23 +62,24 @@ public record Lesson(ToolStep failure, List<ToolStep> cure) {
   }
 
   /** Returns whether a call has failed as an earlier step did. */
-  public static boolean recurs(ToolStep failure, String tool, String arguments, String error) {
+  static boolean recurs(ToolStep failure, String tool, String arguments, String error) {
     if (!failure.tool().equals(tool)) {
       return false;
     }
-    Terms known = Terms.ofError(failure.result());
-    return (known.likeness(Terms.ofError(error)) >= SAME_ERROR || failure.result().equals(error))
+    TellingWords known = TellingWords.ofError(failure.result());
+    return (known.likeness(TellingWords.ofError(error)) >= SAME_ERROR
+            || failure.result().equals(error))
         && (known.size() >= TELLING_WORDS || isSameCall(failure, tool, arguments));
   }
 
   /** Returns whether the cure is proven, because the call that failed then worked. */
-  public boolean isProven() {
+  boolean isProven() {
     ToolStep last = cure.isEmpty() ? null : cure.get(cure.size() - 1);
     return last != null && isSameCall(failure, last.tool(), last.arguments());
   }
 
   /** Returns the failed step as one clause. */
-  public String describeFailure() {
+  String describeFailure() {
     String arguments =
         cure.isEmpty()
             ? Clip.ends(failure.arguments(), ARGUMENT_CHARS)
@@ -86,27 +88,28 @@ public record Lesson(ToolStep failure, List<ToolStep> cure) {
   }
 
   /** Returns a clause for each step of the cure. */
-  public List<String> describeCure() {
+  List<String> describeCure() {
     return cure.stream().map(step -> step.describe(brief(step, failure), RESULT_CHARS)).toList();
   }
 
   private static boolean isSameCall(ToolStep step, String tool, String arguments) {
     return step.tool().equals(tool)
-        && Terms.of(step.arguments()).opensLike(Terms.of(arguments), OPENING_WORDS);
+        && TellingWords.of(step.arguments()).opensLike(TellingWords.of(arguments), OPENING_WORDS);
   }
 
   private static List<ToolStep> mostAlike(ToolStep failure, List<ToolStep> steps, int most) {
     record Alike(int at, double likeness) {}
-    Terms ofCall = Terms.of(failure.arguments() + " " + failure.result());
-    Terms withTool = Terms.of(failure.tool() + " " + failure.arguments() + " " + failure.result());
+    TellingWords ofCall = TellingWords.of(failure.arguments() + " " + failure.result());
+    TellingWords withTool =
+        TellingWords.of(failure.tool() + " " + failure.arguments() + " " + failure.result());
     List<Alike> candidates = new ArrayList<>();
     for (int at = 0; at < steps.size(); at++) {
       ToolStep step = steps.get(at);
       // That one shell runs both commands does not relate them; helm_upgrade and helm_rollback are.
       double likeness =
           step.tool().equals(failure.tool())
-              ? ofCall.likeness(Terms.of(step.arguments()))
-              : withTool.likeness(Terms.of(step.tool() + " " + step.arguments()));
+              ? ofCall.likeness(TellingWords.of(step.arguments()))
+              : withTool.likeness(TellingWords.of(step.tool() + " " + step.arguments()));
       candidates.add(new Alike(at, likeness));
     }
     double best = candidates.stream().mapToDouble(Alike::likeness).max().orElse(0);

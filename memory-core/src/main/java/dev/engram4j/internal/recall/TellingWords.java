@@ -1,4 +1,4 @@
-package dev.engram4j.internal.agent;
+package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.support.Clip;
 import dev.engram4j.internal.text.Trait;
@@ -10,8 +10,8 @@ import java.util.Set;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
 
-/** The telling words of a task, a call or an error, in order and each once. */
-public final class Terms {
+/** The words that tell one task, call or error from another, in order and each once. */
+final class TellingWords {
   /** Every call of a tool has the same keys, so only the values tell calls apart. */
   private static final Pattern JSON_KEY = Pattern.compile("\"[\\w-]{1,60}\\\\?\"\\s*:");
 
@@ -19,7 +19,7 @@ public final class Terms {
 
   private final Set<Long> terms = new LinkedHashSet<>();
 
-  private Terms(String text, Predicate<Word> counts) {
+  private TellingWords(String text, Predicate<Word> counts) {
     for (Word word : Words.of(JSON_KEY.matcher(Clip.ends(text, CHARS_READ)).replaceAll(" "))) {
       if (!word.is(Trait.STOP) && counts.test(word)) {
         terms.add(word.term());
@@ -27,26 +27,26 @@ public final class Terms {
     }
   }
 
-  public static Terms of(String text) {
-    return new Terms(text, word -> true);
+  static TellingWords of(String text) {
+    return new TellingWords(text, word -> true);
   }
 
   /** Leaves out numbers and ids, in which two errors of one kind differ. */
-  static Terms ofError(String text) {
-    return new Terms(text, word -> !word.is(Trait.NUMBER) && !word.is(Trait.CODE));
+  static TellingWords ofError(String text) {
+    return new TellingWords(text, word -> !word.is(Trait.NUMBER) && !word.is(Trait.CODE));
   }
 
-  public int size() {
+  int size() {
     return terms.size();
   }
 
   /** Returns the Dice coefficient: 0 if the two share no word, and 1 if they share all. */
-  public double likeness(Terms other) {
+  double likeness(TellingWords other) {
     long shared = terms.stream().filter(other.terms::contains).count();
     return shared == 0 ? 0 : 2.0 * shared / (size() + other.size());
   }
 
-  boolean opensLike(Terms other, int words) {
+  boolean opensLike(TellingWords other, int words) {
     return opening(words).equals(other.opening(words));
   }
 
