@@ -194,7 +194,7 @@ public final class Engine implements Engram {
             clock,
             false);
     if (settings.eraseAfter() != null) {
-      owners.enforce(Overdue.after(settings.eraseAfter(), clock));
+      owners.enforce(new Overdue(settings.eraseAfter(), clock));
       background.consider(owners.of(DeadlineSweep.JOURNAL));
     }
   }

@@ -16,26 +16,17 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** Finds and erases what an owner has that is older than a moment. */
-public final class Overdue {
-  private Overdue() {}
+/** A hard deadline at an age. It finds and erases what an owner has that is older than that. */
+public record Overdue(Duration age, Clock clock) implements OwnerJournal.Expiry {
+  @Override
+  public boolean isDue(OwnerState state) {
+    return state.isWhole()
+        && Duration.between(state.nothingBefore(), clock.instant()).compareTo(age) > 0;
+  }
 
-  /** Returns a hard deadline at an age. */
-  public static OwnerJournal.Expiry after(Duration age, Clock clock) {
-    return new OwnerJournal.Expiry() {
-      @Override
-      public boolean isDue(OwnerState state) {
-        return state.isWhole()
-            && Duration.between(state.nothingBefore(), clock.instant()).compareTo(age) > 0;
-      }
-
-      @Override
-      public Counts erase(OwnerState state, CommitBuilder change) {
-        return isDue(state)
-            ? Overdue.erase(state, change, clock.instant().minus(age))
-            : Counts.NONE;
-      }
-    };
+  @Override
+  public Counts erase(OwnerState state, CommitBuilder change) {
+    return isDue(state) ? erase(state, change, clock.instant().minus(age)) : Counts.NONE;
   }
 
   /** Makes a change the erasure of all that is older than a moment, unless nothing is. */
