@@ -61,7 +61,7 @@ final class ConversationLinks {
     return thread[doc];
   }
 
-  /** Returns the thread of a scope's conversation, or {@link #NONE}. */
+  /** Returns the thread of a scope's conversation, or {@link DocTable#NONE}. */
   int of(MemoryScope scope) {
     return scope
         .conversation()

@@ -14,7 +14,7 @@ import java.util.Map;
 final class FactRows {
   final List<Fact> facts;
 
-  /** Each fact's doc in the {@link FactTable}, or {@link FactTable#NONE}. */
+  /** Each fact's doc in the {@link FactTable}, or {@link DocTable#NONE}. */
   final int[] docs;
 
   /** The millisecond at which each was last stated. */
