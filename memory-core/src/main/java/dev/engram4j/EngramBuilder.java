@@ -333,7 +333,7 @@ public final class EngramBuilder {
    */
   public Engram build() {
     // The embedder loads first, so that no store is left open if that fails.
-    return Engine.open(settings(), opener().apply(storeOptions));
+    return Engine.open(settings(), openStore());
   }
 
   /**
@@ -348,9 +348,7 @@ public final class EngramBuilder {
     return new StoreMaintenance(
         opener(),
         storeOptions,
-        target -> target.opener().apply(target.storeOptions),
-        embedder,
-        keys);
+        new StoreMaintenance.Means(embedder, keys, EngramBuilder::openStore));
   }
 
   /**
@@ -403,7 +401,8 @@ public final class EngramBuilder {
         clock,
         zone,
         executor,
-        callLimit);
+        callLimit,
+        EngramBuilder::openStore);
   }
 
   private static Duration positive(String what, Duration duration) {
@@ -412,6 +411,10 @@ public final class EngramBuilder {
           "The " + what + " must be positive, not " + duration + ".");
     }
     return duration;
+  }
+
+  private Store openStore() {
+    return opener().apply(storeOptions);
   }
 
   private Function<StoreOptions, Store> opener() {

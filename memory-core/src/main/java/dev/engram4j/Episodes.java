@@ -1,6 +1,5 @@
 package dev.engram4j;
 
-import java.util.List;
 import java.util.Optional;
 
 /**
@@ -23,7 +22,7 @@ public interface Episodes {
    *
    * @throws IllegalArgumentException if the limit is not from 1 to 1,000
    */
-  Page list(int limit);
+  Slice<EpisodicEntry> list(int limit);
 
   /**
    * Returns the page that follows the one whose {@link Slice#next} is this cursor. Writes and
@@ -32,7 +31,7 @@ public interface Episodes {
    * @throws IllegalArgumentException if the limit is not from 1 to 1,000, or the cursor is
    *     malformed
    */
-  Page list(int limit, String cursor);
+  Slice<EpisodicEntry> list(int limit, String cursor);
 
   /** Returns how many episodes a listing holds. */
   int count();
@@ -61,12 +60,4 @@ public interface Episodes {
 
   /** Returns the listing's latest turn, which is the one that "edit" or "regenerate" retracts. */
   Optional<Turn> lastTurn();
-
-  /** A part of a listing. */
-  interface Page extends Slice<EpisodicEntry> {
-    /** Returns the episodes, the last one recorded first. */
-    default List<EpisodicEntry> episodes() {
-      return items();
-    }
-  }
 }

@@ -9,7 +9,7 @@ import java.util.Optional;
 /**
  * A whole store, or one tenant of it. Thread-safe. This reaches every owner, so keep it from
  * requests that act for one user. Every call fails as the methods of {@link dev.engram4j.Engram}
- * do. Verifying, copying and reindexing are in {@link Maintenance}.
+ * do. Verifying, copying and reindexing start at {@link #maintenance}.
  *
  * <p>Only the library implements this interface, and it may add methods.
  */
@@ -77,4 +77,14 @@ public interface Admin {
 
   /** Returns the means to import history in batches. */
   BulkLoader loader();
+
+  /**
+   * Returns the means to verify, repair, copy and reindex this memory's store, with its keys and
+   * its embedder. Closing that leaves the memory open. For a store that does not open as a memory,
+   * use {@link dev.engram4j.EngramBuilder#maintenance}.
+   *
+   * @throws IllegalStateException if this is confined to a tenant, since those jobs cover all
+   *     tenants
+   */
+  Maintenance maintenance();
 }

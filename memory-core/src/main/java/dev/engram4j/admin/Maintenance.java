@@ -1,15 +1,17 @@
 package dev.engram4j.admin;
 
 import dev.engram4j.EngramBuilder;
+import dev.engram4j.spi.Embedder;
 
 /**
- * A store that is open for work on its bytes, from {@link EngramBuilder#maintenance}. No memory
- * runs on it, so it may be one that {@link EngramBuilder#build} refuses: damaged, written with
- * another embedder, or encrypted with keys that are not at hand. Running instances can stay up.
+ * A store that is open for work on its bytes. Running instances can stay up. {@link
+ * Admin#maintenance} gives the store of an open memory. {@link EngramBuilder#maintenance} opens one
+ * without a memory, so it may be one that {@link EngramBuilder#build} refuses: damaged, written
+ * with another embedder, or encrypted with keys that are not at hand.
  *
  * <p>Run one job at a time. Every job covers all tenants, and can be run again if it is cut short.
  * Each throws {@link dev.engram4j.EngramException} if the store fails or no memory was ever opened
- * on it, and {@link IllegalStateException} after {@link #close}.
+ * on it, and {@link IllegalStateException} once this or its memory is closed.
  *
  * <p>Only the library implements this interface, and it may add methods.
  */
@@ -36,19 +38,26 @@ public interface Maintenance extends AutoCloseable {
   CopyResult copyTo(EngramBuilder target, ProgressListener listener);
 
   /**
-   * Gives every memory the vectors of the builder's embedder, and then switches the store to it.
-   * The old vectors stay, so instances with the old embedder work on until they are restarted.
+   * Like {@link #reindex(Embedder, ProgressListener)}, with the builder's embedder. If that is the
+   * store's own, this only makes the vectors that are missing.
    *
    * @throws IllegalStateException if the builder has no embedder
+   */
+  ReindexResult reindex(ProgressListener listener);
+
+  /**
+   * Gives every memory the vectors of an embedder, and then switches the store to it. The old
+   * vectors stay, so instances with the old embedder work on until they are restarted.
+   *
    * @throws dev.engram4j.EngramException if the embedder fails, or the store is encrypted and the
    *     builder has no keys
    */
-  ReindexResult reindex(ProgressListener listener);
+  ReindexResult reindex(Embedder embedder, ProgressListener listener);
 
   /** Deletes the vectors of all embedders but the store's own, and returns how many there were. */
   long pruneVectors(ProgressListener listener);
 
-  /** Releases the store. */
+  /** Releases the store, unless it is that of an open memory. */
   @Override
   void close();
 }

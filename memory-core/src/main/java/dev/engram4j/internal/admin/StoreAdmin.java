@@ -7,6 +7,7 @@ import dev.engram4j.Slice;
 import dev.engram4j.Tally;
 import dev.engram4j.admin.Admin;
 import dev.engram4j.admin.BulkLoader;
+import dev.engram4j.admin.Maintenance;
 import dev.engram4j.admin.OwnerSummary;
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.internal.erase.BulkErasure;
@@ -30,6 +31,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -43,13 +45,16 @@ public final class StoreAdmin implements Admin {
   private final OwnerCache owners;
   private final BulkErasure erasure;
   private final BulkLoad loader;
+  private final Supplier<Maintenance> maintenance;
   private final String prefix;
 
   private record Summary(
       MemoryScope owner, Tally size, Optional<Instant> lastActivity, boolean isReadable)
       implements OwnerSummary {}
 
-  public StoreAdmin(OwnerCache owners, BulkErasure erasure, BulkLoad loader) {
+  public StoreAdmin(
+      OwnerCache owners, BulkErasure erasure, BulkLoad loader, Supplier<Maintenance> maintenance) {
+    this.maintenance = maintenance;
     this.owners = owners;
     this.erasure = erasure;
     this.loader = loader;
@@ -73,7 +78,7 @@ public final class StoreAdmin implements Admin {
       throw new IllegalArgumentException(
           "This is confined to another tenant than " + Quoting.quote(id) + ".");
     }
-    return new StoreAdmin(owners, erasure, loader.within(narrowed));
+    return new StoreAdmin(owners, erasure, loader.within(narrowed), maintenance);
   }
 
   @Override
@@ -114,6 +119,15 @@ public final class StoreAdmin implements Admin {
   @Override
   public BulkLoader loader() {
     return loader;
+  }
+
+  @Override
+  public Maintenance maintenance() {
+    if (!prefix.isEmpty()) {
+      throw new IllegalStateException(
+          "Maintenance covers all tenants. Call it on admin() itself, not on one tenant.");
+    }
+    return maintenance.get();
   }
 
   private Slice<OwnerSummary> ownersAfter(String cursor, int limit) {

@@ -57,7 +57,7 @@ final class Actions {
 
     int limit = limit(arguments);
     return Listing.of(
-        caller.memory().episodes(caller.allConversations()).list(limit).episodes().stream()
+        caller.memory().episodes(caller.allConversations()).list(limit).items().stream()
             .filter(episode -> !Scratchpads.is(episode) && !isWithheld(caller, episode))
             .toList());
   }

@@ -19,6 +19,7 @@ import dev.engram4j.Turn;
 import dev.engram4j.admin.Admin;
 import dev.engram4j.internal.admin.Merges;
 import dev.engram4j.internal.admin.StoreAdmin;
+import dev.engram4j.internal.admin.StoreMaintenance;
 import dev.engram4j.internal.admin.Transfers;
 import dev.engram4j.internal.chat.Deadline;
 import dev.engram4j.internal.chat.RealChat;
@@ -95,6 +96,7 @@ public final class Engine implements Engram {
   private final Chat chat;
   private final Merges merges;
   private final BulkErasure bulk;
+  private final Admin admin;
   private final TimeLimit limit;
   private final Listeners listeners;
   private final boolean isStrict;
@@ -119,10 +121,17 @@ public final class Engine implements Engram {
     this.limit = limit;
     listeners = settings.listeners();
     isStrict = settings.failTurns();
-    owners =
-        new OwnerCache(store, settings.keys(), settings.cacheBytes(), listeners, settings.clock());
     capture = settings.capture();
-    owners.redactWindowsWith(capture::redact);
+    owners =
+        new OwnerCache(
+            store,
+            settings.keys(),
+            settings.cacheBytes(),
+            listeners,
+            settings.clock(),
+            capture::redact,
+            Optional.ofNullable(settings.eraseAfter())
+                .map(age -> new Overdue(age, settings.clock())));
     keyRules = settings.keyRules();
     clock = settings.clock();
     temporaryWindows = new TemporaryWindows(clock);
@@ -133,7 +142,7 @@ public final class Engine implements Engram {
     bulk = new BulkErasure(owners, eraser);
     transfers = new Transfers(owners, capture::redact);
     merges = new Merges(owners, eraser, keyRules);
-    owners.mergeWith(merges::carryOver);
+
     LiveTurns turns = new LiveTurns(Runtime.getRuntime().availableProcessors());
     Proposals proposals = new Proposals(capture::redact, keyRules);
     VectorWriter vectors = null;
@@ -156,7 +165,7 @@ public final class Engine implements Engram {
             owners,
             requireNonNullElse(settings.executor(), workers.background()),
             listeners);
-    owners.watch(background::consider);
+    owners.connect(background::consider, merges::carryOver);
     recorder =
         new Recorder(
             owners,
@@ -167,6 +176,15 @@ public final class Engine implements Engram {
             proposals,
             eraser,
             indexing == null ? (state, change) -> {} : indexing::claimWith);
+    var means =
+        new StoreMaintenance.Means(
+            () -> Optional.ofNullable(settings.embedder()), settings.keys(), settings.openStore());
+    admin =
+        new StoreAdmin(
+            owners,
+            bulk,
+            new BulkLoad(owners, recorder, capture, ""),
+            () -> new StoreMaintenance(owners, means));
     recaller =
         new Recaller(
             owners,
@@ -194,7 +212,7 @@ public final class Engine implements Engram {
             clock,
             false);
     if (settings.eraseAfter() != null) {
-      owners.enforce(new Overdue(settings.eraseAfter(), clock));
+
       background.consider(owners.of(DeadlineSweep.JOURNAL));
     }
   }
@@ -259,7 +277,7 @@ public final class Engine implements Engram {
 
   @Override
   public Admin admin() {
-    return new StoreAdmin(owners, bulk, new BulkLoad(owners, recorder, capture, ""));
+    return admin;
   }
 
   @Override

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.engine;
 
+import dev.engram4j.EngramBuilder;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.memory.Capture;
 import dev.engram4j.internal.recall.Ranking;
@@ -8,10 +9,12 @@ import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.FactExtractor;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.LanguageModel;
+import dev.engram4j.spi.store.Store;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.ZoneId;
 import java.util.concurrent.Executor;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -37,7 +40,8 @@ public record Settings(
     Clock clock,
     ZoneId zone,
     @Nullable Executor executor,
-    Duration callLimit) {
+    Duration callLimit,
+    Function<EngramBuilder, Store> openStore) {
 
   /** Which episodes may go: those older and less important than this. */
   public record RetentionRule(Duration age, double importance) {}

@@ -14,7 +14,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.Consumer;
 import java.util.function.Function;
 import java.util.function.UnaryOperator;
@@ -35,17 +34,31 @@ public final class OwnerCache {
   private final @Nullable KeyProvider keys;
   private final long ownerBytes;
   private final Cache<MemoryScope, OwnerJournal> cache;
-  private final List<Consumer<OwnerJournal>> watchers = new CopyOnWriteArrayList<>();
 
   private final Listeners listeners;
-  private volatile Consumer<OwnerJournal> merger = journal -> {};
   private final Clock clock;
-  private volatile Optional<OwnerJournal.Expiry> expiry = Optional.empty();
-  private volatile UnaryOperator<WindowMessage> storable = UnaryOperator.identity();
+  private final WindowRedaction redaction;
+  private final Optional<OwnerJournal.Expiry> expiry;
+  private volatile Consumer<OwnerJournal> watcher = journal -> {};
+  private volatile Consumer<OwnerJournal> merger = journal -> {};
   private volatile boolean closed;
 
+  /**
+   * Creates an empty cache.
+   *
+   * @param redactor takes the secrets out of a window's message on its way to the store
+   * @param expiry the hard deadline to enforce, if there is one
+   */
   public OwnerCache(
-      Store store, @Nullable KeyProvider keys, long cacheBytes, Listeners listeners, Clock clock) {
+      Store store,
+      @Nullable KeyProvider keys,
+      long cacheBytes,
+      Listeners listeners,
+      Clock clock,
+      UnaryOperator<String> redactor,
+      Optional<OwnerJournal.Expiry> expiry) {
+    this.redaction = new WindowRedaction(redactor);
+    this.expiry = expiry;
     this.clock = clock;
     this.listeners = listeners;
     this.store = store;
@@ -62,24 +75,16 @@ public final class OwnerCache {
             .build();
   }
 
-  /** Calls the watcher, outside all locks, whenever a cached view has advanced. */
-  public void watch(Consumer<OwnerJournal> watcher) {
-    watchers.add(watcher);
-  }
-
-  /** Sets what carries a write over when its owner is being merged. */
-  public void mergeWith(Consumer<OwnerJournal> merger) {
+  /**
+   * Connects the two parts that need this cache and so are made after it. Both are called outside
+   * all locks.
+   *
+   * @param watcher is told whenever a cached view has advanced
+   * @param merger carries a write over when its owner is being merged
+   */
+  public void connect(Consumer<OwnerJournal> watcher, Consumer<OwnerJournal> merger) {
+    this.watcher = watcher;
     this.merger = merger;
-  }
-
-  /** Sets what takes the secrets out of a window's message on its way to the store. */
-  public void redactWindowsWith(UnaryOperator<String> redactor) {
-    storable = new WindowRedaction(redactor)::of;
-  }
-
-  /** Has a deadline enforced from now on. */
-  public void enforce(OwnerJournal.Expiry deadline) {
-    expiry = Optional.of(deadline);
   }
 
   /** Opens a cache for a job that runs on a bare store, outside any memory. */
@@ -89,7 +94,9 @@ public final class OwnerCache {
         keys,
         Runtime.getRuntime().maxMemory() / 4,
         new Listeners(List.of()),
-        Clock.systemUTC());
+        Clock.systemUTC(),
+        UnaryOperator.identity(),
+        Optional.empty());
   }
 
   public Store store() {
@@ -162,7 +169,8 @@ public final class OwnerCache {
     cache.invalidateAll();
   }
 
-  private void requireOpen() {
+  /** Throws if the memory has been closed. */
+  public void requireOpen() {
     if (closed) {
       throw new IllegalStateException("This Engram is closed.");
     }
@@ -182,7 +190,7 @@ public final class OwnerCache {
 
   /** Returns what the store may hold of a window's message. The view keeps it whole. */
   WindowMessage storable(WindowMessage message) {
-    return storable.apply(message);
+    return redaction.of(message);
   }
 
   Instant now() {
@@ -206,7 +214,7 @@ public final class OwnerCache {
     }
     if (journal.isReadable()) {
       reweigh(journal);
-      watchers.forEach(watcher -> watcher.accept(journal));
+      watcher.accept(journal);
     } else {
       // The next call starts afresh, by when the key may be there or the damage repaired.
       cache.asMap().remove(journal.owner(), journal);

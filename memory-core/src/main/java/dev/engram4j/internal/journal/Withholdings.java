@@ -36,9 +36,9 @@ public final class Withholdings {
   /** So many fit in an episode's metadata, with room to spare. */
   private static final int MAX_EPISODES = 5_000;
 
-  private record Request(Episode episode, Set<String> hashes) {}
+  private record ParsedRequest(Episode episode, Set<String> hashes) {}
 
-  private final NavigableMap<Long, Request> requests = new TreeMap<>();
+  private final NavigableMap<Long, ParsedRequest> requests = new TreeMap<>();
 
   /** The place up to which episodes are withheld, by their agent, or by "" for none. */
   private final Map<String, Long> ended = new HashMap<>();
@@ -74,7 +74,7 @@ public final class Withholdings {
 
   /** Returns the requests, oldest first. */
   public Stream<Episode> requests() {
-    return requests.values().stream().map(Request::episode);
+    return requests.values().stream().map(ParsedRequest::episode);
   }
 
   /** Returns whether an episode is withheld. */
@@ -93,7 +93,7 @@ public final class Withholdings {
       return false;
     }
     String hash = hash(episode);
-    for (Request request : requests.values()) {
+    for (ParsedRequest request : requests.values()) {
       Episode asked = request.episode();
       if (request.hashes().contains(hash)
           || (episode.turnId().equals(asked.turnId())
@@ -111,7 +111,7 @@ public final class Withholdings {
     if (isRequest(episode)) {
       requests.put(
           episode.serial(),
-          new Request(
+          new ParsedRequest(
               episode,
               Set.copyOf(List.of(episode.metadata().getOrDefault(KEY, "").split(" ", -1)))));
     }

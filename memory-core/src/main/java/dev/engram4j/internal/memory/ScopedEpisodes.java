@@ -5,6 +5,7 @@ import dev.engram4j.Episodes;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
+import dev.engram4j.Slice;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.journal.ConversationIndex;
@@ -12,10 +13,12 @@ import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Limits;
+import dev.engram4j.internal.support.ListSlice;
 import dev.engram4j.internal.support.Quoting;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.support.SortedMaps;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.stream.Stream;
 
@@ -23,8 +26,6 @@ import java.util.stream.Stream;
 public record ScopedEpisodes(
     OwnerCache owners, Capture capture, Recorder recorder, Eraser eraser, MemoryScope scope)
     implements Episodes {
-
-  private record EpisodePage(List<EpisodicEntry> items, Optional<String> next) implements Page {}
 
   @Override
   public Optional<EpisodicEntry> byId(String id) {
@@ -38,12 +39,12 @@ public record ScopedEpisodes(
   }
 
   @Override
-  public Page list(int limit) {
+  public Slice<EpisodicEntry> list(int limit) {
     return page(limit, Long.MAX_VALUE);
   }
 
   @Override
-  public Page list(int limit, String cursor) {
+  public Slice<EpisodicEntry> list(int limit, String cursor) {
     try {
       return page(limit, Long.parseLong(cursor, Character.MAX_RADIX));
     } catch (NumberFormatException e) {
@@ -116,16 +117,18 @@ public record ScopedEpisodes(
     return episodes.stream().findFirst().map(first -> recorder.handle(first.scope(), id, episodes));
   }
 
-  private Page page(int limit, long place) {
+  private Slice<EpisodicEntry> page(int limit, long place) {
     Limits.pageSize(limit, "episodes");
-    List<Episode> found =
-        owners.read(scope, state -> before(state, place).limit(limit + 1L).toList());
-    if (found.size() <= limit) {
-      return new EpisodePage(List.copyOf(found), Optional.empty());
-    }
-    return new EpisodePage(
-        List.copyOf(found.subList(0, limit)),
-        Optional.of(Long.toString(found.get(limit - 1).place(), Character.MAX_RADIX)));
+    List<Map.Entry<String, EpisodicEntry>> found =
+        owners.read(
+            scope,
+            state ->
+                before(state, place).limit(limit + 1L).map(ScopedEpisodes::withCursor).toList());
+    return ListSlice.of(found, limit);
+  }
+
+  private static Map.Entry<String, EpisodicEntry> withCursor(Episode episode) {
+    return Map.entry(Long.toString(episode.place(), Character.MAX_RADIX), episode);
   }
 
   private Stream<Episode> before(OwnerState state, long place) {

@@ -9,6 +9,7 @@ import dev.engram4j.EngramBuilder;
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.Stores;
+import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.FileKeyProvider;
 import dev.engram4j.spi.KeyProvider;
@@ -78,6 +79,64 @@ class MaintenanceTest {
     try (Maintenance store = at(location, "new").maintenance()) {
       assertThat(store.pruneVectors(NONE)).isEqualTo(2);
     }
+  }
+
+  @ParameterizedTest
+  @EnumSource
+  void anOpenMemoryIsVerifiedCopiedAndReindexedThroughItsAdmin(TestStore kind) {
+    String location = kind.freshLocation(folder);
+    String backup = file("backup.db");
+    Embedder next = new WordEmbedder("new");
+    fill(at(location, "old"));
+
+    try (Engram memory = at(location, "old").build()) {
+      Maintenance store = memory.admin().maintenance();
+      if (store.verify(ProgressListener.NONE).problems().isEmpty()) {
+        store.copyTo(Engram.builder().store(backup), ProgressListener.NONE);
+        store.reindex(next, ProgressListener.NONE);
+      }
+      store.close();
+
+      assertThat(memory.recall(ANN, "kayak").asPrompt()).contains("The kayak is green.");
+    }
+    assertRemembers(at(backup, "old"));
+    assertRemembers(at(location, "new"));
+  }
+
+  @Test
+  void anOpenMemoryLendsItsKeysAndEmbedderAndWorksOnAfterARepair() {
+    EngramBuilder builder =
+        at(file("m.db"), "old").encryption(FileKeyProvider.in(folder.resolve("keys")));
+    fill(builder);
+    try (Engram memory = builder.build()) {
+      memory.facts(ANN).put("boat", "canoe");
+    }
+    try (Store raw = Stores.open(file("m.db"), StoreOptions.defaults())) {
+      raw.overwrite(Names.journal(ANN), Map.of(1L, new byte[] {1, 2, 3}));
+    }
+
+    try (Engram memory = builder.build();
+        Maintenance store = memory.admin().maintenance()) {
+      assertThatThrownBy(() -> memory.facts(ANN).get("boat")).isInstanceOf(EngramException.class);
+      assertThat(store.verify(NONE).isByChecksumOnly()).isFalse();
+      assertThat(store.repair(NONE).repairs()).hasSize(1);
+      assertThat(store.reindex(NONE).memories()).isOne();
+      assertThat(memory.facts(ANN).get("boat")).isPresent();
+    }
+  }
+
+  @Test
+  void oneTenantsAdminAndAClosedMemoryRefuseMaintenance() {
+    Engram memory = at(file("m.db"), "old").build();
+    Maintenance store = memory.admin().maintenance();
+
+    assertThatThrownBy(memory.admin().tenant("acme")::maintenance)
+        .isInstanceOf(IllegalStateException.class)
+        .hasMessageContaining("all tenants");
+    memory.close();
+    assertThatThrownBy(() -> store.verify(NONE))
+        .isInstanceOf(IllegalStateException.class)
+        .hasMessageContaining("closed");
   }
 
   @Test
