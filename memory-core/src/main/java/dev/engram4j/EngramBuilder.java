@@ -7,10 +7,10 @@ import dev.engram4j.admin.Maintenance;
 import dev.engram4j.internal.admin.StoreMaintenance;
 import dev.engram4j.internal.embed.Embedders;
 import dev.engram4j.internal.engine.Engine;
-import dev.engram4j.internal.engine.Settings;
-import dev.engram4j.internal.engine.Settings.RetentionRule;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.memory.Capture;
+import dev.engram4j.internal.memory.Settings;
+import dev.engram4j.internal.memory.Settings.RetentionRule;
 import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.support.Limits;
@@ -380,15 +380,14 @@ public final class EngramBuilder {
   }
 
   Settings settings() {
-    KeyRules keyRules = new KeyRules(factKeys);
+
     return new Settings(
         embedder.get().orElse(null),
         model,
         extractor,
         extractFacts,
         extractionInstructions,
-        keyRules,
-        new Ranking(profiles, scorer, tokenCounter, keyRules),
+        new Ranking(profiles, scorer, tokenCounter, new KeyRules(factKeys)),
         new Capture(captureFilters, redactSecrets, redactors),
         keys,
         retention,

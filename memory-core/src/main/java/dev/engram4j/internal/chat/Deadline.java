@@ -16,7 +16,7 @@ import org.slf4j.LoggerFactory;
  * How long a chat waits for memory, and what happens then. Unless turns are set to fail, the chat
  * goes on without memory, and while the store is down it does not wait at all. Thread-safe.
  */
-public final class Deadline {
+final class Deadline {
   private static final Logger log = LoggerFactory.getLogger(Deadline.class);
 
   private final Duration length;
@@ -24,7 +24,7 @@ public final class Deadline {
   private final Workers workers;
   private final CircuitBreaker breaker;
 
-  public Deadline(Duration length, boolean failsTurns, Store store, Workers workers) {
+  Deadline(Duration length, boolean failsTurns, Store store, Workers workers) {
     this.length = length;
     this.failsTurns = failsTurns;
     this.workers = workers;

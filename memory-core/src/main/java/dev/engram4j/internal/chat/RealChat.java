@@ -5,10 +5,14 @@ import static java.util.Objects.requireNonNull;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Turn;
+import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.Since;
+import dev.engram4j.internal.memory.Recaller;
 import dev.engram4j.internal.memory.Recorder;
-import dev.engram4j.internal.recall.Ranking;
+import dev.engram4j.internal.memory.Settings;
 import dev.engram4j.internal.support.Limits;
+import dev.engram4j.internal.support.Workers;
 import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.MessageShape;
@@ -16,28 +20,51 @@ import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
 import dev.engram4j.spi.chat.Windows;
-import java.time.Clock;
+import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
  * The memory as adapters use it, and the parts that all its turns share. A temporary chat differs
  * only here, where it reads and writes, so no route can forget that its chat is temporary.
- *
- * @param redactor takes the secrets out of a text, as they are before it is stored
  */
-public record RealChat(
-    TurnReader reader,
-    TurnWriter writer,
-    TemporaryWindows temporaryWindows,
-    Ranking ranking,
-    UnaryOperator<String> redactor,
-    Clock clock,
-    boolean isTemporary)
-    implements Chat {
+public final class RealChat implements Chat {
+  private final Settings settings;
+  private final TurnReader reader;
+  private final TurnWriter writer;
+  private final TemporaryWindows temporaryWindows;
+  private final boolean isTemporary;
+
+  public RealChat(
+      Settings settings,
+      OwnerCache owners,
+      Recaller recaller,
+      Recorder recorder,
+      Eraser eraser,
+      Workers workers) {
+    Deadline deadline =
+        new Deadline(settings.turnDeadline(), settings.failTurns(), owners.store(), workers);
+    StoredWindows windows = new StoredWindows(owners, eraser);
+    this.settings = settings;
+    this.reader = new TurnReader(owners, recaller, windows, deadline, settings.listeners());
+    this.writer =
+        new TurnWriter(recorder, windows, deadline, settings.listeners(), settings.clock());
+    this.temporaryWindows = new TemporaryWindows(settings.clock());
+    this.isTemporary = false;
+  }
+
+  private RealChat(RealChat lasting) {
+    this.settings = lasting.settings;
+    this.reader = lasting.reader;
+    this.writer = lasting.writer;
+    this.temporaryWindows = lasting.temporaryWindows;
+    this.isTemporary = true;
+  }
+
   @Override
   public ChatTurn openTurn(
       MemoryScope scope, String id, String source, Query query, WindowLimit limit) {
@@ -52,12 +79,12 @@ public record RealChat(
 
   @Override
   public Chat temporary() {
-    return new RealChat(reader, writer, temporaryWindows, ranking, redactor, clock, true);
+    return new RealChat(this);
   }
 
   @Override
   public boolean failsTurns() {
-    return reader.deadline().failsTurns();
+    return settings.failTurns();
   }
 
   @Override
@@ -100,13 +127,36 @@ public record RealChat(
     return WindowRules.trim(messages, fitter.windowSize(lastTurn), shape::type);
   }
 
+  public Settings settings() {
+    return settings;
+  }
+
+  /** Drops the windows of some temporary chats. */
+  public void eraseTemporary(Predicate<MemoryScope> conversations) {
+    temporaryWindows.erase(conversations);
+  }
+
+  /** Tries the queued turns now, and waits for that up to a time. */
+  public void flush(Duration patience) {
+    writer.queue().flush(patience);
+  }
+
+  /** Gives the queued turns a last chance, and counts the rest as lost. */
+  public void close(Duration grace) {
+    writer.queue().close(grace);
+  }
+
+  boolean isTemporary() {
+    return isTemporary;
+  }
+
   RequestFitter fitter(WindowLimit limit) {
-    return new RequestFitter(limit, ranking.tokenCounter());
+    return new RequestFitter(limit, settings.ranking().tokenCounter());
   }
 
   /** Returns the present moment in an owner's journal, without reading the store. */
   Since now(MemoryScope scope) {
-    return new Since(clock.instant(), reader.owners().lastSeen(scope), false);
+    return new Since(settings.clock().instant(), reader.owners().lastSeen(scope), false);
   }
 
   Briefing read(TurnReader.Request request) {
@@ -115,7 +165,7 @@ public record RealChat(
     if (isTemporary || (request.query() == null && !request.wantsWindow())) {
       return Briefing.of(request.wantsWindow() ? temporaryWindows.held(scope) : List.of(), since);
     }
-    return reader.read(request, writer.underWay(scope.owner()), since);
+    return reader.read(request, new TurnsUnderWay(writer.queue().underWay(scope.owner())), since);
   }
 
   Optional<Turn> storeByDeadline(CompletedTurn turn) {

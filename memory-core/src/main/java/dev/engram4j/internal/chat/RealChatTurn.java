@@ -66,7 +66,8 @@ final class RealChatTurn implements ChatTurn {
     this.id = id;
     this.source = source;
     this.query = query;
-    RecallProfile profile = query.profile().orElseGet(() -> chat.ranking().profiles().apply(scope));
+    RecallProfile profile =
+        query.profile().orElseGet(() -> chat.settings().ranking().profiles().apply(scope));
     this.recordsSteps = profile.recordsSteps();
     this.toolRuns = new ToolRuns(profile.failedWhen());
     this.fitter = chat.fitter(limit);
@@ -102,7 +103,7 @@ final class RealChatTurn implements ChatTurn {
     String text = message;
     if (isFromTemplate && !isTask) {
       // The whole message is redacted first, since "Password:" may be in the template's fixed text.
-      text = Rewording.of(message, chat.redactor().apply(message)).ofMessage(words.text());
+      text = Rewording.of(message, chat.settings().redact(message)).ofMessage(words.text());
     }
     userSaid(text, speaker);
     if (isFromTemplate) {
@@ -200,7 +201,7 @@ final class RealChatTurn implements ChatTurn {
       return Optional.empty();
     }
     Optional<MemoryScope> window = readsWindow ? Optional.of(scope) : foreignWindow;
-    return Optional.of(new Continuity(source, window, sent, chat.redactor()));
+    return Optional.of(new Continuity(source, window, sent, chat.settings()::redact));
   }
 
   @Override

@@ -24,14 +24,14 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The windows in owners' journals. */
-public final class StoredWindows implements Windows {
+final class StoredWindows implements Windows {
   private static final Logger log = LoggerFactory.getLogger(StoredWindows.class);
 
   private final OwnerCache owners;
   private final Eraser eraser;
   private final ConversationDirectory directory;
 
-  public StoredWindows(OwnerCache owners, Eraser eraser) {
+  StoredWindows(OwnerCache owners, Eraser eraser) {
     this.owners = owners;
     this.eraser = eraser;
     this.directory = new ConversationDirectory(owners);

@@ -24,7 +24,7 @@ import org.jspecify.annotations.Nullable;
  * The windows of temporary chats. They are on this instance's heap alone, and each is named by its
  * tenant, owner, agent and conversation, so no two users share one. Thread-safe.
  */
-public final class TemporaryWindows implements Windows {
+final class TemporaryWindows implements Windows {
   static final Duration MAX_IDLE = Duration.ofHours(1);
 
   /** What all windows together may hold. Beyond it the least used are dropped. */
@@ -35,7 +35,7 @@ public final class TemporaryWindows implements Windows {
 
   private final Cache<MemoryScope, List<SentMessage>> windows;
 
-  public TemporaryWindows(Clock clock) {
+  TemporaryWindows(Clock clock) {
     windows =
         Caffeine.newBuilder()
             .ticker(() -> TimeUnit.MILLISECONDS.toNanos(clock.millis()))
@@ -100,7 +100,7 @@ public final class TemporaryWindows implements Windows {
   }
 
   /** Drops the windows of some conversations. */
-  public void erase(Predicate<MemoryScope> conversations) {
+  void erase(Predicate<MemoryScope> conversations) {
     windows.asMap().keySet().removeIf(conversations);
   }
 

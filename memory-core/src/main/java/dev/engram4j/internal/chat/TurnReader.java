@@ -41,7 +41,7 @@ import org.slf4j.LoggerFactory;
  *   <li>nothing.
  * </ol>
  */
-public record TurnReader(
+record TurnReader(
     OwnerCache owners,
     Recaller recaller,
     StoredWindows windows,
@@ -80,7 +80,7 @@ public record TurnReader(
     }
     CompletableFuture<Briefing> conversation = new CompletableFuture<>();
     try {
-      return new Reading(request, earlier, since.time(), conversation).result();
+      return new OneRead(request, earlier, since.time(), conversation).result();
     } catch (RuntimeException e) {
       listeners.tell(listener -> listener.recallSkipped(e));
       if (deadline.failsTurns()) {
@@ -100,8 +100,8 @@ public record TurnReader(
     return Briefing.of(List.of(), since);
   }
 
-  /** One turn's reading. */
-  private final class Reading {
+  /** One turn's attempt to read its owner. */
+  private final class OneRead {
     private final long began = System.nanoTime();
     private final Patience patience = Patience.ofTurn(deadline.length(), deadline.failsTurns());
     private final Workers workers = deadline.workers();
@@ -114,7 +114,7 @@ public record TurnReader(
     /** The briefing without its recall, which is there as soon as the journal is loaded. */
     private final CompletableFuture<Briefing> conversation;
 
-    Reading(
+    OneRead(
         Request request,
         TurnsUnderWay earlier,
         Instant time,
@@ -210,8 +210,8 @@ public record TurnReader(
       CompletableFuture<Briefing> fromGlimpse =
           journal.isLoaded()
               ? new CompletableFuture<>()
-              : attempt(() -> journal.glimpse(scope).map(this::fromGlimpse));
-      CompletableFuture<Briefing> fromJournal = attempt(() -> Optional.of(fromJournal()));
+              : inBackground(() -> journal.glimpse(scope).map(this::fromGlimpse));
+      CompletableFuture<Briefing> fromJournal = inBackground(() -> Optional.of(fromJournal()));
       await(conversation, FOR_JOURNAL);
       if (conversation.isDone()) {
         Workers.await(whole, patience.forSpaces() - System.nanoTime());
@@ -246,7 +246,7 @@ public record TurnReader(
     /**
      * The result is completed only if the work gives one. The whole reading reports any failure.
      */
-    private CompletableFuture<Briefing> attempt(Supplier<Optional<Briefing>> work) {
+    private CompletableFuture<Briefing> inBackground(Supplier<Optional<Briefing>> work) {
       CompletableFuture<Briefing> result = new CompletableFuture<>();
       var unused =
           workers

@@ -3,13 +3,11 @@ package dev.engram4j.internal.chat;
 import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.EngramException;
-import dev.engram4j.MemoryScope;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.memory.Recorder;
 import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.Workers;
 import java.time.Clock;
-import java.time.Duration;
 import java.time.Instant;
 import java.util.Optional;
 import java.util.concurrent.CompletableFuture;
@@ -20,7 +18,7 @@ import java.util.concurrent.atomic.AtomicLong;
  * Stores turns by the deadline. One that is late or fails waits in the queue, unless turns are set
  * to fail. Thread-safe.
  */
-public final class TurnWriter {
+final class TurnWriter {
   private final Recorder recorder;
   private final StoredWindows windows;
   private final Deadline deadline;
@@ -28,7 +26,7 @@ public final class TurnWriter {
   private final TurnQueue queue;
   private final AtomicLong lostTurns = new AtomicLong();
 
-  public TurnWriter(
+  TurnWriter(
       Recorder recorder,
       StoredWindows windows,
       Deadline deadline,
@@ -72,19 +70,8 @@ public final class TurnWriter {
     return recorder.record(turn.scope(), turn.episodes(), turn.key(), turn.window(), delivery);
   }
 
-  /** Returns an owner's turns that are being stored for the first time. */
-  TurnsUnderWay underWay(MemoryScope owner) {
-    return new TurnsUnderWay(queue.underWay(owner));
-  }
-
-  /** Tries the queued turns now, and waits for that up to a time. */
-  public void flush(Duration patience) {
-    queue.flush(patience);
-  }
-
-  /** Gives the queued turns a last chance, and counts the rest as lost. */
-  public void close(Duration grace) {
-    queue.close(grace);
+  TurnQueue queue() {
+    return queue;
   }
 
   void reportQueued(CompletedTurn turn, EngramException cause) {

@@ -1,7 +1,6 @@
 package dev.engram4j.internal.engine;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.Objects.requireNonNullElse;
 
 import dev.engram4j.Conversations;
 import dev.engram4j.Engram;
@@ -21,12 +20,7 @@ import dev.engram4j.internal.admin.Merges;
 import dev.engram4j.internal.admin.StoreAdmin;
 import dev.engram4j.internal.admin.StoreMaintenance;
 import dev.engram4j.internal.admin.Transfers;
-import dev.engram4j.internal.chat.Deadline;
 import dev.engram4j.internal.chat.RealChat;
-import dev.engram4j.internal.chat.StoredWindows;
-import dev.engram4j.internal.chat.TemporaryWindows;
-import dev.engram4j.internal.chat.TurnReader;
-import dev.engram4j.internal.chat.TurnWriter;
 import dev.engram4j.internal.embed.Calibrator;
 import dev.engram4j.internal.embed.Embeddings;
 import dev.engram4j.internal.embed.QueryEmbedder;
@@ -34,33 +28,25 @@ import dev.engram4j.internal.erase.BulkErasure;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.Overdue;
 import dev.engram4j.internal.erase.Redaction;
-import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.journal.OwnerCache;
-import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.memory.BulkLoad;
-import dev.engram4j.internal.memory.Capture;
 import dev.engram4j.internal.memory.EntityGraph;
-import dev.engram4j.internal.memory.Patience;
 import dev.engram4j.internal.memory.Proposals;
 import dev.engram4j.internal.memory.Recaller;
 import dev.engram4j.internal.memory.Recorder;
 import dev.engram4j.internal.memory.ScopedConversations;
 import dev.engram4j.internal.memory.ScopedEpisodes;
 import dev.engram4j.internal.memory.ScopedFacts;
+import dev.engram4j.internal.memory.Settings;
 import dev.engram4j.internal.store.Catalog;
 import dev.engram4j.internal.store.StoreExtras;
 import dev.engram4j.internal.support.Limits;
-import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.LiveTurns;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.support.TimeLimit;
 import dev.engram4j.internal.support.Workers;
 import dev.engram4j.internal.tasks.Background;
-import dev.engram4j.internal.tasks.Claims;
-import dev.engram4j.internal.tasks.DeadlineSweep;
-import dev.engram4j.internal.tasks.Indexing;
-import dev.engram4j.internal.tasks.Summaries;
 import dev.engram4j.internal.tasks.VectorWriter;
 import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.store.Store;
@@ -79,27 +65,19 @@ import org.jspecify.annotations.Nullable;
 public final class Engine implements Engram {
   private static final Duration GRACE = Duration.ofSeconds(2);
 
-  private final Store store;
+  private final Settings settings;
+  private final TimeLimit limit;
+  private final Workers workers = new Workers();
   private final OwnerCache owners;
-  private final Capture capture;
-  private final KeyRules keyRules;
-  private final TemporaryWindows temporaryWindows;
-  private final Clock clock;
-  private final Workers workers;
+  private final Eraser eraser;
+  private final BulkErasure bulk;
+  private final Transfers transfers;
+  private final Merges merges;
   private final Background background;
   private final Recorder recorder;
   private final Recaller recaller;
-  private final Eraser eraser;
-  private final Transfers transfers;
-  private final @Nullable Summaries summaries;
-  private final TurnWriter turnWriter;
-  private final Chat chat;
-  private final Merges merges;
-  private final BulkErasure bulk;
   private final Admin admin;
-  private final TimeLimit limit;
-  private final Listeners listeners;
-  private final boolean isStrict;
+  private final RealChat chat;
   private final AtomicBoolean closed = new AtomicBoolean();
 
   /** Checks that a store suits the settings, and takes it over: it is closed if this fails. */
@@ -117,34 +95,26 @@ public final class Engine implements Engram {
   }
 
   private Engine(Settings settings, Store store, @Nullable Embeddings embeddings, TimeLimit limit) {
-    this.store = store;
+    this.settings = settings;
     this.limit = limit;
-    listeners = settings.listeners();
-    isStrict = settings.failTurns();
-    capture = settings.capture();
+    Clock clock = settings.clock();
     owners =
         new OwnerCache(
             store,
             settings.keys(),
             settings.cacheBytes(),
-            listeners,
-            settings.clock(),
-            capture::redact,
-            Optional.ofNullable(settings.eraseAfter())
-                .map(age -> new Overdue(age, settings.clock())));
-    keyRules = settings.keyRules();
-    clock = settings.clock();
-    temporaryWindows = new TemporaryWindows(clock);
-    workers = new Workers();
+            settings.listeners(),
+            clock,
+            settings::redact,
+            Optional.ofNullable(settings.eraseAfter()).map(age -> new Overdue(age, clock)));
     eraser =
         new Eraser(
-            owners, capture::redact, embeddings == null ? owner -> {} : embeddings::forget, clock);
+            owners, settings::redact, embeddings == null ? owner -> {} : embeddings::forget, clock);
     bulk = new BulkErasure(owners, eraser);
-    transfers = new Transfers(owners, capture::redact);
-    merges = new Merges(owners, eraser, keyRules);
+    transfers = new Transfers(owners, settings::redact);
+    merges = new Merges(owners, eraser, settings.keyRules());
 
     LiveTurns turns = new LiveTurns(Runtime.getRuntime().availableProcessors());
-    Proposals proposals = new Proposals(capture::redact, keyRules);
     VectorWriter vectors = null;
     QueryEmbedder queries = null;
     if (embeddings != null) {
@@ -155,66 +125,21 @@ public final class Engine implements Engram {
       queries =
           new QueryEmbedder(embeddings, calibrator, settings.turnDeadline(), workers.background());
     }
-    Tasks tasks =
-        Tasks.of(settings, proposals, eraser, new Claims(clock), vectors, limit, owners, bulk);
-    Indexing indexing = tasks.indexing();
-    summaries = tasks.summaries();
+
+    Proposals proposals = new Proposals(settings::redact, settings.keyRules());
     background =
-        new Background(
-            tasks.inOrder(),
-            owners,
-            requireNonNullElse(settings.executor(), workers.background()),
-            listeners);
-    owners.connect(background::consider, merges::carryOver);
-    recorder =
-        new Recorder(
-            owners,
-            capture,
-            listeners,
-            settings.zone(),
-            tasks.factsFrom(settings),
-            proposals,
-            eraser,
-            indexing == null ? (state, change) -> {} : indexing::claimWith);
+        new Background(owners, settings, proposals, eraser, vectors, limit, workers.background());
+    recorder = new Recorder(owners, settings, proposals, eraser, background::claimIndexing);
+    recaller = new Recaller(owners, queries, workers, settings, turns, background::count);
+    chat = new RealChat(settings, owners, recaller, recorder, eraser, workers);
     var means =
         new StoreMaintenance.Means(
             () -> Optional.ofNullable(settings.embedder()), settings.keys(), settings.openStore());
-    admin =
-        new StoreAdmin(
-            owners,
-            bulk,
-            new BulkLoad(owners, recorder, capture, ""),
-            () -> new StoreMaintenance(owners, means));
-    recaller =
-        new Recaller(
-            owners,
-            queries,
-            workers,
-            capture::redact,
-            listeners,
-            clock,
-            settings.zone(),
-            settings.ranking(),
-            settings.eraseOnRequest(),
-            turns,
-            (owner, serials) -> tasks.counts().add(owner, serials, background));
-    Deadline deadline = new Deadline(settings.turnDeadline(), isStrict, store, workers);
-    StoredWindows windows = new StoredWindows(owners, eraser);
-    TurnReader reader = new TurnReader(owners, recaller, windows, deadline, listeners);
-    turnWriter = new TurnWriter(recorder, windows, deadline, listeners, clock);
-    chat =
-        new RealChat(
-            reader,
-            turnWriter,
-            temporaryWindows,
-            settings.ranking(),
-            capture::redact,
-            clock,
-            false);
-    if (settings.eraseAfter() != null) {
+    BulkLoad loader = new BulkLoad(owners, recorder, settings.capture(), "");
+    admin = new StoreAdmin(owners, bulk, loader, () -> new StoreMaintenance(owners, means));
 
-      background.consider(owners.of(DeadlineSweep.JOURNAL));
-    }
+    owners.connect(background::consider, merges::carryOver);
+    background.start();
   }
 
   /** Returns the cache, and with it the store, for measurements. */
@@ -245,34 +170,35 @@ public final class Engine implements Engram {
 
   @Override
   public Recollection recall(MemoryScope scope, Query query) {
-    OwnerJournal journal = owners.of(scope);
-    Runnable catchUp = store.isRemote() ? workers.start(journal::catchUp) : journal::catchUp;
-    return recaller.recall(
-        journal,
-        scope,
-        query,
-        Patience.ofCall(isStrict),
-        () -> {
-          catchUp.run();
-          return episode -> false;
-        });
+    return recaller.recall(scope, query);
   }
 
   @Override
   public Facts facts(MemoryScope scope) {
     return new ScopedFacts(
-        owners, capture, keyRules, clock, requireNonNull(scope, "scope"), null, null);
+        owners,
+        settings.capture(),
+        settings.keyRules(),
+        settings.clock(),
+        requireNonNull(scope, "scope"),
+        null,
+        null);
   }
 
   @Override
   public Episodes episodes(MemoryScope scope) {
-    return new ScopedEpisodes(owners, capture, recorder, eraser, requireNonNull(scope, "scope"));
+    return new ScopedEpisodes(
+        owners, settings.capture(), recorder, eraser, requireNonNull(scope, "scope"));
   }
 
   @Override
   public Conversations conversations(MemoryScope scope) {
     return new ScopedConversations(
-        owners, capture, eraser, this::eraseConversation, requireNonNull(scope, "scope"));
+        owners,
+        settings.capture(),
+        eraser,
+        this::eraseConversation,
+        requireNonNull(scope, "scope"));
   }
 
   @Override
@@ -290,7 +216,8 @@ public final class Engine implements Engram {
   public Forgetting previewForget(MemoryScope scope, String factId) {
     String id = Limits.id("fact's id", factId);
     return owners.read(
-        scope, state -> Redaction.ofFact(state, scope, id).preview(state, clock.instant()));
+        scope,
+        state -> Redaction.ofFact(state, scope, id).preview(state, settings.clock().instant()));
   }
 
   @Override
@@ -310,15 +237,14 @@ public final class Engine implements Engram {
   @Override
   public Related related(MemoryScope scope, String entity) {
     String name = Limits.id("entity", entity);
-    return owners.read(scope, state -> EntityGraph.of(state, scope, clock.instant())).walk(name);
+    return owners
+        .read(scope, state -> EntityGraph.of(state, scope, settings.clock().instant()))
+        .walk(name);
   }
 
   @Override
   public Optional<EpisodicEntry> summarize(MemoryScope conversation) {
-    if (summaries == null) {
-      throw new IllegalStateException("A summary needs a model. Give one to EngramBuilder.model.");
-    }
-    return summaries.summarize(owners.of(conversation), Scopes.requireConversation(conversation));
+    return background.summarize(conversation);
   }
 
   @Override
@@ -329,21 +255,21 @@ public final class Engine implements Engram {
   @Override
   public Tally eraseConversation(MemoryScope conversation) {
     Tally erased = eraser.eraseInEachService(conversation);
-    temporaryWindows.erase(window -> Scopes.reaches(conversation, window));
+    chat.eraseTemporary(window -> Scopes.reaches(conversation, window));
     return erased;
   }
 
   @Override
   public Tally eraseOwner(MemoryScope owner) {
     Tally erased = eraser.eraseOwner(owner);
-    temporaryWindows.erase(window -> window.owner().equals(owner));
+    chat.eraseTemporary(window -> window.owner().equals(owner));
     return erased;
   }
 
   @Override
   public Tally eraseTenant(String tenant) {
     String id = Limits.id("tenant id", tenant);
-    temporaryWindows.erase(window -> window.tenant().equals(Optional.of(id)));
+    chat.eraseTemporary(window -> window.tenant().equals(Optional.of(id)));
     return bulk.eraseTenant(id);
   }
 
@@ -369,7 +295,7 @@ public final class Engine implements Engram {
 
   @Override
   public void flush() {
-    turnWriter.flush(limit.longest());
+    chat.flush(limit.longest());
     background.flush();
   }
 
@@ -378,19 +304,19 @@ public final class Engine implements Engram {
     if (closed.getAndSet(true)) {
       return;
     }
-    turnWriter.close(GRACE.dividedBy(2));
+    chat.close(GRACE.dividedBy(2));
     workers.finishTurns(GRACE.dividedBy(2));
     background.close(GRACE);
-    temporaryWindows.erase(window -> true);
+    chat.eraseTemporary(window -> true);
     owners.close();
     workers.close();
     limit.close();
-    listeners.close();
-    store.close();
+    settings.listeners().close();
+    owners.store().close();
   }
 
   @Override
   public String toString() {
-    return "Engram[" + store.location() + "]";
+    return "Engram[" + owners.store().location() + "]";
   }
 }

@@ -28,7 +28,7 @@ public record Patience(long forEmbedder, long forSpaces, OptionalLong end, boole
   }
 
   /** Returns the patience of a call that has no deadline. */
-  public static Patience ofCall(boolean isStrict) {
+  static Patience ofCall(boolean isStrict) {
     long now = System.nanoTime();
     return new Patience(
         now + WITHOUT_DEADLINE.toNanos() / 2,

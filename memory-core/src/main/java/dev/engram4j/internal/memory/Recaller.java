@@ -24,18 +24,14 @@ import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.recall.Corpus;
 import dev.engram4j.internal.recall.Focus;
 import dev.engram4j.internal.recall.ParsedQuery;
-import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.recall.Recall;
 import dev.engram4j.internal.recall.SearchIndex;
 import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.LiveTurns;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.support.Workers;
 import dev.engram4j.internal.text.ParsedMessage;
-import java.time.Clock;
 import java.time.Duration;
-import java.time.ZoneId;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.LinkedHashMap;
@@ -47,7 +43,6 @@ import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -66,13 +61,8 @@ public final class Recaller {
   private final OwnerCache owners;
   private final @Nullable QueryEmbedder embedder;
   private final Workers workers;
-  private final UnaryOperator<String> redactor;
-  private final Listeners listeners;
-  private final Clock clock;
-  private final ZoneId zone;
+  private final Settings settings;
   private final OwnerSearch search;
-  private final Ranking ranking;
-  private final boolean erasesOnRequest;
   private final LiveTurns turns;
   private final BiConsumer<MemoryScope, List<Long>> counter;
 
@@ -80,26 +70,35 @@ public final class Recaller {
       OwnerCache owners,
       @Nullable QueryEmbedder embedder,
       Workers workers,
-      UnaryOperator<String> redactor,
-      Listeners listeners,
-      Clock clock,
-      ZoneId zone,
-      Ranking ranking,
-      boolean erasesOnRequest,
+      Settings settings,
       LiveTurns turns,
       BiConsumer<MemoryScope, List<Long>> counter) {
     this.owners = owners;
     this.embedder = embedder;
     this.workers = workers;
-    this.redactor = redactor;
-    this.listeners = listeners;
-    this.clock = clock;
-    this.zone = zone;
+    this.settings = settings;
     this.search = new OwnerSearch(embedder, workers, turns::areCrowded);
-    this.ranking = ranking;
-    this.erasesOnRequest = erasesOnRequest;
+
     this.turns = turns;
     this.counter = counter;
+  }
+
+  /**
+   * Recalls outside any turn, with no deadline. A remote store is read while the query is embedded.
+   */
+  public Recollection recall(MemoryScope scope, Query query) {
+    OwnerJournal journal = owners.of(scope);
+    Supplier<Predicate<Episode>> catchUp =
+        () -> {
+          journal.catchUp();
+          return episode -> false;
+        };
+    Patience patience = Patience.ofCall(settings.failTurns());
+    if (!owners.store().isRemote()) {
+      return recall(journal, scope, query, patience, catchUp);
+    }
+    CompletableFuture<Predicate<Episode>> reading = workers.submit(catchUp);
+    return recall(journal, scope, query, patience, () -> Workers.join(reading));
   }
 
   /**
@@ -126,9 +125,12 @@ public final class Recaller {
       count(found);
     }
     Duration took = Duration.ofNanos(System.nanoTime() - start);
-    listeners.tell(
-        listener ->
-            listener.recalled(found.facts().size(), found.episodes().size(), found.tokens(), took));
+    settings
+        .listeners()
+        .tell(
+            listener ->
+                listener.recalled(
+                    found.facts().size(), found.episodes().size(), found.tokens(), took));
     return found;
   }
 
@@ -138,7 +140,7 @@ public final class Recaller {
       Query query,
       Patience patience,
       Supplier<Predicate<Episode>> caughtUp) {
-    String message = redactor.apply(Focus.margins(query.text()));
+    String message = settings.redact(Focus.margins(query.text()));
     ParsedMessage parsed = ParsedMessage.of(message);
     List<String> texts = Focus.of(parsed);
     List<Vectors> vectors = embed(scope, texts, patience);
@@ -153,7 +155,7 @@ public final class Recaller {
                 request ->
                     journal.readCached(
                         state -> Requested.of(request, state, scope, Long.MAX_VALUE)));
-    String note = forgets.map(requested -> requested.note(erasesOnRequest)).orElse("");
+    String note = forgets.map(requested -> requested.note(settings.eraseOnRequest())).orElse("");
     List<Predicate<MemoryItem>> hidden = new ArrayList<>();
     forgets.map(Requested::covers).ifPresent(hidden::add);
     if (patience.isOfTurn() && Scopes.isUnnamed(scope)) {
@@ -173,7 +175,7 @@ public final class Recaller {
               calibration,
               viewer.now(),
               profile,
-              ranking,
+              settings.ranking(),
               query.isOverview());
       parts.add(new Recall(part, previousTurn));
     }
@@ -226,14 +228,18 @@ public final class Recaller {
     facts.forEach(fact -> index.addFact(fact.serial(), fact.text()));
     RecallProfile profile = profile(scope, query, 0);
     ParsedQuery blank =
-        new ParsedQuery(scope, "", "", null, words, viewer.now(), profile, ranking, false);
+        new ParsedQuery(
+            scope, "", "", null, words, viewer.now(), profile, settings.ranking(), false);
     Recall recall = new Recall(blank, List.of());
     recall.search(Corpus.of(index, facts));
     return recall;
   }
 
   private ZonedDateTime timeOf(Query query) {
-    return query.at().orElseGet(clock::instant).atZone(query.zone().orElse(zone));
+    return query
+        .at()
+        .orElseGet(settings.clock()::instant)
+        .atZone(query.zone().orElse(settings.zone()));
   }
 
   private void search(
@@ -244,7 +250,7 @@ public final class Recaller {
       BiFunction<OwnerState, SearchIndex, Corpus> seen) {
     BiConsumer<OwnerState, SearchIndex> rank =
         (state, index) -> {
-          // The owner's index is ready by now, which is of use to later turns. Ranking is not.
+          // A turn that has gone on has no use for a ranking. The index still serves later turns.
           patience.requireTimeLeft();
           Corpus corpus = seen.apply(state, index);
           parts.forEach(part -> part.search(corpus));
@@ -296,11 +302,12 @@ public final class Recaller {
     if (patience.isStrict()) {
       throw cause;
     }
-    listeners.tell(listener -> listener.recallDegraded(cause));
+    settings.listeners().tell(listener -> listener.recallDegraded(cause));
   }
 
   private RecallProfile profile(MemoryScope scope, Query query, int reserved) {
-    RecallProfile profile = query.profile().orElseGet(() -> ranking.profiles().apply(scope));
+    RecallProfile profile =
+        query.profile().orElseGet(() -> settings.ranking().profiles().apply(scope));
     return profile
         .limit(query.limit().orElse(profile.limit()))
         .budget(Math.max(0, query.budget().orElse(profile.budget()) - reserved));

@@ -16,12 +16,10 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Limits;
-import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.time.Duration;
 import java.time.Instant;
-import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -35,37 +33,20 @@ import org.jspecify.annotations.Nullable;
 /** Writes turns: episodes, the facts that the local extractor finds in them, and the window. */
 public final class Recorder {
 
-  /** Where facts are drawn from users' messages. */
-  public enum FactsFrom {
-    /** The local extractor is quick enough to commit its facts with their turn. */
-    LOCAL,
-    BACKGROUND,
-    NOWHERE
-  }
-
   private final OwnerCache owners;
-  private final Capture capture;
-  private final Listeners listeners;
-  private final ZoneId zone;
-  private final FactsFrom factsFrom;
+  private final Settings settings;
   private final Proposals proposals;
   private final Eraser eraser;
   private final BiConsumer<OwnerState, CommitBuilder> claimIndexing;
 
   public Recorder(
       OwnerCache owners,
-      Capture capture,
-      Listeners listeners,
-      ZoneId zone,
-      FactsFrom factsFrom,
+      Settings settings,
       Proposals proposals,
       Eraser eraser,
       BiConsumer<OwnerState, CommitBuilder> claimIndexing) {
     this.owners = owners;
-    this.capture = capture;
-    this.listeners = listeners;
-    this.zone = zone;
-    this.factsFrom = factsFrom;
+    this.settings = settings;
     this.proposals = proposals;
     this.eraser = eraser;
     this.claimIndexing = claimIndexing;
@@ -107,7 +88,7 @@ public final class Recorder {
     long start = System.nanoTime();
     Limits.id("idempotency key", key);
     List<EpisodeDraft> drafts =
-        capture.admit(scope, given).stream()
+        settings.capture().admit(scope, given).stream()
             .map(draft -> draft.time().or(delivery::firstTried).map(draft::time).orElse(draft))
             .toList();
     // Messages that come without episodes get no turn id. Their turn is recorded by a separate
@@ -135,12 +116,12 @@ public final class Recorder {
     }
     List<Episode> episodes = stored.orElse(List.of());
     Duration took = Duration.ofNanos(System.nanoTime() - start);
-    listeners.tell(listener -> listener.recorded(episodes.size(), took));
+    settings.listeners().tell(listener -> listener.recorded(episodes.size(), took));
     return handle(scope, key, episodes);
   }
 
   int recordTurns(MemoryScope scope, List<EpisodeDraft> drafts) {
-    List<EpisodeDraft> admitted = capture.admit(scope, drafts);
+    List<EpisodeDraft> admitted = settings.capture().admit(scope, drafts);
     AtomicReference<String> open = new AtomicReference<>(newTurnId());
     Function<EpisodeDraft, String> turnIds =
         draft ->
@@ -180,7 +161,7 @@ public final class Recorder {
                 draft.metadata(),
                 awaitsExtraction(draft),
                 isExempt(draft)));
-    if (factsFrom == FactsFrom.LOCAL && draft.yieldsFacts()) {
+    if (settings.extractsLocally() && draft.yieldsFacts()) {
       proposals.extractLocally(state, change, List.of(episode), true);
     }
     return episode;
@@ -210,7 +191,7 @@ public final class Recorder {
               draft.kind().orElseThrow(),
               draft.text(),
               draft.time().orElse(change.now()),
-              draft.zone().orElse(zone),
+              draft.zone().orElse(settings.zone()),
               draft.importance().orElseThrow(),
               draft.source(),
               draft.metadata(),
@@ -218,7 +199,7 @@ public final class Recorder {
               isExempt(draft));
       Episode stored = ForgetRequests.add(state, change, episode);
       episodes.add(stored);
-      if (factsFrom == FactsFrom.LOCAL && draft.yieldsFacts()) {
+      if (settings.extractsLocally() && draft.yieldsFacts()) {
         ForgetRequests.besideRequest(stored).ifPresent(telling::add);
       }
     }
@@ -239,7 +220,7 @@ public final class Recorder {
   }
 
   private boolean awaitsExtraction(EpisodeDraft draft) {
-    return factsFrom == FactsFrom.BACKGROUND && draft.yieldsFacts();
+    return settings.extractsInBackground() && draft.yieldsFacts();
   }
 
   private static void addWindow(

@@ -43,17 +43,6 @@ public final class Workers {
     }
   }
 
-  /** Starts work, and returns what waits for its end. */
-  public Runnable start(Runnable work) {
-    CompletableFuture<Boolean> done =
-        submit(
-            () -> {
-              work.run();
-              return true;
-            });
-    return () -> join(done);
-  }
-
   /** Waits for a result, and throws what the work threw. */
   public static <T> T join(CompletableFuture<T> future) {
     try {

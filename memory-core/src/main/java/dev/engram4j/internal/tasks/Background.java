@@ -2,34 +2,136 @@ package dev.engram4j.internal.tasks;
 
 import static java.util.Objects.requireNonNull;
 
+import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.erase.BulkErasure;
+import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.facts.ModelExtractor;
+import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Task;
+import dev.engram4j.internal.memory.Proposals;
+import dev.engram4j.internal.memory.Settings;
 import dev.engram4j.internal.support.Daemons;
 import dev.engram4j.internal.support.Listeners;
+import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.support.TimeLimit;
+import dev.engram4j.spi.FactExtractor;
+import dev.engram4j.spi.LanguageModel;
+import java.time.Clock;
 import java.time.Duration;
 import java.util.ArrayDeque;
+import java.util.ArrayList;
 import java.util.Deque;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
+import java.util.Optional;
 import java.util.concurrent.Executor;
 import java.util.concurrent.ScheduledThreadPoolExecutor;
+import org.jspecify.annotations.Nullable;
 
-/** Runs each task in a {@link TaskRunner} of its own, so that a slow model holds up no indexing. */
+/**
+ * The background tasks that the settings call for. Each runs in a {@link TaskRunner} of its own, so
+ * that a slow model holds up no indexing.
+ */
 public final class Background {
+  private static final int TURNS_PER_MODEL_CALL = 4;
+
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, Daemons.named("timer"));
   private final Map<Task, TaskRunner> runners = new LinkedHashMap<>();
 
+  private final RecallCounts counts = new RecallCounts();
+  private final OwnerCache owners;
+  private final Settings settings;
+  private final @Nullable Summaries summaries;
+  private final @Nullable Indexing indexing;
+
   /**
-   * Takes the tasks in the order in which a flush runs them: those that make work for others first.
+   * Sets the tasks up.
+   *
+   * @param vectors null if there is no embedder
+   * @param threads used unless the application has given an executor
    */
-  public Background(List<Task> tasks, OwnerCache owners, Executor executor, Listeners listeners) {
+  public Background(
+      OwnerCache owners,
+      Settings settings,
+      Proposals proposals,
+      Eraser eraser,
+      @Nullable VectorWriter vectors,
+      TimeLimit limit,
+      Executor threads) {
+    this.owners = owners;
+    this.settings = settings;
+    Clock clock = settings.clock();
+    Claims claims = new Claims(clock);
+    LanguageModel model =
+        settings.model() == null ? null : counted(settings.model(), settings.listeners(), limit);
+    summaries =
+        model == null ? null : new Summaries(model, claims, eraser, settings::redact, clock);
+    indexing = vectors == null ? null : new Indexing(vectors, claims);
+
+    // A flush runs them in this order, so those that make work for others come first.
+    List<Task> tasks = new ArrayList<>();
+    if (settings.eraseOnRequest()) {
+      tasks.add(new RequestErasure(eraser));
+    }
+    if (settings.eraseAfter() != null) {
+      tasks.add(
+          new DeadlineSweep(
+              owners, new BulkErasure(owners, eraser), claims, settings.eraseAfter(), clock));
+    }
+    FactExtractor own = settings.extractor();
+    if (settings.extractFacts() && own != null) {
+      FactExtractor limited =
+          (episodes, known) -> limit.call("The fact extractor", () -> own.extract(episodes, known));
+      tasks.add(new Extraction(limited, 1, proposals, claims, clock));
+    } else if (settings.extractFacts() && model != null) {
+      var extractor =
+          new ModelExtractor(
+              model, settings.keyRules().definitions(), settings.extractionInstructions());
+      tasks.add(new Extraction(extractor, TURNS_PER_MODEL_CALL, proposals, claims, clock));
+    }
+    Optional.ofNullable(summaries).ifPresent(tasks::add);
+    Settings.RetentionRule rule = settings.retention();
+    if (rule != null) {
+      tasks.add(new Retention(rule.age(), rule.importance(), eraser, counts, clock));
+    }
+    Optional.ofNullable(indexing).ifPresent(tasks::add);
+    tasks.addAll(List.of(new ErasureSweeper(), counts, new Outlining(clock)));
+
     timer.setRemoveOnCancelPolicy(true);
+    Executor executor = Objects.requireNonNullElse(settings.executor(), threads);
     tasks.forEach(
-        task -> runners.put(task, new TaskRunner(task, owners, executor, timer, listeners)));
+        task ->
+            runners.put(task, new TaskRunner(task, owners, executor, timer, settings.listeners())));
+  }
+
+  /** Starts the work that belongs to no owner. Call it once the cache is connected. */
+  public void start() {
+    if (settings.eraseAfter() != null) {
+      consider(owners.of(DeadlineSweep.JOURNAL));
+    }
+  }
+
+  /** Claims the indexing of a commit's items within that commit, which saves a write. */
+  public void claimIndexing(OwnerState state, CommitBuilder change) {
+    if (indexing != null) {
+      indexing.claimWith(state, change);
+    }
+  }
+
+  /** Summarises a conversation on this thread. */
+  public Optional<EpisodicEntry> summarize(MemoryScope conversation) {
+    if (summaries == null) {
+      throw new IllegalStateException("A summary needs a model. Give one to EngramBuilder.model.");
+    }
+    return summaries.summarize(owners.of(conversation), Scopes.requireConversation(conversation));
   }
 
   /** Queues whatever work an owner has. No lock of the owner's may be held. */
@@ -37,9 +139,14 @@ public final class Background {
     runners.values().forEach(runner -> runner.consider(journal));
   }
 
-  /** Queues an owner for one task after a delay, without waking a thread now. */
-  void defer(Task task, MemoryScope owner, Duration delay) {
-    requireNonNull(runners.get(task)).defer(owner, delay);
+  /**
+   * Counts a recall of each serial. The first of a batch has it saved later, and wakes no thread
+   * now.
+   */
+  public void count(MemoryScope owner, List<Long> serials) {
+    if (counts.add(owner, serials)) {
+      requireNonNull(runners.get(counts)).defer(owner, RecallCounts.INTERVAL);
+    }
   }
 
   /** Does all the work that is known. One task's failure is thrown once the others have run. */
@@ -70,5 +177,14 @@ public final class Background {
     } finally {
       timer.shutdownNow();
     }
+  }
+
+  private static LanguageModel counted(LanguageModel model, Listeners listeners, TimeLimit limit) {
+    return (instructions, input) -> {
+      LanguageModel.Reply reply =
+          limit.call("The model", () -> model.complete(instructions, input));
+      listeners.tell(listener -> listener.modelCalled(reply.inputTokens(), reply.outputTokens()));
+      return reply;
+    };
   }
 }

@@ -28,9 +28,9 @@ import org.slf4j.LoggerFactory;
  * Enforces a hard deadline on the owners that nobody uses, by purging the whole store now and then.
  * Its claim and the time of its last run are in a journal of their own, so one instance does it.
  */
-public final class DeadlineSweep implements Task {
+final class DeadlineSweep implements Task {
   /** The owner of that journal. It never holds a memory, so no list of owners shows it. */
-  public static final MemoryScope JOURNAL = MemoryScope.shared("engram4j:deadline");
+  static final MemoryScope JOURNAL = MemoryScope.shared("engram4j:deadline");
 
   private static final Logger log = LoggerFactory.getLogger(DeadlineSweep.class);
   private static final String NAME = "deadline";
@@ -47,8 +47,7 @@ public final class DeadlineSweep implements Task {
   /** The journals that the current sweep has yet to purge. Only a step touches it. */
   private final Deque<List<String>> batches = new ConcurrentLinkedDeque<>();
 
-  public DeadlineSweep(
-      OwnerCache owners, BulkErasure erasure, Claims claims, Duration age, Clock clock) {
+  DeadlineSweep(OwnerCache owners, BulkErasure erasure, Claims claims, Duration age, Clock clock) {
     this.owners = owners;
     this.erasure = erasure;
     this.claims = claims;

@@ -22,7 +22,7 @@ import java.util.Optional;
 import java.util.stream.Stream;
 
 /** Has a model, or the application's extractor, draw facts from batches of turns. */
-public final class Extraction implements Task {
+final class Extraction implements Task {
   private static final String NAME = OwnerState.EXTRACTION;
 
   private static final int MAX_MESSAGES = 10;
@@ -39,7 +39,7 @@ public final class Extraction implements Task {
   private final Clock clock;
 
   /** Takes the number of users' messages that are worth a call. */
-  public Extraction(
+  Extraction(
       FactExtractor extractor, int minMessages, Proposals proposals, Claims claims, Clock clock) {
     this.extractor = extractor;
     this.minMessages = minMessages;

@@ -12,9 +12,9 @@ import java.util.concurrent.ConcurrentHashMap;
 /**
  * Gathers what was recalled, and saves it in batches off the request path. A crash loses a batch.
  */
-public final class RecallCounts implements Task {
+final class RecallCounts implements Task {
   /** How long a batch gathers. */
-  public static final Duration INTERVAL = Duration.ofMinutes(1);
+  static final Duration INTERVAL = Duration.ofMinutes(1);
 
   private static final int MAX_OWNERS = 20_000;
 
@@ -22,11 +22,11 @@ public final class RecallCounts implements Task {
 
   private final Map<MemoryScope, Unsaved> unsaved = new ConcurrentHashMap<>();
 
-  /** Counts a recall of each serial, and has the first of a batch saved after a while. */
-  public void add(MemoryScope owner, Collection<Long> serials, Background background) {
+  /** Counts a recall of each serial, and returns whether that begins a batch. */
+  boolean add(MemoryScope owner, Collection<Long> serials) {
     boolean first = !unsaved.containsKey(owner);
     if (serials.isEmpty() || (first && unsaved.size() >= MAX_OWNERS)) {
-      return;
+      return false;
     }
     unsaved.compute(
         owner,
@@ -36,13 +36,11 @@ public final class RecallCounts implements Task {
           serials.forEach(serial -> batch.counts().merge(serial, 1, Integer::sum));
           return batch;
         });
-    if (first) {
-      background.defer(this, owner, INTERVAL);
-    }
+    return first;
   }
 
   /** Returns whether a memory was recalled since its owner's last batch was saved. */
-  public boolean isUnsaved(MemoryScope owner, long serial) {
+  boolean isUnsaved(MemoryScope owner, long serial) {
     Unsaved batch = unsaved.get(owner);
     return batch != null && batch.counts().containsKey(serial);
   }

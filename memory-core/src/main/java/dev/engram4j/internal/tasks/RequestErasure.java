@@ -12,10 +12,10 @@ import java.time.Duration;
 import java.util.Optional;
 
 /** Erases for good what requests to forget have withheld, for an application that asks for that. */
-public final class RequestErasure implements Task {
+final class RequestErasure implements Task {
   private final Eraser eraser;
 
-  public RequestErasure(Eraser eraser) {
+  RequestErasure(Eraser eraser) {
     this.eraser = eraser;
   }
 

@@ -25,7 +25,7 @@ import java.util.Optional;
 import java.util.Set;
 
 /** Lets old, unimportant episodes go, if they were never recalled and no fact rests on them. */
-public final class Retention implements Task {
+final class Retention implements Task {
   /** An erasure reads the journal, so it is worth gathering an hour's episodes for one. */
   private static final Duration BETWEEN_SWEEPS = Duration.ofHours(1);
 
@@ -48,8 +48,7 @@ public final class Retention implements Task {
   private final Clock clock;
 
   /** Takes the age above which, and the importance below which, an episode may go. */
-  public Retention(
-      Duration age, double importance, Eraser eraser, RecallCounts counts, Clock clock) {
+  Retention(Duration age, double importance, Eraser eraser, RecallCounts counts, Clock clock) {
     this.age = age;
     this.importance = importance;
     this.eraser = eraser;

@@ -37,7 +37,7 @@ import java.util.stream.Stream;
  * window. The new summary covers the window too, so the model is called about once for each
  * window's worth of messages.
  */
-public final class Summaries implements Task {
+final class Summaries implements Task {
   private static final String FINISHED = "summarize";
   private static final String RUNNING = "digest";
 
@@ -59,7 +59,7 @@ public final class Summaries implements Task {
   private final UnaryOperator<String> redactor;
   private final Clock clock;
 
-  public Summaries(
+  Summaries(
       LanguageModel model,
       Claims claims,
       Eraser eraser,
@@ -74,7 +74,7 @@ public final class Summaries implements Task {
   }
 
   /** Summarises a conversation on the caller's thread, whether or not it has finished. */
-  public Optional<EpisodicEntry> summarize(OwnerJournal journal, MemoryScope conversation) {
+  Optional<EpisodicEntry> summarize(OwnerJournal journal, MemoryScope conversation) {
     List<Episode> sources = journal.read(state -> toRead(state, conversation));
     if (sources.isEmpty()) {
       return Optional.empty();

@@ -21,6 +21,6 @@ public final class Internals {
   }
 
   public static RecallProfile profileOf(Engram memory, MemoryScope scope) {
-    return ((RealChat) memory.chat()).ranking().profiles().apply(scope);
+    return ((RealChat) memory.chat()).settings().ranking().profiles().apply(scope);
   }
 }

@@ -1,8 +1,7 @@
-package dev.engram4j.internal.engine;
+package dev.engram4j.internal.memory;
 
 import dev.engram4j.EngramBuilder;
 import dev.engram4j.internal.facts.KeyRules;
-import dev.engram4j.internal.memory.Capture;
 import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.spi.Embedder;
@@ -17,16 +16,13 @@ import java.util.concurrent.Executor;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
-/**
- * What the builder was told. Only this package sees it whole; each part is handed its own share.
- */
+/** What the builder was told. */
 public record Settings(
     @Nullable Embedder embedder,
     @Nullable LanguageModel model,
     @Nullable FactExtractor extractor,
     boolean extractFacts,
     String extractionInstructions,
-    KeyRules keyRules,
     Ranking ranking,
     Capture capture,
     @Nullable KeyProvider keys,
@@ -45,4 +41,26 @@ public record Settings(
 
   /** Which episodes may go: those older and less important than this. */
   public record RetentionRule(Duration age, double importance) {}
+
+  public KeyRules keyRules() {
+    return ranking.keyRules();
+  }
+
+  /** Returns whether facts are drawn later, by the application's extractor or by its model. */
+  public boolean extractsInBackground() {
+    return extractFacts && (extractor != null || model != null);
+  }
+
+  /**
+   * Returns whether the local extractor draws facts. It is quick, so they share their turn's
+   * commit.
+   */
+  boolean extractsLocally() {
+    return extractFacts && !extractsInBackground();
+  }
+
+  /** Returns a text without its secrets. */
+  public String redact(String text) {
+    return capture.redact(text);
+  }
 }
