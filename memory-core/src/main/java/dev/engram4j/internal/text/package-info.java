@@ -1,7 +1,4 @@
-/**
- * Reading prose: sentences, words, names, dates, whose words they are, and secrets. Start at {@link
- * dev.engram4j.internal.text.ParsedMessage}.
- */
+/** Reading prose: sentences, words, names, dates, whose words they are, and secrets. */
 @NullMarked
 package dev.engram4j.internal.text;
 
