@@ -166,10 +166,10 @@ class DamageTest {
 
   @ParameterizedTest
   @ValueSource(booleans = {false, true})
-  void aCutCommitOfTheFirstReleaseIsFoundWithoutAChecksum(boolean isEncrypted) {
+  void aCutCommitIsFoundEvenWithoutAChecksum(boolean isEncrypted) {
     keys = isEncrypted ? FileKeyProvider.in(folder) : null;
     fill(Stores::inMemory);
-    byte[] old = Fixtures.asFirstRelease(store.read(Names.journal(ANN), 1, 1).get(0));
+    byte[] old = Fixtures.withoutChecksum(store.read(Names.journal(ANN), 1, 1).get(0));
     store.overwrite(Names.journal(ANN), Map.of(1L, Arrays.copyOf(old, old.length - 9)));
 
     assertThat(verify(store, keys, true).repairs())

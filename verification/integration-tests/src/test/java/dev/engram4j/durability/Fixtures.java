@@ -106,8 +106,8 @@ final class Fixtures {
     return repair ? jobs.repair(ProgressListener.NONE) : jobs.verify(ProgressListener.NONE);
   }
 
-  /** Rewrites a frame as the first release would have written it, with no checksum. */
-  static byte[] asFirstRelease(byte[] payload) {
+  /** Rewrites a frame as one that has no checksum. */
+  static byte[] withoutChecksum(byte[] payload) {
     byte[] old = payload.clone();
     old[0] = 1;
     return old;

@@ -111,12 +111,12 @@ class LostTailTest {
 
   @ParameterizedTest
   @EnumSource
-  void aHoleThatTheFirstReleaseLeftIsClosedOnOpening(TestStore kind) {
+  void aHoleBeforeAFrameWithoutAChecksumIsClosedOnOpening(TestStore kind) {
     start(kind);
     Engram memory = instance(lossy.store());
     List.of("first", "second", "third", "fourth").forEach(word -> chat(memory, word));
     Store store = lossy.store();
-    store.overwrite(JOURNAL, Map.of(4L, Fixtures.asFirstRelease(store.read(JOURNAL, 4, 1).get(0))));
+    store.overwrite(JOURNAL, Map.of(4L, Fixtures.withoutChecksum(store.read(JOURNAL, 4, 1).get(0))));
     lossy.loseCommits(JOURNAL, 2, 3);
 
     Engram restarted = instance(store);
