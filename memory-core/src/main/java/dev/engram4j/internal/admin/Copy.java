@@ -29,7 +29,7 @@ import java.util.function.Function;
  * Makes one store hold the same bytes as another. It writes only the difference, so running it
  * again resumes it, and carries over what was written or erased since. It needs no keys.
  */
-public final class Copy {
+final class Copy {
   private static final int PAGE = 200;
   private static final int MAX_PASSES = 3;
 
@@ -43,18 +43,14 @@ public final class Copy {
   private long commits;
   private long blobs;
 
-  private Copy(Store source, Store target, ProgressListener listener) {
+  Copy(Store source, Store target, ProgressListener listener) {
     this.source = source;
     this.target = target;
     this.listener = listener;
   }
 
   /** Copies to a store that is empty, or holds an earlier copy and nothing else. */
-  public static CopyResult run(Store source, Store target, ProgressListener listener) {
-    return new Copy(source, target, listener).run();
-  }
-
-  private CopyResult run() {
+  CopyResult run() {
     Manifest manifest = Inventory.manifestOf(source);
     List<String> journals = Inventory.journalsOf(source);
     // Before any write, refuse a target whose journals do not start as those of the source do.
@@ -72,8 +68,7 @@ public final class Copy {
     List<String> skipped = new ArrayList<>();
     for (String journal : journals) {
       // A damaged journal is left out whole. A copy of only its start would look like a sound
-      // owner,
-      // and would bring back what was erased later.
+      // owner, and would bring back what was erased later.
       JournalCheck check = JournalCheck.of(source, journal, null);
       if (check.damaged().isEmpty()) {
         isExact &= copyUntilEqual(journal, stage);

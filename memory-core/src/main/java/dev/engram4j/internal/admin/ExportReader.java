@@ -11,9 +11,7 @@ import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.text.Secrets;
 import dev.engram4j.spi.chat.WindowMessage;
-import java.io.Closeable;
 import java.io.IOException;
-import java.io.InputStream;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
@@ -22,9 +20,9 @@ import org.jspecify.annotations.Nullable;
 
 /**
  * Reads what {@link ExportWriter} wrote, a line at a time. A file may have been edited, so its
- * values are checked and redacted like a caller's. Closing leaves the stream open.
+ * values are checked and redacted like a caller's.
  */
-final class ExportReader implements Closeable {
+final class ExportReader {
   private enum LineType {
     EPISODE,
     FACT,
@@ -36,8 +34,8 @@ final class ExportReader implements Closeable {
   private final UnaryOperator<String> redactor;
   private @Nullable MemoryScope owner;
 
-  ExportReader(InputStream in, UnaryOperator<String> redactor) throws IOException {
-    this.lines = new JsonLines(in);
+  ExportReader(JsonLines lines, UnaryOperator<String> redactor) {
+    this.lines = lines;
     this.redactor = redactor;
   }
 
@@ -81,11 +79,6 @@ final class ExportReader implements Closeable {
     } catch (IllegalArgumentException e) {
       throw atThisLine(e, " What came before is imported; importing it again adds nothing twice.");
     }
-  }
-
-  @Override
-  public void close() throws IOException {
-    lines.close();
   }
 
   private IllegalArgumentException atThisLine(IllegalArgumentException cause, String state) {

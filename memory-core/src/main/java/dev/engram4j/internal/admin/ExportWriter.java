@@ -37,16 +37,31 @@ final class ExportWriter {
     writeLine(owner(owner, Json.object().put(SIGNATURE, VERSION)));
   }
 
-  void write(ExportItem item) throws IOException {
-    if (item instanceof ExportItem.Memory memory) {
-      ObjectNode line =
-          memory.entry() instanceof Episode episode
-              ? episode(episode)
-              : factChange((FactChange) memory.entry());
-      writeLine(memory.recalls() > 0 ? line.put("recalls", memory.recalls()) : line);
-    } else {
-      writeLine(window((ExportItem.Window) item));
+  void write(ExportItem.Memory memory) throws IOException {
+    ObjectNode line =
+        memory.entry() instanceof Episode episode
+            ? episode(episode)
+            : factChange((FactChange) memory.entry());
+    writeLine(memory.recalls() > 0 ? line.put("recalls", memory.recalls()) : line);
+  }
+
+  void write(ExportItem.Window window) throws IOException {
+    ObjectNode line = Json.putPlace(window.conversation(), line("window"));
+    if (window.keptAt() != null) {
+      Json.putPlace(window.keptAt(), owner(window.keptAt(), line.putObject("keptAt")));
     }
+    ArrayNode messages = line.putArray("messages");
+    for (ExportItem.Message message : window.messages()) {
+      WindowMessage content = message.content();
+      ObjectNode node = messages.addObject().put("role", name(content.type()));
+      putIfPresent(node, "turn", message.turnId());
+      putIfPresent(node, "text", content.text());
+      if (!content.callIds().isEmpty()) {
+        content.callIds().forEach(node.putArray("calls")::add);
+      }
+      putIfPresent(node, "detail", content.detail());
+    }
+    writeLine(line);
   }
 
   void end() throws IOException {
@@ -104,25 +119,6 @@ final class ExportWriter {
     putIfPresent(line, "expiresAt", Objects.toString(change.expiresAt(), null));
     putIfPresent(line, "episode", change.episodeId());
     putIfPresent(line, "source", change.source());
-    return line;
-  }
-
-  private static ObjectNode window(ExportItem.Window window) {
-    ObjectNode line = Json.putPlace(window.conversation(), line("window"));
-    if (window.keptAt() != null) {
-      Json.putPlace(window.keptAt(), owner(window.keptAt(), line.putObject("keptAt")));
-    }
-    ArrayNode messages = line.putArray("messages");
-    for (ExportItem.Message message : window.messages()) {
-      WindowMessage content = message.content();
-      ObjectNode node = messages.addObject().put("role", name(content.type()));
-      putIfPresent(node, "turn", message.turnId());
-      putIfPresent(node, "text", content.text());
-      if (!content.callIds().isEmpty()) {
-        content.callIds().forEach(node.putArray("calls")::add);
-      }
-      putIfPresent(node, "detail", content.detail());
-    }
     return line;
   }
 

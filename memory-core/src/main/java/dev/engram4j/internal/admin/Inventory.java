@@ -8,10 +8,10 @@ import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
-import dev.engram4j.internal.support.OwnerFailures;
 import dev.engram4j.internal.support.Stage;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.store.Store;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -21,23 +21,28 @@ import org.jspecify.annotations.Nullable;
 /** A walk over a store's owners and their memories, with one owner on the heap at a time. */
 final class Inventory {
   private final OwnerCache owners;
-  private final OwnerFailures unreadable = new OwnerFailures();
+  private final List<String> skipped = new ArrayList<>();
   private final Map<MemoryScope, Integer> sizes = new LinkedHashMap<>();
 
-  /** Reads every journal, to learn whose it is and how much it holds. */
+  /** Reads every journal to learn whose it is and its size. It skips any that is lost for good. */
   Inventory(Store store, @Nullable KeyProvider keys, ProgressListener listener) {
     this.owners = OwnerCache.forMaintenance(store, keys);
     List<String> names = journalsOf(store);
     Stage stage = Stage.begin(listener, "Reading", names.size());
     for (String name : names) {
       OwnerJournal journal = owners.byName(name);
-      unreadable
-          .attempt(() -> journal.read(OwnerState::owner))
-          .flatMap(owner -> owner)
-          .ifPresent(owner -> sizes.put(owner, memories(journal).size()));
+      try {
+        journal
+            .read(OwnerState::owner)
+            .ifPresent(owner -> sizes.put(owner, memories(journal).size()));
+      } catch (EngramException e) {
+        if (e.isRetryable()) {
+          throw e;
+        }
+        skipped.add(String.valueOf(e.getMessage()));
+      }
       stage.advance(1);
     }
-    unreadable.throwIfRetryable();
   }
 
   /** Returns the manifest of a store that must have one. */
@@ -55,7 +60,7 @@ final class Inventory {
 
   /** Returns why some owners are left out. */
   List<String> skipped() {
-    return unreadable.messages();
+    return skipped;
   }
 
   long memories() {

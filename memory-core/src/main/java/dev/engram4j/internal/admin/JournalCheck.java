@@ -27,9 +27,8 @@ record JournalCheck(String owner, NavigableMap<Long, String> damaged, Optional<S
   static JournalCheck of(Store store, String journal, @Nullable KeyProvider keys) {
     JournalCodec codec = new JournalCodec(journal, MemoryScope.shared("unknown"), keys);
     JournalCheck first = of(store, journal, codec);
-    // If a key fails on one commit but opens a later one, the first is damaged and the key is
-    // right.
-    // The codec knows that only after a first pass.
+    // If a key fails on one commit but opens a later one, the key is right and the first commit is
+    // damaged. The codec knows that only after a first pass.
     return first.locked().isPresent() && keys != null ? of(store, journal, codec) : first;
   }
 

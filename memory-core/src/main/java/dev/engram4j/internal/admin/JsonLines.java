@@ -62,6 +62,7 @@ final class JsonLines implements Closeable {
     return number;
   }
 
+  /** Leaves the stream open. */
   @Override
   public void close() throws IOException {
     parser.close();

@@ -70,7 +70,7 @@ public final class StoreMaintenance implements Maintenance {
     check(listener);
     // A source that cannot be copied must leave no new, empty target behind.
     Inventory.manifestOf(store);
-    return using(means.openTarget().apply(target), copy -> Copy.run(store, copy, listener));
+    return using(means.openTarget().apply(target), copy -> new Copy(store, copy, listener).run());
   }
 
   @Override

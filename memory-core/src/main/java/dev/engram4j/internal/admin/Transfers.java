@@ -36,7 +36,7 @@ public final class Transfers {
     Snapshot snapshot = journal.read(Snapshot::of);
     ExportWriter writer = new ExportWriter(requireNonNull(out, "out"));
     writer.begin(owner);
-    for (ExportItem memory : snapshot.memories()) {
+    for (ExportItem.Memory memory : snapshot.memories()) {
       writer.write(memory);
     }
 
@@ -56,9 +56,7 @@ public final class Transfers {
     return snapshot.size().plus(new Counts(0, 0, linked));
   }
 
-  /**
-   * Takes the secrets out of a window. The view keeps them, and a stored message may have some too.
-   */
+  /** Returns a window without its secrets, which the hot view and the store may both hold. */
   private List<ExportItem.Message> redacted(OwnerJournal journal, MemoryScope window) {
     WindowRedaction redaction = new WindowRedaction(redactor);
     return Snapshot.messages(journal, window).stream()
@@ -75,7 +73,8 @@ public final class Transfers {
     if (owner != null) {
       Scopes.requireOwner(owner);
     }
-    try (ExportReader reader = new ExportReader(requireNonNull(in, "export"), redactor)) {
+    try (JsonLines lines = new JsonLines(requireNonNull(in, "export"))) {
+      ExportReader reader = new ExportReader(lines, redactor);
       Counts counts = Counts.NONE;
       for (var source = reader.begin(); source.isPresent(); source = reader.begin()) {
         counts = counts.plus(restore(reader, source.get(), owner));
@@ -90,35 +89,27 @@ public final class Transfers {
     MemoryCopier memories = new MemoryCopier(owners, source, target, state -> {});
     WindowCopier windows = new WindowCopier(owners, source, state -> {});
     int filled = 0;
-    for (ExportItem item = next(reader, memories); item != null; item = next(reader, memories)) {
-      if (item instanceof ExportItem.Window window) {
-        memories.flush();
-        MemoryScope place = Scopes.moved(window.conversation(), target);
-        // A link lets its owner export and erase that window, so only a trusted file may make one.
-        if (window.keptAt() != null && confinedTo == null) {
-          windows.link(place, window.keptAt());
-          place = window.keptAt();
-        }
-        filled += windows.fill(place, window.messages()) ? 1 : 0;
-      } else {
-        memories.add((ExportItem.Memory) item);
-      }
-    }
-    memories.flush();
-    return new Counts(memories.newEpisodes(), memories.newFacts(), filled);
-  }
-
-  /**
-   * Reads the next item. On a bad line it writes the pending batch before rethrowing, because the
-   * error says that earlier lines were imported.
-   */
-  private static @Nullable ExportItem next(ExportReader reader, MemoryCopier memories)
-      throws IOException {
     try {
-      return reader.next();
+      for (ExportItem item = reader.next(); item != null; item = reader.next()) {
+        if (item instanceof ExportItem.Window window) {
+          memories.flush();
+          MemoryScope place = Scopes.moved(window.conversation(), target);
+          // A link lets its owner export and erase that window, so it takes a trusted file.
+          if (window.keptAt() != null && confinedTo == null) {
+            windows.link(place, window.keptAt());
+            place = window.keptAt();
+          }
+          filled += windows.fill(place, window.messages()) ? 1 : 0;
+        } else {
+          memories.add((ExportItem.Memory) item);
+        }
+      }
     } catch (IllegalArgumentException badLine) {
+      // The error says that the earlier lines were imported, so the pending batch must be written.
       memories.flush();
       throw badLine;
     }
+    memories.flush();
+    return new Counts(memories.newEpisodes(), memories.newFacts(), filled);
   }
 }

@@ -6,7 +6,6 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.format.Commit;
 import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.JournalCodec.Decoded;
-import dev.engram4j.internal.store.format.WindowMessageCodec;
 import dev.engram4j.spi.store.Position;
 import java.util.Collection;
 import java.util.HashMap;

@@ -5,7 +5,6 @@ import dev.engram4j.internal.store.format.Entry.WindowLink;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.store.format.WindowChange;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
-import dev.engram4j.internal.store.format.WindowMessageCodec;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.Collection;
 import java.util.Collections;

@@ -16,8 +16,7 @@ import org.jspecify.annotations.Nullable;
 /** The records of one Chroma collection, sent and fetched in batches that the server accepts. */
 final class ChromaCollection {
   private static final int BYTES_PER_REQUEST = 1 << 20;
-  // A server may truncate a reply silently. One with fewer records than this is taken to be
-  // complete.
+  // A server may silently cut a reply short, but not to fewer records than this.
   private static final int SMALLEST_CUT = 10;
   private static final int LISTING_RESTARTS = 20;
 

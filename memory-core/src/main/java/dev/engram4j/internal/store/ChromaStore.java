@@ -57,14 +57,8 @@ final class ChromaStore implements Store, StoreExtras {
   private final ChromaValues values;
   private final Catalog catalog;
 
-  private ChromaStore(ChromaHttp http, ChromaValues values, Catalog catalog) {
-    this.http = http;
-    this.values = values;
-    this.catalog = catalog;
-  }
-
-  static Store open(ChromaLocation location, StoreOptions options) {
-    ChromaHttp http = new ChromaHttp(location, options);
+  ChromaStore(ChromaLocation location, StoreOptions options) {
+    http = new ChromaHttp(location, options);
     ChromaDatabase database = new ChromaDatabase(http, location, options.createSchema());
     String name = location.collection();
     Optional<ChromaCollection> records =
@@ -75,8 +69,8 @@ final class ChromaStore implements Store, StoreExtras {
               .formatted(location, name),
           null);
     }
-    return new ChromaStore(
-        http, new ChromaValues(records.get()), new ChromaCatalog(database, name));
+    values = new ChromaValues(records.get());
+    catalog = new ChromaCatalog(database, name);
   }
 
   @Override

@@ -17,13 +17,8 @@ interface Database extends AutoCloseable {
   JdbcStore newStore();
 
   /** Runs one query. */
-  default <T> List<T> query(String sql, Session.RowReader<T> reader, Object... arguments)
-      throws SQLException {
-    return read(session -> session.query(sql, reader, arguments));
-  }
-
-  /** Runs queries. */
-  <T> T read(Work<T> work) throws SQLException;
+  <T> List<T> query(String sql, Session.RowReader<T> reader, Object... arguments)
+      throws SQLException;
 
   /** Runs statements that each commit by themselves. */
   <T> T write(Work<T> work) throws SQLException;

@@ -13,7 +13,7 @@ import java.util.concurrent.ConcurrentSkipListMap;
 import java.util.stream.LongStream;
 
 /** A store on the heap, for tests and for memory that need not outlive the process. */
-public final class InMemoryStore implements Store {
+final class InMemoryStore implements Store {
   private static final byte[] MISSING = {};
   private final Map<String, NavigableMap<Long, byte[]>> commits = new ConcurrentHashMap<>();
   private final Map<String, Map<String, byte[]>> blobs = new ConcurrentHashMap<>();

@@ -44,8 +44,7 @@ final class MySql extends ServerDatabase {
       FROM information_schema.tables t
       WHERE table_schema = database() AND table_name IN ('engram4j_commits', 'engram4j_blobs')""";
 
-  // The servers give most of these errors the same SQL state, so only their numbers tell them
-  // apart.
+  // Most of these errors have the same SQL state, so only their numbers tell them apart.
   private static final Set<Integer> STALE =
       Set.of(
           1290, // The server runs with read_only.
@@ -112,8 +111,7 @@ final class MySql extends ServerDatabase {
     return Session.open(
         driver.connect(url, properties),
         session -> {
-          // The server's defaults or the URL's could keep a snapshot open, or show uncommitted
-          // rows.
+          // Other defaults could keep a snapshot open, or show uncommitted rows.
           session.connection().setAutoCommit(true);
           session.connection().setTransactionIsolation(Connection.TRANSACTION_READ_COMMITTED);
         });
@@ -168,14 +166,12 @@ final class MySql extends ServerDatabase {
 
   @Override
   boolean isStale(SQLException failure) {
-    // 08004 is a login that the server rejected.
-    return (hasState(failure, "08") && !hasState(failure, "08004"))
-        || STALE.contains(failure.getErrorCode());
+    return super.isStale(failure) || STALE.contains(failure.getErrorCode());
   }
 
   @Override
   boolean isLostRace(SQLException failure) {
-    return hasState(failure, "40") || failure.getErrorCode() == ROW_CHANGED_SINCE_SNAPSHOT;
+    return super.isLostRace(failure) || failure.getErrorCode() == ROW_CHANGED_SINCE_SNAPSHOT;
   }
 
   @Override

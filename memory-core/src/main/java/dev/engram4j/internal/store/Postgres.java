@@ -54,13 +54,7 @@ final class Postgres extends ServerDatabase {
 
   @Override
   boolean isStale(SQLException failure) {
-    // 08004 is a login that the server rejected.
-    return hasState(failure, "08", "57P", "25006") && !hasState(failure, "08004");
-  }
-
-  @Override
-  boolean isLostRace(SQLException failure) {
-    return hasState(failure, "40");
+    return super.isStale(failure) || hasState(failure, "57P", "25006");
   }
 
   @Override

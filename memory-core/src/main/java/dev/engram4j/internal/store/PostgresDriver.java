@@ -7,6 +7,7 @@ import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
 import java.time.Duration;
+import java.util.Arrays;
 import java.util.Optional;
 import java.util.Properties;
 
@@ -66,7 +67,7 @@ final class PostgresDriver {
     }
     try (Statement statement = connection.createStatement();
         ResultSet row = statement.executeQuery("SELECT pg_backend_pid()")) {
-      return row.next() && row.getInt(1) != get(connection, "getBackendPID");
+      return row.next() && row.getInt(1) != (int) call(connection, "getBackendPID");
     }
   }
 
@@ -74,27 +75,22 @@ final class PostgresDriver {
   static void avoidNamedStatements(Session session) throws SQLException {
     Connection connection = session.connection();
     if (isPgJdbc(connection)) {
-      int former = get(connection, "getPrepareThreshold");
-      session.beforeClosing(closing -> setPrepareThreshold(connection, former));
-      setPrepareThreshold(connection, NEVER_PREPARE);
+      Object former = call(connection, "getPrepareThreshold");
+      session.beforeClosing(closing -> call(connection, "setPrepareThreshold", former));
+      call(connection, "setPrepareThreshold", NEVER_PREPARE);
     }
   }
 
-  private static void setPrepareThreshold(Connection connection, int runs) throws SQLException {
+  /** Calls a method of {@code PGConnection} whose parameters, if it has any, are of type int. */
+  private static Object call(Connection connection, String method, Object... arguments)
+      throws SQLException {
     Class<?> type = CONNECTION.orElseThrow();
+    Class<?>[] parameters = new Class<?>[arguments.length];
+    Arrays.fill(parameters, int.class);
     try {
-      type.getMethod("setPrepareThreshold", int.class).invoke(connection.unwrap(type), runs);
+      return type.getMethod(method, parameters).invoke(connection.unwrap(type), arguments);
     } catch (ReflectiveOperationException e) {
-      throw new SQLException("The PostgreSQL driver failed in setPrepareThreshold", e);
-    }
-  }
-
-  private static int get(Connection connection, String getter) throws SQLException {
-    Class<?> type = CONNECTION.orElseThrow();
-    try {
-      return (int) type.getMethod(getter).invoke(connection.unwrap(type));
-    } catch (ReflectiveOperationException e) {
-      throw new SQLException("The PostgreSQL driver failed in " + getter, e);
+      throw new SQLException("The PostgreSQL driver failed in " + method, e);
     }
   }
 

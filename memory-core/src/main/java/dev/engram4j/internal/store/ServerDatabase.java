@@ -6,6 +6,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.time.Duration;
+import java.util.List;
 import java.util.stream.Stream;
 
 /** A database on a server, reached through a small pool of our own or the application's. */
@@ -27,10 +28,15 @@ abstract class ServerDatabase implements Database {
   }
 
   /** Whether a connection is broken, or leads to a server that is no longer the primary. */
-  abstract boolean isStale(SQLException failure);
+  boolean isStale(SQLException failure) {
+    // 08004 is a login that the server rejected.
+    return hasState(failure, "08") && !hasState(failure, "08004");
+  }
 
   /** Whether the server rolled a transaction back in favour of another. */
-  abstract boolean isLostRace(SQLException failure);
+  boolean isLostRace(SQLException failure) {
+    return hasState(failure, "40");
+  }
 
   /** Whether the server lacked a resource, or gave up on a lock or a statement. */
   abstract boolean isOverloaded(SQLException failure);
@@ -40,8 +46,9 @@ abstract class ServerDatabase implements Database {
   }
 
   @Override
-  public <T> T read(Work<T> work) throws SQLException {
-    return write(work);
+  public <T> List<T> query(String sql, Session.RowReader<T> reader, Object... arguments)
+      throws SQLException {
+    return write(session -> session.query(sql, reader, arguments));
   }
 
   /** Tries again after a stale connection or a lost race, but not once the time is spent. */

@@ -11,6 +11,7 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.sql.SQLTimeoutException;
 import java.time.Duration;
+import java.util.List;
 import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
@@ -77,9 +78,10 @@ final class Sqlite implements Database {
   }
 
   @Override
-  public <T> T read(Work<T> work) throws SQLException {
+  public <T> List<T> query(String sql, Session.RowReader<T> reader, Object... arguments)
+      throws SQLException {
     // Bulk work changes the pages that it reads, and each connection has its own cache of them.
-    return use(defers.get() ? writer : readers, work);
+    return use(defers.get() ? writer : readers, session -> session.query(sql, reader, arguments));
   }
 
   @Override

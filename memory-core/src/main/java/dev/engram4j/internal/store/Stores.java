@@ -39,7 +39,7 @@ public final class Stores {
     }
     String rest = location.substring(scheme.end()).strip();
     return switch (scheme.group(1)) {
-      case "chroma:" -> ChromaStore.open(ChromaLocation.parse(rest), options);
+      case "chroma:" -> new ChromaStore(ChromaLocation.parse(rest), options);
       case "jdbc:postgresql:" ->
           JdbcStore.open(Postgres.at(rest, options.timeout(), ServerDatabase.MAX_IDLE), options);
       case "jdbc:mysql:", "jdbc:mariadb:" ->

@@ -39,17 +39,6 @@ public final class OwnerFailures {
     return failures.stream().map(failure -> String.valueOf(failure.getMessage())).toList();
   }
 
-  /**
-   * Throws the first retryable failure, for work that may skip only owners who are lost for good.
-   */
-  public void throwIfRetryable() {
-    for (EngramException failure : failures) {
-      if (failure.isRetryable()) {
-        throw failure;
-      }
-    }
-  }
-
   /** Throws if any owner failed. One failure is thrown as it is. */
   public void throwIfAny() {
     if (failures.size() == 1) {

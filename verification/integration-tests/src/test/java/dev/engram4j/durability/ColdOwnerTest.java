@@ -18,7 +18,7 @@ import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.journal.Glimpse;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.WindowEditor;
-import dev.engram4j.internal.store.InMemoryStore;
+import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.tasks.Outlining;
 import dev.engram4j.spi.FileKeyProvider;
@@ -60,7 +60,7 @@ class ColdOwnerTest {
   private final CompletableFuture<Void> loaded = new CompletableFuture<>();
   private final List<Engram> opened = new ArrayList<>();
   private @TempDir Path folder;
-  private Store store = Intercepted.store(new InMemoryStore(), (name, given, call) -> call.get());
+  private Store store = Intercepted.store(Stores.inMemory(), (name, given, call) -> call.get());
   private Consumer<EngramBuilder> settings = builder -> {};
   private Engram writer;
 

@@ -6,7 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Engram;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.store.InMemoryStore;
+import dev.engram4j.internal.store.Stores;
 import dev.engram4j.spi.FileKeyProvider;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.chat.WindowMessage;
@@ -65,7 +65,7 @@ class ConversationsByIdTest {
         x:{"arguments":"{\\"card\\":4111111111111111,\\"n\\":2}","password":"hunter2!x",\
         "signature":"%s","data":"%s"}"""
             .formatted(medium.substring(0, 40), medium);
-    Store store = new InMemoryStore();
+    Store store = Stores.inMemory();
     MemoryScope chat = ANN.conversation("chat");
     try (Engram first = Fixtures.engine(store);
         Engram second = Fixtures.engine(store)) {

@@ -15,7 +15,6 @@ import dev.engram4j.Query;
 import dev.engram4j.admin.CopyResult;
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.admin.VerifyResult;
-import dev.engram4j.internal.admin.Copy;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.store.format.Names;
@@ -116,7 +115,11 @@ class DamageTest {
     damage(WIKI, 2, damage);
     Store target = Stores.inMemory();
 
-    CopyResult copied = Copy.run(store, target, ProgressListener.NONE);
+    CopyResult copied =
+        Engram.builder()
+            .store(store)
+            .maintenance()
+            .copyTo(Engram.builder().store(target), ProgressListener.NONE);
 
     assertThat(copied.skipped()).hasSize(2).anyMatch(line -> line.contains("commit 1 of " + ANN));
     assertThat(target.journals(Names.tenantPrefix("acme"))).containsExactly(Names.journal(BOB));

@@ -116,7 +116,8 @@ class LostTailTest {
     Engram memory = instance(lossy.store());
     List.of("first", "second", "third", "fourth").forEach(word -> chat(memory, word));
     Store store = lossy.store();
-    store.overwrite(JOURNAL, Map.of(4L, Fixtures.withoutChecksum(store.read(JOURNAL, 4, 1).get(0))));
+    store.overwrite(
+        JOURNAL, Map.of(4L, Fixtures.withoutChecksum(store.read(JOURNAL, 4, 1).get(0))));
     lossy.loseCommits(JOURNAL, 2, 3);
 
     Engram restarted = instance(store);

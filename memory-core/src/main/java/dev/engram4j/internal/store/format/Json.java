@@ -102,13 +102,13 @@ public final class Json {
     return Instant.ofEpochSecond(time.path(0).asLong(), time.path(1).asLong());
   }
 
-  static <T> List<T> list(JsonNode array, Function<JsonNode, T> element) {
+  public static <T> List<T> list(JsonNode array, Function<JsonNode, T> element) {
     List<T> list = new ArrayList<>(array.size());
     array.forEach(node -> list.add(element.apply(node)));
     return List.copyOf(list);
   }
 
-  static <E extends Enum<E>> E constant(JsonNode node, String field, Class<E> type) {
+  public static <E extends Enum<E>> E constant(JsonNode node, String field, Class<E> type) {
     String name = text(node, field);
     try {
       return Enum.valueOf(type, name);

@@ -9,6 +9,7 @@ import dev.engram4j.EngramException;
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.admin.CopyResult;
+import dev.engram4j.admin.Maintenance;
 import dev.engram4j.internal.store.ChromaBrowser;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.spi.FileKeyProvider;
@@ -73,10 +74,27 @@ class CopyTest {
   }
 
   private static CopyResult copy(String from, String to) {
-    try (Store source = open(from);
-        Store target = open(to)) {
-      return Tracked.job(progress -> Copy.run(source, target, progress));
+    return copy(from, builder(to));
+  }
+
+  private static CopyResult copy(String from, EngramBuilder to) {
+    try (Maintenance source = builder(from).maintenance()) {
+      return Tracked.job(progress -> source.copyTo(to, progress));
     }
+  }
+
+  /** Opens a store that fails after each write that has landed. */
+  private static Store flaky(String location) {
+    return Intercepted.store(
+        open(location),
+        (method, arguments, call) -> {
+          Object result = call.get();
+          if ((method.equals("appendAll") && !((List<?>) arguments[2]).isEmpty())
+              || (method.equals("putBlobs") && !((Map<?, ?>) arguments[1]).isEmpty())) {
+            throw EngramException.retryable("Cut off.", null);
+          }
+          return result;
+        });
   }
 
   private static Map<String, Integer> fingerprints(String location) {
@@ -116,26 +134,12 @@ class CopyTest {
   void aCopyThatIsCutOffAfterEveryWriteStillArrives() {
     String location = TestStore.SQLITE.freshLocation(folder);
     AtomicInteger failures = new AtomicInteger();
-    try (Store from = open(source);
-        Store to = open(location)) {
-      Store flaky =
-          Intercepted.store(
-              to,
-              (method, arguments, call) -> {
-                Object result = call.get();
-                if ((method.equals("appendAll") && !((List<?>) arguments[2]).isEmpty())
-                    || (method.equals("putBlobs") && !((Map<?, ?>) arguments[1]).isEmpty())) {
-                  throw EngramException.retryable("Cut off.", null);
-                }
-                return result;
-              });
-      while (true) {
-        try {
-          Tracked.job(progress -> Copy.run(from, flaky, progress));
-          break;
-        } catch (EngramException e) {
-          assertThat(failures.incrementAndGet()).isLessThan(10);
-        }
+    while (true) {
+      try {
+        copy(source, Engram.builder().store(flaky(location)));
+        break;
+      } catch (EngramException e) {
+        assertThat(failures.incrementAndGet()).isLessThan(10);
       }
     }
 

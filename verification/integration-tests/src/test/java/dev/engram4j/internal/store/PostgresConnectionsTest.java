@@ -103,7 +103,7 @@ class PostgresConnectionsTest {
       }
 
       String sql = "SELECT statement FROM pg_prepared_statements";
-      List<String> prepared = database.read(session -> session.query(sql, row -> row.getString(1)));
+      List<String> prepared = database.query(sql, row -> row.getString(1));
       assertThat(prepared).anyMatch(statement -> statement.contains("engram4j_commits"));
     }
   }
@@ -118,7 +118,7 @@ class PostgresConnectionsTest {
         CONNECTIONS,
         i -> {
           try {
-            return database.read(
+            return database.write(
                 session -> {
                   together.arriveAndAwaitAdvance();
                   return session.execute(sql);

@@ -1,16 +1,18 @@
-package dev.engram4j.internal.store.format;
+package dev.engram4j.internal.journal;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.engram4j.EngramException;
+import dev.engram4j.internal.store.format.DamageException;
+import dev.engram4j.internal.store.format.Json;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.Optional;
 
 /** Encodes a window's message as the content of a blob. */
-public final class WindowMessageCodec {
+final class WindowMessageCodec {
   private WindowMessageCodec() {}
 
-  public static byte[] write(WindowMessage message) {
+  static byte[] write(WindowMessage message) {
     ObjectNode node = Json.object().put("from", message.type().name());
     Json.putIfPresent(node, "text", message.text());
     message.callIds().forEach(node.putArray("calls")::add);
@@ -19,7 +21,7 @@ public final class WindowMessageCodec {
   }
 
   /** Returns the message, unless it is damaged. */
-  public static Optional<WindowMessage> read(byte[] content) {
+  static Optional<WindowMessage> read(byte[] content) {
     try {
       JsonNode node = Json.read(content);
       return Optional.of(
