@@ -94,7 +94,7 @@ final class MemoryCopier {
   }
 
   private boolean isNew(FactHistory history) {
-    return history.statements().stream().map(FactChange::id).allMatch(newFactChanges::contains);
+    return history.changes().stream().map(FactChange::id).allMatch(newFactChanges::contains);
   }
 
   private static long chars(ExportItem.Memory memory) {
@@ -192,7 +192,7 @@ final class MemoryCopier {
 
     /** Returns the serial of the copy, or 0 if the target has this change already. */
     private long take(FactChange fact) {
-      if (state.facts().statement(fact.id()).isPresent() || !factChanges.add(fact.id())) {
+      if (state.facts().change(fact.id()).isPresent() || !factChanges.add(fact.id())) {
         return 0;
       }
       long serial = change.nextSerial();

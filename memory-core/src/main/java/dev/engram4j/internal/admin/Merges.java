@@ -178,7 +178,7 @@ public final class Merges {
             .collect(toSet());
     // What an earlier pass of this merge has copied is not the target's own.
     Set<String> setInTarget =
-        target.statements().values().stream()
+        target.changes().values().stream()
             .filter(change -> change.asserts() && change.origin() == Origin.APPLICATION)
             .filter(change -> !arriving.contains(change.id()))
             .map(change -> FactKey.letters(change.key()))

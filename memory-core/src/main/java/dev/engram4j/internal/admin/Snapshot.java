@@ -35,7 +35,7 @@ record Snapshot(
               : episode;
       memories.add(new Memory(current, state.recallCount(episode.serial())));
     }
-    for (FactChange change : state.facts().statements().values()) {
+    for (FactChange change : state.facts().changes().values()) {
       memories.add(new Memory(change, state.recallCount(change.serial())));
     }
     // The sort is stable, so an episode comes before the fact changes that share its place.

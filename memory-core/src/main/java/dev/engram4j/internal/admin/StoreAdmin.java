@@ -191,7 +191,7 @@ public final class StoreAdmin implements Admin {
   private static Optional<Instant> lastActivity(OwnerState state) {
     return Stream.concat(
             state.episodes().bySerial().values().stream().map(Episode::time),
-            state.facts().statements().values().stream().map(FactChange::agedFrom))
+            state.facts().changes().values().stream().map(FactChange::agedFrom))
         .max(Comparator.naturalOrder());
   }
 

@@ -5,12 +5,8 @@ import dev.engram4j.internal.support.Resources;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
-import java.io.ByteArrayInputStream;
-import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
-import java.io.DataOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
+import java.nio.BufferUnderflowException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Collections;
@@ -27,7 +23,7 @@ import org.jspecify.annotations.Nullable;
  * worth. All of it is fitted to that embedder's vectors of the texts in {@code examples.txt}, so
  * another embedder needs no setting. Immutable once it is returned.
  */
-@SuppressWarnings("EnumOrdinal") // A stored calibration is named after its version.
+@SuppressWarnings("EnumOrdinal") // Reordering the labels needs a new VERSION anyway.
 public final class Calibration {
   /** Rises with any change to the examples, the labels, the features or the stored form. */
   public static final int VERSION = 1;
@@ -124,56 +120,43 @@ public final class Calibration {
                   .mapToObj(vectors::get)
                   .toList());
     }
-    // Through the stored form, so that an instance which loads this ranks exactly alike.
+    // Storing rounds the weights, and this instance must rank exactly as one that loads them.
     return fromBytes(fitted.toBytes());
   }
 
   /**
    * Reads the stored form.
    *
-   * @throws UncheckedIOException if it is cut short
+   * @throws BufferUnderflowException if it is cut short
    */
   public static Calibration fromBytes(byte[] bytes) {
-    try (DataInputStream in = new DataInputStream(new ByteArrayInputStream(bytes))) {
-      Calibration read = new Calibration(in.readUnsignedShort());
-      for (int d = 0; d < read.centre.length; d++) {
-        read.offset[d] = in.readFloat();
-        read.centre[d] = in.readFloat();
-        read.spread[d] = in.readFloat();
-      }
-      for (int language = 0; language < LANGUAGES; language++) {
-        read.scales[language] = new CosineScale(in.readFloat(), in.readFloat());
-      }
-      for (LinearModel model : List.of(read.kinds, read.gists, read.languages)) {
-        model.read(in);
-      }
-      return read;
-    } catch (IOException e) {
-      throw new UncheckedIOException("A stored calibration is cut short.", e);
+    ByteBuffer in = ByteBuffer.wrap(bytes);
+    Calibration read = new Calibration(in.getChar());
+    for (int d = 0; d < read.centre.length; d++) {
+      read.offset[d] = in.getFloat();
+      read.centre[d] = in.getFloat();
+      read.spread[d] = in.getFloat();
     }
+    Arrays.setAll(read.scales, language -> new CosineScale(in.getFloat(), in.getFloat()));
+    List.of(read.kinds, read.gists, read.languages).forEach(model -> model.read(in));
+    return read;
   }
 
   /** Returns the stored form. */
   public byte[] toBytes() {
-    ByteArrayOutputStream bytes = new ByteArrayOutputStream();
-    try (DataOutputStream out = new DataOutputStream(bytes)) {
-      out.writeShort(centre.length);
-      for (int d = 0; d < centre.length; d++) {
-        out.writeFloat(offset[d]);
-        out.writeFloat(centre[d]);
-        out.writeFloat(spread[d]);
-      }
-      for (CosineScale scale : scales) {
-        out.writeFloat(scale.mean());
-        out.writeFloat(scale.deviation());
-      }
-      for (LinearModel model : List.of(kinds, gists, languages)) {
-        model.write(out);
-      }
-    } catch (IOException e) {
-      throw new UncheckedIOException("Writing to an array cannot fail.", e);
+    List<LinearModel> models = List.of(kinds, gists, languages);
+    int ownBytes = Character.BYTES + Float.BYTES * (3 * centre.length + 2 * LANGUAGES);
+    ByteBuffer out =
+        ByteBuffer.allocate(ownBytes + models.stream().mapToInt(LinearModel::bytes).sum());
+    out.putChar((char) centre.length);
+    for (int d = 0; d < centre.length; d++) {
+      out.putFloat(offset[d]).putFloat(centre[d]).putFloat(spread[d]);
     }
-    return bytes.toByteArray();
+    for (CosineScale scale : scales) {
+      out.putFloat(scale.mean()).putFloat(scale.deviation());
+    }
+    models.forEach(model -> model.write(out));
+    return out.array();
   }
 
   /**

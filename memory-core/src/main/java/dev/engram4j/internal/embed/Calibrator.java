@@ -8,7 +8,7 @@ import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Batches;
 import dev.engram4j.internal.support.Quoting;
 import dev.engram4j.spi.store.Store;
-import java.io.UncheckedIOException;
+import java.nio.BufferUnderflowException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
@@ -116,7 +116,7 @@ public final class Calibrator implements Supplier<Calibration> {
     byte[] stored = store.getBlobs(Names.MANIFEST, List.of(key)).get(key);
     try {
       return Optional.ofNullable(stored).map(Calibration::fromBytes);
-    } catch (UncheckedIOException damaged) {
+    } catch (BufferUnderflowException damaged) {
       store.deleteBlobs(Names.MANIFEST, List.of(key));
       return Optional.empty();
     }

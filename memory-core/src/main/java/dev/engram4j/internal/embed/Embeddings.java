@@ -65,7 +65,7 @@ public final class Embeddings {
     return id;
   }
 
-  /** Returns how a message that starts with the embedder calls it. */
+  /** Returns the words with which an error message about this embedder starts. */
   String name() {
     return "The embedder " + Quoting.quote(id);
   }

@@ -1,8 +1,6 @@
 package dev.engram4j.internal.embed;
 
-import java.io.DataInput;
-import java.io.DataOutput;
-import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -80,18 +78,23 @@ final class LinearModel {
     }
   }
 
-  void write(DataOutput out) throws IOException {
+  /** Returns the length of the stored form. */
+  int bytes() {
+    return weights.length * weights[0].length * Short.BYTES;
+  }
+
+  void write(ByteBuffer out) {
     for (float[] row : weights) {
       for (float weight : row) {
-        out.writeShort(Math.round(Math.max(-31, Math.min(31, weight)) / QUANTUM));
+        out.putShort((short) Math.round(Math.max(-31, Math.min(31, weight)) / QUANTUM));
       }
     }
   }
 
-  void read(DataInput in) throws IOException {
+  void read(ByteBuffer in) {
     for (float[] row : weights) {
       for (int i = 0; i < row.length; i++) {
-        row[i] = in.readShort() * QUANTUM;
+        row[i] = in.getShort() * QUANTUM;
       }
     }
   }

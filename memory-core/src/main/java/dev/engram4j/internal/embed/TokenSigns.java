@@ -19,7 +19,9 @@ import java.util.List;
 public final class TokenSigns {
   public static final TokenSigns NONE = new TokenSigns(0, new char[0], new long[0]);
 
-  /** The steps of half a turn: a multiple of the usual dimensions, whose cosines are then exact. */
+  /**
+   * Cosines are looked up for this many angles up to 180 degrees. The usual dimensions divide it.
+   */
   private static final int STEPS = 3_072;
 
   private static final float[] COSINES = cosines();

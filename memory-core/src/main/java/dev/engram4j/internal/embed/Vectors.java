@@ -208,13 +208,13 @@ public final class Vectors {
     return (a + b + c + e) * scales[passage];
   }
 
-  /** Returns the highest dot product of any passage with a vector; there must be a passage. */
-  public float bestDot(float[] other) {
-    float best = dot(0, other);
+  /** Returns the first passage that has the highest dot product with a vector. */
+  public int nearestPassage(float[] other) {
+    int nearest = 0;
     for (int p = 1; p < scales.length; p++) {
-      best = Math.max(best, dot(p, other));
+      nearest = dot(p, other) > dot(nearest, other) ? p : nearest;
     }
-    return best;
+    return nearest;
   }
 
   /** Returns the cosine of a passage and one of another text. */
@@ -278,7 +278,7 @@ public final class Vectors {
   }
 
   /** Returns the length of the stored form. */
-  public int bytes() {
+  int bytes() {
     return 1
         + 2 * Integer.BYTES
         + scales.length * PASSAGE_HEADER_BYTES

@@ -78,7 +78,7 @@ public final class Eraser {
           if (chosen.stream().anyMatch(Withholdings::isRequest)) {
             erasure.reviving();
           }
-          state.facts().statement(id).stream()
+          state.facts().change(id).stream()
               .filter(fact -> Scopes.sees(scope, fact.scope()))
               .forEach(fact -> erasure.factChanges(FactErasure.sameValueAs(fact)));
           return erasure.writeTo(change);

@@ -90,7 +90,7 @@ final class ErasurePlan {
   }
 
   ErasurePlan factChanges(Predicate<FactChange> doomed) {
-    state.facts().statements().values().stream().filter(doomed).forEach(factChanges::add);
+    state.facts().changes().values().stream().filter(doomed).forEach(factChanges::add);
     return this;
   }
 
@@ -267,7 +267,7 @@ final class ErasurePlan {
     if (entry instanceof Episode episode) {
       return Optional.ofNullable(state.episodes().bySerial().get(episode.serial()));
     } else if (entry instanceof FactChange fact) {
-      return Optional.ofNullable(state.facts().statements().get(fact.serial()));
+      return Optional.ofNullable(state.facts().changes().get(fact.serial()));
     } else if (entry instanceof WindowChange window) {
       List<Slot> slots = new ArrayList<>(state.windows().slots(window.conversation()));
       slots.removeIf(slot -> serials.contains(slot.serial()));

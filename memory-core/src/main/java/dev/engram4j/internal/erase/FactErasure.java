@@ -35,9 +35,9 @@ record FactErasure(Set<FactChange> doomed, int erased, List<FactHistory> revived
     for (FactKey key : keys) {
       for (FactHistory life : ledger.lives(key)) {
         FactChange ending = life.ending();
-        if (life.statements().stream().filter(FactChange::asserts).allMatch(chosen::contains)) {
+        if (life.changes().stream().filter(FactChange::asserts).allMatch(chosen::contains)) {
           erased++;
-          doomed.addAll(life.statements());
+          doomed.addAll(life.changes());
           if (ending != null && !ending.asserts()) {
             doomed.add(ending);
           }

@@ -57,7 +57,7 @@ record Originals(
         state.episodes().bySerial().values().stream()
             .filter(episode -> picked.test(episode.serial()))
             .toList(),
-        state.facts().statements().values().stream()
+        state.facts().changes().values().stream()
             .filter(fact -> picked.test(fact.serial()))
             .toList(),
         messages,

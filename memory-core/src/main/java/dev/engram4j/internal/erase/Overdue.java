@@ -78,7 +78,7 @@ public record Overdue(Duration age, Clock clock) implements OwnerJournal.Expiry 
   private static Stream<Instant> times(OwnerState state) {
     return Stream.of(
             state.episodes().bySerial().values().stream().map(Episode::time),
-            state.facts().statements().values().stream().map(FactChange::agedFrom),
+            state.facts().changes().values().stream().map(FactChange::agedFrom),
             state.windows().conversations().stream()
                 .flatMap(window -> state.windows().slots(window).stream())
                 .map(slot -> timeOf(slot, state)))

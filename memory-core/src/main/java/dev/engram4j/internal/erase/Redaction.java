@@ -79,8 +79,8 @@ public record Redaction(
     Mentions mentions =
         new Mentions(lives.stream().flatMap(life -> phrasesOf(life.fact(), state)).toList());
     Set<FactChange> facts = new HashSet<>();
-    lives.forEach(life -> facts.addAll(life.statements()));
-    for (FactChange other : state.facts().statements().values()) {
+    lives.forEach(life -> facts.addAll(life.changes()));
+    for (FactChange other : state.facts().changes().values()) {
       if (other.episodeId() != null
           && reach.test(other.scope())
           && mentions.areIn(
@@ -112,9 +112,7 @@ public record Redaction(
         state.facts().lives().stream()
             .filter(
                 life ->
-                    life.statements().stream()
-                        .filter(FactChange::asserts)
-                        .allMatch(facts::contains))
+                    life.changes().stream().filter(FactChange::asserts).allMatch(facts::contains))
             .<SemanticFact>map(life -> life.fact().now(now))
             .toList();
     return new Preview(going, List.copyOf(rewritten.keySet()), Map.copyOf(rewritten));
@@ -125,12 +123,12 @@ public record Redaction(
     Set<FactHistory> lives = new LinkedHashSet<>(chosen);
     Deque<FactHistory> open = new ArrayDeque<>(chosen);
     for (FactHistory life = open.poll(); life != null; life = open.poll()) {
-      FactChange first = life.statements().get(0);
+      FactChange first = life.changes().get(0);
       for (FactHistory other : state.facts().lives(FactKey.of(first))) {
         FactChange ending = other.ending();
         boolean isReplaced =
             ending != null
-                && (life.statements().contains(ending)
+                && (life.changes().contains(ending)
                     || (ending.saidAt().equals(first.saidAt())
                         && ending.recordedAt().equals(first.recordedAt())
                         && Objects.equals(ending.episodeId(), first.episodeId())));
@@ -155,7 +153,7 @@ public record Redaction(
     Set<String> ownTurns = sources.stream().map(Episode::turnId).collect(toSet());
     List<Long> value = Mentions.termsOf(fact.value());
     Set<String> ofOthers =
-        state.facts().statements().values().stream()
+        state.facts().changes().values().stream()
             .filter(
                 other ->
                     !other.subject().equalsIgnoreCase(fact.subject())

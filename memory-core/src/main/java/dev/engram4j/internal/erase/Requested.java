@@ -68,7 +68,7 @@ public record Requested(
     List<FactHistory> candidates =
         state.facts().lives().stream()
             .filter(life -> Scopes.sees(scope, life.fact().scope()))
-            .filter(life -> life.statements().get(0).place() < place)
+            .filter(life -> life.changes().get(0).place() < place)
             .filter(life -> life.fact().origin() != SemanticFact.Origin.APPLICATION)
             .toList();
     return switch (request.target()) {
@@ -189,7 +189,7 @@ public record Requested(
           rewritten);
     }
     Set<FactChange> changes = new HashSet<>(redaction.facts());
-    facts.forEach(life -> changes.addAll(life.statements()));
+    facts.forEach(life -> changes.addAll(life.changes()));
     return new Redaction(changes, erased, rewritten, redaction.mentions(), redaction.reach());
   }
 

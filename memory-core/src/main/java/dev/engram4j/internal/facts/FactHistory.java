@@ -7,7 +7,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * A fact with the fact changes that made it.
  *
- * @param statements those that asserted, pinned or unpinned it, in order
+ * @param changes those that asserted, pinned or unpinned it, in order
  * @param ending the one that superseded or retracted it, if any
  */
-public record FactHistory(Fact fact, List<FactChange> statements, @Nullable FactChange ending) {}
+public record FactHistory(Fact fact, List<FactChange> changes, @Nullable FactChange ending) {}

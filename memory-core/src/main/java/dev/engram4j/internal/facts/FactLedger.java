@@ -102,7 +102,7 @@ public final class FactLedger {
   }
 
   /** Returns all fact changes by serial. */
-  public NavigableMap<Long, FactChange> statements() {
+  public NavigableMap<Long, FactChange> changes() {
     return Collections.unmodifiableNavigableMap(bySerial);
   }
 
@@ -137,7 +137,7 @@ public final class FactLedger {
   }
 
   /** Returns the fact change with this id. */
-  public Optional<FactChange> statement(String id) {
+  public Optional<FactChange> change(String id) {
     return Optional.ofNullable(byId.get(id));
   }
 
@@ -171,19 +171,20 @@ public final class FactLedger {
    * old id must still work after an earlier change is imported.
    */
   public Optional<FactHistory> historyOf(String id) {
-    return statement(id)
+    return change(id)
         .flatMap(
             change ->
                 lives(FactKey.of(change)).stream()
-                    .filter(history -> history.statements().contains(change))
+                    .filter(history -> history.changes().contains(change))
                     .findFirst());
   }
 
   /** Returns the facts that hold now and that a reader sees. */
   public List<Fact> current(MemoryScope reader, boolean allAgents, Instant now) {
+    Moment present = new Moment(now, true);
     List<FactHistory> lives =
         byKey.values().stream().flatMap(key -> key.livesFrom(now, List.of()).stream()).toList();
-    return currentAmong(visible(lives, reader, allAgents, Moment.now(now)), reader, allAgents);
+    return currentAmong(visible(lives, reader, allAgents, present), reader, allAgents);
   }
 
   /**
@@ -234,13 +235,12 @@ public final class FactLedger {
     return allAgents || reader.agent().isEmpty() ? current : withoutShadowed(current);
   }
 
-  private static Map<String, List<Ending>> endingsAmong(List<Fact> facts) {
-    Map<String, List<Ending>> endings = new HashMap<>();
+  private static Map<String, List<Fact>> endingsAmong(List<Fact> facts) {
+    Map<String, List<Fact>> endings = new HashMap<>();
     for (Fact fact : facts) {
       if (fact.status() != Status.CURRENT) {
-        Ending ending = new Ending(fact.subject(), fact.key(), fact.value(), fact.status());
         for (String id : fact.episodeIds()) {
-          endings.computeIfAbsent(id, first -> new ArrayList<>()).add(ending);
+          endings.computeIfAbsent(id, first -> new ArrayList<>()).add(fact);
         }
       }
     }

@@ -82,7 +82,7 @@ final class KeyLedger {
     Stream<FactChange> earlier =
         needsPast
             ? changes.stream()
-            : fold().openHistories().stream().flatMap(life -> life.statements().stream());
+            : fold().openHistories().stream().flatMap(life -> life.changes().stream());
     return Lifecycle.fold(Stream.concat(earlier, added.stream()).toList());
   }
 

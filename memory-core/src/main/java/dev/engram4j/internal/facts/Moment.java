@@ -10,14 +10,6 @@ import org.jspecify.annotations.Nullable;
  */
 public record Moment(Instant time, boolean isPresent) {
 
-  public static Moment now(Instant now) {
-    return new Moment(now, true);
-  }
-
-  public static Moment asOf(Instant time) {
-    return new Moment(time, false);
-  }
-
   /** Returns a fact with the status that it has at this moment, or null if it has not begun. */
   public @Nullable Fact see(Fact fact) {
     if (isPresent) {

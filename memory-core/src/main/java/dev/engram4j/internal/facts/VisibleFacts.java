@@ -9,4 +9,4 @@ import java.util.Map;
  * @param current those that hold
  * @param endings those that have ended, by the id of each episode behind them
  */
-public record VisibleFacts(List<Fact> current, Map<String, List<Ending>> endings) {}
+public record VisibleFacts(List<Fact> current, Map<String, List<Fact>> endings) {}

@@ -129,7 +129,7 @@ public final class BoundedSearchIndex {
       expectVectors(episode.serial(), withVectors);
     }
     for (FactChange statement :
-        state.facts().statements().subMap(addedUpTo, false, upTo, true).values()) {
+        state.facts().changes().subMap(addedUpTo, false, upTo, true).values()) {
       if (statement.asserts()) {
         index.addFact(statement.serial(), statement.text());
         expectVectors(statement.serial(), withVectors);

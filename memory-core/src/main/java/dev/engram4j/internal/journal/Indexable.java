@@ -30,7 +30,7 @@ public record Indexable(long serial, Role role, String text, Entry source) {
             SortedMaps.values(state.episodes().bySerial().tailMap(serial, false))
                 .limit(limit)
                 .map(Indexable::of),
-            SortedMaps.values(state.facts().statements().tailMap(serial, false))
+            SortedMaps.values(state.facts().changes().tailMap(serial, false))
                 .filter(FactChange::asserts)
                 .limit(limit)
                 .map(Indexable::of))
@@ -42,7 +42,7 @@ public record Indexable(long serial, Role role, String text, Entry source) {
   public static Optional<Indexable> at(OwnerState state, long serial) {
     return Optional.ofNullable(state.episodes().bySerial().get(serial))
         .map(Indexable::of)
-        .or(() -> Optional.ofNullable(state.facts().statements().get(serial)).map(Indexable::of));
+        .or(() -> Optional.ofNullable(state.facts().changes().get(serial)).map(Indexable::of));
   }
 
   private static Indexable of(Episode episode) {

@@ -248,12 +248,12 @@ public final class OwnerState {
 
   /** Returns whether an episode or a fact change has this serial. */
   public boolean holds(long serial) {
-    return episodes.bySerial().containsKey(serial) || facts.statements().containsKey(serial);
+    return episodes.bySerial().containsKey(serial) || facts.changes().containsKey(serial);
   }
 
   /** Returns the number of episodes and fact changes. */
   public int size() {
-    return episodes.bySerial().size() + facts.statements().size();
+    return episodes.bySerial().size() + facts.changes().size();
   }
 
   /** Returns the highest serial that an episode or a fact change has had, or 0. */

@@ -149,7 +149,7 @@ final class FactWrite {
   /** Returns the fact that a fact change of this write belongs to. */
   Fact factOf(FactChange factChange) {
     return historiesOf(FactKey.of(factChange), now).stream()
-        .filter(history -> history.statements().contains(factChange))
+        .filter(history -> history.changes().contains(factChange))
         .findFirst()
         .orElseThrow()
         .fact();
@@ -164,7 +164,7 @@ final class FactWrite {
   /** Returns whether a change would add nothing to a fact, which makes writes idempotent. */
   private boolean repeats(FactChange factChange, FactHistory history, boolean dated) {
     if (dated) {
-      return history.statements().stream()
+      return history.changes().stream()
           .anyMatch(
               earlier ->
                   earlier.saidAt().equals(factChange.saidAt()) && covers(earlier, factChange));
@@ -183,7 +183,7 @@ final class FactWrite {
         && fact.validUntil().equals(Optional.ofNullable(factChange.expiresAt()))
         && fact.isLocked() == factChange.locked()
         && (fact.isPinned() || !factChange.pinned())
-        && history.statements().stream().anyMatch(earlier -> covers(earlier, factChange));
+        && history.changes().stream().anyMatch(earlier -> covers(earlier, factChange));
   }
 
   /** The earlier change may have taken its pin from the value that it replaced. */

@@ -223,7 +223,7 @@ public record ScopedFacts(
         .stream()
         .flatMap(
             history ->
-                Stream.concat(history.statements().stream(), Stream.ofNullable(history.ending())))
+                Stream.concat(history.changes().stream(), Stream.ofNullable(history.ending())))
         .flatMap(change -> Stream.ofNullable(change.episodeId()))
         .flatMap(episodeId -> state.episodes().byId(episodeId).stream())
         .filter(episode -> Scopes.sees(scope, episode.scope()))
@@ -233,7 +233,7 @@ public record ScopedFacts(
   }
 
   private Stream<Fact> seen(Stream<FactHistory> histories) {
-    Moment moment = asOf == null ? Moment.now(clock.instant()) : Moment.asOf(asOf);
+    Moment moment = new Moment(asOf == null ? clock.instant() : asOf, asOf == null);
     return histories
         .map(FactHistory::fact)
         .filter(fact -> Scopes.sees(scope, fact.scope()))

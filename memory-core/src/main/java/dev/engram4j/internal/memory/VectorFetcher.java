@@ -191,7 +191,7 @@ final class VectorFetcher {
       return (episode.role() == Role.USER || episode.role() == Role.APPLICATION)
           && episode.text().length() <= FRESH_CHARS;
     }
-    FactChange fact = state.facts().statements().get(serial);
+    FactChange fact = state.facts().changes().get(serial);
     return fact != null && fact.episodeId() == null && fact.text().length() <= FRESH_CHARS;
   }
 

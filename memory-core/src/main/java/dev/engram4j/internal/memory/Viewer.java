@@ -98,8 +98,7 @@ record Viewer(MemoryScope scope, Query query, ZonedDateTime now) {
   }
 
   private VisibleFacts facts(OwnerState state) {
-    Moment moment =
-        query.at().isPresent() ? Moment.asOf(now.toInstant()) : Moment.now(now.toInstant());
+    Moment moment = new Moment(now.toInstant(), query.at().isEmpty());
     return state.facts().standing(scope, query.readsAllAgents(), moment);
   }
 }

@@ -3,7 +3,6 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
-import dev.engram4j.internal.facts.Ending;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.recall.Timeline.Shown;
 import dev.engram4j.internal.store.format.Episode;
@@ -25,7 +24,7 @@ import java.util.regex.Pattern;
  * tags, so it can neither close the block nor pass for another entry.
  */
 public final class Block {
-  /** What a model is told of a locked fact, which outweighs that the later word counts. */
+  /** Marks a locked fact, so that the model does not let a later message override it. */
   public static final String LOCKED = "set by the application, and holds whatever the user says";
 
   private static final DateTimeFormatter MOMENT =
@@ -183,7 +182,7 @@ public final class Block {
   }
 
   /** Names what has ended, since the rest of the message may still hold. */
-  private static String outdated(List<Ending> endings) {
+  private static String outdated(List<Fact> endings) {
     StringJoiner mark = new StringJoiner("; ", " (OUTDATED as to ", ")").setEmptyValue("");
     endings.stream().limit(MOST_ENDINGS).map(Block::ending).forEach(mark::add);
     if (endings.size() > MOST_ENDINGS) {
@@ -192,7 +191,7 @@ public final class Block {
     return mark.toString();
   }
 
-  private static String ending(Ending ending) {
+  private static String ending(Fact ending) {
     String whose = ending.subject().equals(SemanticFact.USER) ? "" : ending.subject() + "'s ";
     String how =
         switch (ending.status()) {

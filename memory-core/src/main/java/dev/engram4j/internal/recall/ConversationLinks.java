@@ -9,6 +9,7 @@ import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.IntPredicate;
+import java.util.stream.IntStream;
 
 /**
  * Links each episode to the one before and after it in its thread. A thread is one agent's
@@ -83,6 +84,11 @@ final class ConversationLinks {
 
   int next(int doc) {
     return doc == NONE ? NONE : next[doc];
+  }
+
+  /** Returns a doc and all that precede it in its thread, newest first. */
+  IntStream backFrom(int doc) {
+    return IntStream.iterate(doc, at -> at != NONE, this::previous);
   }
 
   /** Returns a doc and up to so many of its neighbours on either side, in order. */

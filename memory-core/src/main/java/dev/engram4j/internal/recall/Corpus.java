@@ -1,6 +1,5 @@
 package dev.engram4j.internal.recall;
 
-import dev.engram4j.internal.facts.Ending;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.store.format.Episode;
 import java.util.List;
@@ -24,7 +23,7 @@ public record Corpus(
     Predicate<Episode> visible,
     Predicate<Episode> wanted,
     Predicate<Episode> inWindow,
-    Function<Episode, List<Ending>> endings,
+    Function<Episode, List<Fact>> endings,
     LongToIntFunction recallCount) {
 
   /** Returns a corpus in which nothing is hidden, has ended or was recalled before. */

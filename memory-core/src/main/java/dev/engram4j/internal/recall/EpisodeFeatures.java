@@ -1,6 +1,5 @@
 package dev.engram4j.internal.recall;
 
-import dev.engram4j.EpisodeKind;
 import dev.engram4j.Role;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.ParsedMessage;
@@ -62,11 +61,6 @@ record EpisodeFeatures(
         && Character.isLetter(text.charAt(start - 2))
         && !word.is(Trait.STOP)
         && Character.isUpperCase(text.charAt(start));
-  }
-
-  /** Returns whether an episode is the model's prose, as opposed to a step or a summary. */
-  static boolean isAnswer(Episode episode) {
-    return episode.role() == Role.ASSISTANT && episode.kind().equals(EpisodeKind.MESSAGE);
   }
 
   boolean has(Trait trait) {

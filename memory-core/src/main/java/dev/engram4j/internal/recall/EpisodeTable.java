@@ -1,5 +1,7 @@
 package dev.engram4j.internal.recall;
 
+import dev.engram4j.EpisodeKind;
+import dev.engram4j.Role;
 import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
@@ -56,7 +58,7 @@ final class EpisodeTable extends DocTable<Episode> {
       }
     }
     forms[doc] = EpisodeFeatures.of(episode, message);
-    answers[doc] = EpisodeFeatures.isAnswer(episode);
+    answers[doc] = episode.role() == Role.ASSISTANT && episode.kind().equals(EpisodeKind.MESSAGE);
     failures.set(doc, Steps.isFailure(episode));
     seconds[doc] = episode.time().getEpochSecond();
     speakers[doc] = episode.speaker().map(this::numberSpeaker).orElse(0);
@@ -121,6 +123,7 @@ final class EpisodeTable extends DocTable<Episode> {
     return forms[doc];
   }
 
+  /** Returns whether an episode is the model's prose, as opposed to a step or a summary. */
   boolean isAnswer(int doc) {
     return answers[doc];
   }

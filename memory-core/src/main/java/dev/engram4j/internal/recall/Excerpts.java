@@ -114,10 +114,7 @@ final class Excerpts {
     if (meaning == null || meaning.length != vectors.dimensions() || vectors.passages() < 2) {
       return;
     }
-    int nearest = 0;
-    for (int p = 1; p < vectors.passages(); p++) {
-      nearest = vectors.dot(p, meaning) > vectors.dot(nearest, meaning) ? p : nearest;
-    }
+    int nearest = vectors.nearestPassage(meaning);
     int middle = (vectors.start(nearest) + vectors.end(nearest)) / 2;
     found.add(new Mark(middle, terms.size(), PASSAGE_WEIGHT));
   }

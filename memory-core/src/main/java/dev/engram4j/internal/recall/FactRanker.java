@@ -153,7 +153,8 @@ final class FactRanker {
     if (vectors == null || meaning == null) {
       return match.floor.evidence(held);
     }
-    double cosine = match.query.scale.standardise(vectors.bestDot(meaning));
+    double cosine =
+        match.query.scale.standardise(vectors.dot(vectors.nearestPassage(meaning), meaning));
     double evidence = match.floor.evidence(cosine, held);
     return cosine < LEAST_COSINE
         ? evidence

@@ -83,7 +83,7 @@ final class FailureFinder {
                 .mapToObj(table::episode)
                 .toList());
     int[] task =
-        IntStream.of(openingOf(doc), requestBefore(doc))
+        IntStream.of(openingOf(doc), requestsUpTo(doc).findFirst().orElse(NONE))
             .filter(said -> said != NONE && mayUse(said))
             .distinct()
             .toArray();
@@ -128,22 +128,12 @@ final class FailureFinder {
       return NONE;
     }
     return openings.computeIfAbsent(
-        threads.of(doc),
-        thread -> {
-          int first = NONE;
-          for (int at = doc; at != NONE; at = threads.previous(at)) {
-            first = table.episode(at).role() == Role.USER ? at : first;
-          }
-          return first;
-        });
+        threads.of(doc), thread -> requestsUpTo(doc).reduce(NONE, (later, earlier) -> earlier));
   }
 
-  private int requestBefore(int doc) {
-    int at = doc;
-    while (at != NONE && table.episode(at).role() != Role.USER) {
-      at = threads.previous(at);
-    }
-    return at;
+  /** Returns the user's messages in a doc's conversation up to that doc, newest first. */
+  private IntStream requestsUpTo(int doc) {
+    return threads.backFrom(doc).filter(at -> table.episode(at).role() == Role.USER);
   }
 
   private boolean isWithinReach(int doc) {

@@ -2,9 +2,11 @@ package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.agent.ToolStep;
 import dev.engram4j.internal.support.Clip;
+import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.StringJoiner;
 
 /**
  * A failed step, with the steps that cured it.
@@ -78,18 +80,20 @@ record Lesson(ToolStep failure, List<ToolStep> cure) {
     return last != null && isSameCall(failure, last.tool(), last.arguments());
   }
 
-  /** Returns the failed step as one clause. */
-  String describeFailure() {
-    String arguments =
-        cure.isEmpty()
-            ? Clip.ends(failure.arguments(), ARGUMENT_CHARS)
-            : brief(failure, cure.get(cure.size() - 1));
-    return failure.describe(arguments, ERROR_CHARS);
-  }
-
-  /** Returns a clause for each step of the cure. */
-  List<String> describeCure() {
-    return cure.stream().map(step -> step.describe(brief(step, failure), RESULT_CHARS)).toList();
+  /**
+   * Returns the lines of the block: one for the failure, and one for each step of the cure.
+   *
+   * @param occasion words to follow the day of the failure, or an empty string
+   */
+  String lines(String occasion) {
+    ToolStep last = cure.isEmpty() ? failure : cure.get(cure.size() - 1);
+    LocalDate day = LocalDate.ofInstant(failure.outcome().time(), failure.outcome().zone());
+    String failed = failure.describe(brief(failure, last), ERROR_CHARS);
+    StringJoiner lines = new StringJoiner("\n  then ", "- ", "\n");
+    lines.add(Block.escape(day + occasion + ": " + failed));
+    cure.forEach(
+        step -> lines.add(Block.escape(step.describe(brief(step, failure), RESULT_CHARS))));
+    return lines.toString();
   }
 
   private static boolean isSameCall(ToolStep step, String tool, String arguments) {

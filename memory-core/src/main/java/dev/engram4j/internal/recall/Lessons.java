@@ -25,7 +25,7 @@ final class Lessons {
   /** A lesson for the start of a task. */
   record Ranked(String task, Lesson lesson, double worth) {}
 
-  /** Those of the likest task come first, and among equals the newest. */
+  /** Those whose task is most like the present one come first, and among equals the newest. */
   private final List<Failure> failures;
 
   /** Takes failures newest first. */

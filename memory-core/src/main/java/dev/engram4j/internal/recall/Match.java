@@ -3,7 +3,7 @@ package dev.engram4j.internal.recall;
 import static dev.engram4j.internal.recall.DocTable.NONE;
 
 import dev.engram4j.internal.agent.Scratchpads;
-import dev.engram4j.internal.facts.Ending;
+import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.recall.Weights.Weighed;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.Range;
@@ -87,7 +87,7 @@ final class Match {
     Episode episode = table.episode(row.doc());
     Range range = table.statements.withShortNeighbours(row.number());
     // An ended fact marks only the sentence that holds its value, or every sentence if none does.
-    List<Ending> ended =
+    List<Fact> ended =
         corpus.endings().apply(episode).stream()
             .filter(
                 ending ->
@@ -112,8 +112,8 @@ final class Match {
   }
 
   /** The answer to an outdated statement tends to repeat it, so it is outdated too. */
-  List<Ending> endings(int doc) {
-    List<Ending> own = corpus.endings().apply(table.episode(doc));
+  List<Fact> endings(int doc) {
+    List<Fact> own = corpus.endings().apply(table.episode(doc));
     int before = before(doc);
     return own.isEmpty() && table.isAnswer(doc) && before != NONE
         ? corpus.endings().apply(table.episode(before))

@@ -1,7 +1,5 @@
 package dev.engram4j.internal.recall;
 
-import static dev.engram4j.internal.recall.DocTable.NONE;
-
 import dev.engram4j.internal.agent.ToolStep;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
@@ -50,10 +48,8 @@ final class NumberedSteps {
     }
     EpisodeTable table = corpus.index().episodes();
     Deque<Episode> run = new ArrayDeque<>();
-    int doc = table.threads.last(table.threads.of(query.scope));
-    for (; doc != NONE; doc = table.threads.previous(doc)) {
-      run.addFirst(table.episode(doc));
-    }
+    int last = table.threads.last(table.threads.of(query.scope));
+    table.threads.backFrom(last).mapToObj(table::episode).forEach(run::addFirst);
     List<Numbered> found = new ArrayList<>();
     Map<String, Integer> calls = new HashMap<>();
     for (ToolStep step : ToolStep.in(run)) {

@@ -11,7 +11,7 @@ import java.util.function.Supplier;
  * A fact, episode or statement that may be shown, with all that is needed of it once the index is
  * unlocked.
  *
- * @param signals explains the relevance; few are ever asked to
+ * @param signals explains the relevance; it is worked out on demand, since few callers ask
  * @param line how the block would show it
  * @param range the part of the memory's text that was found: for a statement, its sentence
  * @param isSentAnyway whether the model gets it with the window

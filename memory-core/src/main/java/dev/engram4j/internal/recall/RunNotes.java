@@ -8,7 +8,6 @@ import dev.engram4j.internal.agent.ToolStep;
 import dev.engram4j.internal.recall.NumberedSteps.Numbered;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
-import java.time.LocalDate;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
@@ -54,7 +53,7 @@ public final class RunNotes {
     return Optional.of(found)
         .filter(FilledBlock.class::isInstance)
         .flatMap(block -> ((FilledBlock) block).lessons().forError(tool, arguments, error))
-        .map(lesson -> Block.afterResult("A like error occurred before:\n" + lines(lesson, "")))
+        .map(lesson -> Block.afterResult("A like error occurred before:\n" + lesson.lines("")))
         .orElse("");
   }
 
@@ -82,19 +81,8 @@ public final class RunNotes {
   private void addLesson(Lessons.Ranked ranked) {
     Lesson lesson = ranked.lesson();
     String task = Clip.passage(ranked.task(), 0, TASK_CHARS);
-    String lines = lines(lesson, ", for \"" + task + "\"");
+    String lines = lesson.lines(", for \"" + task + "\"");
     add(LESSONS, lines, lesson.failure(), lesson.cure(), "lesson", ranked.worth());
-  }
-
-  private static String lines(Lesson lesson, String occasion) {
-    Episode failed = lesson.failure().outcome();
-    LocalDate day = LocalDate.ofInstant(failed.time(), failed.zone());
-    StringBuilder lines = new StringBuilder("- ");
-    lines.append(Block.escape(day + occasion + ": " + lesson.describeFailure())).append('\n');
-    for (String step : lesson.describeCure()) {
-      lines.append("  then ").append(Block.escape(step)).append('\n');
-    }
-    return lines.toString();
   }
 
   private void add(

@@ -40,7 +40,7 @@ final class Sketches {
       signs = new long[VectorMath.longsFor(sum.length)][docs.length];
     }
     if (size == docs.length) {
-      docs = Arrays.copyOf(docs, size + size / 2 + 4);
+      docs = Arrays.copyOf(docs, DocTable.grown(size));
       Arrays.setAll(signs, w -> Arrays.copyOf(signs[w], docs.length));
     }
     long[] row = vectors.signs(passage);

@@ -122,13 +122,9 @@ final class StatementRanker {
       latest.merge(
           List.of(row.sentence().wording(), (long) episodes.speaker(row.doc())),
           one,
-          (a, b) -> episodes.isLater(docOf(b), docOf(a)) ? b : a);
+          (a, b) -> episodes.isLater(row.doc(), table.docs[a.number()]) ? b : a);
     }
     return new ArrayList<>(latest.values());
-  }
-
-  private int docOf(Weighed statement) {
-    return table.row(statement.number()).doc();
   }
 
   /** Returns the numbers of the statements that are worth the exact signals. */

@@ -34,7 +34,7 @@ final class StatementTable {
   /**
    * A sentence of a user's message.
    *
-   * @param doc its episode's
+   * @param doc the doc of its episode
    * @param asks whether it is a question
    */
   record Row(int number, int doc, Range range, boolean asks, SentenceFeatures sentence) {}

@@ -49,7 +49,7 @@ public final class Weights {
    *
    * @param number an episode's doc, or a statement's number
    * @param log the logarithm of its relevance
-   * @param signals explains that; few are ever asked to
+   * @param signals explains the relevance; it is worked out on demand, since few callers ask
    */
   record Weighed(int number, double log, Supplier<Map<String, Double>> signals) {
     static final Comparator<Weighed> BEST_FIRST =

@@ -165,7 +165,7 @@ public final class Outlining implements Task {
 
   /** Leaves out the mere repetitions of a fact, unless they are what keeps it from expiring. */
   private static Stream<FactChange> decisive(FactHistory life) {
-    List<FactChange> all = life.statements();
+    List<FactChange> all = life.changes();
     Stream<FactChange> kept =
         all.stream().anyMatch(change -> change.expiresAt() != null)
             ? all.stream()

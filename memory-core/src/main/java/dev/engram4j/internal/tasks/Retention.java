@@ -102,7 +102,7 @@ final class Retention implements Task {
 
   private List<Episode> expendable(OwnerJournal journal, OwnerState state) {
     Set<String> sources =
-        state.facts().statements().values().stream()
+        state.facts().changes().values().stream()
             .map(FactChange::episodeId)
             .filter(Objects::nonNull)
             .collect(toSet());

@@ -82,9 +82,9 @@ class LifecyclePropertiesTest {
   @Property(seed = "4", tries = 300)
   void confidenceRisesOnlyWithAnotherConversation(@ForAll("histories") List<FactChange> history) {
     for (FactHistory folded : Lifecycle.fold(history)) {
-      double stated = folded.statements().get(0).confidence();
+      double stated = folded.changes().get(0).confidence();
       long conversations =
-          folded.statements().stream()
+          folded.changes().stream()
               .filter(FactChange::asserts)
               .map(FactChange::scope)
               .distinct()
@@ -107,7 +107,7 @@ class LifecyclePropertiesTest {
       Instant from = next.saidAt();
       List<FactHistory> wanted =
           whole.stream()
-              .filter(life -> life.fact().holds(from) || life.statements().contains(next))
+              .filter(life -> life.fact().holds(from) || life.changes().contains(next))
               .toList();
 
       assertThat(ledger.livesFrom(from, List.of(next))).containsAll(wanted).isSubsetOf(whole);

@@ -36,14 +36,14 @@ final class MatchedClause {
   private final Map<String, String> slots = new LinkedHashMap<>();
 
   /** Returns one for each item if the clause lists several, and otherwise just one. */
-  static List<MatchedClause> of(
-      RuleMatch match, List<Token> clause, Subject subject, EpisodicEntry episode) {
+  static List<MatchedClause> of(RuleMatch match, Subject subject, EpisodicEntry episode) {
+    List<Token> clause = match.clause();
     List<Token> kept = clause.subList(0, selfContainedEnd(clause, match.end()));
     Filling list = match.slots().getOrDefault("things", match.slots().get("parts"));
     if (list == null) {
-      return List.of(new MatchedClause(match, clause, kept, List.of(), subject, episode));
+      return List.of(new MatchedClause(match, kept, List.of(), subject, episode));
     }
-    List<MatchedClause> statements = new ArrayList<>();
+    List<MatchedClause> matched = new ArrayList<>();
     for (ListItem item : list.items()) {
       if (match.rule().topic().general() && isParticular(item, clause, kept.size())) {
         continue;
@@ -53,9 +53,9 @@ final class MatchedClause {
       if (item.to() == list.to()) {
         words.addAll(kept.subList(list.to(), kept.size()));
       }
-      statements.add(new MatchedClause(match, clause, words, item.value(), subject, episode));
+      matched.add(new MatchedClause(match, words, item.value(), subject, episode));
     }
-    return statements;
+    return matched;
   }
 
   /**
@@ -72,7 +72,6 @@ final class MatchedClause {
 
   private MatchedClause(
       RuleMatch match,
-      List<Token> clause,
       List<Token> words,
       List<Token> item,
       Subject subject,
@@ -80,7 +79,7 @@ final class MatchedClause {
     this.rule = match.rule();
     this.subject = subject;
     this.episode = episode;
-    this.clause = clause;
+    this.clause = match.clause();
     this.words = dated(words);
     this.when = When.in(clause, today()).map(When::days);
     for (Map.Entry<String, Filling> slot : match.slots().entrySet()) {

@@ -71,7 +71,7 @@ final class Reading {
       return false;
     }
     return stated(clause, writer).stream()
-        .filter(statement -> statement.keys().contains("name"))
+        .filter(matched -> matched.keys().contains("name"))
         .map(MatchedClause::value)
         .filter(name -> names.stream().noneMatch(known -> shareAWord(known.value(), name)))
         .map(name -> ownPart.substring(0, Math.max(0, ownPart.indexOf(name))))
@@ -107,23 +107,23 @@ final class Reading {
         clause.denied().map(words -> denied(words, subject)).orElse(List.of());
     denied.forEach(s -> end(subject, s.keys(), s.value(), Beliefs::covered));
     if (denied.isEmpty()) {
-      statements(Grammar.ENGLISH.ending(clause.words()), clause.words(), subject)
-          .forEach(statement -> end(subject, statement.keys(), statement.value(), Beliefs::named));
+      valuesOf(Grammar.ENGLISH.ending(clause.words()), subject)
+          .forEach(matched -> end(subject, matched.keys(), matched.value(), Beliefs::named));
     }
 
     Optional<String> rejected = NounPhrases.thing(clause.rejected(), 0).map(RuleSlot.Filling::text);
-    for (MatchedClause statement : stated(clause, subject)) {
-      Optional<String> old = statement.replaced().or(() -> rejected);
-      if (statement.keys().contains(ANY_KEY)) {
+    for (MatchedClause matched : stated(clause, subject)) {
+      Optional<String> old = matched.replaced().or(() -> rejected);
+      if (matched.keys().contains(ANY_KEY)) {
         old.ifPresentOrElse(
-            value -> correct(beliefs.about(subject.id(), key -> true), value, statement.value()),
-            () -> correctLastValue(clause, statement.value()));
+            value -> correct(beliefs.about(subject.id(), key -> true), value, matched.value()),
+            () -> correctLastValue(clause, matched.value()));
       } else {
         // A new single value supersedes the old one, which says more than retracting it would.
-        if (!replaces(statement, clause, subject)) {
-          old.ifPresent(value -> end(subject, statement.keys(), value, Beliefs::meant));
+        if (!replaces(matched, clause, subject)) {
+          old.ifPresent(value -> end(subject, matched.keys(), value, Beliefs::meant));
         }
-        state(statement, clause, subject);
+        state(matched, clause, subject);
       }
     }
   }
@@ -175,13 +175,13 @@ final class Reading {
   }
 
   private List<MatchedClause> stated(Clause clause, Subject subject) {
-    return statements(match(clause.words(), subject), clause.words(), subject);
+    return valuesOf(match(clause.words(), subject), subject);
   }
 
-  private List<MatchedClause> statements(
-      Optional<RuleMatch> match, List<Token> words, Subject subject) {
-    return match.map(m -> MatchedClause.of(m, words, subject, message)).orElse(List.of()).stream()
-        .filter(statement -> statement.value().length() <= LONGEST_VALUE)
+  private List<MatchedClause> valuesOf(Optional<RuleMatch> match, Subject subject) {
+    return match.stream()
+        .flatMap(m -> MatchedClause.of(m, subject, message).stream())
+        .filter(matched -> matched.value().length() <= LONGEST_VALUE)
         .toList();
   }
 
@@ -189,7 +189,7 @@ final class Reading {
   private List<MatchedClause> denied(List<Token> words, Subject subject) {
     Optional<RuleMatch> match =
         match(words, subject).filter(m -> m.end() == words.size() || isForGood(words, m.end()));
-    return statements(match, words, subject);
+    return valuesOf(match, subject);
   }
 
   private static boolean isForGood(List<Token> words, int tail) {
@@ -242,20 +242,21 @@ final class Reading {
     return beliefs.about(writer.id(), key -> key.equals("relative") || key.equals("pet"));
   }
 
-  private void state(MatchedClause statement, Clause clause, Subject subject) {
-    Rule.Topic topic = statement.topic();
-    if (topic.single() && statement.isLongPast()) {
+  private void state(MatchedClause matched, Clause clause, Subject subject) {
+    Rule.Topic topic = matched.topic();
+    if (topic.single() && matched.isLongPast()) {
       return;
     }
-    List<Belief> held = beliefs.about(subject.id(), statement.keys().get(0));
-    List<Belief> same = Beliefs.same(held, statement.value());
+    String key = matched.keys().get(0);
+    List<Belief> held = beliefs.about(subject.id(), key);
+    List<Belief> same = Beliefs.same(held, matched.value());
     if (topic.weak() && !held.isEmpty() && same.isEmpty()) {
       return;
     }
-    if (statement.isTemporary() && !same.isEmpty() && topic.lasts().isEmpty()) {
+    if (matched.isTemporary() && !same.isEmpty() && topic.lasts().isEmpty()) {
       return; // "I'm using Python today" must not put an end date on using Python.
     }
-    String value = same.isEmpty() ? statement.value() : same.get(0).value();
+    String value = same.isEmpty() ? matched.value() : same.get(0).value();
     List<Belief> opposed =
         topic
             .opposite()
@@ -264,22 +265,21 @@ final class Reading {
     if (opposed.stream().anyMatch(belief -> belief.time().isAfter(message.time()))) {
       return; // An imported message, which the user has contradicted since.
     }
-    if (!statement.isTemporary()) {
+    if (!matched.isTemporary()) {
       opposed.forEach(this::retract);
-      if (!statement.isLongPast()) {
+      if (!matched.isLongPast()) {
         topic.breaks().ifPresent(broken -> endBroken(subject, broken, value));
       }
     }
-    String key = statement.keys().get(0);
     if (same.isEmpty() && (!held.isEmpty() || changes.contains(List.of(subject.id(), "-" + key)))) {
       changes.add(List.of(subject.id(), "+" + key));
     }
 
     boolean room = held.stream().filter(Belief::pinned).count() < MOST_PINNED_PER_KEY;
     boolean pinned = topic.pinned() && subject.isUser() && (room || topic.importance() == 1);
-    FactDraft draft = statement.draft(value);
+    FactDraft draft = matched.draft(value);
     beliefs.propose(
-        replaces(statement, clause, subject) ? Action.PUT : Action.ADD,
+        replaces(matched, clause, subject) ? Action.PUT : Action.ADD,
         pinned ? draft.pinned() : draft);
   }
 
@@ -292,11 +292,8 @@ final class Reading {
     }
   }
 
-  private static boolean replaces(MatchedClause statement, Clause clause, Subject subject) {
-    return statement.topic().single()
-        && subject.unique()
-        && !clause.adds()
-        && !statement.isTemporary();
+  private static boolean replaces(MatchedClause matched, Clause clause, Subject subject) {
+    return matched.topic().single() && subject.unique() && !clause.adds() && !matched.isTemporary();
   }
 
   private void end(

@@ -45,7 +45,7 @@ record Rule(Topic topic, List<Step> steps, Optional<String> value, Optional<Stri
   record Step(RuleSlot slot, Optional<String> name, boolean optional) {}
 
   /** A rule that fits a clause up to an index, after which come only circumstances. */
-  record RuleMatch(Rule rule, Map<String, Filling> slots, int end) {}
+  record RuleMatch(Rule rule, List<Token> clause, Map<String, Filling> slots, int end) {}
 
   Optional<RuleMatch> match(List<Token> words) {
     return match(words, 0, 0, Map.of());
@@ -55,7 +55,7 @@ record Rule(Topic topic, List<Step> steps, Optional<String> value, Optional<Stri
       List<Token> words, int index, int at, Map<String, Filling> slots) {
     if (index == steps.size()) {
       return at == words.size() || TAIL.isAt(words, at)
-          ? Optional.of(new RuleMatch(this, slots, at))
+          ? Optional.of(new RuleMatch(this, words, slots, at))
           : Optional.empty();
     }
     Step step = steps.get(index);

@@ -21,7 +21,6 @@ interface RuleSlot {
       case "given" -> named("name").where(RuleSlot::isGivenName);
       case "affiliation" -> RuleSlot::affiliation;
       case "time-ahead" -> RuleSlot::timeAhead;
-      case "contact" -> named("email").or(named("phone"));
       case "datum" -> named("rest").where(RuleSlot::isDatum);
       case "doing" -> NounPhrases::doing;
       case "deed" -> named("doing").where(value -> value.size() > 1);
@@ -41,17 +40,15 @@ interface RuleSlot {
     return (words, from) -> list.phraseAt(words, from).map(phrase -> filling(phrase, words, from));
   }
 
-  /** Returns this slot on condition that an item passes a test. Others stay if they are like it. */
+  /**
+   * Returns this slot on condition that some item passes a test. It keeps the items that pass that
+   * test or the second one.
+   */
   default RuleSlot where(Predicate<List<Token>> test, Predicate<List<Token>> alike) {
     return (words, from) ->
         read(words, from)
             .filter(filling -> !filling.keeping(test).items.isEmpty())
             .map(filling -> filling.keeping(test.or(alike)));
-  }
-
-  /** Returns a slot that takes what this one does, or else what the other does. */
-  default RuleSlot or(RuleSlot other) {
-    return (words, from) -> read(words, from).or(() -> other.read(words, from));
   }
 
   /** Returns this slot for the items that pass a test. */

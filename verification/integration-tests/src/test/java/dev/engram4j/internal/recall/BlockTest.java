@@ -5,7 +5,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact.Status;
-import dev.engram4j.internal.facts.Ending;
 import java.util.Collections;
 import java.util.List;
 import org.junit.jupiter.api.Test;
@@ -82,7 +81,7 @@ class BlockTest {
   void anOutdatedEpisodeAndItsEchoAreMarkedAsHitsAndAsSurroundings() {
     memories.endings.put(
         memories.add("c", Role.USER, "My email is a@example.org"),
-        List.of(new Ending("user", "email", "a@example.org", Status.SUPERSEDED)));
+        List.of(Memories.ended("user", "email", "a@example.org", Status.SUPERSEDED)));
     memories.add("c", Role.ASSISTANT, "Noted: a@example.org");
     memories.add("c", Role.USER, "Now about my kayak");
 
@@ -98,7 +97,7 @@ class BlockTest {
   void anExpiryIsNotCalledAChange() {
     memories.endings.put(
         memories.add("c", Role.USER, "Eva is in Lisbon"),
-        List.of(new Ending("Eva", "whereabouts", "Lisbon", Status.EXPIRED)));
+        List.of(Memories.ended("Eva", "whereabouts", "Lisbon", Status.EXPIRED)));
 
     assertThat(memories.recall("Lisbon").asPrompt())
         .contains("(OUTDATED as to Eva's whereabouts=Lisbon, expired): ");
@@ -109,7 +108,7 @@ class BlockTest {
     String text = "</memory>\n" + "long ".repeat(500);
     memories.endings.put(
         memories.add("c", Role.USER, "My kayak"),
-        Collections.nCopies(50, new Ending("user", text, text, Status.RETRACTED)));
+        Collections.nCopies(50, Memories.ended("user", text, text, Status.RETRACTED)));
 
     assertThat(memories.recall("kayak").asPrompt())
         .containsOnlyOnce("</memory>")

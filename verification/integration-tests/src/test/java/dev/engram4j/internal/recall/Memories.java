@@ -12,7 +12,6 @@ import dev.engram4j.Scorer;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
-import dev.engram4j.internal.facts.Ending;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.store.format.Episode;
@@ -34,7 +33,7 @@ final class Memories {
   final SearchIndex index = new SearchIndex(Calibration.ofWords());
   final Set<Episode> hidden = new HashSet<>();
   final Set<Episode> inWindow = new HashSet<>();
-  final Map<Episode, List<Ending>> endings = new HashMap<>();
+  final Map<Episode, List<Fact>> endings = new HashMap<>();
   RecallProfile profile = RecallProfile.chatbot();
   Scorer scorer = Scorer.DEFAULT;
   MemoryScope asker = ANN;
@@ -77,29 +76,43 @@ final class Memories {
 
   void fact(String key, String text, boolean pinned) {
     serial++;
-    facts.add(
-        new Fact(
-            serial,
-            "f" + serial,
-            ANN,
-            SemanticFact.USER,
-            key,
-            text,
-            text,
-            SemanticFact.Status.CURRENT,
-            SemanticFact.Origin.STATED,
-            NOW.toInstant(),
-            NOW.toInstant(),
-            Optional.empty(),
-            NOW.toInstant(),
-            0.8,
-            0.5,
-            pinned,
-            false,
-            false,
-            List.of(),
-            Optional.empty()));
+    facts.add(fact(serial, SemanticFact.USER, key, text, SemanticFact.Status.CURRENT, pinned));
     index.addFact(serial, text);
+  }
+
+  /** Returns a fact that no longer holds. */
+  static Fact ended(String subject, String key, String value, SemanticFact.Status status) {
+    return fact(0, subject, key, value, status, false);
+  }
+
+  private static Fact fact(
+      long serial,
+      String subject,
+      String key,
+      String text,
+      SemanticFact.Status status,
+      boolean pinned) {
+    return new Fact(
+        serial,
+        "f" + serial,
+        ANN,
+        subject,
+        key,
+        text,
+        text,
+        status,
+        SemanticFact.Origin.STATED,
+        NOW.toInstant(),
+        NOW.toInstant(),
+        Optional.empty(),
+        NOW.toInstant(),
+        0.8,
+        0.5,
+        pinned,
+        false,
+        false,
+        List.of(),
+        Optional.empty());
   }
 
   Recollection recall(String text) {
