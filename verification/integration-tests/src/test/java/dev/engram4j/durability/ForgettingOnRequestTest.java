@@ -1,5 +1,8 @@
 package dev.engram4j.durability;
 
+import static java.util.concurrent.TimeUnit.MINUTES;
+import static org.junit.jupiter.api.Timeout.ThreadMode.SEPARATE_THREAD;
+import org.junit.jupiter.api.Timeout;
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.BOB;
 import static dev.engram4j.durability.Fixtures.complete;
@@ -235,6 +238,22 @@ class ForgettingOnRequestTest {
     assertThat(memory.overview(ANN).statements())
         .extracting(Hit::passage)
         .anyMatch(text -> text.contains("blue pot"));
+  }
+
+  @Test
+  @Timeout(value = 2, unit = MINUTES, threadMode = SEPARATE_THREAD)
+  void aFlushEndsAndErasesNothingWhenAnEvictedConversationIsWithheld() {
+    MemoryScope unnamed = MemoryScope.visitor("web").conversation("web");
+    try (Engram erasing = open(true)) {
+      chat(erasing, unnamed, "I like jazz.", "Noted.");
+      erasing.chat().windows().evict(unnamed);
+
+      erasing.flush();
+
+      assertThat(erasing.episodes(unnamed).list(10).items())
+          .hasSize(2)
+          .allMatch(episode -> erasing.episodes(unnamed).isWithheld(episode.id()));
+    }
   }
 
   private static String offered(Engram memory) {
