@@ -258,7 +258,8 @@ public final class EngramBuilder {
   public EngramBuilder retention(Duration age, double importance) {
     this.retention =
         new RetentionRule(
-            positive("retention age", age), Limits.fraction("retention importance", importance));
+            Limits.positive("retention age", age),
+            Limits.fraction("retention importance", importance));
     return this;
   }
 
@@ -286,7 +287,7 @@ public final class EngramBuilder {
    * @throws IllegalArgumentException if the duration is not positive
    */
   public EngramBuilder turnDeadline(Duration deadline) {
-    this.turnDeadline = positive("turn deadline", deadline);
+    this.turnDeadline = Limits.positive("turn deadline", deadline);
     return this;
   }
 
@@ -360,7 +361,7 @@ public final class EngramBuilder {
    * @throws IllegalArgumentException if the age is not positive
    */
   public EngramBuilder eraseAfter(Duration age) {
-    eraseAfter = positive("age at which memories are erased", age);
+    eraseAfter = Limits.positive("age at which memories are erased", age);
     return this;
   }
 
@@ -402,14 +403,6 @@ public final class EngramBuilder {
         executor,
         callLimit,
         EngramBuilder::openStore);
-  }
-
-  private static Duration positive(String what, Duration duration) {
-    if (duration.isNegative() || duration.isZero()) {
-      throw new IllegalArgumentException(
-          "The " + what + " must be positive, not " + duration + ".");
-    }
-    return duration;
   }
 
   private Store openStore() {

@@ -44,7 +44,9 @@ public interface Episodes {
    * @throws IllegalArgumentException if no episode has this id, or the new text is blank, too long
    *     or dropped by a capture filter
    */
-  EpisodicEntry correct(String id, String text);
+  default EpisodicEntry correct(String id, String text) {
+    return correct(id, EpisodeDraft.user(text));
+  }
 
   /**
    * Like {@link #correct(String, String)}, and also replaces the kind, importance, source and

@@ -34,7 +34,9 @@ public interface Facts {
    *     would pass 1,000,000 memories
    * @throws IllegalStateException if this is a view of the past, from {@link #asOf}
    */
-  SemanticFact put(String key, String value);
+  default SemanticFact put(String key, String value) {
+    return put(FactDraft.of(key, value));
+  }
 
   /**
    * Like {@link #put(String, String)}, with details.
@@ -52,7 +54,9 @@ public interface Facts {
    *     would pass 1,000,000 memories
    * @throws IllegalStateException if this is a view of the past, from {@link #asOf}
    */
-  SemanticFact add(String key, String value);
+  default SemanticFact add(String key, String value) {
+    return add(FactDraft.of(key, value));
+  }
 
   /**
    * Like {@link #add(String, String)}, with details.

@@ -159,7 +159,7 @@ public final class RecallProfile {
    * @throws IllegalArgumentException if it is not positive
    */
   public RecallProfile halfLife(Duration age) {
-    return with(v -> v.halfLife = positive(age));
+    return with(v -> v.halfLife = Limits.positive("half-life", age));
   }
 
   /** Returns the age at which a memory is half as fresh. */
@@ -304,13 +304,6 @@ public final class RecallProfile {
           "The " + name + " boost must be from 1 to " + MOST_BOOST + ", not " + factor + ".");
     }
     return factor;
-  }
-
-  private static Duration positive(Duration halfLife) {
-    if (halfLife.isNegative() || halfLife.isZero()) {
-      throw new IllegalArgumentException("The half-life must be positive, not " + halfLife + ".");
-    }
-    return halfLife;
   }
 
   private static int positive(int steps) {

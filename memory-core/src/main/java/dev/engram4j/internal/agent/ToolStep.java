@@ -9,8 +9,8 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * A tool's call and its outcome, read back from the episodes that {@link Steps} words. Of an
- * outcome in an application's own words, all is taken for the result.
+ * A tool's call and its outcome, parsed from the episodes that {@link Steps} writes. If the
+ * application worded an outcome itself, its whole text counts as the result.
  *
  * @param number its place in the run, from 1. The count starts again after a final answer, and goes
  *     on when a run that broke off is resumed.

@@ -70,10 +70,7 @@ public final class Eraser {
         owners.of(scope),
         ErasureKind.PLAIN,
         (state, change) -> {
-          List<Episode> chosen =
-              state.episodes().byId(id).stream()
-                  .filter(episode -> Scopes.sees(scope, episode.scope()))
-                  .toList();
+          List<Episode> chosen = state.episodes().byId(scope, id).stream().toList();
           ErasurePlan erasure = asked(state, chosen, false);
           if (chosen.stream().anyMatch(Withholdings::isRequest)) {
             erasure.reviving();

@@ -2,7 +2,6 @@ package dev.engram4j.internal.erase;
 
 import static java.util.stream.Collectors.groupingBy;
 
-import dev.engram4j.EpisodeKind;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.agent.Scratchpads;
 import dev.engram4j.internal.erase.Redaction.Rewrite;
@@ -13,6 +12,7 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Marker.Reach;
+import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.WindowChange;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.internal.support.Counts;
@@ -85,7 +85,7 @@ final class ErasurePlan {
         .map(episode -> Scopes.conversationOf(episode.scope()))
         .distinct()
         .flatMap(conversation -> state.episodes().conversation(conversation).values().stream())
-        .filter(episode -> episode.kind().equals(EpisodeKind.SUMMARY))
+        .filter(Episode::isSummary)
         .toList();
   }
 
@@ -249,10 +249,8 @@ final class ErasurePlan {
   }
 
   private boolean isDoomed(Entry entry) {
-    if (entry instanceof Episode episode) {
-      return serials.contains(episode.serial());
-    } else if (entry instanceof FactChange fact) {
-      return serials.contains(fact.serial());
+    if (entry instanceof MemoryEntry memory) {
+      return serials.contains(memory.serial());
     } else if (entry instanceof Entry.WindowLink link) {
       return serials.contains(link.serial());
     }
@@ -264,10 +262,8 @@ final class ErasurePlan {
    * exists.
    */
   private Optional<? extends Entry> restated(Entry entry) {
-    if (entry instanceof Episode episode) {
-      return Optional.ofNullable(state.episodes().bySerial().get(episode.serial()));
-    } else if (entry instanceof FactChange fact) {
-      return Optional.ofNullable(state.facts().changes().get(fact.serial()));
+    if (entry instanceof MemoryEntry memory) {
+      return state.memory(memory.serial());
     } else if (entry instanceof WindowChange window) {
       List<Slot> slots = new ArrayList<>(state.windows().slots(window.conversation()));
       slots.removeIf(slot -> serials.contains(slot.serial()));
@@ -276,11 +272,9 @@ final class ErasurePlan {
       return Optional.of(link).filter(state.windows().links()::contains);
     } else if (entry instanceof Entry.Progress progress) {
       return Optional.of(new Entry.Progress(progress.task(), state.progress(progress.task())));
-    } else if (entry instanceof Entry.Claim claim) {
-      return state.claim(claim.task());
     }
-    // The other entries are idempotent. Recall counts are not, but never share a commit with an
-    // item.
+    // Claims are renewed by writeTo. Recall counts would count twice, but never share a commit
+    // with an item. The other entries can safely be repeated.
     return Optional.of(entry);
   }
 }

@@ -1,6 +1,5 @@
 package dev.engram4j.internal.erase;
 
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.groupingBy;
 
 import dev.engram4j.internal.journal.OwnerJournal;
@@ -19,8 +18,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.NavigableSet;
 import java.util.Optional;
+import java.util.SortedSet;
 import java.util.TreeSet;
-import java.util.function.LongPredicate;
 import java.util.stream.LongStream;
 import java.util.stream.Stream;
 
@@ -83,27 +82,21 @@ public final class ErasureSweeper implements Task {
   }
 
   private static void overwriteCommits(OwnerJournal journal, Backlog backlog) {
-    NavigableSet<Long> named = new TreeSet<>(backlog.commits());
-    Long start = backlog.allBefore() > 1 ? Long.valueOf(1) : named.ceiling(1L);
-    while (start != null) {
-      long pageEnd = start + OwnerJournal.PAGE - 1;
-      long last =
-          Math.max(
-              Math.min(backlog.allBefore() - 1, pageEnd),
-              requireNonNullElse(named.floor(pageEnd), 0L));
-      overwriteCommits(journal, start, last, backlog);
-      start = last + 1 < backlog.allBefore() ? Long.valueOf(last + 1) : named.higher(last);
+    NavigableSet<Long> left = new TreeSet<>(backlog.commits());
+    LongStream.range(1, backlog.allBefore()).forEach(left::add);
+    while (!left.isEmpty()) {
+      SortedSet<Long> page = left.headSet(left.first() + OwnerJournal.PAGE);
+      overwritePage(journal, page, backlog);
+      page.clear();
     }
   }
 
-  private static void overwriteCommits(
-      OwnerJournal journal, long first, long last, Backlog backlog) {
-    LongPredicate condemned =
-        sequence -> sequence < backlog.allBefore() || backlog.commits().contains(sequence);
+  private static void overwritePage(
+      OwnerJournal journal, SortedSet<Long> condemned, Backlog backlog) {
+    long first = condemned.first();
     Store store = journal.store();
-    List<byte[]> page = store.read(journal.name(), first, (int) (last - first + 1));
-    // If a repair has dropped an earlier erasure's marker, only the commits still tell of its
-    // epoch.
+    List<byte[]> page = store.read(journal.name(), first, (int) (condemned.last() - first + 1));
+    // A repair may have dropped an earlier erasure's marker. Its commits still name their key.
     page.stream()
         .limit(Math.max(0, backlog.allBefore() - first))
         .flatMap(payload -> JournalCodec.epochOf(payload).stream())
@@ -111,7 +104,7 @@ public final class ErasureSweeper implements Task {
         .filter(epoch -> epoch < backlog.allBefore())
         .forEach(journal::destroyKey);
     Map<Long, byte[]> tombstones = new HashMap<>();
-    for (long sequence : LongStream.rangeClosed(first, last).filter(condemned).toArray()) {
+    for (long sequence : condemned) {
       byte[] payload =
           sequence - first < page.size() ? page.get((int) (sequence - first)) : new byte[0];
       if (payload.length == 0) {

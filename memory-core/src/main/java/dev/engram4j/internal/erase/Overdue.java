@@ -16,7 +16,7 @@ import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A hard deadline at an age. It finds and erases what an owner has that is older than that. */
+/** A hard deadline: it finds and erases all that an owner has which is older than an age. */
 public record Overdue(Duration age, Clock clock) implements OwnerJournal.Expiry {
   @Override
   public boolean isDue(OwnerState state) {

@@ -143,9 +143,10 @@ public record Redaction(
   }
 
   /**
-   * A value counts wherever it stands, except in the turns that tell it of somebody else. If its
-   * own message words it otherwise, as with "sister named Mia", its names count, or else its words
-   * there.
+   * Returns the phrases to mask for a fact. Its value is masked everywhere, except in turns that
+   * give the same value to somebody else. A value may not stand in its own message word for word,
+   * as with "sister named Mia". Then the names in it are masked as well or, if it has none, its
+   * single words in its own turns.
    */
   private static Stream<Mentions.Sought> phrasesOf(Fact fact, OwnerState state) {
     List<Episode> sources =

@@ -15,7 +15,6 @@ import dev.engram4j.internal.journal.Withholdings;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.Scopes;
-import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Trait;
@@ -61,10 +60,7 @@ public record Requested(
   /** Resolves a request that is made in a scope, among what was recorded before a place. */
   public static Requested of(
       ForgetRequest request, OwnerState state, MemoryScope scope, long place) {
-    List<Episode> visible =
-        SortedMaps.values(state.episodes().byPlace().headMap(place, false).descendingMap())
-            .filter(episode -> Scopes.sees(scope, episode.scope()))
-            .toList();
+    List<Episode> visible = state.episodes().before(scope, place).toList();
     List<FactHistory> candidates =
         state.facts().lives().stream()
             .filter(life -> Scopes.sees(scope, life.fact().scope()))

@@ -28,7 +28,7 @@ public final class BoundedSearchIndex {
 
   private static final int MIN_EPISODES = 50;
 
-  /** So many episodes are added under one hold of the view's lock. */
+  /** The most episodes that are added under one hold of the view's lock. */
   private static final int SLICE = 1_000;
 
   private final MemoryScope owner;

@@ -2,8 +2,7 @@ package dev.engram4j.internal.journal;
 
 import dev.engram4j.internal.store.format.Commit;
 import dev.engram4j.internal.store.format.Entry;
-import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.store.format.WindowChange;
 import java.util.ArrayList;
@@ -86,10 +85,8 @@ public final class CommitLog {
   private static List<Long> restatedIn(long sequence, List<Entry> entries) {
     List<Long> serials = new ArrayList<>();
     for (Entry entry : entries) {
-      if (entry instanceof Episode episode) {
-        serials.add(episode.serial());
-      } else if (entry instanceof FactChange change) {
-        serials.add(change.serial());
+      if (entry instanceof MemoryEntry memory) {
+        serials.add(memory.serial());
       } else if (entry instanceof WindowChange window) {
         window.added().forEach(slot -> serials.add(slot.serial()));
       }
@@ -99,8 +96,7 @@ public final class CommitLog {
   }
 
   private static boolean isErasable(Entry entry) {
-    return entry instanceof Episode
-        || entry instanceof FactChange
+    return entry instanceof MemoryEntry
         || entry instanceof WindowChange
         || entry instanceof Entry.WindowLink;
   }

@@ -1,7 +1,5 @@
 package dev.engram4j.internal.journal;
 
-import dev.engram4j.EpisodeKind;
-import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.format.Episode;
 import java.time.Instant;
@@ -29,11 +27,6 @@ public final class ConversationIndex {
   private final Map<MemoryScope, Episode> titles = new HashMap<>();
   private final NavigableMap<Activity, MemoryScope> newestFirst = new TreeMap<>(NEWEST_FIRST);
 
-  /** Returns whether an episode describes its conversation, rather than being part of it. */
-  public static boolean isAboutItsConversation(EpisodicEntry episode) {
-    return episode.kind().equals(EpisodeKind.SUMMARY) || episode.kind().equals(Episode.TITLE);
-  }
-
   /** Returns the conversations by their last activity, newest first. */
   public NavigableMap<Activity, MemoryScope> newestFirst() {
     return Collections.unmodifiableNavigableMap(newestFirst);
@@ -52,7 +45,7 @@ public final class ConversationIndex {
     if (episode.isTitle()) {
       titles.merge(conversation, episode, (a, b) -> a.place() > b.place() ? a : b);
     }
-    if (conversation.conversation().isPresent() && !isAboutItsConversation(episode)) {
+    if (conversation.conversation().isPresent() && !episode.isAboutItsConversation()) {
       Activity activity = new Activity(episode.time(), episode.place());
       Activity before = last.get(conversation);
       if (before == null || NEWEST_FIRST.compare(activity, before) < 0) {

@@ -3,6 +3,7 @@ package dev.engram4j.internal.journal;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.support.SortedMaps;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.Comparator;
@@ -106,6 +107,17 @@ public final class EpisodeLog {
 
   public Optional<Episode> byId(String id) {
     return Optional.ofNullable(byId.get(id));
+  }
+
+  /** Returns the episode with an id, if a reader sees it. */
+  public Optional<Episode> byId(MemoryScope reader, String id) {
+    return byId(id).filter(episode -> Scopes.sees(reader, episode.scope()));
+  }
+
+  /** Returns the episodes before a place that a reader sees, newest first. */
+  public Stream<Episode> before(MemoryScope reader, long place) {
+    return SortedMaps.values(byPlace.headMap(place, false).descendingMap())
+        .filter(episode -> Scopes.sees(reader, episode.scope()));
   }
 
   /** Returns the episodes of a turn under a scope's very agent, since agents choose keys apart. */

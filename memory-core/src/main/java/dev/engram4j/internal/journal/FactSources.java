@@ -68,7 +68,8 @@ public final class FactSources {
     return resting;
   }
 
-  private List<FactChange> statedIn(Episode episode) {
+  /** Returns the fact changes that name an episode as their source. */
+  public List<FactChange> statedIn(Episode episode) {
     return byEpisode.getOrDefault(episode.id(), List.of());
   }
 

@@ -30,8 +30,8 @@ import java.util.TreeSet;
  * What a journal's {@link Outline} names for one conversation, with the commits since on top. It
  * takes about as long to read however long the journal is.
  *
- * @param state right in that conversation's window and in the pinned facts, and in nothing else. It
- *     is the caller's own, and needs no lock.
+ * @param state holds only that conversation's window and the pinned facts correctly. It belongs to
+ *     the caller, and needs no lock.
  * @param sequence the journal's last commit
  * @param erasedAt see {@link Outline#erasedAt}
  */

@@ -4,9 +4,9 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.recall.StatementSplitter;
 import dev.engram4j.internal.store.Catalog;
-import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.internal.text.Range;
 import java.time.Instant;
@@ -15,42 +15,31 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
 import java.util.Map;
-import java.util.Optional;
 import java.util.stream.Stream;
 
-/**
- * A text that gets vectors: an episode, or the sentence of a fact change that asserts a fact.
- *
- * @param source the episode or fact change
- */
-public record Indexable(long serial, Role role, String text, Entry source) {
+/** A text that gets vectors: an episode, or the sentence of a fact change that asserts a fact. */
+public record Indexable(long serial, Role role, String text, MemoryEntry source) {
   /** Returns the first items after a serial, in order. */
   public static List<Indexable> after(OwnerState state, long serial, int limit) {
-    return Stream.concat(
-            SortedMaps.values(state.episodes().bySerial().tailMap(serial, false))
-                .limit(limit)
-                .map(Indexable::of),
+    return Stream.<MemoryEntry>concat(
+            SortedMaps.values(state.episodes().bySerial().tailMap(serial, false)).limit(limit),
             SortedMaps.values(state.facts().changes().tailMap(serial, false))
                 .filter(FactChange::asserts)
-                .limit(limit)
-                .map(Indexable::of))
-        .sorted(Comparator.comparingLong(Indexable::serial))
+                .limit(limit))
+        .sorted(Comparator.comparingLong(MemoryEntry::serial))
         .limit(limit)
+        .map(Indexable::of)
         .toList();
   }
 
-  public static Optional<Indexable> at(OwnerState state, long serial) {
-    return Optional.ofNullable(state.episodes().bySerial().get(serial))
-        .map(Indexable::of)
-        .or(() -> Optional.ofNullable(state.facts().changes().get(serial)).map(Indexable::of));
+  /** Returns the items with these serials, as far as they still exist. */
+  public static List<Indexable> at(OwnerState state, Stream<Long> serials) {
+    return serials.flatMap(serial -> state.memory(serial).stream()).map(Indexable::of).toList();
   }
 
-  private static Indexable of(Episode episode) {
-    return new Indexable(episode.serial(), episode.role(), episode.text(), episode);
-  }
-
-  private static Indexable of(FactChange change) {
-    return new Indexable(change.serial(), Role.USER, change.text(), change);
+  private static Indexable of(MemoryEntry memory) {
+    Role role = memory instanceof Episode episode ? episode.role() : Role.USER;
+    return new Indexable(memory.serial(), role, memory.text(), memory);
   }
 
   /** Returns the sentences that get vectors of their own. */
@@ -60,18 +49,12 @@ public record Indexable(long serial, Role role, String text, Entry source) {
 
   /** Returns this item as a store's own tools show it. */
   public Catalog.Item toCatalogItem(float[] vector) {
-    if (source instanceof Episode episode) {
-      return listed(episode.id(), episode.kind().name(), episode.time(), episode.scope(), vector);
-    }
-    FactChange change = (FactChange) source;
-    return listed(change.id(), "fact", change.saidAt(), change.scope(), vector);
-  }
-
-  private Catalog.Item listed(
-      String id, String kind, Instant time, MemoryScope scope, float[] vector) {
+    MemoryScope scope = source.scope();
+    Instant time =
+        source instanceof Episode episode ? episode.time() : ((FactChange) source).saidAt();
     Map<String, String> metadata = new HashMap<>();
-    metadata.put("id", id);
-    metadata.put("kind", kind);
+    metadata.put("id", source.id());
+    metadata.put("kind", source instanceof Episode episode ? episode.kind().name() : "fact");
     metadata.put("role", role.name().toLowerCase(Locale.ROOT));
     metadata.put("time", time.toString());
     metadata.put("owner_kind", scope.ownerKind().name().toLowerCase(Locale.ROOT));

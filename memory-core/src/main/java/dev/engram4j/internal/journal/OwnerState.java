@@ -7,6 +7,7 @@ import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.store.format.WindowChange;
 import java.time.Instant;
@@ -246,9 +247,15 @@ public final class OwnerState {
     return recallCounts.getOrDefault(Serials.scatter(serial), 0);
   }
 
+  /** Returns the episode or fact change with a serial. */
+  public Optional<MemoryEntry> memory(long serial) {
+    Episode episode = episodes.bySerial().get(serial);
+    return Optional.ofNullable(episode == null ? facts.changes().get(serial) : episode);
+  }
+
   /** Returns whether an episode or a fact change has this serial. */
   public boolean holds(long serial) {
-    return episodes.bySerial().containsKey(serial) || facts.changes().containsKey(serial);
+    return memory(serial).isPresent();
   }
 
   /** Returns the number of episodes and fact changes. */

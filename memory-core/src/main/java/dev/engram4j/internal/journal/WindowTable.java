@@ -26,7 +26,7 @@ public final class WindowTable {
   private final Map<MemoryScope, List<Slot>> windows = new LinkedHashMap<>();
   private final Map<List<MemoryScope>, WindowLink> links = new LinkedHashMap<>();
 
-  /** With these, an erasure need not look through every window. */
+  /** This and the next field spare an erasure from looking through every window. */
   private final Map<Long, MemoryScope> bySlot = new HashMap<>();
 
   private final Set<MemoryScope> withToolResults = new LinkedHashSet<>();
@@ -43,15 +43,15 @@ public final class WindowTable {
   static final class Unfetched extends RuntimeException {
     private static final long serialVersionUID = 1L;
 
-    private final transient Map<String, MemoryScope> windowsByBlob;
+    private final transient Set<String> blobs;
 
-    private Unfetched(Map<String, MemoryScope> windowsByBlob) {
+    private Unfetched(Set<String> blobs) {
       super(null, null, false, false);
-      this.windowsByBlob = windowsByBlob;
+      this.blobs = blobs;
     }
 
     Set<String> blobs() {
-      return windowsByBlob.keySet();
+      return blobs;
     }
   }
 
@@ -99,7 +99,7 @@ public final class WindowTable {
   }
 
   /** Returns the blobs that the first slots name and the second do not. */
-  public static Set<String> blobsLeaving(List<Slot> before, List<Slot> after) {
+  static Set<String> blobsLeaving(List<Slot> before, List<Slot> after) {
     Set<String> blobs = new HashSet<>();
     before.stream().filter(slot -> slot.blob() != null).forEach(slot -> blobs.add(slot.blob()));
     after.forEach(slot -> blobs.remove(slot.blob()));
@@ -125,7 +125,7 @@ public final class WindowTable {
     return Collections.unmodifiableCollection(links.values());
   }
 
-  public boolean isLinked(MemoryScope conversation, MemoryScope window) {
+  boolean isLinked(MemoryScope conversation, MemoryScope window) {
     return links.containsKey(List.of(conversation, window));
   }
 
@@ -138,11 +138,11 @@ public final class WindowTable {
 
   /** Makes sure that {@link #cached} can answer for the chosen slots of these windows. */
   public void requireFetched(Collection<MemoryScope> conversations, Predicate<Slot> chosen) {
-    Map<String, MemoryScope> unfetched = new HashMap<>();
+    Set<String> unfetched = new HashSet<>();
     for (MemoryScope conversation : conversations) {
       for (Slot slot : slots(conversation)) {
         if (slot.blob() != null && !messages.containsKey(slot.blob()) && chosen.test(slot)) {
-          unfetched.put(slot.blob(), conversation);
+          unfetched.add(slot.blob());
         }
       }
     }
@@ -158,12 +158,11 @@ public final class WindowTable {
 
   /** Takes the blobs that were asked for, except those that have left their window meanwhile. */
   void fetched(Unfetched wanted, Map<String, byte[]> contents) {
-    wanted.windowsByBlob.forEach(
-        (blob, conversation) -> {
-          if (slots(conversation).stream().anyMatch(slot -> blob.equals(slot.blob()))) {
-            cache(blob, Optional.ofNullable(contents.get(blob)).flatMap(WindowMessageCodec::read));
-          }
-        });
+    for (String blob : wanted.blobs) {
+      if (names(blob)) {
+        cache(blob, Optional.ofNullable(contents.get(blob)).flatMap(WindowMessageCodec::read));
+      }
+    }
   }
 
   void cache(String blob, Optional<WindowMessage> message) {

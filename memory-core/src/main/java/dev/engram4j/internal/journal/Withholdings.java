@@ -33,7 +33,7 @@ public final class Withholdings {
 
   private static final String ENDED = "withheld:";
 
-  /** So many fit in an episode's metadata, with room to spare. */
+  /** The hashes of this many episodes fit in an episode's metadata, with room to spare. */
   private static final int MAX_EPISODES = 5_000;
 
   private record ParsedRequest(Episode episode, Set<String> hashes) {}

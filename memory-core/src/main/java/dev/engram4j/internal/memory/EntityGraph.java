@@ -7,8 +7,6 @@ import dev.engram4j.Related;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.support.Clip;
-import dev.engram4j.internal.support.Scopes;
-import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.internal.text.Entities;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -50,10 +48,7 @@ public final class EntityGraph {
   /** Takes what a scope sees, so that the walk itself needs no lock. */
   public static EntityGraph of(OwnerState state, MemoryScope reader, Instant now) {
     List<MemoryItem> seen = new ArrayList<>(state.facts().current(reader, false, now));
-    SortedMaps.values(state.episodes().byPlace().descendingMap())
-        .filter(episode -> Scopes.sees(reader, episode.scope()))
-        .limit(EPISODES_READ)
-        .forEach(seen::add);
+    state.episodes().before(reader, Long.MAX_VALUE).limit(EPISODES_READ).forEach(seen::add);
     return new EntityGraph(seen);
   }
 

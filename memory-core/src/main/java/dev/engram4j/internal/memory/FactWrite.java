@@ -47,7 +47,7 @@ final class FactWrite {
 
   /** States a value in place of a current fact, and returns the new fact. */
   Fact correct(Fact old, FactDraft replacement) {
-    // A value that was put may since have been joined by others, which a put would end.
+    // The key may have gained other values since this one was put, and another put would end them.
     long values =
         state.facts().current(change.scope(), false, change.now()).stream()
             .filter(fact -> fact.key().equals(old.key()))
@@ -98,11 +98,7 @@ final class FactWrite {
       wanted.add(stated(action, draft, occasion(scope, saidAt, null)));
     }
     for (String id : draft.episodeIds()) {
-      if (state
-          .episodes()
-          .byId(id)
-          .filter(source -> Scopes.sees(change.scope(), source.scope()))
-          .isEmpty()) {
+      if (state.episodes().byId(change.scope(), id).isEmpty()) {
         throw new IllegalArgumentException(
             "The fact rests on %s, and no episode of %s has that id."
                 .formatted(Quoting.quote(id), change.scope()));

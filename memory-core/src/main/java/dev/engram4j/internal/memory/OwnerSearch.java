@@ -2,20 +2,17 @@ package dev.engram4j.internal.memory;
 
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.QueryEmbedder;
-import dev.engram4j.internal.embed.Vectors;
-import dev.engram4j.internal.journal.BoundedSearchIndex.Part;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.recall.SearchIndex;
 import dev.engram4j.internal.support.Workers;
-import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiConsumer;
 import java.util.function.BooleanSupplier;
 import org.jspecify.annotations.Nullable;
 
 /** Brings an owner's search index up to its view, fetching stored vectors, and lends it out. */
-public final class OwnerSearch {
+final class OwnerSearch {
   private final @Nullable VectorFetcher fetcher;
 
   OwnerSearch(@Nullable QueryEmbedder embedder, Workers workers, BooleanSupplier crowded) {
@@ -56,22 +53,5 @@ public final class OwnerSearch {
         return hasVectors;
       }
     }
-  }
-
-  /** Hands fresh vectors to the index, if the owner has one, so that it need not fetch them. */
-  public static void offer(
-      OwnerJournal journal,
-      long incarnation,
-      Calibration calibration,
-      Map<Long, Vectors> wholes,
-      Map<Long, Vectors> sentences) {
-    journal.changeIndex(
-        (state, bounded) -> {
-          if (bounded.index().isPresent() && state.incarnation() == incarnation) {
-            bounded.update(state, calibration, true);
-            bounded.attach(Part.SENTENCES, sentences);
-            bounded.attach(Part.WHOLE, wholes);
-          }
-        });
   }
 }

@@ -56,20 +56,19 @@ public final class Proposals {
     }
     Episode first = episodes.get(0);
     MemoryScope scope = first.scope();
-    NavigableMap<Long, Episode> conversation =
+    NavigableMap<Long, Episode> preceding =
         scope.conversation().isEmpty()
             ? Collections.emptyNavigableMap()
-            : state.episodes().conversation(scope);
-    List<EpisodicEntry> earnest = RolePlay.outside(episodes, before(first, conversation));
+            : state.episodes().conversation(scope).headMap(first.place(), false).descendingMap();
+    List<EpisodicEntry> earnest = RolePlay.outside(episodes, SortedMaps.values(preceding));
     List<SemanticFact> known = List.copyOf(state.facts().current(scope, false, change.now()));
     // "Sorry, I meant B" may be the first message of a conversation. It then corrects the last
     // messages of any other.
     Supplier<Stream<? extends EpisodicEntry>> earlier =
         () ->
-            conversation.lowerKey(first.place()) != null
-                ? before(first, conversation)
-                : before(first, state.episodes().byPlace())
-                    .filter(episode -> Scopes.sees(scope, episode.scope()));
+            preceding.isEmpty()
+                ? state.episodes().before(scope, first.place())
+                : SortedMaps.values(preceding);
     List<FactProposal> proposed =
         corrected && !earnest.isEmpty()
             ? LOCAL.extractAgain(earnest.get(0), known, earlier)
@@ -77,11 +76,6 @@ public final class Proposals {
     proposed.stream()
         .filter(proposal -> !rules.isDescribed(proposal.fact().key()))
         .forEach(proposal -> decide(state, change, proposal, episodes, !corrected));
-  }
-
-  /** Returns the episodes that precede one, newest first. */
-  private static Stream<Episode> before(Episode episode, NavigableMap<Long, Episode> byPlace) {
-    return SortedMaps.values(byPlace.headMap(episode.place(), false).descendingMap());
   }
 
   private void decide(

@@ -160,7 +160,7 @@ public final class Recorder {
                 draft.source(),
                 draft.metadata(),
                 awaitsExtraction(draft),
-                isExempt(draft)));
+                draft.role() == Role.USER && !draft.yieldsFacts()));
     if (settings.extractsLocally() && draft.yieldsFacts()) {
       proposals.extractLocally(state, change, List.of(episode), true);
     }
@@ -178,25 +178,15 @@ public final class Recorder {
       if (draft.id().flatMap(state.episodes()::byId).isPresent()) {
         continue;
       }
-      long serial = change.nextSerial();
       Episode episode =
-          new Episode(
-              serial,
-              serial,
-              draft.id().orElseGet(() -> "e-" + Names.random()),
+          Episode.of(
+              draft,
+              change.nextSerial(),
               turnIds.apply(draft),
               change.scope(),
-              draft.role(),
-              draft.speaker(),
-              draft.kind().orElseThrow(),
-              draft.text(),
-              draft.time().orElse(change.now()),
-              draft.zone().orElse(settings.zone()),
-              draft.importance().orElseThrow(),
-              draft.source(),
-              draft.metadata(),
-              awaitsExtraction(draft),
-              isExempt(draft));
+              change.now(),
+              settings.zone(),
+              awaitsExtraction(draft));
       Episode stored = ForgetRequests.add(state, change, episode);
       episodes.add(stored);
       if (settings.extractsLocally() && draft.yieldsFacts()) {
@@ -213,10 +203,6 @@ public final class Recorder {
       claimIndexing.accept(state, change);
     }
     return episodes;
-  }
-
-  private static boolean isExempt(EpisodeDraft draft) {
-    return draft.role() == Role.USER && !draft.yieldsFacts();
   }
 
   private boolean awaitsExtraction(EpisodeDraft draft) {

@@ -1,7 +1,10 @@
 package dev.engram4j.internal.memory;
 
+import static java.time.ZoneOffset.UTC;
+
 import dev.engram4j.Conversation;
 import dev.engram4j.Conversations;
+import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
@@ -10,7 +13,6 @@ import dev.engram4j.Tally;
 import dev.engram4j.internal.agent.Scratchpads;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
-import dev.engram4j.internal.journal.ConversationIndex;
 import dev.engram4j.internal.journal.ConversationIndex.Activity;
 import dev.engram4j.internal.journal.EpisodeLog;
 import dev.engram4j.internal.journal.OwnerCache;
@@ -26,8 +28,6 @@ import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.support.SortedMaps;
 import java.time.DateTimeException;
 import java.time.Instant;
-import java.time.ZoneOffset;
-import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Comparator;
 import java.util.List;
@@ -105,6 +105,9 @@ public record ScopedConversations(
     if (text.isEmpty()) {
       throw new IllegalArgumentException("A title cannot be blank.");
     }
+    String titleId = "e-" + Names.random();
+    EpisodeDraft draft =
+        EpisodeDraft.of(Role.APPLICATION, text).id(titleId).kind(Episode.TITLE).importance(0);
     Conversation renamed =
         owners.write(
             conversation,
@@ -117,9 +120,11 @@ public record ScopedConversations(
                                   scope + " has no conversation " + Quoting.quote(id) + "."));
               Collection<Episode> all = state.episodes().conversation(conversation).values();
               eraser.eraseWithin(state, change, all.stream().filter(Episode::isTitle).toList());
+              // The title is dated with its conversation, so that a deadline erases them together.
+              Instant time = before.lastActivity();
               change.add(
-                  titleEpisode(change.nextSerial(), conversation, text, before.lastActivity()));
-              return new Listed(id, conversation, text, before.startedAt(), before.lastActivity());
+                  Episode.of(draft, change.nextSerial(), titleId, conversation, time, UTC, false));
+              return new Listed(id, conversation, text, before.startedAt(), time);
             });
     ErasureSweeper.finish(owners.of(scope));
     return renamed;
@@ -146,25 +151,21 @@ public record ScopedConversations(
         state -> {
           List<Optional<String>> agents =
               state.episodes().inEachService(scope).map(MemoryScope::agent).toList();
-          List<Map.Entry<String, Conversation>> found = new ArrayList<>();
-          for (var entry :
-              state.episodes().index().newestFirst().tailMap(after, false).entrySet()) {
-            if (found.size() > limit) {
-              break;
-            }
-            if (agents.contains(entry.getValue().agent())) {
-              found.add(
-                  Map.entry(
-                      cursorOf(entry.getKey()), describe(state, entry.getValue()).orElseThrow()));
-            }
-          }
+          List<Map.Entry<String, Conversation>> found =
+              SortedMaps.values(state.episodes().index().newestFirst().tailMap(after, false))
+                  .filter(conversation -> agents.contains(conversation.agent()))
+                  .limit(limit + 1L)
+                  .map(conversation -> withCursor(state, conversation))
+                  .toList();
           return ListSlice.of(found, limit);
         });
   }
 
-  private static String cursorOf(Activity activity) {
-    Instant time = activity.time();
-    return time.getEpochSecond() + "_" + time.getNano() + "_" + activity.place();
+  private static Map.Entry<String, Conversation> withCursor(
+      OwnerState state, MemoryScope conversation) {
+    Activity last = state.episodes().index().lastActivity(conversation).orElseThrow();
+    String cursor = last.time().getEpochSecond() + "_" + last.time().getNano() + "_" + last.place();
+    return Map.entry(cursor, describe(state, conversation).orElseThrow());
   }
 
   private static Optional<Conversation> describe(OwnerState state, MemoryScope conversation) {
@@ -201,31 +202,6 @@ public record ScopedConversations(
 
   private static Stream<Episode> said(OwnerState state, MemoryScope conversation) {
     return SortedMaps.values(state.episodes().conversation(conversation))
-        .filter(
-            episode ->
-                !ConversationIndex.isAboutItsConversation(episode) && !Scratchpads.is(episode));
-  }
-
-  /** It is dated with its conversation, so that a deadline does not leave it behind alone. */
-  private static Episode titleEpisode(
-      long serial, MemoryScope conversation, String text, Instant time) {
-    String id = "e-" + Names.random();
-    return new Episode(
-        serial,
-        serial,
-        id,
-        id,
-        conversation,
-        Role.APPLICATION,
-        Optional.empty(),
-        Episode.TITLE,
-        text,
-        time,
-        ZoneOffset.UTC,
-        0,
-        Optional.empty(),
-        Map.of(),
-        false,
-        false);
+        .filter(episode -> !episode.isAboutItsConversation() && !Scratchpads.is(episode));
   }
 }

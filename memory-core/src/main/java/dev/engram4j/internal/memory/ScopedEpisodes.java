@@ -8,7 +8,6 @@ import dev.engram4j.Role;
 import dev.engram4j.Slice;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.erase.Eraser;
-import dev.engram4j.internal.journal.ConversationIndex;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
@@ -16,7 +15,6 @@ import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.ListSlice;
 import dev.engram4j.internal.support.Quoting;
 import dev.engram4j.internal.support.Scopes;
-import dev.engram4j.internal.support.SortedMaps;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -29,13 +27,20 @@ public record ScopedEpisodes(
 
   @Override
   public Optional<EpisodicEntry> byId(String id) {
-    return owners.read(scope, state -> find(state, id).map(EpisodicEntry.class::cast));
+    return owners.read(
+        scope, state -> state.episodes().byId(scope, id).map(EpisodicEntry.class::cast));
   }
 
   @Override
   public boolean isWithheld(String id) {
     return owners.read(
-        scope, state -> find(state, id).filter(state.episodes().withholdings()::hides).isPresent());
+        scope,
+        state ->
+            state
+                .episodes()
+                .byId(scope, id)
+                .filter(state.episodes().withholdings()::hides)
+                .isPresent());
   }
 
   @Override
@@ -55,11 +60,6 @@ public record ScopedEpisodes(
   @Override
   public int count() {
     return owners.read(scope, state -> (int) before(state, Long.MAX_VALUE).count());
-  }
-
-  @Override
-  public EpisodicEntry correct(String id, String text) {
-    return correct(id, EpisodeDraft.user(text));
   }
 
   @Override
@@ -100,7 +100,7 @@ public record ScopedEpisodes(
         scope,
         state ->
             before(state, Long.MAX_VALUE)
-                .filter(episode -> !ConversationIndex.isAboutItsConversation(episode))
+                .filter(episode -> !episode.isAboutItsConversation())
                 .findFirst()
                 .flatMap(episode -> turn(state, episode.scope(), episode.turnId())));
   }
@@ -132,8 +132,9 @@ public record ScopedEpisodes(
   }
 
   private Stream<Episode> before(OwnerState state, long place) {
-    return SortedMaps.values(state.episodes().byPlace().headMap(place, false).descendingMap())
-        .filter(episode -> Scopes.sees(scope, episode.scope()))
+    return state
+        .episodes()
+        .before(scope, place)
         .filter(
             episode ->
                 scope.conversation().isEmpty()
@@ -142,12 +143,10 @@ public record ScopedEpisodes(
             episode -> scope.topic().isEmpty() || scope.topic().equals(episode.scope().topic()));
   }
 
-  private Optional<Episode> find(OwnerState state, String id) {
-    return state.episodes().byId(id).filter(episode -> Scopes.sees(scope, episode.scope()));
-  }
-
   private Episode require(OwnerState state, String id) {
-    return find(state, id)
+    return state
+        .episodes()
+        .byId(scope, id)
         .orElseThrow(
             () ->
                 new IllegalArgumentException(

@@ -68,18 +68,8 @@ public record ScopedFacts(
   }
 
   @Override
-  public SemanticFact put(String key, String value) {
-    return put(FactDraft.of(key, value));
-  }
-
-  @Override
   public SemanticFact put(FactDraft fact) {
     return state(Operation.PUT, fact);
-  }
-
-  @Override
-  public SemanticFact add(String key, String value) {
-    return add(FactDraft.of(key, value));
   }
 
   @Override
@@ -225,8 +215,7 @@ public record ScopedFacts(
             history ->
                 Stream.concat(history.changes().stream(), Stream.ofNullable(history.ending())))
         .flatMap(change -> Stream.ofNullable(change.episodeId()))
-        .flatMap(episodeId -> state.episodes().byId(episodeId).stream())
-        .filter(episode -> Scopes.sees(scope, episode.scope()))
+        .flatMap(episodeId -> state.episodes().byId(scope, episodeId).stream())
         .distinct()
         .map(EpisodicEntry.class::cast)
         .toList();

@@ -38,9 +38,9 @@ import org.slf4j.LoggerFactory;
 final class VectorFetcher {
   private static final Logger log = LoggerFactory.getLogger(VectorFetcher.class);
 
-  // Recall embeds the last few things that were said itself, if the background has not yet. That is
-  // free after a chat turn, whose message was embedded as its query, and rare otherwise. In a crowd
-  // it takes only what is free, or each turn would add to the load that holds the background up.
+  // Recall embeds the last few things that were said itself, if the background has not yet. After a
+  // chat turn that costs nothing, since the message was embedded as its query. Under heavy load it
+  // takes only vectors that exist already, or each turn would add to that load.
   private static final int FRESH_LOOKBACK = 8;
   private static final int FRESH_MOST = 3;
   private static final int FRESH_CHARS = 1_000;
@@ -59,10 +59,7 @@ final class VectorFetcher {
   /** Items that lack the vectors of a part, as one incarnation of their owner's state has them. */
   private record Wanted(long incarnation, Part part, List<Indexable> items) {
     Wanted(OwnerState state, Part part, Stream<Long> serials) {
-      this(
-          state.incarnation(),
-          part,
-          serials.flatMap(serial -> Indexable.at(state, serial).stream()).toList());
+      this(state.incarnation(), part, Indexable.at(state, serials));
     }
   }
 

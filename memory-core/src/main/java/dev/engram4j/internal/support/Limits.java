@@ -3,6 +3,7 @@ package dev.engram4j.internal.support;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNull;
 
+import java.time.Duration;
 import java.time.Instant;
 import java.util.Locale;
 import java.util.Map;
@@ -93,6 +94,14 @@ public final class Limits {
     if (!(value >= 0 && value <= 1)) {
       throw new IllegalArgumentException(
           "The " + what + " must be from 0 to 1, not " + value + ".");
+    }
+    return value;
+  }
+
+  /** Returns a duration that is longer than zero. */
+  public static Duration positive(String what, Duration value) {
+    if (requireNonNull(value, what).isNegative() || value.isZero()) {
+      throw new IllegalArgumentException("The " + what + " must be positive, not " + value + ".");
     }
     return value;
   }

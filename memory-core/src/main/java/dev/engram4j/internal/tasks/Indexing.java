@@ -11,6 +11,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * Embeds episodes, their sentences and facts in order, stores the vectors, and notes how far it has
@@ -76,11 +77,8 @@ public final class Indexing implements Task {
     Order order =
         journal.readIndex(
             (state, index) -> {
-              List<Indexable> items =
-                  index.spoilt(VectorWriter.BATCH).stream()
-                      .flatMap(serial -> Indexable.at(state, serial).stream())
-                      .toList();
-              return new Order(state.incarnation(), items, true, true);
+              Stream<Long> spoilt = index.spoilt(VectorWriter.BATCH).stream();
+              return new Order(state.incarnation(), Indexable.at(state, spoilt), true, true);
             });
     if (order.items().isEmpty()) {
       return false;

@@ -36,7 +36,7 @@ import java.util.stream.Stream;
  * an older outline or none is left, and a reader can tell.
  */
 public final class Outlining implements Task {
-  /** A shorter journal loads in time, and so many commits past an outline are quick to read. */
+  /** A journal gets a new outline after this many commits. Fewer are quick to read without one. */
   public static final int COMMITS = 200;
 
   /** Keeps an import, or a pinned key that is put again and again, from doubling its writes. */
@@ -46,7 +46,10 @@ public final class Outlining implements Task {
       Caffeine.newBuilder().executor(Runnable::run).expireAfterWrite(PAUSE).build();
   private final Clock clock;
 
-  /** What is read under the view's lock. The rest follows a window at a time. */
+  /**
+   * What is read in one hold of the view's lock. Each window's commits are then looked up in a hold
+   * of their own, so that writers never wait long.
+   */
   private record Start(
       long incarnation,
       Position position,

@@ -7,6 +7,7 @@ import dev.engram4j.internal.erase.Requested;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Task;
+import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.ParsedMessage;
 import java.time.Duration;
 import java.util.Optional;
@@ -21,7 +22,8 @@ final class RequestErasure implements Task {
 
   @Override
   public boolean isPending(OwnerJournal journal) {
-    return journal.readCached(state -> !state.episodes().withholdings().isEmpty());
+    return journal.readCached(
+        state -> state.episodes().withholdings().requests().findAny().isPresent());
   }
 
   @Override
@@ -31,22 +33,14 @@ final class RequestErasure implements Task {
   }
 
   private static Redaction ofOldestRequest(OwnerState state) {
-    return state
-        .episodes()
-        .withholdings()
-        .requests()
-        .findFirst()
-        .map(
-            asked -> {
-              // A request whose text has been edited since names nothing more, and only goes
-              // itself.
-              ForgetRequest request =
-                  ForgetRequest.in(ParsedMessage.of(asked.text()))
-                      .orElse(
-                          new ForgetRequest(ForgetRequest.Target.THIS_MESSAGE, "", asked.text()));
-              return Requested.of(request, state, asked.scope(), asked.place())
-                  .erasure(state, asked);
-            })
-        .orElse(Redaction.NONE);
+    Episode asked = state.episodes().withholdings().requests().findFirst().orElse(null);
+    if (asked == null) {
+      return Redaction.NONE;
+    }
+    // If a request's text has been edited and no longer asks for anything, only its turn is erased.
+    ForgetRequest request =
+        ForgetRequest.in(ParsedMessage.of(asked.text()))
+            .orElse(new ForgetRequest(ForgetRequest.Target.THIS_MESSAGE, "", asked.text()));
+    return Requested.of(request, state, asked.scope(), asked.place()).erasure(state, asked);
   }
 }

@@ -1,18 +1,14 @@
 package dev.engram4j.internal.tasks;
 
-import static java.util.stream.Collectors.toSet;
-
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
-import dev.engram4j.internal.journal.ConversationIndex;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Task;
 import dev.engram4j.internal.journal.Withholdings;
 import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.store.format.FactChange;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
@@ -20,9 +16,7 @@ import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
-import java.util.Objects;
 import java.util.Optional;
-import java.util.Set;
 
 /** Lets old, unimportant episodes go, if they were never recalled and no fact rests on them. */
 final class Retention implements Task {
@@ -77,9 +71,7 @@ final class Retention implements Task {
         journal.upkeep(
             (state, change) -> {
               List<Episode> expendable = expendable(journal, state);
-              if (!expendable.isEmpty()) {
-                eraser.eraseWithin(state, change, expendable);
-              }
+              eraser.eraseWithin(state, change, expendable);
               return Optional.of(new Sweep(clock.instant(), state.lastSerial()))
                   .filter(sweep -> expendable.size() < EPISODES_PER_STEP);
             });
@@ -101,23 +93,14 @@ final class Retention implements Task {
   }
 
   private List<Episode> expendable(OwnerJournal journal, OwnerState state) {
-    Set<String> sources =
-        state.facts().changes().values().stream()
-            .map(FactChange::episodeId)
-            .filter(Objects::nonNull)
-            .collect(toSet());
-
     Instant now = believedTime(state);
     return state.episodes().bySerial().values().stream()
         .filter(episode -> isOld(episode, now) && episode.importance() < importance)
         .filter(episode -> state.recallCount(episode.serial()) == 0)
         .filter(episode -> !counts.isUnsaved(journal.owner(), episode.serial()))
-        .filter(episode -> !sources.contains(episode.id()))
+        .filter(episode -> state.sources().statedIn(episode).isEmpty())
         .filter(episode -> !state.awaitsExtraction(episode))
-        .filter(
-            episode ->
-                !ConversationIndex.isAboutItsConversation(episode)
-                    && !Withholdings.isRequest(episode))
+        .filter(episode -> !episode.isAboutItsConversation() && !Withholdings.isRequest(episode))
         .limit(EPISODES_PER_STEP)
         .toList();
   }

@@ -3,13 +3,13 @@ package dev.engram4j.internal.tasks;
 import static java.util.Comparator.comparingLong;
 
 import dev.engram4j.EngramException;
+import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
-import dev.engram4j.internal.journal.ConversationIndex;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Plan;
@@ -20,7 +20,6 @@ import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.spi.LanguageModel;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -151,7 +150,7 @@ final class Summaries implements Task {
         .map(scope -> state.episodes().conversation(scope))
         .filter(episodes -> episodes.size() >= FEWEST_EPISODES)
         .map(episodes -> episodes.lastEntry().getValue())
-        .filter(last -> !isSummary(last) && last.serial() > state.progress(FINISHED))
+        .filter(last -> !last.isSummary() && last.serial() > state.progress(FINISHED))
         .min(comparingLong(Episode::serial));
   }
 
@@ -194,7 +193,13 @@ final class Summaries implements Task {
   /** Calls the model, and returns the plan that stores its summary if no source has gone since. */
   private Plan<Optional<Episode>> summaryOf(List<Episode> sources) {
     String text = redactor.apply(summarizer.summarize(sources));
+    EpisodeDraft summary =
+        EpisodeDraft.of(Role.APPLICATION, text)
+            .kind(EpisodeKind.SUMMARY)
+            .importance(IMPORTANCE)
+            .source("summarizer");
     Episode last = sources.get(sources.size() - 1);
+    MemoryScope conversation = Scopes.conversationOf(last.scope());
     return (state, change) -> {
       if (state.forwardedTo().isPresent()
           || !sources.stream()
@@ -202,34 +207,19 @@ final class Summaries implements Task {
                   source -> source.equals(state.episodes().bySerial().get(source.serial())))) {
         return Optional.empty();
       }
-      List<Episode> earlier =
-          episodes(state, last.scope()).stream().filter(Summaries::isSummary).toList();
-      if (!earlier.isEmpty()) {
-        eraser.eraseWithin(state, change, earlier);
-      }
-      long serial = change.nextSerial();
-      return Optional.of(change.add(summary(serial, text, last)));
+      eraser.eraseWithin(state, change, summaries(state, conversation));
+      String turnId = "t-" + Names.random();
+      return Optional.of(
+          change.add(
+              Episode.of(
+                  summary,
+                  change.nextSerial(),
+                  turnId,
+                  conversation,
+                  last.time(),
+                  last.zone(),
+                  false)));
     };
-  }
-
-  private static Episode summary(long serial, String text, Episode last) {
-    return new Episode(
-        serial,
-        serial,
-        "e-" + Names.random(),
-        "t-" + Names.random(),
-        Scopes.conversationOf(last.scope()),
-        Role.APPLICATION,
-        Optional.empty(),
-        EpisodeKind.SUMMARY,
-        text,
-        last.time(),
-        last.zone(),
-        IMPORTANCE,
-        Optional.of("summarizer"),
-        Map.of(),
-        false,
-        false);
   }
 
   /** Returns the episodes that are later than the conversation's summary; all if it has none. */
@@ -259,23 +249,21 @@ final class Summaries implements Task {
   }
 
   private static Optional<Episode> latestSummary(OwnerState state, MemoryScope conversation) {
-    return episodes(state, conversation).stream().filter(Summaries::isSummary).reduce((a, b) -> b);
+    return summaries(state, conversation).stream().reduce((a, b) -> b);
   }
 
   private static List<Episode> sources(OwnerState state, MemoryScope conversation) {
-    return episodes(state, conversation).stream()
+    return state.episodes().conversation(conversation).values().stream()
         .filter(
             episode ->
-                !ConversationIndex.isAboutItsConversation(episode)
+                !episode.isAboutItsConversation()
                     && !state.episodes().withholdings().hides(episode))
         .toList();
   }
 
-  private static Collection<Episode> episodes(OwnerState state, MemoryScope conversation) {
-    return state.episodes().conversation(conversation).values();
-  }
-
-  private static boolean isSummary(Episode episode) {
-    return episode.kind().equals(EpisodeKind.SUMMARY);
+  private static List<Episode> summaries(OwnerState state, MemoryScope conversation) {
+    return state.episodes().conversation(conversation).values().stream()
+        .filter(Episode::isSummary)
+        .toList();
   }
 }

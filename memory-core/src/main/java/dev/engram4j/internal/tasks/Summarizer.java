@@ -4,7 +4,6 @@ import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import dev.engram4j.EpisodeKind;
 import dev.engram4j.internal.facts.ModelText;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
@@ -47,7 +46,7 @@ final class Summarizer {
     for (int at = 0; at < episodes.size(); at++) {
       Episode episode = episodes.get(at);
       if (at < OPENING_EPISODES || at >= OPENING_EPISODES + omitted) {
-        int chars = episode.kind().equals(EpisodeKind.SUMMARY) ? SUMMARY_CHARS : share;
+        int chars = episode.isSummary() ? SUMMARY_CHARS : share;
         messages.add(ModelText.message(episode, Clip.ends(episode.text(), chars)));
       } else if (at == OPENING_EPISODES) {
         messages.addObject().put("omitted", omitted);

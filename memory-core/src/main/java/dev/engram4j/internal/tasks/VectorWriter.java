@@ -5,10 +5,10 @@ import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Embeddings;
 import dev.engram4j.internal.embed.VectorCodec;
 import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.journal.BoundedSearchIndex.Part;
 import dev.engram4j.internal.journal.Indexable;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.Task.Urgency;
-import dev.engram4j.internal.memory.OwnerSearch;
 import dev.engram4j.internal.store.Catalog;
 import dev.engram4j.internal.support.Batches;
 import dev.engram4j.internal.support.LiveTurns;
@@ -89,12 +89,24 @@ public final class VectorWriter {
                     .toList());
     save(journal, embedded, made);
     try {
-      OwnerSearch.offer(
-          journal, order.incarnation(), calibration.get(), made.wholes(), made.sentences());
+      offer(journal, order, made);
       return then.apply(made.serials());
     } finally {
       discardErased(journal, embedded);
     }
+  }
+
+  /** Hands fresh vectors to the owner's index, if it has one, so that it need not fetch them. */
+  private void offer(OwnerJournal journal, Order order, Made made) {
+    Calibration current = calibration.get();
+    journal.changeIndex(
+        (state, bounded) -> {
+          if (bounded.index().isPresent() && state.incarnation() == order.incarnation()) {
+            bounded.update(state, current, true);
+            bounded.attach(Part.SENTENCES, made.sentences());
+            bounded.attach(Part.WHOLE, made.wholes());
+          }
+        });
   }
 
   /** Deletes the vectors of items, and their records in the catalog. */

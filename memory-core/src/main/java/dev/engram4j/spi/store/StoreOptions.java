@@ -1,7 +1,5 @@
 package dev.engram4j.spi.store;
 
-import static java.util.Objects.requireNonNull;
-
 import dev.engram4j.internal.support.Limits;
 import java.time.Duration;
 import java.util.Optional;
@@ -52,10 +50,7 @@ public final class StoreOptions {
    * @throws IllegalArgumentException if it is not positive
    */
   public StoreOptions timeout(Duration limit) {
-    if (requireNonNull(limit, "timeout").isNegative() || limit.isZero()) {
-      throw new IllegalArgumentException("The store timeout must be positive, not " + limit + ".");
-    }
-    return new StoreOptions(token, limit, createSchema);
+    return new StoreOptions(token, Limits.positive("store timeout", limit), createSchema);
   }
 
   /** Returns whether missing tables, files or collections may be created. */

@@ -1,16 +1,15 @@
 package dev.engram4j.durability;
 
-import static java.util.concurrent.TimeUnit.MINUTES;
-import static org.junit.jupiter.api.Timeout.ThreadMode.SEPARATE_THREAD;
-import org.junit.jupiter.api.Timeout;
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.BOB;
 import static dev.engram4j.durability.Fixtures.complete;
 import static dev.engram4j.durability.Fixtures.stored;
 import static dev.engram4j.durability.Fixtures.window;
 import static dev.engram4j.testing.Recorded.texts;
+import static java.util.concurrent.TimeUnit.MINUTES;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.junit.jupiter.api.Timeout.ThreadMode.SEPARATE_THREAD;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodeDraft;
@@ -32,6 +31,7 @@ import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.Timeout;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.MethodSource;
 import org.junit.jupiter.params.provider.ValueSource;

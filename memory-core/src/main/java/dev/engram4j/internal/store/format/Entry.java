@@ -6,8 +6,7 @@ import java.util.Map;
 
 /** One change within a commit. */
 public sealed interface Entry
-    permits Episode,
-        FactChange,
+    permits MemoryEntry,
         WindowChange,
         Entry.Owner,
         Entry.WindowLink,

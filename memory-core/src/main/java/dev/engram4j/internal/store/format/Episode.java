@@ -1,5 +1,6 @@
 package dev.engram4j.internal.store.format;
 
+import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
@@ -34,7 +35,7 @@ public record Episode(
     Map<String, String> metadata,
     boolean awaitsExtraction,
     boolean withoutFacts)
-    implements EpisodicEntry, Entry {
+    implements EpisodicEntry, MemoryEntry {
 
   /** The kind of the episode that holds the title which a conversation was given. */
   public static final EpisodeKind TITLE = EpisodeKind.of("conversation_title");
@@ -42,12 +43,52 @@ public record Episode(
   /** The kind of something to remember that a memory tool or an import has saved. */
   public static final EpisodeKind NOTE = EpisodeKind.of("note");
 
+  /**
+   * Returns the episode of a draft that has a kind and an importance. The time and the zone apply
+   * unless the draft has its own.
+   */
+  public static Episode of(
+      EpisodeDraft draft,
+      long serial,
+      String turnId,
+      MemoryScope scope,
+      Instant time,
+      ZoneId zone,
+      boolean awaits) {
+    return new Episode(
+        serial,
+        serial,
+        draft.id().orElseGet(() -> "e-" + Names.random()),
+        turnId,
+        scope,
+        draft.role(),
+        draft.speaker(),
+        draft.kind().orElseThrow(),
+        draft.text(),
+        draft.time().orElse(time),
+        draft.zone().orElse(zone),
+        draft.importance().orElseThrow(),
+        draft.source(),
+        draft.metadata(),
+        awaits,
+        draft.role() == Role.USER && !draft.yieldsFacts());
+  }
+
   public boolean isNote() {
     return role == Role.APPLICATION && kind.equals(NOTE);
   }
 
   public boolean isTitle() {
     return kind.equals(TITLE);
+  }
+
+  public boolean isSummary() {
+    return kind.equals(EpisodeKind.SUMMARY);
+  }
+
+  /** Returns whether this describes its conversation, rather than being part of it. */
+  public boolean isAboutItsConversation() {
+    return isSummary() || isTitle();
   }
 
   @Override

@@ -35,7 +35,7 @@ public record FactChange(
     boolean locked,
     @Nullable String episodeId,
     @Nullable String source)
-    implements Entry {
+    implements MemoryEntry {
 
   /** What a fact change does with its value. */
   public enum Operation {

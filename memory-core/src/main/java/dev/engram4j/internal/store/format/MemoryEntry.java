@@ -1,0 +1,14 @@
+package dev.engram4j.internal.store.format;
+
+import dev.engram4j.MemoryScope;
+
+/** An entry that holds what an owner remembers: an episode, or a change to a fact. */
+public sealed interface MemoryEntry extends Entry permits Episode, FactChange {
+  long serial();
+
+  String id();
+
+  MemoryScope scope();
+
+  String text();
+}
