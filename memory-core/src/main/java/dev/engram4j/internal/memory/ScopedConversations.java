@@ -164,7 +164,8 @@ public record ScopedConversations(
   private static Map.Entry<String, Conversation> withCursor(
       OwnerState state, MemoryScope conversation) {
     Activity last = state.episodes().index().lastActivity(conversation).orElseThrow();
-    String cursor = last.time().getEpochSecond() + "_" + last.time().getNano() + "_" + last.place();
+    Instant time = last.time();
+    String cursor = time.getEpochSecond() + "_" + time.getNano() + "_" + last.place();
     return Map.entry(cursor, describe(state, conversation).orElseThrow());
   }
 
