@@ -125,7 +125,7 @@ public interface Engram extends AutoCloseable {
   /** Returns the conversations of the scope's owner under the scope's agent, or under none. */
   Conversations conversations(MemoryScope scope);
 
-  /** Returns what works across owners: listing them, and purging. */
+  /** Returns what works across owners: listing, purging, and verifying or copying the store. */
   Admin admin();
 
   /**

@@ -64,7 +64,7 @@ public final class EngramBuilder {
   private boolean eraseOnRequest;
   private @Nullable Duration eraseAfter;
 
-  /** The longest that a call of the embedder, an extractor or the model may take: under a lease. */
+  /** How long a call of the embedder, an extractor or the model may take. A lease lasts longer. */
   private Duration callLimit = Duration.ofMinutes(4);
 
   private final List<MemoryListener> listeners = new ArrayList<>();
@@ -264,6 +264,28 @@ public final class EngramBuilder {
   }
 
   /**
+   * Sets a hard deadline: whatever is older than this is erased, as by {@link
+   * dev.engram4j.admin.Admin#purge}, whatever its importance. An owner is purged before any use, so
+   * nothing overdue is ever shown. The instances of a store share a daily sweep of the owners that
+   * nobody uses. This trusts the clock. By default there is no deadline.
+   *
+   * @throws IllegalArgumentException if the age is not positive
+   */
+  public EngramBuilder eraseAfter(Duration age) {
+    eraseAfter = Limits.positive("age at which memories are erased", age);
+    return this;
+  }
+
+  /**
+   * Sets whether a user's "please forget ..." erases what it names, in the background and for good.
+   * By default that is only withheld from recall, and erasing the request brings it back.
+   */
+  public EngramBuilder eraseOnRequest(boolean erase) {
+    eraseOnRequest = erase;
+    return this;
+  }
+
+  /**
    * Bounds the estimated size of the cache of owners' memories; a quarter of the heap by default.
    * An owner that is evicted is loaded from the store again when next used.
    *
@@ -350,28 +372,6 @@ public final class EngramBuilder {
         opener(),
         storeOptions,
         new StoreMaintenance.Means(embedder, keys, EngramBuilder::openStore));
-  }
-
-  /**
-   * Sets a hard deadline: whatever is older than this is erased, as by {@link
-   * dev.engram4j.admin.Admin#purge}, whatever its importance. An owner is purged before any use, so
-   * nothing overdue is ever shown. The instances of a store share a daily sweep of the owners that
-   * nobody uses. This trusts the clock. By default there is no deadline.
-   *
-   * @throws IllegalArgumentException if the age is not positive
-   */
-  public EngramBuilder eraseAfter(Duration age) {
-    eraseAfter = Limits.positive("age at which memories are erased", age);
-    return this;
-  }
-
-  /**
-   * Sets whether a user's "please forget ..." erases what it names, in the background and for good.
-   * By default that is only withheld from recall, and erasing the request brings it back.
-   */
-  public EngramBuilder eraseOnRequest(boolean erase) {
-    eraseOnRequest = erase;
-    return this;
   }
 
   /** For tests, which cannot wait minutes for a call that hangs. */
