@@ -102,7 +102,7 @@ public final class RealChat implements Chat {
   @Override
   public void appendToWindow(
       MemoryScope conversation, List<WindowMessage> messages, int maxMessages) {
-    var edit = new Recorder.WindowEdit(null, messages, maxMessages, Optional.empty());
+    var edit = Recorder.WindowEdit.adding(messages, maxMessages, Optional.empty());
     storeByDeadline(
         new CompletedTurn(
             conversation, Recorder.newTurnId(), List.of(), edit, now(conversation), false, true));

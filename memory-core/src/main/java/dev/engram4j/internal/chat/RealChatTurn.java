@@ -9,7 +9,7 @@ import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.agent.Steps;
-import dev.engram4j.internal.memory.Recorder;
+import dev.engram4j.internal.memory.Recorder.WindowEdit;
 import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Limits;
@@ -33,17 +33,23 @@ import org.jspecify.annotations.Nullable;
  *   <li>The adapter tells what the user said, and what kind of call this is.
  *   <li>The turn reads its owner: the window, the digest and what bears on the message.
  *   <li>Each request to the model is fitted to its tokens, and tools report their runs.
- *   <li>The turn ends, and its episodes and its messages are stored as one commit.
+ *   <li>The turn ends, and its episodes and its messages are stored.
  * </ol>
  *
- * <p>No lock is held while the store is called.
+ * <p>A chat's turn is stored as one commit, when it ends. An agent's run is a turn too, but it is
+ * stored step by step, since its tools have had their effects even if it never ends.
+ *
+ * <p>{@link ChatTurn} describes each method. No lock is held while the store is called.
  */
 final class RealChatTurn implements ChatTurn {
   private final RealChat chat;
   private final MemoryScope scope;
   private final String id;
   private final String source;
-  private final boolean recordsSteps;
+
+  /** Whether this is an agent's run and not a chat. */
+  private final boolean isRun;
+
   private final Speech speech = new Speech();
   private final RequestFitter fitter;
   private final ToolRuns toolRuns;
@@ -51,11 +57,19 @@ final class RealChatTurn implements ChatTurn {
   private volatile Query query;
   private volatile boolean recalls = true;
   private volatile boolean readsWindow = true;
+
+  /** Whether the adapter sends a history that the application may clear without telling us. */
   private volatile boolean followsHistory;
+
+  /** Whether the conversation must later be found by its id alone, without its owner. */
   private volatile boolean isListed;
+
+  /** A window of this conversation that is kept under another owner, which erasure must reach. */
   private volatile Optional<MemoryScope> foreignWindow = Optional.empty();
 
+  /** What the turn has read of its owner, and when. It is empty until the turn begins. */
   private volatile Briefing briefing;
+
   private volatile boolean hasBegun;
   private volatile String block = "";
 
@@ -68,7 +82,7 @@ final class RealChatTurn implements ChatTurn {
     this.query = query;
     RecallProfile profile =
         query.profile().orElseGet(() -> chat.settings().ranking().profiles().apply(scope));
-    this.recordsSteps = profile.recordsSteps();
+    this.isRun = profile.recordsSteps();
     this.toolRuns = new ToolRuns(profile.failedWhen());
     this.fitter = chat.fitter(limit);
     this.briefing = Briefing.of(List.of(), chat.now(scope));
@@ -86,7 +100,7 @@ final class RealChatTurn implements ChatTurn {
 
   @Override
   public boolean recordsSteps() {
-    return recordsSteps;
+    return isRun;
   }
 
   // 1. What the user said, and what kind of call this is.
@@ -99,7 +113,7 @@ final class RealChatTurn implements ChatTurn {
   @Override
   public synchronized void userSaid(String message, UserWords words, @Nullable String speaker) {
     boolean isFromTemplate = !words.text().equals(message);
-    boolean isTask = isFromTemplate && recordsSteps;
+    boolean isTask = isFromTemplate && isRun;
     String text = message;
     if (isFromTemplate && !isTask) {
       // The whole message is redacted first, since "Password:" may be in the template's fixed text.
@@ -116,6 +130,7 @@ final class RealChatTurn implements ChatTurn {
 
   @Override
   public synchronized boolean sent(String written, String sent) {
+    // What the application has masked for the model is neither searched for nor stored.
     Rewording change = Rewording.of(written, sent);
     if (change.changesAnything()) {
       speech.reword(change);
@@ -127,7 +142,7 @@ final class RealChatTurn implements ChatTurn {
   @Override
   public void answersWithData() {
     speech.answerWithData();
-    if (recordsSteps) {
+    if (isRun) {
       skipFacts();
     }
   }
@@ -178,7 +193,9 @@ final class RealChatTurn implements ChatTurn {
                 scope, recalls ? query : null, wantsWindow, sent, historyToCheck(sent)));
     List<WindowMessage> window = read.messages();
     String recalled = read.recollection().map(Recollection::asPrompt).orElse("");
-    block = Block.with(recalled, read.digest().text(fitter.lastingFrom(window)));
+    // The digest stands in for every message that some request of this turn may have no room for.
+    int firstSureToBeSent = fitter.lastingFrom(window);
+    block = Block.with(recalled, read.digest().text(firstSureToBeSent));
     briefing = read;
     hasBegun = true;
     return window;
@@ -186,17 +203,20 @@ final class RealChatTurn implements ChatTurn {
 
   @Override
   public void beginWith(Recollection found) {
+    // A retriever has already put this into the prompt, so the block stays empty.
     briefing = briefing.with(Optional.of(found));
     hasBegun = true;
   }
 
   /**
-   * If the application has cleared a history behind our back, a conversation without a user must
-   * lose its memory. A named owner loses only the digest, so there the check is needed only in a
-   * chat whose window we do not keep.
+   * Returns the history to compare with the conversation's last turn, to notice that the
+   * application has cleared it. A conversation without a user then loses its memory. A named user
+   * loses only the digest, so the check is spared where we keep the window and see each clear
+   * ourselves. It is also spared in their agent's run, which resumes from its digest when its
+   * history is gone.
    */
   private Optional<Continuity> historyToCheck(Set<String> sent) {
-    boolean matters = Scopes.isUnnamed(scope) || (!readsWindow && !recordsSteps);
+    boolean matters = Scopes.isUnnamed(scope) || (!readsWindow && !isRun);
     if (!followsHistory || !matters || !hasConversation()) {
       return Optional.empty();
     }
@@ -243,7 +263,7 @@ final class RealChatTurn implements ChatTurn {
       @Nullable String arguments,
       @Nullable String result,
       boolean failed) {
-    if (recordsSteps) {
+    if (isRun) {
       toolRuns.add(
           new ToolRuns.Run(
               callId,
@@ -266,22 +286,23 @@ final class RealChatTurn implements ChatTurn {
 
   @Override
   public void saveSteps() {
-    List<EpisodeDraft> episodes = recordsSteps ? takeUnsaved() : List.of();
+    List<EpisodeDraft> episodes = isRun ? takeUnsaved() : List.of();
     if (!episodes.isEmpty()) {
       chat.storeByDeadline(adding(episodes, List.of()));
     }
   }
 
+  /** A framework that saves whole windows reads them back at once, so this waits for the store. */
   @Override
   public void saveSteps(List<WindowMessage> earlier, List<WindowMessage> messages) {
-    chat.store(completed(takeUnsaved(), earlier, messages, Integer.MAX_VALUE));
+    chat.store(replacing(takeUnsaved(), earlier, messages));
   }
 
   // 4. The end of the turn.
 
   @Override
   public Optional<Turn> complete(String answer, List<WindowMessage> messages) {
-    boolean isChat = recordsSteps || !speech.isVerdict(answer);
+    boolean isChat = isRun || !speech.isVerdict(answer);
     return chat.storeByDeadline(adding(endingIn(answer, true), isChat ? messages : List.of()));
   }
 
@@ -292,7 +313,7 @@ final class RealChatTurn implements ChatTurn {
 
   @Override
   public Turn save(String answer, List<WindowMessage> earlier, List<WindowMessage> messages) {
-    return chat.store(completed(endingIn(answer, true), earlier, messages, Integer.MAX_VALUE));
+    return chat.store(replacing(endingIn(answer, true), earlier, messages));
   }
 
   @Override
@@ -314,11 +335,9 @@ final class RealChatTurn implements ChatTurn {
   private List<EpisodeDraft> endingIn(String reply, boolean isFinal) {
     String answer = ThinkTags.strip(reply);
     List<EpisodeDraft> episodes = takeUnsaved();
-    if (!answer.isBlank() && (recordsSteps || !speech.isData(answer))) {
+    if (!answer.isBlank() && (isRun || !speech.isData(answer))) {
       episodes.add(
-          recordsSteps && isFinal
-              ? Steps.runEnded(answer)
-              : EpisodeDraft.assistant(Limits.clip(answer)));
+          isRun && isFinal ? Steps.runEnded(answer) : EpisodeDraft.assistant(Limits.clip(answer)));
     }
     return episodes;
   }
@@ -332,26 +351,27 @@ final class RealChatTurn implements ChatTurn {
   /** Adds messages to the window, which then loses the turns that no longer fit a request. */
   private CompletedTurn adding(List<EpisodeDraft> episodes, List<WindowMessage> messages) {
     long added = messages.stream().filter(one -> one.type() != WindowMessage.Type.SYSTEM).count();
-    return completed(
-        episodes, null, hasConversation() ? messages : List.of(), fitter.windowSize(added));
+    List<WindowMessage> kept = hasConversation() ? speech.masked(messages) : List.of();
+    return completed(episodes, WindowEdit.adding(kept, fitter.windowSize(added), foreignWindow));
   }
 
-  private CompletedTurn completed(
-      List<EpisodeDraft> episodes,
-      @Nullable List<WindowMessage> earlier,
-      List<WindowMessage> messages,
-      int maxMessages) {
-    var edit =
-        new Recorder.WindowEdit(earlier, speech.masked(messages), maxMessages, foreignWindow);
+  /** Sets the window to the earlier messages, followed by this turn's. */
+  private CompletedTurn replacing(
+      List<EpisodeDraft> episodes, List<WindowMessage> earlier, List<WindowMessage> messages) {
+    return completed(
+        episodes, WindowEdit.replacing(earlier, speech.masked(messages), foreignWindow));
+  }
+
+  private CompletedTurn completed(List<EpisodeDraft> episodes, WindowEdit edit) {
     List<EpisodeDraft> labelled =
         episodes.stream().map(speech::masked).map(this::labelled).toList();
-    return new CompletedTurn(scope, id, labelled, edit, briefing.since(), recordsSteps, isListed);
+    return new CompletedTurn(scope, id, labelled, edit, briefing.since(), isRun, isListed);
   }
 
   /** A run is stored in parts, so each of its episodes needs an id by which a repeat is known. */
   private EpisodeDraft labelled(EpisodeDraft episode) {
     EpisodeDraft placed = query.zone().map(episode::zone).orElse(episode).source(source);
-    return recordsSteps ? placed.id("e-" + Names.random()) : placed;
+    return isRun ? placed.id("e-" + Names.random()) : placed;
   }
 
   private boolean hasConversation() {

@@ -68,7 +68,17 @@ public final class Recorder {
       List<WindowMessage> messages,
       int maxMessages,
       Optional<MemoryScope> foreign) {
-    public static final WindowEdit NONE = new WindowEdit(null, List.of(), 0, Optional.empty());
+    public static final WindowEdit NONE = adding(List.of(), 0, Optional.empty());
+
+    public static WindowEdit adding(
+        List<WindowMessage> messages, int maxMessages, Optional<MemoryScope> foreign) {
+      return new WindowEdit(null, messages, maxMessages, foreign);
+    }
+
+    public static WindowEdit replacing(
+        List<WindowMessage> earlier, List<WindowMessage> messages, Optional<MemoryScope> foreign) {
+      return new WindowEdit(earlier, messages, Integer.MAX_VALUE, foreign);
+    }
   }
 
   /**
