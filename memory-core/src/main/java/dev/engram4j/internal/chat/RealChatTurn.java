@@ -61,13 +61,15 @@ final class RealChatTurn implements ChatTurn {
   /** Whether the adapter sends a history that the application may clear without telling us. */
   private volatile boolean followsHistory;
 
-  /** Whether the conversation must later be found by its id alone, without its owner. */
+  /** Whether to list the conversation by its id, for calls such as {@code ChatMemory.clear(id)}. */
   private volatile boolean isListed;
 
-  /** A window of this conversation that is kept under another owner, which erasure must reach. */
+  /**
+   * Where a framework's own chat memory keeps this conversation, so that erasure reaches it too.
+   */
   private volatile Optional<MemoryScope> foreignWindow = Optional.empty();
 
-  /** What the turn has read of its owner, and when. It is empty until the turn begins. */
+  /** What the turn has read of its owner, and when. An erasure after that moment stops the turn. */
   private volatile Briefing briefing;
 
   private volatile boolean hasBegun;
@@ -193,7 +195,7 @@ final class RealChatTurn implements ChatTurn {
                 scope, recalls ? query : null, wantsWindow, sent, historyToCheck(sent)));
     List<WindowMessage> window = read.messages();
     String recalled = read.recollection().map(Recollection::asPrompt).orElse("");
-    // The digest stands in for every message that some request of this turn may have no room for.
+    // A long tool loop can push old messages out of the window, so the digest covers those too.
     int firstSureToBeSent = fitter.lastingFrom(window);
     block = Block.with(recalled, read.digest().text(firstSureToBeSent));
     briefing = read;
@@ -203,17 +205,16 @@ final class RealChatTurn implements ChatTurn {
 
   @Override
   public void beginWith(Recollection found) {
-    // A retriever has already put this into the prompt, so the block stays empty.
+    // LangChain4j's content retriever has put this into the prompt, so the block stays empty.
     briefing = briefing.with(Optional.of(found));
     hasBegun = true;
   }
 
   /**
-   * Returns the history to compare with the conversation's last turn, to notice that the
-   * application has cleared it. A conversation without a user then loses its memory. A named user
-   * loses only the digest, so the check is spared where we keep the window and see each clear
-   * ourselves. It is also spared in their agent's run, which resumes from its digest when its
-   * history is gone.
+   * Returns the history to compare with the last stored turn, to notice that the application has
+   * cleared it. That matters in two cases. In a conversation without a user, nothing from before a
+   * clear may be recalled. In a user's chat whose window is kept elsewhere, the digest must start
+   * anew.
    */
   private Optional<Continuity> historyToCheck(Set<String> sent) {
     boolean matters = Scopes.isUnnamed(scope) || (!readsWindow && !isRun);
@@ -292,7 +293,7 @@ final class RealChatTurn implements ChatTurn {
     }
   }
 
-  /** A framework that saves whole windows reads them back at once, so this waits for the store. */
+  /** LangChain4j's chat memories read a window back at once, so this waits for the store. */
   @Override
   public void saveSteps(List<WindowMessage> earlier, List<WindowMessage> messages) {
     chat.store(replacing(takeUnsaved(), earlier, messages));
@@ -368,7 +369,7 @@ final class RealChatTurn implements ChatTurn {
     return new CompletedTurn(scope, id, labelled, edit, briefing.since(), isRun, isListed);
   }
 
-  /** A run is stored in parts, so each of its episodes needs an id by which a repeat is known. */
+  /** A run's episodes get their ids now, so that a write that is tried again adds none twice. */
   private EpisodeDraft labelled(EpisodeDraft episode) {
     EpisodeDraft placed = query.zone().map(episode::zone).orElse(episode).source(source);
     return isRun ? placed.id("e-" + Names.random()) : placed;
