@@ -111,6 +111,17 @@ for (const [name, transportFor] of Object.entries(transports)) {
       assert.ok(memories.some((memory) => memory.text.includes('peanuts')));
     });
 
+    await t.test('the chatbot is sent an instruction until the client removes it', async () => {
+      const text = 'Give distances in furlongs.';
+      await call('memory_change_standing', { action: 'instruct', text });
+      const { memories } = await call('memory_get_standing', {});
+      const line = memories.find((memory) => memory.text === text);
+      assert.equal(line.type, 'instruction');
+      assert.match(await ask(user, 'Name a colour.'), /furlongs/);
+      await call('memory_change_standing', { action: 'remove', text: line.id });
+      assert.doesNotMatch(await ask(user, 'Name a bird.'), /furlongs/);
+    });
+
     await t.test('twenty parallel calls all land, each noting its client', async () => {
       const notes = Array.from({ length: 20 }, (_, i) => `Crate ${i} is on shelf ${i * 3}.`);
       await Promise.all(notes.map((text) => call('memory_remember', { text })));

@@ -119,6 +119,9 @@ public interface Engram extends AutoCloseable {
   /** Returns the facts that a scope sees. */
   Facts facts(MemoryScope scope);
 
+  /** Returns what comes with every message in a scope, to see and to change. */
+  Standing standing(MemoryScope scope);
+
   /** Returns the episodes that a scope sees. */
   Episodes episodes(MemoryScope scope);
 

@@ -8,6 +8,29 @@ import java.util.Map;
  * release. Only the library implements this interface.
  */
 public interface Hit extends Scorer.Candidate {
+  /** The parts of the block. */
+  enum Part {
+    /** How the user has asked to be answered. It comes with every message. */
+    INSTRUCTIONS,
+    /** The pinned facts, such as the name and allergies. It comes with every message. */
+    ALWAYS_TRUE,
+    /** What the user works with, or their plan, home, job or diet, for a message in that area. */
+    CONTEXT,
+    /** What else bears on the message. */
+    THIS_MESSAGE;
+
+    /** Returns whether this part comes whatever the message; see {@link Standing}. */
+    public boolean isStanding() {
+      return this == INSTRUCTIONS || this == ALWAYS_TRUE;
+    }
+  }
+
+  /** Returns the part of the block that shows it. */
+  Part part();
+
+  /** Returns why it came, as an English sentence that a lay person can read. */
+  String reason();
+
   /** Returns what the {@link Scorer} gave it. */
   double score();
 
@@ -15,7 +38,8 @@ public interface Hit extends Scorer.Candidate {
   Map<String, Double> signals();
 
   /**
-   * Returns the part of the text that the block shows: all of it, its best passage, or a statement.
+   * Returns what the block shows of it: all of its text, its best passage, or a statement. A fact
+   * that the local extractor drew is shown as the user's sentence.
    */
   String passage();
 

@@ -65,8 +65,8 @@ public final class RecallProfile {
   }
 
   /**
-   * Sets the most {@linkplain Recollection#statements statements} to bring up unasked. The later
-   * words on a memory do not count towards it. 0 turns both off.
+   * Sets the most {@linkplain Recollection#statements statements} to bring up unasked. The user's
+   * instructions and the later words on a memory do not count towards it. 0 turns all of them off.
    *
    * @throws IllegalArgumentException if it is negative
    */
@@ -91,6 +91,19 @@ public final class RecallProfile {
   /** Returns the most tokens that the block may take. */
   public int budget() {
     return values.budget;
+  }
+
+  /**
+   * Sets whether private matters, such as an illness or a debt, come only with a message on that
+   * matter. Turn it off where they are what the assistant is for, as in a clinic's.
+   */
+  public RecallProfile discreet(boolean discreet) {
+    return with(v -> v.discreet = discreet);
+  }
+
+  /** Returns whether private matters come only with a message on that matter. */
+  public boolean discreet() {
+    return values.discreet;
   }
 
   /**
@@ -318,6 +331,7 @@ public final class RecallProfile {
     int limit = 5;
     int statements = 40;
     int budget = 1_000;
+    boolean discreet = true;
     double floor = 0.3;
     int reach = Integer.MAX_VALUE;
     int surroundingTurns = 1;

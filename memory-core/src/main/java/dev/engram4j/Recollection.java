@@ -15,7 +15,7 @@ public interface Recollection {
 
   /**
    * Returns the statements in the block, best first: sentences in which a user told something about
-   * themselves, brought up for a request or as the later word on another memory. A hit's {@link
+   * themselves or said how to answer, and the later words on other memories. A hit's {@link
    * Hit#passage passage} is the statement, verbatim, and its {@link Hit#memory memory} the episode
    * that it is from. That episode is in {@link #episodes} only if it was also found as a whole.
    */

@@ -5,7 +5,6 @@ import { button, byId, changed, element, note, reporting, request, requestJson }
 
 const TABS = ['recalled', 'about'];
 const SPEAKERS = { question: 'you said', answer: 'I said' };
-const SIGNALS_SHOWN = 4;
 const moment = new Intl.DateTimeFormat(undefined, { dateStyle: 'medium', timeStyle: 'short' });
 
 function card(memory, ...details) {
@@ -19,24 +18,6 @@ function card(memory, ...details) {
     ...details);
 }
 
-function reasons({ signals, boosts }) {
-  const strongest = Object.entries(signals)
-    .filter(([, weight]) => weight >= 0.005)
-    .sort(([, a], [, b]) => b - a)
-    .slice(0, SIGNALS_SHOWN);
-  const factors = Object.entries(boosts)
-    .filter(([, factor]) => Math.abs(factor - 1) >= 0.005)
-    .map(([name, factor]) => `${name}\u00a0×${factor.toFixed(2)}`);
-  return [
-    element('div', { className: 'signals' }, ...strongest.flatMap(([name, weight]) => [
-      element('span', {}, name),
-      element('progress', { max: strongest[0][1], value: weight }),
-      element('span', {}, `+${weight.toFixed(2)}`),
-    ])),
-    note(factors.join(' · ')),
-  ];
-}
-
 /** Takes a recollection, null if memory was unavailable, or nothing before the first answer. */
 export function showRecalled(recalled) {
   if (recalled === undefined) {
@@ -47,7 +28,7 @@ export function showRecalled(recalled) {
       : 'Memory was unavailable, so the model answered without it.'));
   } else {
     byId('recalled').replaceChildren(
-      ...recalled.hits.map((hit) => card(hit.memory, ...reasons(hit))),
+      ...recalled.hits.map((hit) => card(hit.memory, note(hit.reason))),
       element('details', {},
         element('summary', {}, `What the model was sent (${recalled.tokens} tokens)`),
         element('pre', {}, recalled.prompt)));

@@ -355,7 +355,8 @@ class ExistingServicesTest extends ServiceFixture {
         longTerm().window(2).attach(AiServices.builder(Desk.class).chatModel(model)).build();
     desk.assess(MONDAY, "From now on always answer in German.");
 
-    Stream.of("One", "Two").forEach(text -> desk.answer(MONDAY, "Nassau", text));
+    Stream.of("How deep is the harbour?", "Where can a ship be repaired?")
+        .forEach(text -> desk.answer(MONDAY, "Nassau", text));
 
     assertThat(model.lastPrompt()).doesNotContain("German");
   }

@@ -39,6 +39,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
       ImportCommand.class,
       RecallCommand.class,
       FactsCommand.class,
+      StandingCommand.class,
       ConversationsCommand.class,
       OwnersCommand.class,
       TenantsCommand.class,

@@ -3,8 +3,10 @@ package dev.engram4j.cli;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.engram4j.Conversation;
 import dev.engram4j.EpisodicEntry;
+import dev.engram4j.Hit;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact;
+import dev.engram4j.Standing;
 import dev.engram4j.admin.OwnerSummary;
 import dev.engram4j.cli.internal.Counts;
 import dev.engram4j.cli.internal.Json;
@@ -54,6 +56,16 @@ final class Listings {
             fact.id());
   }
 
+  static String row(Standing.Line line) {
+    return "%s: %s  (from %s, id %s)"
+        .formatted(words(line.part()), line.text(), day(line.time()), line.id());
+  }
+
+  static String row(Hit hit) {
+    return "%s: %s  (id %s)  %s"
+        .formatted(words(hit.part()), hit.passage(), hit.memory().id(), hit.reason());
+  }
+
   /** Indents a message's later lines, so that none can pass for another message. */
   static String paragraph(EpisodicEntry message) {
     return "%s  %s%s: %s"
@@ -80,6 +92,18 @@ final class Listings {
     conversation.scope().agent().ifPresent(id -> json.put("agent", id));
     return json.put("startedAt", conversation.startedAt().toString())
         .put("lastActivity", conversation.lastActivity().toString());
+  }
+
+  static ObjectNode json(Standing.Line line) {
+    return Json.object()
+        .put("id", line.id())
+        .put("part", Json.name(line.part()))
+        .put("text", line.text())
+        .put("time", line.time().toString());
+  }
+
+  private static String words(Hit.Part part) {
+    return part == Hit.Part.INSTRUCTIONS ? "instruction" : Json.name(part).replace('_', ' ');
   }
 
   private static Instant second(Instant time) {

@@ -1,9 +1,11 @@
 package dev.engram4j.cli;
 
 import static java.nio.charset.StandardCharsets.UTF_8;
+import static java.util.Comparator.comparing;
 
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.engram4j.Engram;
+import dev.engram4j.Hit;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Recollection;
@@ -23,6 +25,7 @@ import java.time.ZonedDateTime;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -51,8 +54,11 @@ final class RecallCommand extends Subcommand {
   @Option(names = "--budget", paramLabel = "TOKENS", description = "The most tokens to use.")
   private @Nullable Integer budget;
 
-  @Option(names = "--json", description = "Print JSON, with the parts of each score.")
+  @Option(names = "--json", description = "Print JSON, with each hit's reason and score.")
   private boolean json;
+
+  @Option(names = "--why", description = "Print each hit with its reason, in place of the block.")
+  private boolean why;
 
   @Option(
       names = "--batch",
@@ -95,6 +101,10 @@ final class RecallCommand extends Subcommand {
       boolean isUnknown = found.isEmpty() && warnIfUnknown(memory, scope);
       if (json) {
         terminal().printJson(Json.of(found));
+      } else if (!found.isEmpty() && why) {
+        Stream.concat(found.hits().stream(), found.statements().stream())
+            .sorted(comparing(Hit::part))
+            .forEach(hit -> terminal().printRow(Listings.row(hit)));
       } else if (!found.isEmpty()) {
         terminal().print(found.asPrompt());
       } else if (!isUnknown) {

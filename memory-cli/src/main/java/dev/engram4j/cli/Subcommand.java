@@ -58,6 +58,11 @@ abstract class Subcommand implements Callable<Integer> {
     return existing().keywordOnly().build();
   }
 
+  /** Like {@link #openExisting}, with the embedder that the options choose. */
+  final Engram openExistingWithEmbedder() {
+    return existing().build();
+  }
+
   /** Returns the whole store, or the tenant that the options name. */
   final Admin admin(Engram memory) {
     return fromOptions(() -> shared().tenant().map(memory.admin()::tenant).orElse(memory.admin()));

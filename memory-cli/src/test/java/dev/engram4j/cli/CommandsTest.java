@@ -49,6 +49,26 @@ class CommandsTest {
   }
 
   @Test
+  void recallGivesEachHitsPartAndReason() throws IOException {
+    importHistory();
+
+    JsonNode found =
+        Cli.json(cli.run("recall", "--user", "ann", "--json", "Where is the kayak?").out());
+    String rows =
+        cli.run("recall", "--user", "ann", "--why", "Where is the kayak?").succeeded().out();
+
+    assertThat(found.at("/facts/0/part").asText()).isEqualTo("always_true");
+    assertThat(found.at("/episodes/0/part").asText()).isEqualTo("this_message");
+    assertThat(found.findValuesAsText("reason"))
+        .hasSameSizeAs(found.findValues("score"))
+        .noneMatch(String::isBlank);
+    assertThat(rows)
+        .startsWith("always true: ")
+        .contains("this message: ", "(id m3)")
+        .contains(found.findValuesAsText("reason"));
+  }
+
+  @Test
   void aBatchAnswersEachQuestionForItsUserAndNamesAFaultyLine() throws IOException {
     importHistory();
     String questions =
@@ -179,6 +199,8 @@ class CommandsTest {
           purge --before 01/02/2025 --yes       | --date-order
           conversations --user ann --delete     | --id ID
           conversations --user a --id c --delete | --yes
+          standing                              | --user U
+          standing --user a --pin x --remove y  | mutually exclusive
           mcp                                   | --user U
           serve --port 70000                    | 65535
           """)

@@ -61,12 +61,35 @@ class McpCommandTest {
             .get(0)
             .at("/result/tools");
 
-    assertThat(tools).hasSize(10);
+    assertThat(tools).hasSize(12);
     assertThat(tools)
         .filteredOn(tool -> tool.at("/annotations/destructiveHint").asBoolean())
         .map(tool -> tool.get("name").asText())
-        .containsExactly("memory_forget", "memory_correct");
+        .containsExactly("memory_forget", "memory_correct", "memory_change_standing");
+    assertThat(tools.at("/10/name").asText()).isEqualTo("memory_get_standing");
+    assertThat(tools.at("/10/annotations/readOnlyHint").asBoolean()).isTrue();
+    assertThat(tools.at("/11/annotations/readOnlyHint").asBoolean(true)).isFalse();
+    assertThat(tools.at("/11/description").asText()).contains("asked in their own words");
     assertThat(tools.at("/0/annotations/readOnlyHint").asBoolean()).isTrue();
+  }
+
+  @Test
+  void theStandingPartIsChangedInOneSessionAndReadInTheNext() {
+    session(
+        call(1, "memory_change_standing", "{'action':'instruct','text':'Use metric units.'}")
+            + call(2, "memory_change_standing", "{'action':'pin','text':'Ann is left-handed.'}"));
+
+    JsonNode listed = resultOf(call(1, "memory_get_standing", "{}"));
+    String id = listed.at("/memories/0/id").asText();
+    JsonNode left =
+        resultOf(call(1, "memory_change_standing", "{'action':'remove','text':'" + id + "'}"));
+
+    assertThat(listed.findValuesAsText("type")).containsExactly("instruction", "always_true");
+    assertThat(left.findValuesAsText("text")).containsExactly("Ann is left-handed.");
+  }
+
+  private JsonNode resultOf(String request) {
+    return Cli.json(session(request).get(0).at("/result/content/0/text").asText());
   }
 
   @Test

@@ -266,6 +266,21 @@ class AutoConfigurationTest extends AppTestBase {
   }
 
   @Test
+  void recallIsDiscreetUnlessThePropertySaysOtherwise() {
+    runner()
+        .run(
+            context ->
+                assertThat(Internals.profileOf(context.getBean(Engram.class), ANN).discreet())
+                    .isTrue());
+    runner()
+        .withPropertyValues("engram4j.recall.discreet=false")
+        .run(
+            context ->
+                assertThat(Internals.profileOf(context.getBean(Engram.class), ANN).discreet())
+                    .isFalse());
+  }
+
+  @Test
   void propertiesAndBeansReachTheMemory() {
     Instant now = Instant.parse("2026-03-01T00:00:00Z");
     runner()

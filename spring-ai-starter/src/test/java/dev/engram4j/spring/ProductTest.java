@@ -140,7 +140,7 @@ class ProductTest extends AppTestBase {
     app.memory().flush();
 
     assertThat(app.say("ann", "friday", "Which plan am I on?").lastText())
-        .contains("Current facts:\n- The user's plan tier: Free", "holds whatever the user says")
+        .contains("Always true:\n- The user's plan tier: Free", "holds whatever the user says")
         .doesNotContainIgnoringCase("outdated");
     assertThat(app.memory().facts(ANN).getAll("product")).hasSize(2);
   }
@@ -152,13 +152,16 @@ class ProductTest extends AppTestBase {
     app.say("ann", "monday", "My plan_tier is Enterprise now.");
     app.memory().flush();
     String question = "What is my plan tier?";
-    assertThat(app.memory().recall(ANN, question).asPrompt()).contains("may have outdated");
+    String aboutTheFact = "Did I say Free?";
+    assertThat(app.memory().recall(ANN, aboutTheFact).statements())
+        .anyMatch(hit -> hit.signals().containsKey("later word"));
 
     app = restart(app, "engram4j.fact-keys[0].name=plan_tier", "engram4j.fact-keys[0].locked=true");
 
     assertThat(app.say("ann", "friday", question).lastText())
-        .contains("Current facts:\n- The user's plan tier: Free", "Enterprise")
-        .doesNotContainIgnoringCase("outdated");
+        .contains("- The user's plan tier: Free", "holds whatever the user says", "Enterprise");
+    assertThat(app.memory().recall(ANN, aboutTheFact).statements())
+        .noneMatch(hit -> hit.signals().containsKey("later word"));
   }
 
   @Test

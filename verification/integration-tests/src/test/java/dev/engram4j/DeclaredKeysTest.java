@@ -282,7 +282,7 @@ class DeclaredKeysTest {
 
     assertThat(block)
         .contains(
-            "Current facts:\n- The user's plan tier: Free (2026-03-02; set by the application, and holds whatever the user says)")
+            "- The user's plan tier: Free (2026-03-02; set by the application, and holds whatever the user says)")
         .doesNotContainIgnoringCase("outdated");
   }
 

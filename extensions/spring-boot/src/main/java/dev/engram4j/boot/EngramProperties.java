@@ -102,6 +102,8 @@ record EngramProperties(
    *     none.
    * @param budget Most tokens that the recalled block may take; 1000 for a chatbot, 4000 for an
    *     agent.
+   * @param discreet Whether private matters, such as an illness or a debt, come only with a message
+   *     on that matter; true by default.
    * @param floor Evidence that it takes to recall an episode, from 0 to 1; 0.3 by default.
    * @param reach Most episodes to recall from other conversations.
    * @param surroundingTurns Episodes to show before and after each hit.
@@ -121,6 +123,7 @@ record EngramProperties(
       @Nullable Integer limit,
       @Nullable Integer statements,
       @Nullable Integer budget,
+      @Nullable Boolean discreet,
       @Nullable Double floor,
       @Nullable Integer reach,
       @Nullable Integer surroundingTurns,
@@ -140,6 +143,7 @@ record EngramProperties(
       RecallProfile p = base;
       p = limit == null ? p : p.limit(limit);
       p = budget == null ? p : p.budget(budget);
+      p = discreet == null ? p : p.discreet(discreet);
       p = statements == null ? p : p.statements(statements);
       p = floor == null ? p : p.floor(floor);
       p = updateBoost == null ? p : p.updateBoost(updateBoost);

@@ -175,6 +175,7 @@ public final class Json {
   }
 
   private static ObjectNode scored(ObjectNode memory, Hit hit) {
+    memory.put("part", name(hit.part())).put("reason", hit.reason());
     memory.put("score", hit.score()).put("relevance", hit.relevance());
     new TreeMap<>(hit.signals()).forEach(memory.putObject("signals")::put);
     new TreeMap<>(hit.boosts()).forEach(memory.putObject("boosts")::put);

@@ -11,11 +11,13 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.SemanticFact.Origin;
+import dev.engram4j.Standing;
 import dev.engram4j.Tally;
 import dev.engram4j.internal.agent.Scratchpads;
 import dev.engram4j.internal.erase.ForgetRequest;
 import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.facts.KeyRules;
+import dev.engram4j.internal.recall.Instructions;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.ParsedMessage;
 import java.util.ArrayList;
@@ -78,11 +80,34 @@ final class Actions {
 
   static String setFact(Caller caller, Arguments arguments) {
     FactDraft fact =
-        FactDraft.of(arguments.text("key"), arguments.text("value"))
-            .origin(Origin.INFERRED)
-            .source(caller.source());
+        inferred(arguments.text("key"), arguments.text("value")).source(caller.source());
     Facts facts = facts(caller, arguments);
     return Listing.saved(List.of(arguments.flag("add") ? facts.add(fact) : facts.put(fact)));
+  }
+
+  /** A model's value would end the user's instructions, and inherit their pin. */
+  private static FactDraft inferred(String key, String value) {
+    if (FactKey.normalKey(key).equals(Instructions.KEY)) {
+      throw new IllegalArgumentException(
+          "The key \"instruction\" holds the user's own words, so this tool cannot set it.");
+    }
+    return FactDraft.of(key, value).origin(Origin.INFERRED);
+  }
+
+  static String changeStanding(Caller caller, Arguments arguments) {
+    Standing standing = caller.memory().standing(caller.scope());
+    String text = arguments.text("text");
+    switch (arguments.text("action")) {
+      case "instruct" -> standing.instruct(text);
+      case "pin" -> standing.pin(text);
+      case "remove" -> {
+        if (!standing.remove(text)) {
+          throw new IllegalArgumentException("No line has this id. Call memory_get_standing.");
+        }
+      }
+      default -> throw new IllegalArgumentException("\"action\" must be instruct, pin or remove.");
+    }
+    return Listing.of(standing);
   }
 
   static String forget(Caller caller, Arguments arguments) {
@@ -163,7 +188,7 @@ final class Actions {
     MemoryItem corrected =
         facts
             .byId(id)
-            .map(old -> FactDraft.of(old.key(), text).origin(Origin.INFERRED))
+            .map(old -> inferred(old.key(), text))
             .<MemoryItem>map(draft -> facts.correct(id, draft.source(caller.source())))
             .or(
                 () ->

@@ -9,6 +9,7 @@ import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.agent.Steps;
+import dev.engram4j.internal.memory.Capture;
 import dev.engram4j.internal.memory.Recorder.WindowEdit;
 import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.store.format.Names;
@@ -334,7 +335,7 @@ final class RealChatTurn implements ChatTurn {
 
   /** Returns the episodes that are not stored yet, with the answer unless that is blank or data. */
   private List<EpisodeDraft> endingIn(String reply, boolean isFinal) {
-    String answer = ThinkTags.strip(reply);
+    String answer = Capture.answerIn(reply);
     List<EpisodeDraft> episodes = takeUnsaved();
     if (!answer.isBlank() && (isRun || !speech.isData(answer))) {
       episodes.add(

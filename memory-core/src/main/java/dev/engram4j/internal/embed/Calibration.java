@@ -1,6 +1,7 @@
 package dev.engram4j.internal.embed;
 
 import dev.engram4j.internal.embed.LinearModel.Sample;
+import dev.engram4j.internal.support.Clip;
 import dev.engram4j.internal.support.Resources;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
@@ -9,7 +10,6 @@ import java.nio.BufferUnderflowException;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -26,10 +26,11 @@ import org.jspecify.annotations.Nullable;
 @SuppressWarnings("EnumOrdinal") // Reordering the labels needs a new VERSION anyway.
 public final class Calibration {
   /** Rises with any change to the examples, the labels, the features or the stored form. */
-  public static final int VERSION = 1;
+  public static final int VERSION = 2;
 
-  /** The name of the resource with the calibration of the default model. */
+  // The names of the resources with the calibration of the default model, and of words alone.
   public static final String DEFAULT_RESOURCE = "default-model.bin";
+  public static final String WORDS_RESOURCE = "words-alone.bin";
 
   private static final float[] NO_VECTOR = {};
   private static final int LANGUAGES = 15;
@@ -40,6 +41,7 @@ public final class Calibration {
   private static final int USUAL_DEVIATIONS = 6;
   private static final float ROUNDING = 1e-3f;
   private static final int SEARCH_WORDS = 2;
+  private static final int OPENING_CHARS = 400;
   private static final float SURE = 0.8f;
   private static final Set<Long> SMALL_TALK =
       Example.ALL.stream()
@@ -69,7 +71,7 @@ public final class Calibration {
     centre = new float[dimensions];
     spread = new float[dimensions];
     kinds = new LinearModel(true, MessageKind.values().length, dimensions);
-    gists = new LinearModel(false, Gist.LABELS, dimensions);
+    gists = new LinearModel(false, Gist.LABELS.size(), dimensions);
     languages = new LinearModel(true, LANGUAGES, dimensions);
     Arrays.fill(scales, CosineScale.STANDARD);
   }
@@ -89,7 +91,10 @@ public final class Calibration {
     return OfDefaultModel.INSTANCE;
   }
 
-  /** Fits a calibration to a unit vector for each of the {@link #texts}, all of one length. */
+  /**
+   * Fits a calibration to a unit vector for each of the {@link #texts}, all of one length, which is
+   * 0 for words alone.
+   */
   public static Calibration fit(List<float[]> embedded) {
     Calibration fitted = new Calibration(embedded.get(0).length);
     float[] common = mean(embedded);
@@ -110,13 +115,19 @@ public final class Calibration {
     fitted.kinds.fit(fitted.samples(vectors, Calibration::kindTargets));
     fitted.gists.fit(fitted.samples(vectors, Calibration::gistTargets));
     fitted.languages.fit(
-        fitted.samples(vectors, example -> oneOf(LANGUAGES, codes.indexOf(example.language()))));
+        fitted.samples(
+            vectors,
+            example ->
+                example.isPhrase()
+                    ? NO_VECTOR
+                    : oneOf(LANGUAGES, codes.indexOf(example.language()))));
     for (int language = 0; language < LANGUAGES && fitted.centre.length > 0; language++) {
       String code = codes.get(language);
       fitted.scales[language] =
           CosineScale.of(
               IntStream.range(0, vectors.size())
                   .filter(i -> Example.ALL.get(i).language().equals(code))
+                  .filter(i -> !Example.ALL.get(i).isPhrase())
                   .mapToObj(vectors::get)
                   .toList());
     }
@@ -203,6 +214,19 @@ public final class Calibration {
         isEnglish);
   }
 
+  /** Reads the opening of a message, from its words and, if it has them, its vectors. */
+  public Intent intentOf(String text, @Nullable Vectors vectors) {
+    return intentOf(
+        Words.of(Clip.head(text, OPENING_CHARS)), vectors == null ? null : vectors.overall());
+  }
+
+  /** Reads the opening of a text, from its words and, if it has them, its vectors. */
+  public Gist gistOf(String text, @Nullable Vectors vectors) {
+    return gistOf(
+        wordEvidence(Words.of(Clip.head(text, OPENING_CHARS))),
+        vectors == null ? null : vectors.overall());
+  }
+
   /** Returns what a sentence's words add to its {@link #gistOf gist}, to keep for its vector. */
   public float[] wordEvidence(List<Word> words) {
     return gists.logits(Features.of(words));
@@ -261,31 +285,24 @@ public final class Calibration {
 
   /**
    * A lasting statement counts as a request, since its answer may depend on the user. A complaint
-   * does not.
+   * or an instruction is a task.
    */
   private static float[] kindTargets(Example example) {
     MessageKind[] kinds = MessageKind.values();
     Optional<MessageKind> labelled = Arrays.stream(kinds).filter(example::has).findAny();
-    boolean tellsOfLife = example.has("lasting") && !example.has(Area.TROUBLE);
-    return labelled.isPresent() || tellsOfLife
-        ? oneOf(kinds.length, labelled.orElse(MessageKind.REQUEST).ordinal())
+    boolean isTask = example.has(Area.TROUBLE) || example.has(Mark.INSTRUCTION);
+    MessageKind ofStatement = isTask ? MessageKind.TASK : MessageKind.REQUEST;
+    return labelled.isPresent() || example.has(Mark.LASTING)
+        ? oneOf(kinds.length, labelled.orElse(ofStatement).ordinal())
         : NO_VECTOR;
   }
 
-  /** Only English statements, requests and chatter are labelled with areas and changes. */
   private static float[] gistTargets(Example example) {
-    boolean isLabelled =
-        example.language().equals(Example.ENGLISH)
-            && (example.has("lasting")
-                || example.has("passing")
-                || example.has(MessageKind.REQUEST)
-                || example.has(MessageKind.SMALLTALK));
-    float[] targets = new float[Gist.LABELS];
-    for (Area area : Area.values()) {
-      targets[area.ordinal()] = !isLabelled ? Float.NaN : example.has(area) ? 1 : 0;
+    float[] targets = new float[Gist.LABELS.size()];
+    for (int label = 0; label < targets.length; label++) {
+      Enum<?> named = Gist.LABELS.get(label);
+      targets[label] = !example.teaches(named) ? Float.NaN : example.has(named) ? 1 : 0;
     }
-    targets[Gist.CHANGE] = !isLabelled ? Float.NaN : example.has("change") ? 1 : 0;
-    targets[Gist.LASTING] = example.has("lasting") ? 1 : 0;
     return targets;
   }
 
@@ -300,8 +317,8 @@ public final class Calibration {
         fromBytes(Resources.bytes(Calibration.class, DEFAULT_RESOURCE));
   }
 
-  /** Fits on first use, which a memory with an embedder may never make. */
   private static final class OfWords {
-    static final Calibration INSTANCE = fit(Collections.nCopies(Example.ALL.size(), NO_VECTOR));
+    static final Calibration INSTANCE =
+        fromBytes(Resources.bytes(Calibration.class, WORDS_RESOURCE));
   }
 }

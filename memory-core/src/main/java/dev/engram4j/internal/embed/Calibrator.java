@@ -29,8 +29,7 @@ public final class Calibrator implements Supplier<Calibration> {
   /** Shorter vectors are not those of a language model, and hold too little to learn from. */
   private static final int LEAST_DIMENSIONS = 128;
 
-  /** No embedding server is known to take fewer texts in a request. */
-  private static final int BATCH = 10;
+  private static final int BATCH = 64;
 
   private static final Duration AFTER_FAILURE = Duration.ofMinutes(1);
   private static final String DEFAULT_ID = "all-MiniLM-L6-v2";

@@ -4,11 +4,17 @@ import dev.engram4j.internal.support.Resources;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.Set;
 
 /** A labelled text of {@code examples.txt}, which describes its own format. */
 record Example(String text, Set<String> labels) {
   static final String ENGLISH = "en";
+
+  /** For each mark that is learned from phrases of its own, the label of those phrases. */
+  private static final Map<Enum<?>, String> PHRASES =
+      Map.of(Mark.FIGURE, "value", Mark.PRETENCE, "frame");
+
   static final List<Example> ALL = load();
 
   boolean has(String label) {
@@ -17,6 +23,17 @@ record Example(String text, Set<String> labels) {
 
   boolean has(Enum<?> label) {
     return has(label.name().toLowerCase(Locale.ROOT));
+  }
+
+  /** Returns whether it is a mere phrase, such as "living in Lyon", that teaches only one mark. */
+  boolean isPhrase() {
+    return PHRASES.values().stream().anyMatch(this::has);
+  }
+
+  /** Returns whether a label's presence or absence says anything about it. */
+  boolean teaches(Enum<?> label) {
+    String phrase = PHRASES.get(label);
+    return phrase == null ? !isPhrase() : has(phrase);
   }
 
   /** Returns the two-letter code of its language. */

@@ -10,7 +10,7 @@ import java.util.List;
  */
 @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
 record Features(int[] indexes, float[] values) {
-  private static final int BUCKETS = 2_048;
+  private static final int BUCKETS = 8_192;
   private static final int FIXED = 3;
   static final int COUNT = FIXED + BUCKETS;
 

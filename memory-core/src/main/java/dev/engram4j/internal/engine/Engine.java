@@ -13,6 +13,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Recollection;
 import dev.engram4j.Related;
+import dev.engram4j.Standing;
 import dev.engram4j.Tally;
 import dev.engram4j.Turn;
 import dev.engram4j.admin.Admin;
@@ -31,6 +32,7 @@ import dev.engram4j.internal.erase.Redaction;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.memory.BulkLoad;
+import dev.engram4j.internal.memory.Earnestness;
 import dev.engram4j.internal.memory.EntityGraph;
 import dev.engram4j.internal.memory.Proposals;
 import dev.engram4j.internal.memory.Recaller;
@@ -38,6 +40,7 @@ import dev.engram4j.internal.memory.Recorder;
 import dev.engram4j.internal.memory.ScopedConversations;
 import dev.engram4j.internal.memory.ScopedEpisodes;
 import dev.engram4j.internal.memory.ScopedFacts;
+import dev.engram4j.internal.memory.ScopedStanding;
 import dev.engram4j.internal.memory.Settings;
 import dev.engram4j.internal.store.Catalog;
 import dev.engram4j.internal.store.StoreExtras;
@@ -129,7 +132,9 @@ public final class Engine implements Engram {
     Proposals proposals = new Proposals(settings::redact, settings.keyRules());
     background =
         new Background(owners, settings, proposals, eraser, vectors, limit, workers.background());
-    recorder = new Recorder(owners, settings, proposals, eraser, background::claimIndexing);
+    Earnestness earnestness = new Earnestness(owners, queries, settings);
+    recorder =
+        new Recorder(owners, settings, proposals, earnestness, eraser, background::claimIndexing);
     recaller = new Recaller(owners, queries, workers, settings, turns, background::count);
     chat = new RealChat(settings, owners, recaller, recorder, eraser, workers);
     var means =
@@ -183,6 +188,11 @@ public final class Engine implements Engram {
         requireNonNull(scope, "scope"),
         null,
         null);
+  }
+
+  @Override
+  public Standing standing(MemoryScope scope) {
+    return new ScopedStanding(recaller, this::facts, scope);
   }
 
   @Override

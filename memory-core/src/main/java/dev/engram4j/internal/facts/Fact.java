@@ -5,6 +5,7 @@ import dev.engram4j.SemanticFact;
 import java.time.Instant;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 
 /**
@@ -44,6 +45,11 @@ public record Fact(
   /** Returns whether this fact is current. One that was ended stays so, whatever the clock says. */
   public boolean holds(Instant now) {
     return status == Status.CURRENT && (validUntil.isEmpty() || validUntil.get().isAfter(now));
+  }
+
+  /** Returns what it shares with the other values of its subject's key, under any agent. */
+  public List<String> slot() {
+    return List.of(subject.toLowerCase(Locale.ROOT), key);
   }
 
   /** Returns this fact as it stands now: expired, if its time has passed. */

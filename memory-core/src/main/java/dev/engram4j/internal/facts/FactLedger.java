@@ -14,7 +14,6 @@ import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Locale;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
@@ -197,8 +196,8 @@ public final class FactLedger {
       return last.standing();
     }
     List<Fact> visible = visible(lives(), reader, allAgents, moment);
-    VisibleFacts standing =
-        new VisibleFacts(currentAmong(visible, reader, allAgents), endingsAmong(visible));
+    List<Fact> ended = visible.stream().filter(fact -> fact.status() != Status.CURRENT).toList();
+    VisibleFacts standing = new VisibleFacts(currentAmong(visible, reader, allAgents), ended);
     if (moment.isPresent()) {
       cached =
           new CachedView(
@@ -235,18 +234,6 @@ public final class FactLedger {
     return allAgents || reader.agent().isEmpty() ? current : withoutShadowed(current);
   }
 
-  private static Map<String, List<Fact>> endingsAmong(List<Fact> facts) {
-    Map<String, List<Fact>> endings = new HashMap<>();
-    for (Fact fact : facts) {
-      if (fact.status() != Status.CURRENT) {
-        for (String id : fact.episodeIds()) {
-          endings.computeIfAbsent(id, first -> new ArrayList<>()).add(fact);
-        }
-      }
-    }
-    return endings;
-  }
-
   /**
    * An agent sees its own facts and the shared ones. Where both have a key, this drops the values
    * stated before the latest put of either.
@@ -255,22 +242,17 @@ public final class FactLedger {
     Map<List<String>, Fact> latestPut = new HashMap<>();
     for (Fact fact : facts) {
       if (fact.singleValued()) {
-        latestPut.merge(sharedKey(fact), fact, (a, b) -> Fact.BY_TIME.compare(a, b) > 0 ? a : b);
+        latestPut.merge(fact.slot(), fact, (a, b) -> Fact.BY_TIME.compare(a, b) > 0 ? a : b);
       }
     }
     return facts.stream()
-        .filter(
-            fact -> Fact.BY_TIME.compare(fact, latestPut.getOrDefault(sharedKey(fact), fact)) >= 0)
+        .filter(fact -> Fact.BY_TIME.compare(fact, latestPut.getOrDefault(fact.slot(), fact)) >= 0)
         .toList();
   }
 
   /** Estimates the heap in bytes. */
   public long weight() {
     return weight;
-  }
-
-  private static List<String> sharedKey(Fact fact) {
-    return List.of(fact.subject().toLowerCase(Locale.ROOT), fact.key());
   }
 
   private static long weigh(FactChange change) {

@@ -9,11 +9,10 @@ import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.internal.support.Clip;
+import dev.engram4j.internal.text.ThinkTags;
 import java.io.IOException;
 import java.time.format.DateTimeFormatter;
 import java.util.Locale;
-import java.util.regex.Matcher;
-import java.util.regex.Pattern;
 
 /** What goes to a model and what comes back: messages as JSON, and JSON amid a model's talk. */
 public final class ModelText {
@@ -24,8 +23,6 @@ public final class ModelText {
           .build();
   private static final DateTimeFormatter TIME =
       DateTimeFormatter.ofPattern("EEEE uuuu-MM-dd HH:mm xxx", Locale.ENGLISH);
-  private static final Pattern REASONING =
-      Pattern.compile("<(/?)(?:think|thinking|reasoning)>", Pattern.CASE_INSENSITIVE);
   private static final int REPLY_CHARS = 500_000;
   private static final int MOST_ATTEMPTS = 100;
 
@@ -50,7 +47,12 @@ public final class ModelText {
     if (reply.length() > REPLY_CHARS) {
       throw unusable("is longer than " + REPLY_CHARS + " characters");
     }
-    char[] answer = withoutReasoning(reply).toCharArray();
+    // Bare JSON has no reasoning before it, though it may quote a tag.
+    char[] answer =
+        (reply.stripLeading().startsWith("{") ? reply : ThinkTags.strip(reply)).toCharArray();
+    if (answer.length == 0 && !reply.isEmpty()) {
+      throw unusable("is cut off while reasoning; allow the model more output tokens");
+    }
     JsonNode found = null;
     int attempts = 0;
     int at = 0;
@@ -90,28 +92,6 @@ public final class ModelText {
   private static boolean opens(char[] answer, int at, String field) {
     String start = new String(answer, at + 1, Math.min(40, answer.length - at - 1));
     return start.stripLeading().startsWith('"' + field + '"');
-  }
-
-  /**
-   * Strips a reasoning block. It cuts at the closing tag, because some servers omit the opening
-   * one.
-   */
-  private static String withoutReasoning(String reply) {
-    if (reply.stripLeading().startsWith("{")) {
-      return reply;
-    }
-    Matcher tag = REASONING.matcher(reply);
-    boolean open = false;
-    while (tag.find()) {
-      if (!tag.group(1).isEmpty()) {
-        return reply.substring(tag.end());
-      }
-      open = true;
-    }
-    if (open) {
-      throw unusable("is cut off while reasoning; allow the model more output tokens");
-    }
-    return reply;
   }
 
   /** The reply itself stays out of the message, since it may repeat what users said. */

@@ -1,12 +1,17 @@
 package dev.engram4j.internal.facts;
 
 import java.util.List;
-import java.util.Map;
+import java.util.function.Predicate;
 
 /**
  * A reader's facts at a moment. Nobody may change its collections.
  *
  * @param current those that hold
- * @param endings those that have ended, by the id of each episode behind them
+ * @param ended those that no longer do
  */
-public record VisibleFacts(List<Fact> current, Map<String, List<Fact>> endings) {}
+public record VisibleFacts(List<Fact> current, List<Fact> ended) {
+  /** Returns these facts without the current ones that fail a test. */
+  public VisibleFacts only(Predicate<? super Fact> isShown) {
+    return new VisibleFacts(current.stream().filter(isShown).toList(), ended);
+  }
+}

@@ -35,7 +35,7 @@ public final class BoundedSearchIndex {
   private final long ownerBytes;
 
   /** What a blob of vectors is of: a memory's whole text, or an episode's sentences. */
-  public enum Part {
+  public enum Coverage {
     WHOLE,
     SENTENCES
   }
@@ -43,8 +43,8 @@ public final class BoundedSearchIndex {
   private final NavigableSet<Long> unembedded = new TreeSet<>();
   private final NavigableSet<Long> withoutSentences = new TreeSet<>();
 
-  /** Serials whose stored vectors are missing or unusable, by the part that is to be made again. */
-  private final Map<Part, Set<Long>> spoilt = new EnumMap<>(Part.class);
+  /** Serials whose stored vectors are missing or unusable, by what is to be made again. */
+  private final Map<Coverage, Set<Long>> spoilt = new EnumMap<>(Coverage.class);
 
   private @Nullable Calibration calibration;
   private @Nullable SearchIndex index;
@@ -81,8 +81,8 @@ public final class BoundedSearchIndex {
   }
 
   /** Returns the serials in the index that still lack these vectors. */
-  public NavigableSet<Long> lacking(Part part) {
-    return part == Part.WHOLE ? unembedded : withoutSentences;
+  public NavigableSet<Long> lacking(Coverage coverage) {
+    return coverage == Coverage.WHOLE ? unembedded : withoutSentences;
   }
 
   @SuppressWarnings(
@@ -139,11 +139,12 @@ public final class BoundedSearchIndex {
     isPartial = upTo < state.lastSerial();
   }
 
-  public void attach(Part part, Map<Long, Vectors> bySerial) {
+  public void attach(Coverage coverage, Map<Long, Vectors> bySerial) {
     bySerial.forEach(
         (serial, vectors) -> {
-          if ((lacking(part).remove(serial) || spoilt(part).remove(serial)) && index != null) {
-            if (part == Part.WHOLE) {
+          if ((lacking(coverage).remove(serial) || spoilt(coverage).remove(serial))
+              && index != null) {
+            if (coverage == Coverage.WHOLE) {
               index.attach(serial, vectors);
             } else {
               index.attachSentences(serial, vectors);
@@ -153,9 +154,9 @@ public final class BoundedSearchIndex {
   }
 
   /** Notes that an item's stored vectors are of no use, so that they are made again. */
-  public void spoil(Part part, long serial) {
-    if (lacking(part).remove(serial)) {
-      spoilt(part).add(serial);
+  public void spoil(Coverage coverage, long serial) {
+    if (lacking(coverage).remove(serial)) {
+      spoilt(coverage).add(serial);
     }
   }
 
@@ -166,11 +167,11 @@ public final class BoundedSearchIndex {
 
   /** Notes that these items' vectors have been made again, whether or not any came of it. */
   public void mended(Set<Long> serials) {
-    spoilt.values().forEach(part -> part.removeAll(serials));
+    spoilt.values().forEach(coverage -> coverage.removeAll(serials));
   }
 
-  private Set<Long> spoilt(Part part) {
-    return spoilt.computeIfAbsent(part, first -> new HashSet<>());
+  private Set<Long> spoilt(Coverage coverage) {
+    return spoilt.computeIfAbsent(coverage, first -> new HashSet<>());
   }
 
   void remove(Set<Long> serials) {

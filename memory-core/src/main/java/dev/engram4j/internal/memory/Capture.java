@@ -3,10 +3,13 @@ package dev.engram4j.internal.memory;
 import dev.engram4j.CaptureFilter;
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Quoting;
 import dev.engram4j.internal.text.Salience;
 import dev.engram4j.internal.text.Secrets;
+import dev.engram4j.internal.text.ThinkTags;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -39,10 +42,16 @@ public final class Capture {
     return redacted;
   }
 
+  /** Returns a model's reply without its inline reasoning and an echo of the block. */
+  public static String answerIn(String reply) {
+    return Block.removeFrom(ThinkTags.strip(reply));
+  }
+
   /** Returns the drafts that are to be stored, each with a kind and an importance. */
   List<EpisodeDraft> admit(MemoryScope scope, List<EpisodeDraft> drafts) {
     check(drafts);
     return drafts.stream()
+        .map(draft -> draft.role() == Role.ASSISTANT ? draft.text(answerIn(draft.text())) : draft)
         .flatMap(draft -> filter(scope, draft).stream())
         .map(this::redact)
         .filter(draft -> !draft.text().isBlank())

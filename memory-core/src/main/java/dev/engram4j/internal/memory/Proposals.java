@@ -23,6 +23,7 @@ import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.NavigableMap;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
@@ -50,7 +51,11 @@ public final class Proposals {
    * what the application means by a key that it has described, so proposals for those are dropped.
    */
   void extractLocally(
-      OwnerState state, CommitBuilder change, List<Episode> episodes, boolean corrected) {
+      OwnerState state,
+      CommitBuilder change,
+      List<Episode> episodes,
+      boolean corrected,
+      Predicate<FactProposal> isMeant) {
     if (episodes.isEmpty()) {
       return;
     }
@@ -74,6 +79,7 @@ public final class Proposals {
             ? LOCAL.extractAgain(earnest.get(0), known, earlier)
             : LOCAL.extract(earnest, known, earlier);
     proposed.stream()
+        .filter(isMeant)
         .filter(proposal -> !rules.isDescribed(proposal.fact().key()))
         .forEach(proposal -> decide(state, change, proposal, episodes, !corrected));
   }

@@ -101,6 +101,13 @@ public final class Recaller {
     return recall(journal, scope, query, patience, () -> Workers.join(reading));
   }
 
+  /** Returns the hits that come whatever the message, without the later words on them. */
+  List<Hit> standing(MemoryScope scope) {
+    // A line that a turn's budget leaves out for now must still be there to see and to remove.
+    Query all = Query.of("").limit(0).budget(Integer.MAX_VALUE).uncounted();
+    return Recall.standingOf(recall(scope, all));
+  }
+
   /**
    * Recalls from a journal.
    *
@@ -163,7 +170,7 @@ public final class Recaller {
     }
 
     RecallProfile profile = profile(scope, query, note.isEmpty() ? 0 : NOTE_TOKENS);
-    List<Episode> previousTurn = journal.readCached(viewer::previousTurn);
+
     List<Recall> parts = new ArrayList<>();
     for (int i = 0; i < texts.size(); i++) {
       ParsedQuery part =
@@ -177,7 +184,7 @@ public final class Recaller {
               profile,
               settings.ranking(),
               query.isOverview());
-      parts.add(new Recall(part, previousTurn));
+      parts.add(new Recall(part));
     }
     search(
         journal,
@@ -230,7 +237,7 @@ public final class Recaller {
     ParsedQuery blank =
         new ParsedQuery(
             scope, "", "", null, words, viewer.now(), profile, settings.ranking(), false);
-    Recall recall = new Recall(blank, List.of());
+    Recall recall = new Recall(blank);
     recall.search(Corpus.of(index, facts));
     return recall;
   }

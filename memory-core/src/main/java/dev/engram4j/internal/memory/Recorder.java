@@ -12,6 +12,7 @@ import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Since;
 import dev.engram4j.internal.journal.WindowEditor;
+import dev.engram4j.internal.memory.Earnestness.Verdict;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Names;
@@ -36,6 +37,7 @@ public final class Recorder {
   private final OwnerCache owners;
   private final Settings settings;
   private final Proposals proposals;
+  private final Earnestness earnestness;
   private final Eraser eraser;
   private final BiConsumer<OwnerState, CommitBuilder> claimIndexing;
 
@@ -43,11 +45,13 @@ public final class Recorder {
       OwnerCache owners,
       Settings settings,
       Proposals proposals,
+      Earnestness earnestness,
       Eraser eraser,
       BiConsumer<OwnerState, CommitBuilder> claimIndexing) {
     this.owners = owners;
     this.settings = settings;
     this.proposals = proposals;
+    this.earnestness = earnestness;
     this.eraser = eraser;
     this.claimIndexing = claimIndexing;
   }
@@ -105,6 +109,7 @@ public final class Recorder {
     // call, and erasure matches them to it by text.
     String turnId = given.isEmpty() && edit.earlier() == null ? null : key;
     Since since = delivery.since().orElse(null);
+    Verdict verdict = earnestness.judge(scope, drafts);
     Optional<List<Episode>> stored =
         owners.write(
             scope,
@@ -115,7 +120,7 @@ public final class Recorder {
               List<Episode> episodes =
                   delivery.isPart() ? List.of() : state.episodes().turn(scope, key);
               if (episodes.isEmpty() && !isInWindow(state, scope, turnId, edit, delivery)) {
-                episodes = addEpisodes(state, change, draft -> key, drafts);
+                episodes = addEpisodes(state, change, draft -> key, drafts, verdict);
                 addWindow(state, change, edit, delivery, turnId, episodes);
               }
               return Optional.of(episodes);
@@ -132,6 +137,7 @@ public final class Recorder {
 
   int recordTurns(MemoryScope scope, List<EpisodeDraft> drafts) {
     List<EpisodeDraft> admitted = settings.capture().admit(scope, drafts);
+    Verdict verdict = earnestness.judge(scope, admitted);
     AtomicReference<String> open = new AtomicReference<>(newTurnId());
     Function<EpisodeDraft, String> turnIds =
         draft ->
@@ -142,7 +148,8 @@ public final class Recorder {
         .mapToInt(
             batch ->
                 owners.write(
-                    scope, (state, change) -> addEpisodes(state, change, turnIds, batch).size()))
+                    scope,
+                    (state, change) -> addEpisodes(state, change, turnIds, batch, verdict).size()))
         .sum();
   }
 
@@ -172,7 +179,7 @@ public final class Recorder {
                 awaitsExtraction(draft),
                 draft.role() == Role.USER && !draft.yieldsFacts()));
     if (settings.extractsLocally() && draft.yieldsFacts()) {
-      proposals.extractLocally(state, change, List.of(episode), true);
+      proposals.extractLocally(state, change, List.of(episode), true, any -> true);
     }
     return episode;
   }
@@ -181,7 +188,8 @@ public final class Recorder {
       OwnerState state,
       CommitBuilder change,
       Function<EpisodeDraft, String> turnIds,
-      List<EpisodeDraft> drafts) {
+      List<EpisodeDraft> drafts,
+      Verdict verdict) {
     List<Episode> episodes = new ArrayList<>();
     List<Episode> telling = new ArrayList<>();
     for (EpisodeDraft draft : drafts) {
@@ -199,7 +207,9 @@ public final class Recorder {
               awaitsExtraction(draft));
       Episode stored = ForgetRequests.add(state, change, episode);
       episodes.add(stored);
-      if (settings.extractsLocally() && draft.yieldsFacts()) {
+      if (settings.extractsLocally()
+          && draft.yieldsFacts()
+          && !verdict.pretended().contains(draft)) {
         ForgetRequests.besideRequest(stored).ifPresent(telling::add);
       }
     }
@@ -209,7 +219,7 @@ public final class Recorder {
           (long) state.size() + episodes.size(),
           Limits.MEMORIES_PER_OWNER,
           "memories with this write");
-      proposals.extractLocally(state, change, telling, false);
+      proposals.extractLocally(state, change, telling, false, verdict::admits);
       claimIndexing.accept(state, change);
     }
     return episodes;

@@ -7,7 +7,7 @@ import dev.engram4j.internal.embed.Embeddings;
 import dev.engram4j.internal.embed.QueryEmbedder;
 import dev.engram4j.internal.embed.VectorCodec;
 import dev.engram4j.internal.embed.Vectors;
-import dev.engram4j.internal.journal.BoundedSearchIndex.Part;
+import dev.engram4j.internal.journal.BoundedSearchIndex.Coverage;
 import dev.engram4j.internal.journal.Indexable;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
@@ -49,17 +49,19 @@ final class VectorFetcher {
   private static final int BATCHES_AHEAD = 2;
 
   /** Sentences come first, or they would borrow their episode's vectors only to give them up. */
-  private static final List<Part> PARTS = List.of(Part.SENTENCES, Part.WHOLE);
+  private static final List<Coverage> COVERAGES = List.of(Coverage.SENTENCES, Coverage.WHOLE);
 
   private final QueryEmbedder embedder;
   private final BooleanSupplier crowded;
   private final Workers workers;
   private final Map<OwnerJournal, CompletableFuture<Boolean>> running = new ConcurrentHashMap<>();
 
-  /** Items that lack the vectors of a part, as one incarnation of their owner's state has them. */
-  private record Wanted(long incarnation, Part part, List<Indexable> items) {
-    Wanted(OwnerState state, Part part, Stream<Long> serials) {
-      this(state.incarnation(), part, Indexable.at(state, serials));
+  /**
+   * Items that lack vectors of one coverage, as one incarnation of their owner's state has them.
+   */
+  private record Wanted(long incarnation, Coverage coverage, List<Indexable> items) {
+    Wanted(OwnerState state, Coverage coverage, Stream<Long> serials) {
+      this(state.incarnation(), coverage, Indexable.at(state, serials));
     }
   }
 
@@ -79,12 +81,12 @@ final class VectorFetcher {
   }
 
   private boolean attachStored(OwnerJournal journal, Patience patience) {
-    for (Part part : PARTS) {
-      for (Wanted next = lacking(journal, part, BATCH + 1);
+    for (Coverage coverage : COVERAGES) {
+      for (Wanted next = lacking(journal, coverage, BATCH + 1);
           !next.items().isEmpty();
-          next = lacking(journal, part, BATCH + 1)) {
+          next = lacking(journal, coverage, BATCH + 1)) {
         if (next.items().size() <= BATCH) {
-          attach(journal, next, fetch(journal, part, next.items()));
+          attach(journal, next, fetch(journal, coverage, next.items()));
         } else if (!patience.outlasts(fetchingAll(journal))) {
           return false;
         }
@@ -112,12 +114,13 @@ final class VectorFetcher {
   }
 
   private boolean fetchAll(OwnerJournal journal) {
-    Wanted wholes = lacking(journal, Part.WHOLE, Integer.MAX_VALUE);
-    for (Part part : PARTS) {
-      Wanted all = part == Part.WHOLE ? wholes : lacking(journal, part, Integer.MAX_VALUE);
+    Wanted wholes = lacking(journal, Coverage.WHOLE, Integer.MAX_VALUE);
+    for (Coverage coverage : COVERAGES) {
+      Wanted all =
+          coverage == Coverage.WHOLE ? wholes : lacking(journal, coverage, Integer.MAX_VALUE);
       Deque<CompletableFuture<Fetched>> ahead = new ArrayDeque<>();
       for (List<Indexable> batch : Batches.of(all.items(), BATCH)) {
-        ahead.add(workers.submit(() -> fetch(journal, part, batch)));
+        ahead.add(workers.submit(() -> fetch(journal, coverage, batch)));
         if (ahead.size() > BATCHES_AHEAD) {
           attach(journal, all, Workers.join(ahead.remove()));
         }
@@ -129,23 +132,26 @@ final class VectorFetcher {
   }
 
   /** Returns the first items without these vectors, as far as indexing has stored them. */
-  private Wanted lacking(OwnerJournal journal, Part part, int limit) {
+  private Wanted lacking(OwnerJournal journal, Coverage coverage, int limit) {
     String task =
-        part == Part.WHOLE ? embedder.embeddings().task() : embedder.embeddings().sentenceTask();
+        coverage == Coverage.WHOLE
+            ? embedder.embeddings().task()
+            : embedder.embeddings().sentenceTask();
     return journal.readIndex(
         (state, bounded) ->
             new Wanted(
                 state,
-                part,
-                bounded.lacking(part).headSet(state.progress(task), true).stream().limit(limit)));
+                coverage,
+                bounded.lacking(coverage).headSet(state.progress(task), true).stream()
+                    .limit(limit)));
   }
 
-  private Fetched fetch(OwnerJournal journal, Part part, List<Indexable> items) {
+  private Fetched fetch(OwnerJournal journal, Coverage coverage, List<Indexable> items) {
     Map<String, byte[]> blobs =
-        journal.getBlobs(items.stream().map(item -> keyOf(item, part)).toList());
+        journal.getBlobs(items.stream().map(item -> keyOf(item, coverage)).toList());
     Fetched fetched = new Fetched(new LinkedHashMap<>(), new ArrayList<>());
     for (Indexable item : items) {
-      read(item, part, blobs.get(keyOf(item, part)))
+      read(item, coverage, blobs.get(keyOf(item, coverage)))
           .ifPresentOrElse(
               found -> fetched.vectors().put(item.serial(), found),
               () -> fetched.spoilt().add(item.serial()));
@@ -159,8 +165,8 @@ final class VectorFetcher {
             (state, bounded) ->
                 new Wanted(
                     state,
-                    Part.WHOLE,
-                    bounded.lacking(Part.WHOLE).descendingSet().stream()
+                    Coverage.WHOLE,
+                    bounded.lacking(Coverage.WHOLE).descendingSet().stream()
                         .limit(FRESH_LOOKBACK)
                         .filter(serial -> isWorthWaitingFor(state, serial))
                         .limit(FRESH_MOST)));
@@ -196,8 +202,8 @@ final class VectorFetcher {
     journal.changeIndex(
         (state, bounded) -> {
           if (state.incarnation() == wanted.incarnation()) {
-            bounded.attach(wanted.part(), fetched.vectors());
-            fetched.spoilt().forEach(serial -> bounded.spoil(wanted.part(), serial));
+            bounded.attach(wanted.coverage(), fetched.vectors());
+            fetched.spoilt().forEach(serial -> bounded.spoil(wanted.coverage(), serial));
           }
         });
     if (!fetched.spoilt().isEmpty()) {
@@ -205,8 +211,8 @@ final class VectorFetcher {
     }
   }
 
-  private String keyOf(Indexable item, Part part) {
-    return part == Part.WHOLE
+  private String keyOf(Indexable item, Coverage coverage) {
+    return coverage == Coverage.WHOLE
         ? embedder.embeddings().blobKey(item.serial())
         : embedder.embeddings().sentenceBlobKey(item.serial());
   }
@@ -215,11 +221,11 @@ final class VectorFetcher {
    * Returns nothing if the vectors must be made again. An episode of one sentence has no blob for
    * it.
    */
-  private static Optional<Vectors> read(Indexable item, Part part, byte @Nullable [] blob) {
+  private static Optional<Vectors> read(Indexable item, Coverage coverage, byte @Nullable [] blob) {
     if (blob != null) {
       return VectorCodec.read(blob, item.text());
     }
-    return part == Part.SENTENCES && item.sentences().isEmpty()
+    return coverage == Coverage.SENTENCES && item.sentences().isEmpty()
         ? Optional.of(Embeddings.none())
         : Optional.empty();
   }

@@ -15,14 +15,12 @@ import dev.engram4j.internal.recall.SearchIndex;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Scopes;
 import java.time.ZonedDateTime;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.function.Predicate;
 
 /** Decides which of an owner's memories a query may see, given who asks and when. */
 record Viewer(MemoryScope scope, Query query, ZonedDateTime now) {
-  private static final int CONTEXT_LOOKBACK = 40;
 
   /** Returns the same viewer in a shared space, under the space's agent or else its own. */
   Viewer in(MemoryScope space) {
@@ -44,14 +42,14 @@ record Viewer(MemoryScope scope, Query query, ZonedDateTime now) {
     VisibleFacts facts = facts(state);
     return new Corpus(
         index,
-        hidden.isEmpty() ? facts.current() : facts.current().stream().filter(isShown).toList(),
+        hidden.isEmpty() ? facts : facts.only(isShown),
+        state.episodes()::byId,
         episode ->
             (seesAll || Scopes.sees(scope, episode.scope()))
                 && (withheld.isEmpty() || !withheld.hides(episode))
                 && isShown.test(episode),
         query.filter().orElse(any -> true)::test,
         inWindow,
-        episode -> facts.endings().getOrDefault(episode.id(), List.of()),
         state::recallCount);
   }
 
@@ -61,24 +59,6 @@ record Viewer(MemoryScope scope, Query query, ZonedDateTime now) {
         .filter(fact -> fact.isPinned() && !isOfOtherService(fact))
         .sorted(Comparator.comparingLong(Fact::serial))
         .toList();
-  }
-
-  /** Returns the conversation's last user message and its answer, as far as there are any. */
-  List<Episode> previousTurn(OwnerState state) {
-    if (scope.conversation().isEmpty()) {
-      return List.of();
-    }
-    List<Episode> turn = new ArrayList<>();
-    int seen = 0;
-    for (Episode episode : state.episodes().conversation(scope).descendingMap().values()) {
-      if (episode.role() == Role.USER || (episode.role() == Role.ASSISTANT && turn.isEmpty())) {
-        turn.add(0, episode);
-      }
-      if (episode.role() == Role.USER || ++seen == CONTEXT_LOOKBACK) {
-        break;
-      }
-    }
-    return turn;
   }
 
   /**

@@ -2,67 +2,62 @@ package dev.engram4j.internal.recall;
 
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.Hit;
+import dev.engram4j.Hit.Part;
 import dev.engram4j.MemoryItem;
+import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.recall.Timeline.Shown;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.Comparator;
+import java.util.HashSet;
 import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Set;
-import java.util.function.IntFunction;
+import java.util.stream.Stream;
 
 /**
- * Fits the best memories into the token budget: facts, then episodes, then statements. Episodes
- * leave statements the share that the message calls for. To that end their surrounding turns shrink
- * first, then their passages; only to keep the whole budget are the last hits dropped.
+ * Fits the hits into the token budget, which is a ceiling and no target. Each is first taken at its
+ * briefest, part by part and best first. What room is left goes to longer passages of the episodes,
+ * and to their surrounding turns.
  */
 final class Budget {
-  private static final int ALL = Integer.MAX_VALUE;
-  private static final List<Detail> DETAILS =
-      List.of(
-          new Detail(1600, 600, ALL, ALL),
-          new Detail(1000, 320, ALL, ALL),
-          new Detail(700, 200, ALL, ALL),
-          new Detail(560, 140, ALL, ALL),
-          new Detail(560, 140, 3, 3),
-          new Detail(480, 120, 2, 3),
-          new Detail(400, 100, 1, 3),
-          new Detail(300, 0, 0, 2),
-          new Detail(200, 0, 0, 1),
-          new Detail(140, 0, 0, 0),
-          new Detail(80, 0, 0, 0));
-  private static final int FIRST_STRIDE = 4;
+  /** The lengths that an episode's passage may have, longest first. */
+  private static final int[] PASSAGE_CHARS = {1600, 1000, 700, 560, 400, 300, 200, 140, 80};
 
-  /** A passage this short is seldom a whole sentence. */
-  private static final int QUOTED_CHARS = 200;
+  /** A surrounding turn gets this share of that, and is left out if that is too little. */
+  private static final double SURROUNDING_SHARE = 0.35;
+
+  private static final int LEAST_SURROUNDING_CHARS = 100;
+
+  /** A request needs to know that something came up, and not all that was said. */
+  private static final int REQUEST_CHARS = 140;
 
   private static final int FACT_CHARS = 500;
 
   /** A tool's result is mostly bulk, so an agent's step is shown briefly whatever the budget. */
   private static final int STEP_CHARS = 400;
 
-  // The shares of the budget that facts may fill while there is anything else to show.
-  private static final double PINNED_SHARE = 0.6;
-  private static final double FACT_SHARE = 0.25;
-  private static final double FACT_SHARE_OF_REQUEST = 0.1;
-  private static final double FACT_SHARE_OF_OVERVIEW = 0.45;
+  /** The share of the budget that the standing part may fill while there is anything else. */
+  private static final double STANDING_SHARE = 0.6;
 
-  /** The share of the budget that episodes leave to the statements of a request. */
-  private static final double STATEMENT_SHARE = 0.7;
+  private static final int MOST_CHARS_A_TOKEN = 4;
+
+  /** What must not be missed comes first: an allergy outranks a wish for short answers. */
+  private static final List<Part> BY_NEED =
+      List.of(Part.ALWAYS_TRUE, Part.INSTRUCTIONS, Part.CONTEXT, Part.THIS_MESSAGE);
 
   private final ParsedQuery query;
   private final Excerpts excerpts;
   private final RunNotes notes;
   private final Block block;
   private final int budget;
-  private final List<RecalledHit> facts = new ArrayList<>();
-
-  /** The best statement of each episode, which stands for the episode when that must be cut. */
-  private final IdentityHashMap<MemoryItem, String> quotations = new IdentityHashMap<>();
 
   Budget(ParsedQuery query, Excerpts excerpts, RunNotes notes) {
     this.notes = notes;
@@ -72,185 +67,149 @@ final class Budget {
     this.budget = query.profile.budget();
   }
 
-  /** Takes each kind of memory best first, and pinned facts before the others. */
-  Recollection fill(
-      List<RecalledHit> rankedFacts,
-      List<RecalledHit> episodes,
-      List<RecalledHit> statements,
-      String note) {
-    statements.forEach(one -> quotations.putIfAbsent(one.memory(), one.passage()));
-    addFacts(rankedFacts, !episodes.isEmpty() || !statements.isEmpty());
-    Draft full = addStatements(addEpisodes(episodes, roomFor(statements)), statements);
-    String prompt = Block.with(full.prompt(), note);
-    int tokens = note.isEmpty() ? full.tokens() : count(prompt);
-    return new FilledBlock(
-        full.hits(), full.timeline().statements(), prompt, tokens, notes.lessons);
+  /** Returns more characters than any block under a profile can show. */
+  static long mostChars(RecallProfile profile) {
+    return (long) MOST_CHARS_A_TOKEN * profile.budget();
   }
 
-  private void addFacts(List<RecalledHit> ranked, boolean leaveRoom) {
-    double unpinnedShare =
-        query.isOverview()
-            ? FACT_SHARE_OF_OVERVIEW
-            : FACT_SHARE + query.statementShare() * (FACT_SHARE_OF_REQUEST - FACT_SHARE);
-    long used = 0;
-    for (RecalledHit whole : ranked) {
-      RecalledHit fact = whole.shownAs(excerpts.best(whole.found().line(), FACT_CHARS), List.of());
-      int tokens = count(block.fact(fact)) + countStatements(fact.later());
-      boolean pinned = ((Fact) fact.memory()).isPinned();
-      double share = !leaveRoom ? 1 : pinned || facts.isEmpty() ? PINNED_SHARE : unpinnedShare;
-      if (used + tokens <= share * budget) {
-        used += tokens;
-        facts.add(fact);
-      }
-    }
-    while (!facts.isEmpty() && draft(List.of(), DETAILS.get(0)).tokens() > budget) {
-      facts.remove(facts.size() - 1);
-    }
-  }
-
-  private int roomFor(List<RecalledHit> statements) {
-    double most = query.statementShare() * STATEMENT_SHARE * budget;
-    int wanted = 0;
-    for (int i = 0; i < statements.size() && wanted < most; i++) {
-      wanted += countStatements(statements.subList(i, i + 1));
-    }
-    return (int) Math.min(most, wanted);
-  }
-
-  private Draft addEpisodes(List<RecalledHit> episodes, int reserved) {
-    // Each step down is a lesser detail or, after the least, one hit fewer.
-    int least = DETAILS.size() - 1;
-    IntFunction<Draft> atStep =
-        step ->
-            draft(
-                episodes.subList(0, episodes.size() - Math.max(0, step - least)),
-                DETAILS.get(Math.min(step, least)));
-    int tooLarge = episodes.isEmpty() ? least : -1;
-    int fits = least + episodes.size();
-    Draft fitting = null;
-    while (fits - tooLarge > 1) {
-      // Most blocks fit within a few steps, so the search begins among those.
-      int step = Math.min((tooLarge + fits) / 2, tooLarge + FIRST_STRIDE + Math.max(0, tooLarge));
-      // If statements take over half of the budget, it begins among the least details instead.
-      step = fitting == null && tooLarge < 0 && reserved > budget / 2 ? least - 2 : step;
-      Draft tried = atStep.apply(step);
-      if (tried.tokens() <= budget - (step < least - 1 ? reserved : 0)) {
-        fits = step;
-        fitting = tried;
-      } else {
-        tooLarge = step;
-      }
-    }
-    return fitting == null ? atStep.apply(fits) : fitting;
-  }
-
-  private Draft addStatements(Draft draft, List<RecalledHit> ranked) {
-    int heading = draft.timeline().isEmpty() ? count(block.frame()) : 0;
-    double room = Math.min(budget - draft.tokens() - heading, query.statementShare() * budget);
-    Timeline timeline = draft.timeline().copy();
-    List<List<RecalledHit>> added = new ArrayList<>();
-    for (RecalledHit statement : ranked) {
-      List<RecalledHit> group = new ArrayList<>(List.of(statement));
-      group.addAll(statement.later());
-      int tokens = countStatements(group.stream().filter(one -> !timeline.shows(one)).toList());
-      if (tokens <= room) {
-        room -= tokens;
-        added.add(group);
-        group.forEach(timeline::addStatement);
-      }
-    }
+  /** Takes the hits, best first, and lines of our own with which the block ends. */
+  Recollection fill(List<RecalledHit> ranked, String note) {
+    List<RecalledHit> taken = take(ranked);
+    Draft draft = draft(taken, briefest());
     // A token counter may give the whole block more tokens than the sum of its lines.
-    Draft full = added.isEmpty() ? draft : render(draft.hits(), timeline);
-    while (full.tokens() > budget && !added.isEmpty()) {
-      added.remove(added.size() - 1);
-      Timeline fewer = draft.timeline().copy();
-      added.forEach(group -> group.forEach(fewer::addStatement));
-      full = render(draft.hits(), fewer);
+    while (draft.tokens() > budget && !taken.isEmpty()) {
+      taken.remove(taken.size() - 1);
+      draft = draft(taken, briefest());
     }
-    return full;
+    boolean canGrow =
+        taken.stream()
+            .map(RecalledHit::found)
+            .anyMatch(one -> one.isEpisode() && (!query.isRequest() || !one.around().isEmpty()));
+    for (int low = 0, high = PASSAGE_CHARS.length - 1; canGrow && low < high; ) {
+      int middle = (low + high - 1) / 2;
+      Draft fuller = draft(taken, PASSAGE_CHARS[middle]);
+      if (fuller.tokens() <= budget) {
+        draft = fuller;
+        high = middle;
+      } else {
+        low = middle + 1;
+      }
+    }
+    String prompt = Block.with(draft.prompt(), note);
+    int tokens = note.isEmpty() ? draft.tokens() : count(prompt);
+    return new FilledBlock(draft.hits(), draft.statements(), prompt, tokens, notes.lessons);
   }
 
-  private Draft draft(List<RecalledHit> episodes, Detail detail) {
+  private int briefest() {
+    return query.isRequest() ? REQUEST_CHARS : PASSAGE_CHARS[PASSAGE_CHARS.length - 1];
+  }
+
+  private List<RecalledHit> take(List<RecalledHit> ranked) {
+    boolean isAllStanding = ranked.stream().allMatch(hit -> hit.part().isStanding());
+    List<RecalledHit> byNeed = new ArrayList<>(ranked);
+    byNeed.sort(Comparator.comparingInt(hit -> BY_NEED.indexOf(hit.part())));
+    List<RecalledHit> taken = new ArrayList<>();
+    Set<String> counted = new HashSet<>();
+    int used = count(block.frame());
+    for (RecalledHit hit : byNeed) {
+      Set<String> added = new HashSet<>();
+      linesOf(hit, briefest())
+          .forEach(line -> added.addAll(List.of(Block.heading(line.part()), block.line(line))));
+      added.removeAll(counted);
+      int tokens = added.stream().mapToInt(this::count).sum();
+      boolean isBounded = hit.part().isStanding() && !isAllStanding && !taken.isEmpty();
+      if (used + tokens <= (isBounded ? STANDING_SHARE * budget : budget)) {
+        used += tokens;
+        counted.addAll(added);
+        taken.add(hit);
+      }
+    }
+    return taken;
+  }
+
+  private Draft draft(List<RecalledHit> taken, int chars) {
     Timeline timeline = new Timeline();
-    facts.forEach(fact -> fact.later().forEach(timeline::addStatement));
-    List<Hit> hits = new ArrayList<>(facts);
-    hits.addAll(notes.hits);
-    Set<MemoryItem> taken = Collections.newSetFromMap(new IdentityHashMap<>());
-    episodes.forEach(episode -> taken.add(episode.memory()));
-    for (int rank = 0; rank < episodes.size(); rank++) {
-      RecalledHit hit = episodes.get(rank);
-      RankedCandidate found = hit.found();
-      String passage = passageOf(found, detail);
-      timeline.addEpisode(found.line(), passage);
-      List<EpisodicEntry> surrounding = new ArrayList<>();
-      for (BlockEntry line :
-          rank < detail.surroundedHits() ? found.around() : List.<BlockEntry>of()) {
-        Episode turn = line.episode();
-        surrounding.add(turn);
-        if (!notes.shows(turn) && taken.add(turn)) {
-          int chars = charsOf(line, detail.surroundingChars());
-          // What leads up to a hit is the end of the turn before it.
-          boolean leadsUp = turn.equals(found.line().follows()) && !Steps.isStep(turn);
-          timeline.addEpisode(
-              line,
-              leadsUp ? Excerpts.ending(turn.text(), chars) : Clip.passage(turn.text(), 0, chars));
-        }
+    List<Hit> facts = new ArrayList<>();
+    List<Hit> episodes = new ArrayList<>(notes.hits);
+    Map<List<Object>, Hit> statements = new LinkedHashMap<>();
+    for (RecalledHit hit : taken) {
+      linesOf(hit, chars).forEach(timeline::add);
+      if (!hit.found().isEpisode() && hit.memory() instanceof Fact) {
+        facts.add(hit.shownAs(passageOf(hit.found().line(), chars), List.of()));
       }
-      if (rank < detail.followedHits()) {
-        hit.later().forEach(timeline::addStatement);
-      }
-      hits.add(hit.shownAs(passage, surrounding));
+      Stream.concat(Stream.of(hit), hit.later().stream())
+          .filter(one -> !one.found().isEpisode() && one.memory() instanceof Episode)
+          .filter(one -> !one.found().isSentAnyway())
+          .forEach(one -> statements.putIfAbsent(List.of(one.memory().id(), one.passage()), one));
     }
-    return render(List.copyOf(hits), timeline);
+    Set<MemoryItem> shown = Collections.newSetFromMap(new IdentityHashMap<>());
+    taken.stream().filter(hit -> hit.found().isEpisode()).forEach(hit -> shown.add(hit.memory()));
+    for (RecalledHit hit : taken) {
+      if (hit.found().isEpisode()) {
+        List<EpisodicEntry> turns = surround(hit.found(), chars, timeline, shown);
+        episodes.add(hit.shownAs(passageOf(hit.found().line(), chars), turns));
+      }
+    }
+    String prompt = block.of(timeline.lines());
+    return new Draft(
+        Stream.concat(facts.stream(), episodes.stream()).toList(),
+        statements.values().stream()
+            .sorted(Comparator.comparingDouble(Hit::score).reversed())
+            .toList(),
+        prompt,
+        prompt.isEmpty() ? 0 : count(prompt));
   }
 
-  private String passageOf(RankedCandidate episode, Detail detail) {
-    String quotation = quotations.get(episode.memory());
-    boolean isCut = episode.memory().text().length() > detail.hitChars();
-    return quotation != null
-            && isCut
-            && detail.hitChars() <= QUOTED_CHARS
-            && quotation.length() <= 2 * detail.hitChars()
-        ? quotation
-        : excerpts.best(episode.line(), charsOf(episode.line(), detail.hitChars()));
+  /** Returns the lines of a hit and of the later words on it, without surrounding turns. */
+  private List<Shown> linesOf(RecalledHit hit, int chars) {
+    List<Shown> lines = new ArrayList<>();
+    BlockEntry line = hit.found().line();
+    if (!hit.found().isSentAnyway()) {
+      lines.add(new Shown(hit.part(), line, passageOf(line, chars)));
+      BlockEntry question = line.question();
+      if (question != null) {
+        lines.add(new Shown(hit.part(), question, question.text()));
+      }
+    }
+    hit.later().forEach(word -> lines.addAll(linesOf(word, chars)));
+    return lines;
+  }
+
+  /** Adds the turns around an episode that are not shown yet, and returns all of them. */
+  private List<EpisodicEntry> surround(
+      RankedCandidate hit, int hitChars, Timeline timeline, Set<MemoryItem> shown) {
+    int most = (int) (SURROUNDING_SHARE * hitChars);
+    List<EpisodicEntry> turns = new ArrayList<>();
+    for (BlockEntry line : most < LEAST_SURROUNDING_CHARS ? List.<BlockEntry>of() : hit.around()) {
+      Episode turn = line.episode();
+      turns.add(turn);
+      if (!notes.shows(turn) && shown.add(turn)) {
+        int chars = charsOf(line, most);
+        // What leads up to a hit is the end of the turn before it.
+        boolean leadsUp = turn.equals(hit.line().follows()) && !Steps.isStep(turn);
+        String passage =
+            leadsUp ? Excerpts.ending(turn.text(), chars) : Clip.passage(turn.text(), 0, chars);
+        timeline.add(new Shown(hit.part(), line, passage));
+      }
+    }
+    return turns;
+  }
+
+  private String passageOf(BlockEntry line, int chars) {
+    return line.quote() != null ? line.text() : excerpts.best(line, charsOf(line, chars));
   }
 
   private static int charsOf(BlockEntry line, int most) {
-    return Steps.isStep(line.episode()) ? Math.min(most, STEP_CHARS) : most;
-  }
-
-  private Draft render(List<Hit> hits, Timeline timeline) {
-    List<String> current = new ArrayList<>();
-    List<String> questioned = new ArrayList<>();
-    for (RecalledHit fact : facts) {
-      (fact.found().later().isEmpty() ? current : questioned).add(block.fact(fact));
+    if (line.memory() instanceof Episode episode) {
+      return Steps.isStep(episode) ? Math.min(most, STEP_CHARS) : most;
     }
-    String prompt = block.of(current, questioned, timeline.lines());
-    return new Draft(hits, timeline, prompt, prompt.isEmpty() ? 0 : count(prompt));
-  }
-
-  private int countStatements(List<RecalledHit> statements) {
-    int tokens = 0;
-    for (RecalledHit statement : statements) {
-      RankedCandidate found = statement.found();
-      tokens +=
-          found.isSentAnyway() ? 0 : count(block.statement(found.line(), statement.passage()));
-    }
-    return tokens;
+    return FACT_CHARS;
   }
 
   private int count(String text) {
     return query.ranking.tokenCounter().applyAsInt(text);
   }
 
-  /**
-   * How much is shown of the episodes.
-   *
-   * @param surroundedHits how many of the hits come with their surrounding turns
-   * @param followedHits how many come with the later words on them
-   */
-  private record Detail(int hitChars, int surroundingChars, int surroundedHits, int followedHits) {}
-
   /** A version of the block. */
-  private record Draft(List<Hit> hits, Timeline timeline, String prompt, int tokens) {}
+  private record Draft(List<Hit> hits, List<Hit> statements, String prompt, int tokens) {}
 }

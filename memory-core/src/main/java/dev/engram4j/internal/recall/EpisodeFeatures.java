@@ -22,6 +22,8 @@ import java.util.List;
 record EpisodeFeatures(
     int traits, int names, float asking, boolean isWish, boolean onlyAssents, long wording) {
 
+  private static final String OPERATORS = "=≠<>≤≥+*/^&|~%";
+
   static EpisodeFeatures of(Episode episode, ParsedMessage message) {
     List<Word> words = message.words();
     String text = episode.text();
@@ -42,12 +44,18 @@ record EpisodeFeatures(
         askingShare(message),
         isWish && episode.role() == Role.USER,
         onlyAssents,
-        wordingOf(words));
+        wordingOf(text, words));
   }
 
-  static long wordingOf(List<Word> words) {
+  static long wordingOf(String text, List<Word> words) {
     long wording = 0;
+    int end = words.isEmpty() ? 0 : words.get(0).start();
     for (Word word : words) {
+      // Between words, an operator is part of what is said: "a == b" does not repeat "a != b".
+      for (int at = end; at < Math.min(word.start(), text.length()); at++) {
+        wording = OPERATORS.indexOf(text.charAt(at)) < 0 ? wording : 31 * wording + text.charAt(at);
+      }
+      end = word.end();
       wording = word.is(Trait.FILLER) ? wording : Long.rotateLeft(wording * 31, 17) + word.term();
     }
     return wording;

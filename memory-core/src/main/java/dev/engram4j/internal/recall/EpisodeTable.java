@@ -4,6 +4,8 @@ import dev.engram4j.EpisodeKind;
 import dev.engram4j.Role;
 import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.embed.Calibration;
+import dev.engram4j.internal.embed.Mark;
+import dev.engram4j.internal.embed.Pretence;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.ParsedMessage;
@@ -20,7 +22,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An owner's episodes in columns. What a scan of all docs reads is in primitive arrays. */
 final class EpisodeTable extends DocTable<Episode> {
-  private static final int DOC_BYTES = 84;
+  private static final int DOC_BYTES = 88;
   private static final int SPEAKER_BYTES = 80;
 
   final ConversationLinks threads = new ConversationLinks();
@@ -33,6 +35,7 @@ final class EpisodeTable extends DocTable<Episode> {
   private EpisodeFeatures[] forms = new EpisodeFeatures[0];
   private boolean[] answers = new boolean[0];
   private int[] speakers = new int[0];
+  private float[] privacy = new float[0];
   private @Nullable String[] topics = new String[0];
 
   private long words;
@@ -65,13 +68,26 @@ final class EpisodeTable extends DocTable<Episode> {
     topics[doc] = episode.scope().topic().orElse(null);
     threads.add(doc, episode, lengths[doc], other -> episode(other).place() > episode.place());
     words += lengths[doc];
-    return statements.add(doc, threads.of(doc), episode, message);
+    int before = threads.previous(doc);
+    boolean replies = before != NONE && answers[before] && forms[before].asking() > 0;
+    boolean needsVectors =
+        statements.add(
+            doc, threads.of(doc), episode, message, replies ? episode(before).text() : "");
+    Vectors ofQuestion = replies ? vectors(before) : null;
+    if (ofQuestion != null) {
+      statements.lendQuestion(doc, ofQuestion);
+    }
+    return needsVectors;
   }
 
   @Override
   void attach(int doc, Vectors given) {
     super.attach(doc, given);
+    privacy[doc] = 0;
     statements.borrow(doc, given);
+    if (threads.next(doc) != NONE) {
+      statements.lendQuestion(threads.next(doc), given);
+    }
   }
 
   @Override
@@ -128,6 +144,35 @@ final class EpisodeTable extends DocTable<Episode> {
     return answers[doc];
   }
 
+  /** Returns the probability that an episode as a whole is private. */
+  float privacy(int doc) {
+    // Searches run side by side, and at worst work the same value out twice.
+    float known = privacy[doc];
+    if (known == 0) {
+      known = statements.calibration.gistOf(episode(doc).text(), vectors(doc)).is(Mark.PRIVATE);
+      privacy[doc] = known;
+    }
+    return known;
+  }
+
+  /**
+   * Returns whether a statement is the user's, and in earnest: it is no event, and does not closely
+   * follow word that a part or somebody else's text is coming.
+   */
+  boolean isTold(int number) {
+    int doc = statements.docs[number];
+    return !statements.row(number).isEvent()
+        && threads
+            .backFrom(threads.previous(doc))
+            .limit(Pretence.REACH)
+            .noneMatch(statements::announces);
+  }
+
+  /** Returns whether anybody but one person has spoken under a name. */
+  boolean hasSeveralSpeakers() {
+    return speakerNumbers.size() > 1;
+  }
+
   boolean isAbout(int doc, String topic) {
     return topic.equals(topics[doc]);
   }
@@ -154,8 +199,7 @@ final class EpisodeTable extends DocTable<Episode> {
 
   /** Returns the docs of the steps that failed. */
   IntStream failuresNewestFirst() {
-    return IntStream.iterate(
-        failures.length() - 1, doc -> doc >= 0, doc -> failures.previousSetBit(doc - 1));
+    return StatementTable.newestFirst(failures);
   }
 
   long weight() {
@@ -181,6 +225,7 @@ final class EpisodeTable extends DocTable<Episode> {
     forms = Arrays.copyOf(forms, capacity);
     answers = Arrays.copyOf(answers, capacity);
     speakers = Arrays.copyOf(speakers, capacity);
+    privacy = Arrays.copyOf(privacy, capacity);
     topics = Arrays.copyOf(topics, capacity);
   }
 }

@@ -30,7 +30,7 @@ final class Excerpts {
   private final List<Term> terms;
   private final float @Nullable [] meaning;
   private final Map<Long, Integer> termNumbers = new HashMap<>();
-  private final IdentityHashMap<BlockEntry, List<Mark>> marks = new IdentityHashMap<>();
+  private final IdentityHashMap<BlockEntry, List<Place>> marks = new IdentityHashMap<>();
 
   Excerpts(List<Term> terms, float @Nullable [] meaning) {
     this.terms = terms;
@@ -48,7 +48,7 @@ final class Excerpts {
     if (text.length() <= chars) {
       return text;
     }
-    List<Mark> found = marks.computeIfAbsent(line, this::mark);
+    List<Place> found = marks.computeIfAbsent(line, this::mark);
     int reach = chars * 2 / 3;
     int from = 0;
     int to = 0;
@@ -58,7 +58,7 @@ final class Excerpts {
       Arrays.fill(weights, 0);
       float sum = 0;
       for (int j = i; j < found.size() && found.get(j).at() - found.get(i).at() <= reach; j++) {
-        Mark mark = found.get(j);
+        Place mark = found.get(j);
         sum += Math.max(0, mark.weight() - weights[mark.term()]);
         weights[mark.term()] = Math.max(weights[mark.term()], mark.weight());
         if (sum > most + 1e-6) {
@@ -79,13 +79,13 @@ final class Excerpts {
     return from <= 0 ? text : Clip.passage(text, startNear(text, from, from + chars / 2), chars);
   }
 
-  private List<Mark> mark(BlockEntry line) {
-    List<Mark> found = new ArrayList<>();
+  private List<Place> mark(BlockEntry line) {
+    List<Place> found = new ArrayList<>();
     for (Word word : Words.of(line.memory().text())) {
       Integer exact = termNumbers.get(word.term());
       Integer t = exact != null ? exact : termNumbers.get(word.beginning());
       if (t != null) {
-        found.add(new Mark(word.start(), t, terms.get(t).weight() * (exact != null ? 1 : 0.4f)));
+        found.add(new Place(word.start(), t, terms.get(t).weight() * (exact != null ? 1 : 0.4f)));
       }
     }
     Vectors vectors = line.vectors();
@@ -94,29 +94,29 @@ final class Excerpts {
       markNearestPassage(vectors, found);
     }
     found.removeIf(mark -> mark.at() >= line.memory().text().length());
-    found.sort(Comparator.comparingInt(Mark::at));
+    found.sort(Comparator.comparingInt(Place::at));
     return found;
   }
 
-  private void markSimilarWords(TokenSigns text, List<Mark> found) {
+  private void markSimilarWords(TokenSigns text, List<Place> found) {
     for (int t = 0; t < terms.size(); t++) {
       Term term = terms.get(t);
       int token = term.firstToken();
       int nearest = token < term.endToken() ? text.nearest(term.tokens(), token) : -1;
       float likeness = nearest < 0 ? 0 : text.cosine(nearest, term.tokens(), token);
       if (likeness >= LEAST_LIKENESS) {
-        found.add(new Mark(text.start(nearest), t, term.weight() * likeness));
+        found.add(new Place(text.start(nearest), t, term.weight() * likeness));
       }
     }
   }
 
-  private void markNearestPassage(Vectors vectors, List<Mark> found) {
+  private void markNearestPassage(Vectors vectors, List<Place> found) {
     if (meaning == null || meaning.length != vectors.dimensions() || vectors.passages() < 2) {
       return;
     }
     int nearest = vectors.nearestPassage(meaning);
     int middle = (vectors.start(nearest) + vectors.end(nearest)) / 2;
-    found.add(new Mark(middle, terms.size(), PASSAGE_WEIGHT));
+    found.add(new Place(middle, terms.size(), PASSAGE_WEIGHT));
   }
 
   /** Returns the first start of a sentence in a range, or else of a word, or else the range's. */
@@ -136,5 +136,5 @@ final class Excerpts {
   }
 
   /** A place in a text that matches a term. */
-  private record Mark(int at, int term, float weight) {}
+  private record Place(int at, int term, float weight) {}
 }

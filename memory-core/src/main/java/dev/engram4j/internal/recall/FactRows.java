@@ -1,45 +1,75 @@
 package dev.engram4j.internal.recall;
 
+import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.facts.VisibleFacts;
+import dev.engram4j.internal.store.format.Episode;
 import java.util.ArrayList;
-import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.stream.Collectors;
 
 /**
- * A reader's current facts in primitive arrays, in the order of their list. That list seldom
- * changes between recalls, so this spares each of them a walk over every fact.
+ * A reader's facts, laid out for a search. They seldom change between recalls, so this spares each
+ * of those a walk over every fact.
  */
 final class FactRows {
-  final List<Fact> facts;
+  private static final int MOST_REPLACED = 200;
 
-  /** Each fact's doc in the {@link FactTable}, or {@link DocTable#NONE}. */
+  /** A fact that was set by hand, and a value that it took the place of. */
+  record Replaced(String old, Fact current) {}
+
+  final VisibleFacts visible;
+
+  /** Each current fact's doc in the {@link FactTable}, or {@link DocTable#NONE}. */
   final int[] docs;
 
-  /** The millisecond at which each was last stated. */
-  final long[] moments;
+  final List<Fact> pinned;
 
-  final BitSet pinned = new BitSet();
-  private final Map<String, List<Fact>> singleValued = new HashMap<>();
+  /** The newest replacements by hand. */
+  final List<Replaced> replaced;
 
-  FactRows(List<Fact> facts, FactTable table) {
-    this.facts = facts;
-    docs = new int[facts.size()];
-    moments = new long[docs.length];
-    for (int i = 0; i < docs.length; i++) {
-      Fact fact = facts.get(i);
-      docs[i] = table.docOf(fact.serial());
-      moments[i] = fact.time().toEpochMilli();
-      pinned.set(i, fact.isPinned());
-      for (String id : fact.singleValued() ? fact.episodeIds() : List.<String>of()) {
-        singleValued.computeIfAbsent(id, unused -> new ArrayList<>()).add(fact);
-      }
-    }
+  private final Map<String, List<Fact>> current;
+  private final Map<String, List<Fact>> ended;
+
+  FactRows(VisibleFacts visible, FactTable table) {
+    this.visible = visible;
+    docs = visible.current().stream().mapToInt(fact -> table.docOf(fact.serial())).toArray();
+    pinned = visible.current().stream().filter(Fact::isPinned).toList();
+    current = byEpisode(visible.current());
+    ended = byEpisode(visible.ended());
+    Map<List<String>, List<Fact>> byHand =
+        visible.current().stream()
+            .filter(fact -> fact.origin() == SemanticFact.Origin.APPLICATION)
+            .collect(Collectors.groupingBy(Fact::slot));
+    replaced =
+        visible.ended().stream()
+            .filter(old -> old.status() == SemanticFact.Status.SUPERSEDED)
+            .sorted(Fact.BY_TIME.reversed())
+            .flatMap(
+                old ->
+                    byHand.getOrDefault(old.slot(), List.of()).stream()
+                        .map(fact -> new Replaced(old.value(), fact)))
+            .limit(MOST_REPLACED)
+            .toList();
   }
 
-  /** Returns the facts that an episode stated as their key's only value. */
-  List<Fact> singleValuedFrom(String episodeId) {
-    return singleValued.getOrDefault(episodeId, List.of());
+  /** Returns the current facts that rest on an episode. */
+  List<Fact> from(Episode episode) {
+    return current.getOrDefault(episode.id(), List.of());
+  }
+
+  /** Returns the facts that an episode gave and that no longer hold. */
+  List<Fact> endedFrom(Episode episode) {
+    return ended.getOrDefault(episode.id(), List.of());
+  }
+
+  private static Map<String, List<Fact>> byEpisode(List<Fact> facts) {
+    Map<String, List<Fact>> byId = new HashMap<>();
+    for (Fact fact : facts) {
+      fact.episodeIds().forEach(id -> byId.computeIfAbsent(id, any -> new ArrayList<>()).add(fact));
+    }
+    return byId;
   }
 }

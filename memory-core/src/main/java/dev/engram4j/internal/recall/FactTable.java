@@ -3,6 +3,7 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.facts.VisibleFacts;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
@@ -61,7 +62,7 @@ final class FactTable extends DocTable<String> {
       return known;
     }
     SentenceFeatures sentence =
-        new SentenceFeatures(fact.text(), Words.of(fact.text()), calibration);
+        new SentenceFeatures(fact.text(), Words.of(fact.text()), List.of(), calibration);
     Vectors own = doc == NONE ? null : vectors(doc);
     if (own != null) {
       sentence.attach(own, 0, calibration);
@@ -70,11 +71,23 @@ final class FactTable extends DocTable<String> {
     return sentence;
   }
 
-  /** Returns the rows of some facts, which are those of the last search if the list is the same. */
-  @SuppressWarnings("ReferenceEquality") // The ledger hands out one list until its facts change.
-  FactRows rowsOf(List<Fact> facts) {
+  /** Returns, for each doc, a bit for each of some terms that it holds. */
+  int[] held(List<Term> terms) {
+    int[] held = new int[docs()];
+    for (int t = 0; t < terms.size(); t++) {
+      int[] list = postings.of(terms.get(t).word().term());
+      for (int i = 1; i <= list[0]; i++) {
+        held[Postings.doc(list[i])] |= 1 << t;
+      }
+    }
+    return held;
+  }
+
+  /** Returns the rows of some facts, which are those of the last search if they are the same. */
+  @SuppressWarnings("ReferenceEquality") // The ledger hands out one object until its facts change.
+  FactRows rowsOf(VisibleFacts facts) {
     FactRows known = lastRows;
-    if (known == null || known.facts != facts) {
+    if (known == null || known.visible != facts) {
       known = new FactRows(facts, this);
       lastRows = known;
     }

@@ -18,6 +18,16 @@ final class Floor {
   /** Such an episode is also dropped if its log relevance is more than this below the best. */
   private static final double FOLLOWER_GAP = 5;
 
+  // The multiples of the floor that an episode needs if nobody asks what was said: to bear on a
+  // task, and to bear on a request if it states nothing or the request is long, and so like much.
+  private static final double OF_TASK = 1.2;
+  private static final double OF_LOOSE_MATCH = 2;
+
+  private static final double REPEATED = 0.85;
+
+  /** A request with more subject words than this is long. */
+  private static final int FEW_SUBJECTS = 5;
+
   /** What a neighbour's evidence is worth: a reply seldom repeats the words of the query. */
   private static final double NEIGHBOUR = 0.9;
 
@@ -54,6 +64,9 @@ final class Floor {
   /** The evidence that it takes to recall anything for this query. */
   final double bar;
 
+  /** Whether the query may be after what was said, rather than just ask for help. */
+  final boolean looksBack;
+
   private final boolean isEnglish;
   private final int subjects;
 
@@ -64,6 +77,11 @@ final class Floor {
     double general =
         match.keywords.namesAnySpeaker() ? 0 : match.query.intent.is(MessageKind.GENERAL);
     isEnglish = match.query.intent.isEnglish();
+    looksBack =
+        floor == 0
+            || match.query.profile.recordsSteps()
+            || match.keywords.namesAnySpeaker()
+            || match.query.mayLookBack();
     bar = floor * (1 + (isEnglish ? IMPERSONAL * Math.max(0, 2 * general - 1) : 0));
     List<Term> terms = match.keywords.terms;
     int set = 0;
@@ -81,6 +99,22 @@ final class Floor {
   /** Returns whether an episode is worth weighing, given that some episode cleared the floor. */
   boolean admits(int doc) {
     return reaches(doc, FOLLOWER * floor) || hasSynonym(doc);
+  }
+
+  /** Returns whether an admitted episode is worth a line of its own. */
+  boolean isWorthLine(int doc) {
+    if (looksBack || !match.query.isRequest()) {
+      return looksBack || own(doc) >= OF_TASK * floor;
+    }
+    // A request has no use for an old answer, and more for a statement than for an old question.
+    boolean isLoose =
+        match.table.statements.of(doc).isEmpty() || Integer.bitCount(subjects) > FEW_SUBJECTS;
+    return !match.table.isAnswer(doc) && own(doc) >= (isLoose ? OF_LOOSE_MATCH : 1) * floor;
+  }
+
+  /** Returns whether the query all but repeats an episode, whose answer is then of use again. */
+  boolean isRepeated(int doc) {
+    return own(doc) >= REPEATED;
   }
 
   /** Returns whether an admitted episode may be recalled, when it is so far below the best. */
@@ -159,7 +193,8 @@ final class Floor {
         || (own > 0 && NEIGHBOUR * own(match.after(doc)) >= least);
   }
 
-  private double own(int doc) {
+  /** Returns the evidence of an episode, without what it may borrow from its neighbours. */
+  double own(int doc) {
     if (doc == NONE) {
       return 0;
     }

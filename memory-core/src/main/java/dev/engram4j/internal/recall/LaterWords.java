@@ -1,41 +1,49 @@
 package dev.engram4j.internal.recall;
 
 import static dev.engram4j.internal.recall.DocTable.NONE;
+import static java.util.Objects.requireNonNull;
 
+import dev.engram4j.Role;
 import dev.engram4j.internal.embed.Area;
 import dev.engram4j.internal.embed.Gist;
+import dev.engram4j.internal.embed.Mark;
+import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.recall.StatementTable.Row;
-import dev.engram4j.internal.recall.Weights.Weighed;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.Words;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
-import java.util.function.IntToDoubleFunction;
 import java.util.function.Predicate;
+import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /**
- * Finds the later word on a claim: what its speaker has since said on the same matter. That is a
- * sentence much like it, or one that tells of a change and shares its area of life, a name or some
- * of its meaning. Which of the two holds is left to the model, which sees both with their dates.
+ * Finds the later word on a claim: what its speaker has since said, or the application has since
+ * recorded, on the same matter. That is a sentence much like it, or one that tells of a change and
+ * shares its area of life, a name or some of its meaning. Which of the two holds is left to the
+ * model, which sees both with their dates.
  */
 final class LaterWords {
   /** The strength from which a sentence bears on a claim, on the scale of a cosine. */
-  private static final float BEARS = 0.58f;
+  private static final float BEARS = 0.73f;
 
   // What a sure change adds to the cosine: by itself, in the same area, and with a shared name.
   private static final float CHANGE = 0.1f;
   private static final float SAME_AREA = 0.75f;
   private static final float SHARED_NAME = 0.25f;
 
+  // A stale answer does more harm than a stale aside. So for a claim with the evidence of an
+  // answer, a sure change of no clear area, which may be about anything, adds this too.
+  private static final float UNCLEAR_CHANGE = 0.5f;
+  private static final float ANSWERS = 0.55f;
+
   private static final float SLIGHT_CHANGE = 0.25f;
-  private static final float SURE_CHANGE = 0.85f;
+  private static final float SURE_CHANGE = 0.75f;
 
   /** What the area counts for where a second value need not replace the first, as with likings. */
   private static final float AREA_OF_MANY = 0.08f;
@@ -53,102 +61,157 @@ final class LaterWords {
   private static final long SKEW_SECONDS = 3_600;
 
   private static final int MEASURED = 3;
-  private static final int AREAS = Area.values().length;
+  private static final float[] NO_AREAS = {};
+
+  /**
+   * The probability that a sentence changes what was just said, from which it counts as doing so.
+   */
+  private static final float AMENDS = 0.2f;
 
   private final Match match;
   private final EpisodeTable episodes;
   private final StatementTable table;
 
   // The newest changes and all that matches the query, newest first: each one's number, time,
-  // thread, and how surely it tells of a change.
+  // thread, how surely it tells of a change and, if at all, the probability of each area.
   private final int[] candidates;
   private final long[] seconds;
   private final int[] threads;
   private final float[] changes;
+  private final float[][] areas;
+  private final boolean hasEvents;
 
   /**
    * A claim that a later sentence may bear on.
    *
    * @param thread its conversation, if it is from one
-   * @param inArea the probability that it is of the area with an ordinal
+   * @param inArea the probability that it is of an area
    * @param mayFollow what else a later sentence must meet
    */
   private record Earlier(
       SentenceFeatures sentence,
       long second,
       int thread,
-      IntToDoubleFunction inArea,
+      ToDoubleFunction<Area> inArea,
       Predicate<Row> mayFollow) {}
 
-  /** Takes the statements that were chosen for the query. */
-  LaterWords(Match match, List<Weighed> statements) {
+  /** Takes the sentences that were weighed for the query. */
+  LaterWords(Match match, List<Weighed> sentences) {
     this.match = match;
     episodes = match.table;
     table = episodes.statements;
-    candidates = match.query.profile.statements() == 0 ? new int[0] : candidates(statements);
+    candidates = match.query.profile.statements() == 0 ? new int[0] : candidates(sentences);
+    hasEvents = IntStream.of(candidates).anyMatch(number -> table.row(number).isEvent());
     seconds = IntStream.of(candidates).mapToLong(this::secondOf).toArray();
     threads = IntStream.of(candidates).map(n -> episodes.threads.of(table.docs[n])).toArray();
     changes = new float[candidates.length];
+    areas = new float[candidates.length][];
     for (int i = 0; i < changes.length; i++) {
       changes[i] = sureness(table.change[candidates[i]]);
+      areas[i] =
+          changes[i] == 0
+              ? NO_AREAS
+              : StatementTable.byArea(table.row(candidates[i]).sentence().gist()::in);
     }
   }
 
-  /** Returns the later words on a statement. */
-  List<RankedCandidate> onStatement(int number) {
-    return onStatement(number, table.row(number).sentence().gist()::in);
+  /** Returns the later words on a candidate. The "log" of each is its strength. */
+  List<Weighed> on(BlockCandidate candidate) {
+    if (candidates.length == 0) {
+      return List.of();
+    }
+    Fact fact = candidate.fact();
+    Row row = candidate.row();
+    boolean answers = match.evidence(candidate) >= ANSWERS;
+    List<Weighed> words =
+        fact != null
+            ? onFact(fact, answers)
+            : row != null
+                ? onStatement(row, row.sentence().gist()::in, answers)
+                : onEpisode(candidate.doc(), answers);
+    Stream<Weighed> amendments =
+        Stream.concat(Stream.of(candidate.doc()), words.stream().map(Weighed::doc))
+            .flatMap(this::amendmentsOf);
+    return Stream.concat(words.stream(), amendments).toList();
   }
 
-  private List<RankedCandidate> onStatement(int number, IntToDoubleFunction inArea) {
-    Row row = table.row(number);
-    int doc = row.doc();
-    Predicate<Row> mayFollow =
-        later ->
-            (match.saidSecond(doc) == episodes.second(doc)
-                    ? episodes.isLater(later.doc(), doc)
-                    : later.doc() > doc)
-                && episodes.haveOneAuthor(later.doc(), doc);
-    int thread = episodes.threads.of(doc);
-    Earlier claim = new Earlier(row.sentence(), match.saidSecond(doc), thread, inArea, mayFollow);
-    List<RankedCandidate> later = new ArrayList<>(on(claim));
+  /**
+   * "Oops, with an s" shares nothing with what it corrects, but it is its writer's next message.
+   */
+  private Stream<Weighed> amendmentsOf(int doc) {
+    int next = match.after(doc);
+    next = next != NONE && episodes.isAnswer(next) ? match.after(next) : next;
+    if (next == NONE || !match.mayFollow(next) || !episodes.haveOneAuthor(doc, next)) {
+      return Stream.empty();
+    }
+    return table.of(next).stream()
+        .filter(row -> row.sentence().change() * row.sentence().gist().is(Mark.LEANS) >= AMENDS)
+        .map(row -> Weighed.by("later word", 1, BlockCandidate.of(row)));
+  }
+
+  /** Returns the doc of the last of the later words on a candidate, or {@link DocTable#NONE}. */
+  int latestOn(BlockCandidate candidate) {
+    return on(candidate).stream()
+        .map(Weighed::doc)
+        .max(Comparator.comparingLong(episodes::second))
+        .orElse(NONE);
+  }
+
+  private List<Weighed> onStatement(Row row, ToDoubleFunction<Area> inArea, boolean answers) {
+    List<Weighed> later = new ArrayList<>(on(claimOf(row.doc(), row.sentence(), inArea), answers));
     // A sentence may make several claims, which its facts tell apart better than its vector does.
-    Episode episode = episodes.episode(doc);
-    for (Fact fact : match.facts.singleValuedFrom(episode.id())) {
-      if (Words.mentions(row.range().of(episode.text()), fact.value())) {
-        later.addAll(onFact(fact));
+    Episode episode = episodes.episode(row.doc());
+    for (Fact fact : match.facts.from(episode)) {
+      if (fact.singleValued() && Words.mentions(row.range().of(episode.text()), fact.value())) {
+        later.addAll(onFact(fact, answers));
       }
     }
     return later;
   }
 
-  /** Returns the later words on the statement of an episode that is nearest to the query. */
-  List<RankedCandidate> onEpisode(int doc) {
-    float[] asked = table.sketches.comparable(match.query.meaning);
-    int nearest = -1;
-    float best = Float.NEGATIVE_INFINITY;
-    for (int number = table.first(doc); number < table.end(doc); number++) {
-      if (table.tells(number)) {
-        float score =
-            asked == null ? table.priors[number] : table.row(number).sentence().dot(asked);
-        nearest = score > best ? number : nearest;
-        best = Math.max(best, score);
-      }
+  /** An episode claims what its statement does that is nearest to the query, if it has any. */
+  private List<Weighed> onEpisode(int doc, boolean answers) {
+    // An episode that answers the query is of the query's area, whatever its own words.
+    Gist wanted = match.query.gist();
+    Optional<Row> nearest =
+        table.of(doc).stream()
+            .filter(row -> table.tells(row.number()) || row.isEvent())
+            .max(Comparator.comparingDouble(row -> match.sentences.cosine(row.sentence())));
+    if (nearest.isPresent()) {
+      return onStatement(nearest.get(), nearest.get().sentence().gist().with(wanted)::in, answers);
     }
-    if (nearest < 0) {
+    if (!hasEvents) {
       return List.of();
     }
-    // An episode that answers the query is of the query's area, whatever its own words.
-    Gist wanted = match.query.intent.gist();
-    Gist own = table.row(nearest).sentence().gist();
-    return onStatement(nearest, area -> Math.max(own.in(area), wanted.in(area)));
+    String opening = Vectors.partToEmbed(Role.ASSISTANT, episodes.episode(doc).text());
+    var whole = new SentenceFeatures(opening, Words.of(opening), List.of(), table.calibration);
+    Vectors vectors = episodes.vectors(doc);
+    float[] asked = episodes.sketches.comparable(match.query.meaning);
+    if (vectors != null && asked != null) {
+      whole.attach(vectors, vectors.nearestPassage(asked), table.calibration);
+    }
+    return on(claimOf(doc, whole, whole.gist()::in), answers).stream()
+        .filter(word -> requireNonNull(word.candidate().row()).isEvent())
+        .toList();
+  }
+
+  private Earlier claimOf(int doc, SentenceFeatures sentence, ToDoubleFunction<Area> inArea) {
+    Predicate<Row> mayFollow =
+        later ->
+            (match.saidSecond(doc) == episodes.second(doc)
+                    ? episodes.isLater(later.doc(), doc)
+                    : later.doc() > doc)
+                && (later.isEvent() || episodes.haveOneAuthor(later.doc(), doc));
+    return new Earlier(
+        sentence, match.saidSecond(doc), episodes.threads.of(doc), inArea, mayFollow);
   }
 
   /**
    * Returns the later words on a fact. They tell of a change or, if its key has one value, at least
    * lack that value. Nothing that is said bears on a locked fact.
    */
-  List<RankedCandidate> onFact(Fact fact) {
-    if (candidates.length == 0 || match.query.ranking.keyRules().isLocked(fact)) {
+  private List<Weighed> onFact(Fact fact, boolean answers) {
+    if (match.query.ranking.keyRules().isLocked(fact)) {
       return List.of();
     }
     SentenceFeatures sentence = match.corpus.index().facts().sentence(fact, table.calibration);
@@ -162,46 +225,42 @@ final class LaterWords {
                   || (fact.singleValued()
                       && !Words.mentions(row.range().of(episode.text()), fact.value())));
         };
-    IntToDoubleFunction inArea = area -> share * sentence.gist().in(area);
-    return on(new Earlier(sentence, fact.time().getEpochSecond(), NONE, inArea, mayFollow));
+    ToDoubleFunction<Area> inArea = area -> share * sentence.gist().in(area);
+    return on(
+        new Earlier(sentence, fact.time().getEpochSecond(), NONE, inArea, mayFollow), answers);
   }
 
   /**
    * Returns the sentence that bears most on a claim, the last one of its area, which may undo it
    * again, and the best of another area, since a claim may be of two.
    */
-  private List<RankedCandidate> on(Earlier claim) {
-    List<Weighed> links = linksFrom(claim);
-    long wording = claim.sentence().wording();
+  private List<Weighed> on(Earlier claim, boolean answers) {
+    List<Weighed> links = linksFrom(claim, answers);
     List<Weighed> ranked =
         links.stream()
-            .filter(link -> table.row(link.number()).sentence().wording() != wording)
+            .filter(link -> link.candidate().says().wording() != claim.sentence().wording())
             .sorted(Weighed.BEST_FIRST)
             .toList();
     if (ranked.isEmpty()) {
       return List.of();
     }
-    Predicate<Weighed> ofSameArea =
-        link -> table.areas[link.number()] == table.areas[ranked.get(0).number()];
+    Area area = ranked.get(0).candidate().says().gist().mainArea();
+    Predicate<Weighed> ofSameArea = link -> link.candidate().says().gist().mainArea() == area;
     return Stream.of(
             ranked.stream().findFirst(),
             links.stream()
                 .filter(ofSameArea)
-                .max(Comparator.comparingLong(link -> secondOf(link.number()))),
+                .max(Comparator.comparingLong(link -> episodes.second(link.doc()))),
             ranked.stream().filter(ofSameArea.negate()).findFirst())
         .flatMap(Optional::stream)
         .distinct()
-        .map(link -> match.quote(link, List.of()))
         .toList();
   }
 
   /** Estimates the strength of every candidate, and measures that of the best few and the last. */
-  private List<Weighed> linksFrom(Earlier claim) {
+  private List<Weighed> linksFrom(Earlier claim, boolean answers) {
     SentenceFeatures sentence = claim.sentence();
-    float[] ofArea = new float[AREAS];
-    for (int area = 0; area < AREAS; area++) {
-      ofArea[area] = SAME_AREA * (float) Math.sqrt(claim.inArea().applyAsDouble(area));
-    }
+    float[] ofArea = StatementTable.byArea(claim.inArea());
     long names = sentence.nameBits();
     long terms = sentence.termBits();
     TopK best = new TopK(MEASURED);
@@ -214,7 +273,7 @@ final class LaterWords {
       }
       boolean mayShareName =
           ((names & table.termBits[number]) | (terms & table.nameBits[number])) != 0;
-      float estimate = likeness + added(claim, i, ofArea, false);
+      float estimate = likeness + added(claim, i, ofArea, false, answers);
       if (mayShareName
           && estimate + changes[i] * SHARED_NAME >= BEARS - ROUGHNESS
           && sentence.sharesNameWith(table.row(number).sentence())) {
@@ -234,10 +293,11 @@ final class LaterWords {
             sentence.hasVector() && later.hasVector()
                 ? match.query.scale.standardise(sentence.cosine(later))
                 : sentence.likenessOfWords(later);
-        float strength = likeness + added(claim, i, ofArea, sentence.sharesNameWith(later));
+        float strength =
+            likeness + added(claim, i, ofArea, sentence.sharesNameWith(later), answers);
         if (strength >= BEARS) {
           links.add(
-              new Weighed(candidates[i], strength, () -> Map.of("later word", (double) strength)));
+              Weighed.by("later word", strength, BlockCandidate.of(table.row(candidates[i]))));
         }
       }
     }
@@ -245,19 +305,26 @@ final class LaterWords {
   }
 
   /** Returns what a candidate's telling of a change adds to its likeness with a claim. */
-  private float added(Earlier claim, int i, float[] ofArea, boolean sharesName) {
-    int number = candidates[i];
-    float shared =
-        ofArea[table.areas[number]] * table.inArea[number] + (sharesName ? SHARED_NAME : 0);
-    return changes[i] * (CHANGE + shared)
+  private float added(Earlier claim, int i, float[] ofArea, boolean sharesName, boolean answers) {
+    float inOneArea = 0;
+    float clearest = 0;
+    for (int area = 0; area < areas[i].length; area++) {
+      inOneArea = Math.max(inOneArea, ofArea[area] * areas[i][area]);
+      clearest = Math.max(clearest, areas[i][area]);
+    }
+    float shared = SAME_AREA * (float) Math.sqrt(inOneArea) + (sharesName ? SHARED_NAME : 0);
+    return changes[i] * (CHANGE + shared + (answers ? UNCLEAR_CHANGE * (1 - clearest) : 0))
         - (threads[i] == claim.thread() ? ELABORATION * (1 - changes[i]) : 0);
   }
 
   private boolean mayFollow(Earlier claim, int number) {
-    return match.mayFollow(table.docs[number]) && claim.mayFollow().test(table.row(number));
+    Row row = table.row(number);
+    return match.mayFollow(row.doc())
+        && claim.mayFollow().test(row)
+        && (row.isEvent() || episodes.isTold(number));
   }
 
-  /** Gives no credit for the slight look of a change that most sentences have. */
+  /** Gives no answers for the slight look of a change that most sentences have. */
   private static float sureness(float change) {
     float share = (change - SLIGHT_CHANGE) / (SURE_CHANGE - SLIGHT_CHANGE);
     return Math.max(0, Math.min(1, share));
@@ -267,14 +334,12 @@ final class LaterWords {
     return episodes.second(table.docs[number]);
   }
 
-  private int[] candidates(List<Weighed> statements) {
+  private int[] candidates(List<Weighed> sentences) {
     BitSet numbers = new BitSet();
-    int change = table.changes.length() - 1;
-    for (int count = 0; change >= 0 && count < MOST_CHANGES; count++) {
-      numbers.set(change);
-      change = table.changes.previousSetBit(change - 1);
-    }
-    statements.forEach(statement -> numbers.set(statement.number()));
+    StatementTable.newestFirst(table.changes).limit(MOST_CHANGES).forEach(numbers::set);
+    sentences.stream()
+        .flatMap(one -> Stream.ofNullable(one.candidate().row()))
+        .forEach(row -> numbers.set(row.number()));
     for (int doc : match.shortlist) {
       numbers.set(table.first(doc), table.end(doc));
     }

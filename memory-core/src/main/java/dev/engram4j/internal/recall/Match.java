@@ -1,16 +1,8 @@
 package dev.engram4j.internal.recall;
 
-import static dev.engram4j.internal.recall.DocTable.NONE;
-
 import dev.engram4j.internal.agent.Scratchpads;
-import dev.engram4j.internal.facts.Fact;
-import dev.engram4j.internal.recall.Weights.Weighed;
-import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.text.Range;
-import dev.engram4j.internal.text.Words;
-import java.util.List;
 
-/** Compares one query with one owner's memories. The rankers compute their signals from this. */
+/** Compares one query with one owner's memories. The signals are computed from this. */
 final class Match {
   final ParsedQuery query;
   final Corpus corpus;
@@ -22,10 +14,10 @@ final class Match {
   final NameLinks links;
   final FactRows facts;
   final Floor floor;
-  final Boosts boosts;
+  final SentenceMatch sentences;
   final Weights.Basis basis;
 
-  /** The docs that may be hits, the most promising first. */
+  /** The docs of the episodes that may be hits, the most promising first. */
   final int[] shortlist;
 
   Match(ParsedQuery query, Corpus corpus) {
@@ -34,15 +26,14 @@ final class Match {
     table = corpus.index().episodes();
     keywords = new KeywordMatch(query, table);
     meaning = new MeaningMatch(query, table, keywords);
-
     dates = new DateMatch(query, table, this::isVisible);
     shortlist = new Shortlist(query, table, keywords, meaning, dates).among(this::mayHit);
     tokens = new TokenMatch(table, keywords, shortlist);
     links = new NameLinks(table, shortlist);
     facts = corpus.index().facts().rowsOf(corpus.facts());
     floor = new Floor(this);
-    boosts = new Boosts(query, corpus);
-    if (meaning.isPossible()) {
+    sentences = new SentenceMatch(this);
+    if (meaning.isPossible() || (table.live() == 0 && sentences.isPossible())) {
       boolean hasTokens = query.vectors != null && query.vectors.tokens().dimensions() > 0;
       basis = hasTokens ? Weights.Basis.TOKENS : Weights.Basis.PASSAGES;
     } else {
@@ -62,6 +53,15 @@ final class Match {
     return table.threads.next(doc);
   }
 
+  /** Returns how surely a candidate is on the query's matter, on the scale of the {@link Floor}. */
+  double evidence(BlockCandidate candidate) {
+    return candidate.isEpisode() ? floor.own(candidate.doc()) : sentences.evidence(candidate);
+  }
+
+  boolean isVisible(int doc) {
+    return table.isLive(doc) && corpus.visible().test(table.episode(doc));
+  }
+
   /** Returns whether an episode may appear in the block at all. */
   boolean mayShow(int doc) {
     return isVisible(doc)
@@ -71,9 +71,13 @@ final class Match {
         && !corpus.inWindow().test(table.episode(doc));
   }
 
-  /** Returns whether a statement may be offered. */
+  /** Returns whether a statement may be offered as what the user has told of themselves. */
   boolean mayQuote(int number) {
-    return mayHit(table.statements.docs[number]);
+    int doc = table.statements.docs[number];
+    return isVisible(doc)
+        && corpus.wanted().test(table.episode(doc))
+        && !corpus.inWindow().test(table.episode(doc))
+        && table.isTold(number);
   }
 
   /** Returns whether an episode may be the later word on something, be it in the window or not. */
@@ -81,52 +85,13 @@ final class Match {
     return table.isLive(doc) && corpus.mayHit(table.episode(doc));
   }
 
-  /** Returns a statement as the block would quote it. */
-  RankedCandidate quote(Weighed statement, List<RankedCandidate> later) {
-    StatementTable.Row row = table.statements.row(statement.number());
-    Episode episode = table.episode(row.doc());
-    Range range = table.statements.withShortNeighbours(row.number());
-    // An ended fact marks only the sentence that holds its value, or every sentence if none does.
-    List<Fact> ended =
-        corpus.endings().apply(episode).stream()
-            .filter(
-                ending ->
-                    Words.mentions(range.of(episode.text()), ending.value())
-                        || !Words.mentions(episode.text(), ending.value()))
-            .toList();
-    BlockEntry line = new BlockEntry(episode, null, row.sentence().wording(), null, ended);
-    return new RankedCandidate(
-        Math.exp(statement.log()),
-        statement.signals(),
-        boosts.ofEpisode(row.doc(), line.outdated(), false),
-        line,
-        range,
-        corpus.inWindow().test(episode),
-        List.of(),
-        later);
-  }
-
-  private boolean mayHit(int doc) {
-
-    return mayShow(doc) && corpus.wanted().test(table.episode(doc));
-  }
-
-  /** The answer to an outdated statement tends to repeat it, so it is outdated too. */
-  List<Fact> endings(int doc) {
-    List<Fact> own = corpus.endings().apply(table.episode(doc));
-    int before = before(doc);
-    return own.isEmpty() && table.isAnswer(doc) && before != NONE
-        ? corpus.endings().apply(table.episode(before))
-        : own;
-  }
-
-  private boolean isVisible(int doc) {
-    return table.isLive(doc) && corpus.visible().test(table.episode(doc));
-  }
-
   /** Returns when an episode was said, as far as its order goes: first, if it is dated ahead. */
   long saidSecond(int doc) {
     long second = table.second(doc);
     return query.isAhead(second) ? Long.MIN_VALUE : second;
+  }
+
+  private boolean mayHit(int doc) {
+    return mayShow(doc) && corpus.wanted().test(table.episode(doc));
   }
 }

@@ -1,63 +1,63 @@
 package dev.engram4j.internal.recall;
 
+import dev.engram4j.Hit;
 import dev.engram4j.MemoryItem;
 import dev.engram4j.Scorer;
-import dev.engram4j.internal.text.Range;
+import java.util.Collections;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.function.Supplier;
 
 /**
- * A fact, episode or statement that may be shown, with all that is needed of it once the index is
+ * A {@link BlockCandidate} that may be shown, with all that is needed of it once the index is
  * unlocked.
  *
+ * @param isEpisode whether it was found as a whole episode, rather than as a statement or a fact
  * @param signals explains the relevance; it is worked out on demand, since few callers ask
- * @param line how the block would show it
- * @param range the part of the memory's text that was found: for a statement, its sentence
- * @param isSentAnyway whether the model gets it with the window
+ * @param line how the block would show it, which for a fact may be as the user's sentence
+ * @param isSentAnyway whether the model gets that line with the window
  * @param around the lines of its surrounding turns, in order
- * @param later the statements that are the later word on it
+ * @param later the later words on it
  */
 record RankedCandidate(
+    MemoryItem memory,
+    boolean isEpisode,
+    Hit.Part part,
+    String reason,
     double relevance,
     Supplier<Map<String, Double>> signals,
     Map<String, Double> boosts,
     BlockEntry line,
-    Range range,
     boolean isSentAnyway,
     List<BlockEntry> around,
     List<RankedCandidate> later)
     implements Scorer.Candidate {
-
-  /** Returns a candidate that is shown whole, and without surrounding turns. */
-  static RankedCandidate whole(
-      MemoryItem memory,
-      double relevance,
-      Map<String, Double> signals,
-      Map<String, Double> boosts,
-      List<RankedCandidate> later) {
-    BlockEntry line = new BlockEntry(memory, null, 0, null, List.of());
-    Range all = new Range(0, memory.text().length());
-    return new RankedCandidate(
-        relevance, () -> signals, boosts, line, all, false, List.of(), later);
-  }
-
-  @Override
-  public MemoryItem memory() {
-    return line.memory();
-  }
 
   @Override
   public double boost() {
     return boosts.values().stream().reduce(1.0, (product, factor) -> product * factor);
   }
 
+  /** Returns it, and the later words on it, as they stand among all that a recall has found. */
   RankedCandidate times(double factor) {
+    Supplier<Map<String, Double>> withRivals =
+        () -> {
+          Map<String, Double> all = new LinkedHashMap<>(signals.get());
+          all.put("rivals", Math.log(factor));
+          return Collections.unmodifiableMap(all);
+        };
     return new RankedCandidate(
-        relevance * factor, signals, boosts, line, range, isSentAnyway, around, later);
-  }
-
-  String quotation() {
-    return range.of(memory().text());
+        memory,
+        isEpisode,
+        part,
+        reason,
+        relevance * factor,
+        withRivals,
+        boosts,
+        line,
+        isSentAnyway,
+        around,
+        later.stream().map(word -> word.times(factor)).toList());
   }
 }

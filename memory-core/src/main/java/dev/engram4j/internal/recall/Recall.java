@@ -1,25 +1,29 @@
 package dev.engram4j.internal.recall;
 
-import static dev.engram4j.internal.recall.DocTable.NONE;
-import static java.util.stream.Collectors.toSet;
-
 import dev.engram4j.EpisodeKind;
+import dev.engram4j.Hit;
+import dev.engram4j.MemoryScope;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
-import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.embed.Intent;
+import dev.engram4j.internal.embed.Mark;
 import dev.engram4j.internal.embed.MessageKind;
-import dev.engram4j.internal.recall.Weights.Weighed;
+import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.store.format.Episode;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashSet;
+import java.util.IdentityHashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.stream.Stream;
 
 /**
  * One recall, over one owner or several. Not thread-safe.
@@ -27,38 +31,44 @@ import java.util.Set;
  * <ol>
  *   <li>For each owner, a {@link Match} compares the query with the index. A quick scan leaves a
  *       {@link Shortlist}, and the {@link Floor} drops what has nothing to do with the query.
- *   <li>The rankers of facts, episodes and statements give each memory a relevance, and {@link
- *       LaterWords} finds what was said since on the same matter.
+ *   <li>The {@link Ranker} weighs episodes, statements and facts, and chooses those for each part
+ *       of the block.
  *   <li>The scorer orders the memories, and the {@link Budget} fits them into the {@link Block}. An
  *       agent's block opens with its {@link RunNotes}.
  * </ol>
  *
- * <p>An episode's relevance is the exponential of a weighted sum of {@link Signal}s. The weights
- * were fitted to make it proportional to the chance that this is the memory asked for. {@link
- * Boosts} can therefore be plain factors, and since they are bounded, none outweighs a much better
- * match.
+ * <p>A relevance is the exponential of a weighted sum of {@link Signal}s, as a share of all that
+ * were found. The weights were fitted to make that the chance that this is the memory needed.
+ * {@link Boosts} can therefore be plain factors, and since they are bounded, none outweighs a much
+ * better match.
  */
 public final class Recall {
   private static final float USER_CONTEXT = 0.7f;
-  private static final float OTHER_CONTEXT = 0.35f;
+  private static final float OTHER_CONTEXT = 0.5f;
+
+  /** How far back a short message looks for its subject, in episodes and in the user's messages. */
+  private static final int CONTEXT_EPISODES = 40;
+
+  private static final int CONTEXT_MESSAGES = 3;
+
+  /**
+   * The share of all relevance that goes to episodes if the message is a request, or else to
+   * sentences.
+   */
+  private static final double LESSER_SHARE = 0.3;
 
   /** The log odds by which a part that surely asks outweighs one that does not. */
   private static final double ASKING_ODDS = 1;
 
   private final ParsedQuery query;
-  private final List<Episode> previousTurn;
-  private final List<RankedCandidate> facts = new ArrayList<>();
-  private final List<RankedCandidate> episodes = new ArrayList<>();
-  private final List<RankedCandidate> statements = new ArrayList<>();
+  private final List<RankedCandidate> found = new ArrayList<>();
   private final List<FailureFinder.Failure> failures = new ArrayList<>();
   private List<NumberedSteps.Numbered> numberedSteps = List.of();
   private List<Term> terms = List.of();
   private boolean searched;
 
-  /** Takes the conversation's last user message and its answer, which a short follow-up needs. */
-  public Recall(ParsedQuery query, List<Episode> previousTurn) {
+  public Recall(ParsedQuery query) {
     this.query = query;
-    this.previousTurn = previousTurn;
   }
 
   /**
@@ -66,8 +76,8 @@ public final class Recall {
    * asker's own come first.
    */
   public void search(Corpus corpus) {
-    if (!searched && query.isFollowUp()) {
-      addContext(corpus.index().episodes());
+    if (!searched) {
+      addContext(corpus);
     }
     if (query.profile.recordsSteps()) {
       failures.addAll(new FailureFinder(query, corpus).search());
@@ -75,12 +85,9 @@ public final class Recall {
     }
     Match match = new Match(query, corpus);
     terms = searched ? terms : match.keywords.terms;
+    boolean isOwn = !searched && query.scope.ownerKind() != MemoryScope.OwnerKind.SHARED;
+    found.addAll(new Ranker(match).search(isOwn));
     searched = true;
-    List<Weighed> chosen = new StatementRanker(match).search();
-    LaterWords later = new LaterWords(match, chosen);
-    facts.addAll(new FactRanker(match).search(later));
-    episodes.addAll(new EpisodeRanker(match, later).search());
-    chosen.forEach(one -> statements.add(match.quote(one, later.onStatement(one.number()))));
   }
 
   /**
@@ -91,15 +98,19 @@ public final class Recall {
    */
   public static Recollection finish(List<Recall> parts, String note) {
     Recall main = Collections.max(parts, Comparator.comparingDouble(Recall::asking));
-    for (Recall part : parts) {
-      if (!part.equals(main)) {
-        double weight = Math.exp(ASKING_ODDS * (part.asking() - main.asking()));
-        absorb(main.facts, part.facts, weight);
-        absorb(main.episodes, part.episodes, weight);
-        absorb(main.statements, part.statements, weight);
-      }
+    Map<List<Object>, RankedCandidate> all = new LinkedHashMap<>();
+    for (Recall part : Stream.concat(Stream.of(main), parts.stream()).distinct().toList()) {
+      double weight = Math.exp(ASKING_ODDS * (part.asking() - main.asking()));
+      part.asShares(weight).forEach(one -> all.putIfAbsent(identity(one), one));
     }
-    return main.finish(note);
+    return main.finish(all.values(), note);
+  }
+
+  /** Returns the hits of a recollection that come whatever the message, without later words. */
+  public static List<Hit> standingOf(Recollection found) {
+    return Stream.concat(found.statements().stream(), found.hits().stream())
+        .filter(hit -> hit.part().isStanding() && !hit.reason().equals(Reasons.LATER_WORD))
+        .toList();
   }
 
   /** Returns, from 0 to 2, how much this part reads like what the user asks. */
@@ -112,68 +123,92 @@ public final class Recall {
   }
 
   /**
-   * Relevance compares only within one search, so each counts as a share of its own total. A search
-   * that finds one clear match then outweighs one that finds many faint ones.
+   * Puts episodes and sentences on one scale: each counts as a share of its own kind's total. A
+   * search that finds one clear match then outweighs one that finds many faint ones.
    */
-  private static void absorb(
-      List<RankedCandidate> own, List<RankedCandidate> other, double weight) {
-    double factor = own.isEmpty() ? 1 : weight * total(own) / total(other);
-    Set<List<Object>> known = own.stream().map(Recall::identity).collect(toSet());
-    other.stream()
-        .filter(found -> !known.contains(identity(found)))
-        .forEach(found -> own.add(found.times(factor)));
+  private List<RankedCandidate> asShares(double weight) {
+    double ofSentences = query.isRequest() || query.isOverview() ? 1 - LESSER_SHARE : LESSER_SHARE;
+    double episodes = weight * (1 - ofSentences) / total(true);
+    double sentences = weight * ofSentences / total(false);
+    return found.stream()
+        .map(
+            one ->
+                one.part().isStanding() ? one : one.times(one.isEpisode() ? episodes : sentences))
+        .toList();
   }
 
-  private static double total(List<RankedCandidate> found) {
-    return Math.max(
-        Double.MIN_NORMAL, found.stream().mapToDouble(RankedCandidate::relevance).sum());
+  private double total(boolean ofEpisodes) {
+    return found.stream()
+        .filter(one -> one.isEpisode() == ofEpisodes && !one.part().isStanding())
+        .mapToDouble(RankedCandidate::relevance)
+        .sum();
   }
 
-  private static List<Object> identity(RankedCandidate found) {
-    return List.of(found.memory().scope().owner(), found.memory().id(), found.range());
+  private static List<Object> identity(RankedCandidate one) {
+    Object part = one.isEpisode() || one.memory() instanceof Fact ? "" : one.line().range();
+    return List.of(one.memory().scope().owner(), one.memory().id(), part);
   }
 
   /** Fills the budget with the best of what was searched. No lock is held. */
   public Recollection finish() {
-    return finish("");
+    return finish(List.of(this), "");
   }
 
-  private Recollection finish(String note) {
-    List<RecalledHit> bestFacts = score(facts);
-    bestFacts.sort(Comparator.comparing(hit -> !((SemanticFact) hit.memory()).isPinned()));
-    Excerpts excerpts = new Excerpts(terms, query.meaning);
-    List<RecalledHit> bestStatements =
-        score(statements).stream().limit(query.profile.statements()).toList();
+  private Recollection finish(Collection<RankedCandidate> all, String note) {
     RunNotes notes = new RunNotes(query, numberedSteps, new Lessons(failures));
-    episodes.removeIf(episode -> notes.shows(episode.memory()));
-    List<RecalledHit> bestEpisodes =
-        choose(score(episodes), query.profile.limit() - notes.hits.size());
-    return new Budget(query, excerpts, notes).fill(bestFacts, bestEpisodes, bestStatements, note);
+    List<RecalledHit> ranked = score(all);
+    List<RecalledHit> episodes =
+        ranked.stream()
+            .filter(hit -> hit.found().isEpisode() && !notes.shows(hit.memory()))
+            .toList();
+    Set<RecalledHit> chosen = Collections.newSetFromMap(new IdentityHashMap<>());
+    chosen.addAll(choose(episodes, query.profile.limit() - notes.hits.size()));
+    ranked.removeIf(hit -> hit.found().isEpisode() && !chosen.contains(hit));
+    return new Budget(query, new Excerpts(terms, query.meaning), notes).fill(ranked, note);
   }
 
-  private void addContext(EpisodeTable table) {
-    List<Episode> context = new ArrayList<>(previousTurn);
-    int last = table.threads.last(table.threads.of(query.scope));
-    if (last != NONE && !context.contains(table.episode(last))) {
-      // An agent's latest step is what "this" refers to, and is no part of a turn.
-      context.add(table.episode(last));
+  /**
+   * Has a short message take its subject from the turns before it: the last episode, which is an
+   * answer or an agent's step, and the user's messages back to one that stands by itself.
+   */
+  void addContext(Corpus corpus) {
+    EpisodeTable table = corpus.index().episodes();
+    int[] before =
+        table
+            .threads
+            .backFrom(table.threads.last(table.threads.of(query.scope)))
+            .limit(CONTEXT_EPISODES)
+            .filter(
+                doc ->
+                    corpus.visible().test(table.episode(doc))
+                        && !table.episode(doc).isAboutItsConversation())
+            .toArray();
+    if (before.length == 0
+        || !query.isFollowUp(table.isAnswer(before[0]) && table.form(before[0]).asking() > 0)) {
+      return;
     }
-    for (Episode episode : context) {
-      int doc = table.docOf(episode.serial());
-      query.addContext(
-          episode.text(),
-          doc == NONE ? null : table.vectors(doc),
-          episode.role() == Role.USER || context.size() == 1 ? USER_CONTEXT : OTHER_CONTEXT);
+    int messages = 0;
+    for (int doc : before) {
+      Episode episode = table.episode(doc);
+      boolean isUsers = episode.role() == Role.USER;
+      if (isUsers || doc == before[0]) {
+        Intent intent = table.statements.calibration.intentOf(episode.text(), table.vectors(doc));
+        boolean leans = isUsers && intent.gist().is(Mark.LEANS) >= 0.5;
+        float share = (isUsers && !leans) || before.length == 1 ? USER_CONTEXT : OTHER_CONTEXT;
+        query.addContext(episode, table.vectors(doc), intent, share);
+        if (isUsers && (!leans || ++messages == CONTEXT_MESSAGES)) {
+          return;
+        }
+      }
     }
   }
 
-  private List<RecalledHit> score(List<RankedCandidate> candidates) {
+  private List<RecalledHit> score(Collection<RankedCandidate> candidates) {
     List<RecalledHit> scored = new ArrayList<>();
-    for (RankedCandidate found : candidates) {
-      double score = query.ranking.scorer().score(found);
+    for (RankedCandidate one : candidates) {
+      double score = query.ranking.scorer().score(one);
       if (score > 0) {
-        scored.add(
-            new RecalledHit(found, score, score(found.later()), found.quotation(), List.of()));
+        scored.add(new RecalledHit(one, score, score(one.later()), one.line().text(), List.of()));
       }
     }
     scored.sort(

@@ -28,6 +28,16 @@ record RecalledHit(
   }
 
   @Override
+  public Part part() {
+    return found.part();
+  }
+
+  @Override
+  public String reason() {
+    return found.reason();
+  }
+
+  @Override
   public double relevance() {
     return found.relevance();
   }

@@ -75,14 +75,14 @@ public final class RunNotes {
             + " of its tool: "
             + Block.escape(step.describe(STEP_CHARS, STEP_CHARS))
             + "\n";
-    add(NUMBERED, line, step, List.of(), "position", 1);
+    add(NUMBERED, line, step, List.of(), "position", Reasons.NUMBERED, 1);
   }
 
   private void addLesson(Lessons.Ranked ranked) {
     Lesson lesson = ranked.lesson();
     String task = Clip.passage(ranked.task(), 0, TASK_CHARS);
     String lines = lesson.lines(", for \"" + task + "\"");
-    add(LESSONS, lines, lesson.failure(), lesson.cure(), "lesson", ranked.worth());
+    add(LESSONS, lines, lesson.failure(), lesson.cure(), "lesson", Reasons.LESSON, ranked.worth());
   }
 
   private void add(
@@ -91,10 +91,22 @@ public final class RunNotes {
       ToolStep step,
       List<ToolStep> later,
       String signal,
+      String reason,
       double relevance) {
     Episode outcome = step.outcome();
     RankedCandidate found =
-        RankedCandidate.whole(outcome, relevance, Map.of(signal, relevance), Map.of(), List.of());
+        new RankedCandidate(
+            outcome,
+            true,
+            Hit.Part.THIS_MESSAGE,
+            reason,
+            relevance,
+            () -> Map.of(signal, relevance),
+            Map.of(),
+            BlockEntry.of(outcome, null),
+            false,
+            List.of(),
+            List.of());
     double score = query.ranking.scorer().score(found);
     String added = under.equals(heading) ? lines : under + lines;
     int size = query.ranking.tokenCounter().applyAsInt(added);

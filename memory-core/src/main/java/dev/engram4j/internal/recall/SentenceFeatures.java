@@ -1,18 +1,24 @@
 package dev.engram4j.internal.recall;
 
+import dev.engram4j.internal.embed.Area;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Gist;
+import dev.engram4j.internal.embed.Mark;
+import dev.engram4j.internal.embed.TokenSigns;
 import dev.engram4j.internal.embed.VectorMath;
 import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.text.Cue;
+import dev.engram4j.internal.text.NamedDays;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
 /** What a statement, or the sentence of a fact, says: all that it takes to compare it. */
 final class SentenceFeatures {
-  static final int OBJECT_BYTES = 420;
+  static final int OBJECT_BYTES = 560;
 
   /** How sure a word such as "now" or "quit" makes it that the sentence tells of a change. */
   private static final float CHANGE_OF_WORD = 0.35f;
@@ -20,10 +26,15 @@ final class SentenceFeatures {
   /** The cosine that is assumed of two sentences that have the same words and no vectors. */
   private static final float COSINE_OF_SAME_WORDS = 0.8f;
 
+  /** The share by which a doubt counts for more if the sentence is about the law, grief or sex. */
+  private static final float OF_GRAVE_AREA = 0.6f;
+
+  private static final int FRAGMENT_TERMS = 3;
   private static final long[] NO_SIGNS = {};
 
   private final int traits;
   private final long wording;
+  private final boolean isSecret;
 
   /** Its terms, sorted. */
   private final int[] terms;
@@ -36,12 +47,22 @@ final class SentenceFeatures {
   private @Nullable Vectors vectors;
   private int passage;
 
+  /** For a bare answer, the unit vector of the question that gives it its meaning. */
+  private float @Nullable [] question;
+
   private long[] signs = NO_SIGNS;
 
-  /** Takes the sentence's words, whose positions are in the given text. */
-  SentenceFeatures(String text, List<Word> words, Calibration calibration) {
+  /** The days that it names, once a query has needed them. Searches run side by side. */
+  private volatile @Nullable List<NamedDays> days;
+
+  /**
+   * Takes the sentence's words, whose positions are in the given text.
+   *
+   * @param asked for a bare answer, the words of its question; otherwise none
+   */
+  SentenceFeatures(String text, List<Word> words, List<Word> asked, Calibration calibration) {
     int all = 0;
-    int[] found = new int[words.size()];
+    int[] found = new int[words.size() + asked.size()];
     int[] named = new int[words.size()];
     int termCount = 0;
     int nameCount = 0;
@@ -54,8 +75,17 @@ final class SentenceFeatures {
         }
       }
     }
+    for (Word word : asked) {
+      if (!word.is(Trait.STOP)) {
+        found[termCount++] = Long.hashCode(word.term());
+      }
+    }
     traits = all;
-    wording = EpisodeFeatures.wordingOf(words);
+    isSecret =
+        !words.isEmpty()
+            && Cue.SECRET.isIn(
+                text.substring(words.get(0).start(), words.get(words.size() - 1).end()));
+    wording = 31 * EpisodeFeatures.wordingOf("", asked) + EpisodeFeatures.wordingOf(text, words);
     terms = sorted(found, termCount);
     names = sorted(named, nameCount);
     wordEvidence = calibration.wordEvidence(words);
@@ -66,8 +96,22 @@ final class SentenceFeatures {
   void attach(Vectors given, int index, Calibration calibration) {
     vectors = given;
     passage = index;
-    float[] vector = new float[given.dimensions()];
-    given.addTo(vector, 1, index);
+    read(given, calibration);
+  }
+
+  /** Lets a bare answer mean what a passage of its question does, too. */
+  void attachQuestion(Vectors given, int index, Calibration calibration) {
+    question = new float[given.dimensions()];
+    given.addTo(question, 1, index);
+    if (vectors != null) {
+      read(vectors, calibration);
+    }
+  }
+
+  private void read(Vectors own, Calibration calibration) {
+    float[] vector = question == null ? new float[own.dimensions()] : question.clone();
+    own.addTo(vector, 1, passage);
+    VectorMath.normalize(vector);
     gist = calibration.gistOf(wordEvidence, vector);
     if (calibration.centre().length == vector.length) {
       VectorMath.add(vector, -1, calibration.centre());
@@ -97,7 +141,19 @@ final class SentenceFeatures {
 
   /** Returns the probability that it tells of a change. */
   float change() {
-    return 1 - (1 - gist.change()) * (has(Trait.CHANGE) ? 1 - CHANGE_OF_WORD : 1);
+    return 1 - (1 - gist.is(Mark.CHANGE)) * (has(Trait.CHANGE) ? 1 - CHANGE_OF_WORD : 1);
+  }
+
+  /** Returns the probability that it is private. */
+  float privacy() {
+    float grave =
+        Math.max(gist.in(Area.LAW), Math.max(gist.in(Area.GRIEF), gist.in(Area.INTIMACY)));
+    return isSecret ? 1 : Math.min(1, gist.is(Mark.PRIVATE) * (1 + OF_GRAVE_AREA * grave));
+  }
+
+  /** Returns whether it has so few words that it takes its subject from the sentences beside it. */
+  boolean isFragment() {
+    return terms.length <= FRAGMENT_TERMS && gist.is(Mark.CONTEXT) < 0.5;
   }
 
   boolean hasVector() {
@@ -106,7 +162,23 @@ final class SentenceFeatures {
 
   /** Returns the dot product of its unit vector and another, or 0 if it has none. */
   float dot(float[] other) {
-    return vectors == null ? 0 : vectors.dot(passage, other);
+    float own = vectors == null ? 0 : vectors.dot(passage, other);
+    return question == null ? own : Math.max(own, VectorMath.dot(question, other));
+  }
+
+  /** Returns its token vectors, if it is a whole text that has some. */
+  TokenSigns tokens() {
+    return vectors == null ? TokenSigns.NONE : vectors.tokens();
+  }
+
+  /** Returns the days that it names, given how to find them the first time. */
+  List<NamedDays> days(Supplier<List<NamedDays>> parse) {
+    List<NamedDays> known = days;
+    if (known == null) {
+      known = parse.get();
+      days = known;
+    }
+    return known;
   }
 
   /** Returns the cosine with the start of a text, or 0 if it has no vector. */

@@ -6,68 +6,130 @@ import static dev.engram4j.internal.recall.Weights.Basis.PASSAGES;
 import static dev.engram4j.internal.recall.Weights.Basis.TOKENS;
 
 import dev.engram4j.Role;
+import dev.engram4j.internal.embed.Area;
+import dev.engram4j.internal.embed.Mark;
 import dev.engram4j.internal.recall.Weights.Basis;
 import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.Trait;
 import java.util.List;
+import java.util.Locale;
+import java.util.function.ToDoubleBiFunction;
+import java.util.function.ToDoubleFunction;
+import org.jspecify.annotations.Nullable;
 
 /**
- * One reason to think that an episode answers a query, as a number of about 0 to 1. Signals are not
- * standardised over an owner's episodes, so they mean the same among three as among a million, and
- * across owners. Each names the least basis that it needs; docs/recall.md describes them.
+ * One reason to think that a message needs a {@link BlockCandidate}, as a number of about 0 to 1.
+ * Signals are not standardised over an owner's memories, so they mean the same among three as among
+ * a million. Each names the least basis that it needs; docs/recall.md describes them.
  */
-public enum Signal implements Weights.Weighted {
-  MEANING(PASSAGES, (m, s) -> m.meaning.of(s).distinct()),
-  MEANING_BEFORE(PASSAGES, (m, s) -> m.meaning.of(m.before(s)).distinct()),
-  CONVERSATION_MEANING(PASSAGES, (m, s) -> m.meaning.threadEstimate(s)),
-  SIMILAR_WORDS(TOKENS, (m, s) -> m.keywords.breadth * m.tokens.around(s, 0, 0)),
+@SuppressWarnings("ImmutableEnumChecker") // The lambdas capture nothing.
+public enum Signal {
+  // How the candidate itself matches.
+  MEANING(PASSAGES, (m, d) -> m.meaning.of(d).distinct(), (m, c) -> m.sentences.distinct(c)),
+
+  SIMILAR_WORDS(
+      TOKENS,
+      (m, d) -> m.keywords.breadth * m.tokens.around(d, 0, 0),
+      (m, c) -> m.sentences.similarWords(c)),
+  SAME_WORDS(
+      KEYWORDS,
+      (m, d) -> m.keywords.breadth * m.keywords.score(d),
+      (m, c) -> m.keywords.weightOf(m.sentences.held(c.says()))),
+  SAME_AREA(KEYWORDS, null, (m, c) -> Math.sqrt(m.query.gist().shares(c.says().gist(), Area.ALL))),
+
+  // How the turns around it match.
+  MEANING_BEFORE(PASSAGES, (m, d) -> m.meaning.of(m.before(d)).distinct(), null),
+  CONVERSATION_MEANING(PASSAGES, (m, d) -> m.meaning.threadEstimate(d), null),
   SIMILAR_WORDS_AROUND(
       TOKENS,
-      (m, s) ->
-          m.keywords.breadth * m.tokens.around(s, TokenMatch.FAR_BEFORE, TokenMatch.FAR_AFTER)),
-  RARE_MATCH_NEARBY(TOKENS, (m, s) -> m.tokens.standingOut(s)),
-  SAME_WORDS(KEYWORDS, (m, s) -> m.keywords.breadth * m.keywords.score(s)),
-  SAME_WORDS_NEARBY(KEYWORDS, (m, s) -> m.keywords.breadth * m.keywords.around(s, 2, 1)),
-  CONVERSATION_WORDS(KEYWORDS, (m, s) -> m.keywords.threadScore(m.table.threads.of(s))),
-  ANSWERS_LIKE_QUESTION(KEYWORDS, Signal::answersLikeQuestion),
-  LINKED_NAME(KEYWORDS, (m, s) -> m.links.strength(s)),
-  NAMED_SPEAKER(KEYWORDS, (m, s) -> m.keywords.namesSpeaker(s)),
-  NAMED_DATE(KEYWORDS, (m, s) -> flag(m.dates.isWithin(s))),
-  AFTER_NAMED_DATE(KEYWORDS, (m, s) -> m.dates.soonAfter(s)),
-  MENTIONS_NAMED_DATE(KEYWORDS, (m, s) -> flag(m.dates.isMentioned(s))),
-  TELLS_WHEN(KEYWORDS, (m, s) -> flag(m.query.has(Cue.WHEN) && m.form(s).has(Trait.TIME))),
-  TELLS_AMOUNT(KEYWORDS, (m, s) -> flag(m.query.has(Cue.AMOUNT) && m.form(s).has(Trait.NUMBER))),
+      (m, d) ->
+          m.keywords.breadth * m.tokens.around(d, TokenMatch.FAR_BEFORE, TokenMatch.FAR_AFTER),
+      null),
+  RARE_MATCH_NEARBY(TOKENS, (m, d) -> m.tokens.standingOut(d), null),
+  SAME_WORDS_NEARBY(KEYWORDS, (m, d) -> m.keywords.breadth * m.keywords.around(d, 2, 1), null),
+  CONVERSATION_WORDS(KEYWORDS, (m, d) -> m.keywords.threadScore(m.table.threads.of(d)), null),
+  ANSWERS_LIKE_QUESTION(KEYWORDS, Signal::answersLikeQuestion, null),
+  LINKED_NAME(KEYWORDS, (m, d) -> m.links.strength(d), null),
+
+  // What the message names or asks for.
+  NAMED_SPEAKER(KEYWORDS, (m, d) -> m.keywords.namesSpeaker(d), null),
+  NAMED_DATE(KEYWORDS, (m, d) -> flag(m.dates.isWithin(d)), null),
+  AFTER_NAMED_DATE(KEYWORDS, (m, d) -> m.dates.soonAfter(d), null),
+  MENTIONS_NAMED_DATE(KEYWORDS, (m, d) -> flag(m.dates.isMentioned(d)), null),
+  TELLS_WHEN(KEYWORDS, (m, d) -> flag(m.query.has(Cue.WHEN) && m.form(d).has(Trait.TIME)), null),
+  TELLS_AMOUNT(
+      KEYWORDS, (m, d) -> flag(m.query.has(Cue.AMOUNT) && m.form(d).has(Trait.NUMBER)), null),
+  ASSISTANT_ASKED_FOR(
+      KEYWORDS, (m, d) -> flag(m.table.isAnswer(d) && m.query.has(Cue.YOUR_WORDS)), null),
+
+  // Its place in its conversation, and its form.
   OPENS_CONVERSATION(
-      KEYWORDS, (m, s) -> flag(m.before(s) == NONE && m.table.episode(s).role() == Role.USER)),
-  SAME_SUBJECT_AS_BEFORE(PASSAGES, (m, s) -> m.meaning.continuity(s)),
-  FIRST_PERSON(KEYWORDS, (m, s) -> flag(m.form(s).has(Trait.SELF))),
-  HOLDS_NAMES(KEYWORDS, (m, s) -> Math.min(1, m.form(s).names() / 3.0)),
-  STANDING_WISH(KEYWORDS, (m, s) -> flag(m.form(s).isWish())),
-  SHORT_QUESTION(KEYWORDS, (m, s) -> m.table.length(s) < 12 ? m.form(s).asking() : 0),
-  LENGTH(KEYWORDS, (m, s) -> Math.min(1, Math.log(1 + m.table.length(s) / 60.0) / 2)),
-  ASSISTANT(KEYWORDS, (m, s) -> flag(m.table.isAnswer(s))),
-  ASSISTANT_ASKED_FOR(KEYWORDS, (m, s) -> flag(m.table.isAnswer(s) && m.query.has(Cue.YOUR_WORDS)));
+      KEYWORDS,
+      (m, d) -> flag(m.before(d) == NONE && m.table.episode(d).role() == Role.USER),
+      null),
+  SAME_SUBJECT_AS_BEFORE(PASSAGES, (m, d) -> m.meaning.continuity(d), null),
+  ASIDE(PASSAGES, null, (m, c) -> m.sentences.aside(c)),
+  SAID_ALONE(KEYWORDS, null, (m, c) -> m.sentences.shareOfMessage(c)),
+  RECENT(KEYWORDS, null, (m, c) -> c.row() == null ? 1 : (c.doc() + 1.0) / m.table.docs()),
+  REPLIES(KEYWORDS, null, (m, c) -> flag(c.row() != null && c.row().question() != null)),
+  FIRST_PERSON(KEYWORDS, (m, d) -> flag(m.form(d).has(Trait.SELF)), null),
+  HOLDS_NAMES(KEYWORDS, (m, d) -> Math.min(1, m.form(d).names() / 3.0), null),
+  STANDING_WISH(KEYWORDS, (m, d) -> flag(m.form(d).isWish()), null),
+  QUESTION(KEYWORDS, (m, d) -> m.table.length(d) < 12 ? m.form(d).asking() : 0, null),
+  LENGTH(KEYWORDS, (m, d) -> Math.min(1, Math.log(1 + m.table.length(d) / 60.0) / 2), null),
+  ASSISTANT(KEYWORDS, (m, d) -> flag(m.table.isAnswer(d)), null),
+
+  // What a sentence tells, whatever the message.
+  LASTING(sentence -> sentence.gist().is(Mark.LASTING)),
+  TELLS_CHANGE(SentenceFeatures::change),
+  HAZARD(sentence -> sentence.gist().is(Mark.HAZARD)),
+
+  TASTE(sentence -> flag(sentence.has(Trait.TASTE)));
 
   static final List<Signal> ALL = List.of(values());
-  static final Weights WEIGHTS = new Weights("weights.tsv", ALL);
 
   private final Basis needs;
+  private final @Nullable OfEpisode ofEpisode;
+  private final @Nullable ToDoubleBiFunction<Match, BlockCandidate> ofSentence;
+  private final ToDoubleFunction<SentenceFeatures> alone;
 
-  @SuppressWarnings("ImmutableEnumChecker") // The lambdas capture nothing.
-  private final Measure measure;
-
-  Signal(Basis needs, Measure measure) {
+  Signal(
+      Basis needs,
+      @Nullable OfEpisode ofEpisode,
+      @Nullable ToDoubleBiFunction<Match, BlockCandidate> ofSentence) {
     this.needs = needs;
-    this.measure = measure;
+    this.ofEpisode = ofEpisode;
+    this.ofSentence = ofSentence;
+    this.alone = sentence -> 0;
   }
 
-  @Override
-  public Basis needs() {
-    return needs;
+  Signal(ToDoubleFunction<SentenceFeatures> alone) {
+    this.needs = KEYWORDS;
+    this.ofEpisode = null;
+    this.ofSentence = (match, candidate) -> alone.applyAsDouble(candidate.says());
+    this.alone = alone;
   }
 
-  double of(Match match, int doc) {
-    return measure.of(match, doc);
+  /** Returns the name under which a hit's explanation and the table of weights list it. */
+  public String label() {
+    return name().toLowerCase(Locale.ROOT).replace('_', ' ');
+  }
+
+  /** Returns whether it can be measured, on a basis, of episodes or else of sentences. */
+  public boolean isUsedWith(Basis basis, boolean ofEpisodes) {
+    return basis.compareTo(needs) <= 0 && (ofEpisodes ? ofEpisode != null : ofSentence != null);
+  }
+
+  double of(Match match, BlockCandidate candidate) {
+    if (candidate.isEpisode()) {
+      return ofEpisode == null ? 0 : ofEpisode.of(match, candidate.doc());
+    }
+    return ofSentence == null ? 0 : ofSentence.applyAsDouble(match, candidate);
+  }
+
+  /** Returns its value if that depends on nothing but the sentence, and otherwise 0. */
+  double alone(SentenceFeatures sentence) {
+    return alone.applyAsDouble(sentence);
   }
 
   /** "A drama." says nothing of screenplays, but follows "What kind of screenplay is it?". */
@@ -87,7 +149,7 @@ public enum Signal implements Weights.Weighted {
     return holds ? 1 : 0;
   }
 
-  private interface Measure {
+  private interface OfEpisode {
     double of(Match match, int doc);
   }
 }

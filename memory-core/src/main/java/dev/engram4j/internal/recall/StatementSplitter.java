@@ -2,6 +2,7 @@ package dev.engram4j.internal.recall;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
+import dev.engram4j.internal.agent.Scratchpads;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
@@ -11,6 +12,7 @@ import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.Sentence;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Finds the sentences of a message that may be statements: the user's own, and no mere question.
@@ -18,8 +20,12 @@ import java.util.List;
 public final class StatementSplitter {
   private static final int MOST_SENTENCES = 32;
   private static final int LONGEST = 400;
+  private static final int QUESTION_CHARS = 200;
 
-  /** Fewer characters than this say nothing, unless they are of a script without spaces. */
+  /**
+   * Fewer characters than this say nothing, unless they are of a script without spaces, or a whole
+   * message, which may answer a question.
+   */
   private static final int SHORTEST = 8;
 
   private static final int SHORTEST_UNSPACED = 4;
@@ -29,8 +35,17 @@ public final class StatementSplitter {
 
   private StatementSplitter() {}
 
-  /** Returns the sentences in order. A question counts only if its writer appears in it. */
+  /**
+   * Returns the sentences in order. A question counts only if its writer appears in it, or it may
+   * be an instruction.
+   */
   static List<Sentence> sentencesOf(Episode episode, ParsedMessage message) {
+    if (isEvent(episode)) {
+      return message.head(LONGEST).sentences().stream()
+          .reduce((first, last) -> first.part(first.range().start(), last.range().end()))
+          .stream()
+          .toList();
+    }
     if (!isAboutUser(episode)) {
       return List.of();
     }
@@ -40,9 +55,37 @@ public final class StatementSplitter {
         .stream()
         .flatMap(sentence -> sentence.ownParts().stream())
         .flatMap(sentence -> pieces(sentence).stream())
-        .filter(StatementSplitter::maySaySomething)
+        .filter(sentence -> maySaySomething(sentence, message.sentences().size() == 1))
         .limit(MOST_SENTENCES)
         .toList();
+  }
+
+  /** Returns whether an episode is something that the application has recorded as happening. */
+  static boolean isEvent(Episode episode) {
+    return episode.role() == Role.APPLICATION
+        && !episode.isNote()
+        && !episode.isAboutItsConversation()
+        && !Scratchpads.is(episode);
+  }
+
+  /**
+   * Returns the questions about the user with which an assistant's message ends. An offer, such as
+   * "Shall I go on?", is none: the reply to that tells nothing about anyone.
+   */
+  static Optional<Range> questionIn(String answer) {
+    int from = Math.max(0, answer.length() - QUESTION_CHARS);
+    if (answer.indexOf('?', from) < 0) {
+      return Optional.empty();
+    }
+    return ParsedMessage.of(answer.substring(from)).sentences().stream()
+        .filter(
+            sentence ->
+                sentence.asks()
+                    && sentence.text().indexOf(' ') > 0
+                    && !Cue.OFFER.isIn(sentence.text()))
+        .map(Sentence::range)
+        .reduce(Range::with)
+        .map(range -> new Range(from + range.start(), from + range.end()));
   }
 
   /** A note, which a tool or an import has saved, stands for what the user once said. */
@@ -55,22 +98,24 @@ public final class StatementSplitter {
   /** Returns the sentences that need vectors of their own: none if one is the whole message. */
   public static List<Range> toEmbed(Episode episode) {
     List<Sentence> sentences = sentencesOf(episode, ParsedMessage.of(episode.text()));
-    return isWhole(episode, sentences)
-        ? List.of()
-        : sentences.stream().map(Sentence::range).toList();
+    return needVectors(episode, sentences)
+        ? sentences.stream().map(Sentence::range).toList()
+        : List.of();
   }
 
-  static boolean isWhole(Episode episode, List<Sentence> sentences) {
-    return sentences.size() == 1
-        && sentences.get(0).range().length() >= WHOLE * episode.text().length();
+  static boolean needVectors(Episode episode, List<Sentence> sentences) {
+    return !sentences.isEmpty()
+        && !isEvent(episode)
+        && (sentences.size() > 1
+            || sentences.get(0).range().length() < WHOLE * episode.text().length());
   }
 
-  private static boolean maySaySomething(Sentence sentence) {
+  private static boolean maySaySomething(Sentence sentence, boolean isAlone) {
     String text = sentence.text();
     boolean unspaced = Character.isIdeographic(text.codePointAt(0));
-    return text.length() >= (unspaced ? SHORTEST_UNSPACED : SHORTEST)
+    return (isAlone || text.length() >= (unspaced ? SHORTEST_UNSPACED : SHORTEST))
         && !sentence.introduces()
-        && (!sentence.asks() || Cue.FIRST_PERSON.isIn(text));
+        && (!sentence.asks() || Cue.FIRST_PERSON.isIn(text) || Cue.HENCEFORTH.isIn(text));
   }
 
   /** Cuts a sentence that runs on into pieces, each at a comma or a space in its second half. */

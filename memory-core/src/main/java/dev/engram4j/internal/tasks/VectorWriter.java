@@ -5,7 +5,7 @@ import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Embeddings;
 import dev.engram4j.internal.embed.VectorCodec;
 import dev.engram4j.internal.embed.Vectors;
-import dev.engram4j.internal.journal.BoundedSearchIndex.Part;
+import dev.engram4j.internal.journal.BoundedSearchIndex.Coverage;
 import dev.engram4j.internal.journal.Indexable;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.Task.Urgency;
@@ -103,8 +103,8 @@ public final class VectorWriter {
         (state, bounded) -> {
           if (bounded.index().isPresent() && state.incarnation() == order.incarnation()) {
             bounded.update(state, current, true);
-            bounded.attach(Part.SENTENCES, made.sentences());
-            bounded.attach(Part.WHOLE, made.wholes());
+            bounded.attach(Coverage.SENTENCES, made.sentences());
+            bounded.attach(Coverage.WHOLE, made.wholes());
           }
         });
   }

@@ -33,6 +33,7 @@ public enum Cue {
   SIGNATURE,
   POSTSCRIPT,
   MAIL_HEADER,
+  ENVELOPE,
   SPEECH,
 
   // Role-play and fiction
@@ -46,6 +47,10 @@ public enum Cue {
   // Instructions and decisions
   FIRM_INSTRUCTION,
   MILD_INSTRUCTION,
+  HENCEFORTH,
+  JUST_NOW,
+  NO_ORDER,
+  SECRET,
 
   // What sort of memory a query asks for
   WHEN,
@@ -53,9 +58,14 @@ public enum Cue {
   YOUR_WORDS,
   LAST_TIME,
   CONTINUES,
+  OFFER,
+  PAST_TENSE,
+  FUTURE_TENSE,
 
   // The kind and importance of a message
   CORRECTION,
+  NEW_VALUE,
+  NEW_NAME,
   VITAL,
   DECISION,
   PREFERENCE,

@@ -21,15 +21,16 @@ import java.util.function.IntFunction;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
  * The parser of dates in prose: English words, or digits with the year first.
  *
- * <p>It has a table of rules for each of its two uses. {@link #in} serves searching, which looks at
- * the past and tolerates vagueness: a month or weekday alone means the latest one, and "three weeks
- * ago" is widened by some days. {@link #relativeAt} serves facts, which need exact dates and may
- * lie ahead.
+ * <p>It has a table of rules for each of its two uses. {@link #in} serves searching, which
+ * tolerates vagueness: a month or weekday alone is the last or the next one, as the tense says, and
+ * "three weeks ago" is widened by some days. {@link #relativeAt} serves facts, which need exact
+ * dates.
  */
 public final class Dates {
   private static final int MOST = 8;
@@ -75,7 +76,16 @@ public final class Dates {
   private static final Pattern AND = Pattern.compile(" and (?:the )?", Pattern.CASE_INSENSITIVE);
   private static final Pattern BETWEEN = lead("between");
   private static final Pattern SINCE = lead("since");
-  private static final int LONGEST_LEAD = 16;
+  private static final Pattern WEEK_OF = lead("week (?:of|starting|beginning|commencing)");
+  private static final int LONGEST_LEAD = 20;
+
+  /** A phrase that comes round again, unless it also has one of the words that fix it. */
+  private static final Pattern RECURRING = Pattern.compile(MONTH + "|" + WEEKDAY + "|the weekend");
+
+  private static final Pattern FIXED = Pattern.compile("\\d{4}|last|since");
+
+  /** Further ahead than this, a date in the present tense may as well be the one just gone. */
+  private static final int FORESEEN_DAYS = 270;
 
   /**
    * The rules of {@link #in}, most specific first. A later rule cannot match characters that an
@@ -151,7 +161,16 @@ public final class Dates {
               YEARS,
               "(?:in|during|of|since) " + YEAR,
               (m, today) -> Days.containing(LocalDate.of(number(m, 1), 1, 1), ChronoUnit.YEARS)),
-          rule(List.of("before yesterday"), "day before yesterday", Dates::nearbyDay),
+          rule(
+              List.of("day before", "day after"),
+              "day (?:before yesterday|after tomorrow)",
+              Dates::nearbyDay),
+          rule(List.of("tomorrow"), "tomorrow", Dates::nearbyDay),
+          rule(List.of("this ", "next "), "(this|next) " + WEEKDAY, Dates::shiftedWeekday),
+          rule(
+              List.of("in "),
+              "in " + EXACT_COUNT + " " + UNIT + "(?! of)",
+              (m, today) -> Days.containing(counted(m, 1, today), unit(m.group(2)))),
           rule(List.of("yesterday", "last night"), "yesterday|last night", Dates::nearbyDay),
           rule(
               List.of("today", "tonight", "this "),
@@ -162,17 +181,8 @@ public final class Dates {
               List.of("past ", "last "),
               "(?:past|the last|last(?= " + COUNT + " ))(?: " + COUNT + ")? " + UNIT + "(?! of)",
               (m, today) -> new Days(today.minus(count(m.group(2)), unit(m.group(3))), today)),
-          rule(
-              List.of("weekend"),
-              "(?:last|past|the) weekend",
-              (m, today) -> {
-                LocalDate sunday = today.with(previous(SUNDAY));
-                return new Days(sunday.minusDays(1), sunday);
-              }),
-          rule(
-              List.of("last ", "this "),
-              "(last|this) (week|month|year)(?! of)",
-              Dates::calendarUnit),
+          rule(List.of("weekend"), "(last|past|the|this|next) weekend", Dates::weekend),
+          rule(SHIFTS, "(last|this|(?<!the )next) (week|month|year)(?! of)", Dates::calendarUnit),
           rule(
               List.of("day"),
               "(?<!next |every )(?:last |on )?" + WEEKDAY,
@@ -270,7 +280,51 @@ public final class Dates {
       }
     }
     found.sort(Comparator.comparingInt(NamedDays::start));
-    return withRanges(found, text, today);
+    return withRanges(found, text, today).stream()
+        .flatMap(days -> byTense(days, text, today))
+        .map(days -> weekOf(days, leadStart(WEEK_OF, days, text)))
+        .toList();
+  }
+
+  /**
+   * A weekday, or a date without a year, was read as the last one. The tense of the text may say
+   * that the next is meant; if it says nothing, either may be.
+   */
+  private static Stream<NamedDays> byTense(NamedDays last, String text, LocalDate today) {
+    String phrase = lower(text.substring(last.start(), last.end()));
+    // What "was moved to Friday" is still to come.
+    boolean isTarget = lower(text.substring(0, last.start())).endsWith(" to ");
+    if (!last.last().isBefore(today)
+        || !RECURRING.matcher(phrase).find()
+        || FIXED.matcher(phrase).find()
+        || (Cue.PAST_TENSE.isIn(text) && !isTarget)) {
+      return Stream.of(last);
+    }
+    ChronoUnit cycle = namesMonth(last, text) ? ChronoUnit.YEARS : ChronoUnit.WEEKS;
+    NamedDays next =
+        new NamedDays(
+            last.first().plus(1, cycle), last.last().plus(1, cycle), last.start(), last.end());
+    return Cue.FUTURE_TENSE.isIn(text)
+            && ChronoUnit.DAYS.between(today, next.first()) < FORESEEN_DAYS
+        ? Stream.of(next)
+        : Stream.of(last, next);
+  }
+
+  /** Widens a day to its week, if words that say so start at an index. */
+  private static NamedDays weekOf(NamedDays named, int start) {
+    Days week = Days.containing(named.first(), ChronoUnit.WEEKS);
+    LocalDate last = named.first().getDayOfWeek() == SUNDAY ? week.last().plusDays(6) : week.last();
+    return start < 0 ? named : new NamedDays(week.first(), last, start, named.end());
+  }
+
+  private static Days weekend(MatchResult match, LocalDate today) {
+    LocalDate sunday =
+        switch (lower(match.group(1))) {
+          case "this" -> today.with(nextOrSame(SUNDAY));
+          case "next" -> today.with(nextOrSame(SUNDAY)).plusWeeks(1);
+          default -> today.with(previous(SUNDAY));
+        };
+    return new Days(sunday.minusDays(1), sunday);
   }
 
   /** Makes one phrase of "from A to B" and "between A and B", and runs "since A" up to today. */
@@ -382,7 +436,7 @@ public final class Dates {
 
   private static Days shiftedWeekday(MatchResult match, LocalDate today) {
     DayOfWeek weekday = weekday(match.group(2));
-    return switch (match.group(1)) {
+    return switch (lower(match.group(1))) {
       case "last" -> day(today.with(previous(weekday)));
       case "next" -> day(today.with(next(weekday)));
       default -> day(today.with(nextOrSame(weekday)));

@@ -2,6 +2,7 @@ package dev.engram4j.internal.text;
 
 import java.util.Arrays;
 import java.util.List;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
@@ -40,6 +41,7 @@ final class OwnWords {
   /** See {@link ParsedMessage#ownWords}. */
   static String in(String message) {
     OwnWords words = new OwnWords(message);
+    words.blankEnvelope();
     words.blankFences();
     words.blankQuotedLines();
     words.blankPassages('"', '"');
@@ -50,6 +52,13 @@ final class OwnWords {
   }
 
   // ---- Text that markup delimits
+
+  private void blankEnvelope() {
+    Matcher envelope = Cue.ENVELOPE.matcher(message);
+    if (envelope.lookingAt()) {
+      blank(0, envelope.end());
+    }
+  }
 
   private void blankFences() {
     for (String fence : List.of("```", "~~~", "\"\"\"")) {

@@ -5,6 +5,7 @@ import java.time.LocalDate;
 import java.util.Collections;
 import java.util.List;
 import java.util.regex.Matcher;
+import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -73,6 +74,22 @@ public final class ParsedMessage {
       ownWords = found;
     }
     return found;
+  }
+
+  /**
+   * Returns whether the own words say that the value at an index is a new one. Pasted text is full
+   * of such words, so for a name, or among several lines, those after its sentence do not count.
+   */
+  public boolean tellsOfChange(int index, boolean isName) {
+    boolean isWary = isName || ownWords().strip().contains("\n");
+    String own =
+        sentences().stream()
+            .filter(sentence -> !isWary || sentence.range().start() <= index)
+            .map(Sentence::ownWords)
+            .collect(Collectors.joining(" "));
+    return isName
+        ? Cue.NEW_NAME.isIn(own)
+        : Cue.NEW_VALUE.isIn(own) || Words.of(own).stream().anyMatch(word -> word.is(Trait.CHANGE));
   }
 
   /**

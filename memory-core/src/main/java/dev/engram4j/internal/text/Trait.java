@@ -20,12 +20,9 @@ public enum Trait {
   WISH,
   /** Tells of a liking or an aversion. */
   TASTE,
-  /** Tells of an intention or a need of the moment. */
-  TENTATIVE,
+
   /** Tells that something is not as it was. */
   CHANGE,
-  /** Negates. */
-  DENIAL,
 
   /** Is capitalised for some other reason than being a name. */
   NO_NAME,

@@ -102,7 +102,7 @@ public final class Words {
       }
       if (i == length - 2 && token[i - 1] == 'n' && token[i + 1] == 't') {
         // "Don't", "won't" and the like are all stop words.
-        addUnstemmed(token, 0, length, start, end, Trait.STOP.bit() | Trait.DENIAL.bit());
+        addUnstemmed(token, 0, length, start, end, Trait.STOP.bit());
         return;
       }
       // The word follows the apostrophe in "l'école", and precedes it in "Ann's" and "Ankara'da".
@@ -112,8 +112,7 @@ public final class Words {
         to = i;
       }
     }
-    boolean endsInWill = length - to == 3 && token[to + 1] == 'l' && token[to + 2] == 'l';
-    add(token, from, to, start, end, endsInWill ? Trait.TENTATIVE.bit() : 0);
+    add(token, from, to, start, end, 0);
     int piece = from;
     for (int i = from; i <= to; i++) {
       if (i == to ? piece > from : joinsPieces(token, i, from)) {

@@ -1,7 +1,7 @@
 package dev.engram4j.spi.chat;
 
 import dev.engram4j.internal.chat.Rewording;
-import dev.engram4j.internal.chat.ThinkTags;
+import dev.engram4j.internal.memory.Capture;
 import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.support.Clip;
 import dev.engram4j.internal.support.Limits;
@@ -30,9 +30,12 @@ public final class ChatText {
     return "[An attachment that was too large to keep]";
   }
 
-  /** Returns a reply without the reasoning that a local model writes between tags before it. */
+  /**
+   * Returns a reply without the reasoning that a model writes between tags before it, and without
+   * any copy of the {@linkplain ChatTurn#block block}.
+   */
   public static String withoutThoughts(String reply) {
-    return ThinkTags.strip(reply);
+    return Capture.answerIn(reply);
   }
 
   /**

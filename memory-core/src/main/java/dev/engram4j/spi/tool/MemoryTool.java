@@ -43,7 +43,7 @@ public interface MemoryTool {
   /** Returns whether the tool changes the memory. */
   boolean writes();
 
-  /** Returns whether the tool can erase something for good. */
+  /** Returns whether the tool can erase something for good, or lift an instruction. */
   boolean destroys();
 
   /** Returns the parameters, for a framework that builds its own schema. */

@@ -35,7 +35,7 @@ class DateRangeTest {
           """)
   void aRangeIsOnePhrase(String text, String days) {
     assertThat(
-            Dates.in(text, THURSDAY).stream()
+            Dates.in("It was " + text, THURSDAY).stream()
                 .map(found -> found.first() + " " + found.last())
                 .collect(joining(", ")))
         .isEqualTo(days);

@@ -45,21 +45,32 @@ class DatesTest {
           last 3 days               | 2025-06-09 | 2025-06-12
           """)
   void aPhraseNamesItsDays(String phrase, LocalDate first, LocalDate last) {
-    assertThat(Dates.in(phrase, THURSDAY))
+    assertThat(Dates.in("It was " + phrase, THURSDAY))
         .extracting(NamedDays::first, NamedDays::last)
         .containsExactly(tuple(first, last));
   }
 
   @ParameterizedTest
-  @ValueSource(
-      strings = {
-        "May I ask?",
-        "they march on",
-        "2024-13-45",
-        "port 2024",
-        "next Friday",
-        "marathon"
-      })
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          next Friday                   | 2025-06-13
+          the day after tomorrow        | 2025-06-14
+          The plumber is due on Monday  | 2025-06-16
+          The plumber came on Monday    | 2025-06-09
+          It was moved to Monday        | 2025-06-09 2025-06-16
+          Dentist on 3 July             | 2024-07-03 2025-07-03
+          We will fly on 3 July         | 2025-07-03
+          """)
+  void theTenseSaysWhetherTheLastOrTheNextIsMeant(String text, String days) {
+    assertThat(Dates.in(text, THURSDAY))
+        .extracting(named -> named.first().toString())
+        .containsExactly(days.split(" "));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"May I ask?", "they march on", "2024-13-45", "port 2024", "marathon"})
   void otherPhrasesNameNone(String phrase) {
     assertThat(Dates.in(phrase, THURSDAY)).isEmpty();
   }

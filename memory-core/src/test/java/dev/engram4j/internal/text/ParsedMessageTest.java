@@ -99,13 +99,13 @@ class ParsedMessageTest {
 
   @Test
   void eachSentenceHasItsOwnWordsWithTheirTraits() {
-    assertThat(ParsedMessage.of("I won't drive. I quit last week. I'll walk.").sentences())
+    assertThat(ParsedMessage.of("I hate driving. I quit. We walk twice a day.").sentences())
         .extracting(
             sentence ->
-                Stream.of(Trait.DENIAL, Trait.CHANGE, Trait.TENTATIVE)
+                Stream.of(Trait.TASTE, Trait.CHANGE, Trait.NUMBER)
                     .filter(trait -> sentence.words().stream().anyMatch(word -> word.is(trait)))
                     .toList())
-        .containsExactly(List.of(Trait.DENIAL), List.of(Trait.CHANGE), List.of(Trait.TENTATIVE));
+        .containsExactly(List.of(Trait.TASTE), List.of(Trait.CHANGE), List.of(Trait.NUMBER));
   }
 
   @Test

@@ -34,12 +34,12 @@ class WrongClockTest {
       clock.advance(byAWrongClock ? YEAR : Duration.ZERO);
       memory.record(ANN.conversation("a"), EpisodeDraft.user("I live in Paris.").time(nextYear));
       clock.set("2025-06-01T13:00:00Z");
-      memory.record(ANN.conversation("b"), EpisodeDraft.user("I live in Leeds."));
+      memory.record(ANN.conversation("b"), EpisodeDraft.user("I live in Leeds now."));
 
       Recollection found = memory.recall(ANN, "Where did I say I live?");
 
       assertThat(memory.facts(ANN).get("location").orElseThrow().value()).isEqualTo("Leeds");
-      assertThat(found.episodes().get(0).text()).isEqualTo("I live in Leeds.");
+      assertThat(found.episodes().get(0).text()).isEqualTo("I live in Leeds now.");
       assertThat(found.asPrompt())
           .containsSubsequence("the later one counts", "dated in the future", "Paris", "Leeds");
     }

@@ -78,13 +78,13 @@ class CalibrationTest extends RecallFixture {
   @CsvSource(
       delimiter = '|',
       value = {
-        "de | Wie backe ich einen Kuchen? | Was ist mit meiner Katze? | Empfiehl mir ein Rezept für heute.",
-        "de | Wer hat den Buchdruck erfunden? | Frisst die Katze wieder? | Was soll ich am Samstag machen?",
-        "es | ¿Cómo hago un pastel? | ¿Qué le pasa a mi gata? | ¿Me recomiendas un libro?",
-        "es | Wie backe ich einen Kuchen? | ¿Ya come la gata? | ¿Qué debería hacer el sábado?"
+        "de | Wie backe ich einen Kuchen? | Was ist mit meiner Katze? | Empfiehl mir ein Rezept für heute. | Ich esse kein Fleisch, ich bin Vegetarierin.",
+        "de | Wer hat den Buchdruck erfunden? | Frisst die Katze wieder? | Was soll ich am Wochenende machen? | Am Wochenende gehe ich am liebsten wandern.",
+        "es | ¿Cómo hago un pastel? | ¿Qué le pasa a mi gata? | ¿Me recomiendas una novela? | Me encantan las novelas policíacas.",
+        "es | Wie backe ich einen Kuchen? | ¿Ya come la gata? | ¿Qué debería hacer este fin de semana? | Los fines de semana me gusta ir a la montaña."
       })
-  void inAnotherLanguageOnlyARequestBringsTheStatements(
-      String language, String impersonal, String aboutTheCat, String request) {
+  void inAnotherLanguageAMessageBringsWhatBearsOnIt(
+      String language, String impersonal, String aboutTheCat, String request, String needed) {
     List<String> history =
         language.equals("de")
             ? List.of(
@@ -105,7 +105,9 @@ class CalibrationTest extends RecallFixture {
 
     assertThat(recall(impersonal).asPrompt()).isEmpty();
     assertThat(texts(recall(aboutTheCat))).startsWith(history.get(0)).hasSizeLessThan(4);
-    assertThat(recall(request).statements()).hasSizeGreaterThanOrEqualTo(4);
+
+    chat(said(10, needed), "OK");
+    assertThat(recall(request).asPrompt()).contains(needed);
   }
 
   @Test

@@ -12,7 +12,9 @@ import dev.engram4j.Query;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Scorer;
+import dev.engram4j.Standing;
 import java.time.Duration;
+import java.util.List;
 import org.junit.jupiter.api.Test;
 
 /** The examples of docs/recall.md and docs/requests.md. */
@@ -47,6 +49,25 @@ class RecallManualTest extends RecallFixture {
 
     assertThat(sentence).isEqualTo("Being coeliac makes eating out a pain.");
     assertThat(everything).contains(sentence);
+  }
+
+  @Test
+  void theStandingPartIsListedAndChanged() {
+    MemoryScope ann = MemoryScope.user("ann");
+
+    Standing standing = memory.standing(ann);
+    Standing.Line metric = standing.instruct("Always use metric units.");
+    standing.pin("Ann is left-handed.");
+
+    List<Standing.Line> lines = standing.list(); // each with its id, part, text and time
+    standing.remove(metric.id());
+
+    assertThat(lines)
+        .extracting(Standing.Line::text)
+        .containsExactly("Always use metric units.", "Ann is left-handed.");
+    assertThat(memory.recall(ann, "hi").asPrompt())
+        .contains("left-handed")
+        .doesNotContain("metric");
   }
 
   @Test

@@ -74,7 +74,7 @@ class RequestsTest extends RecallFixture {
     String block = recall(message).asPrompt();
 
     assertThat(block).containsAnyOf("Tesco", "Manchester");
-    assertThat(currentFacts(block)).noneMatch(fact -> fact.matches(".*(Tesco|Manchester).*"));
+    assertThat(block).doesNotContain("The user works at Tesco", "The user lives in Manchester");
     assertThat(block).contains("the later one counts");
     if (block.contains("Tesco")) {
       assertThat(block).containsSubsequence("Tesco", "BBC");
@@ -109,7 +109,11 @@ class RequestsTest extends RecallFixture {
     }
     memory.flush();
 
-    assertThat(memory.overview(ANN).asPrompt()).contains("coeliac", "pregnant", "BBC", "Bristol");
+    assertThat(memory.overview(ANN).asPrompt())
+        .contains("coeliac", "BBC", "Bristol")
+        .doesNotContain("pregnant");
+    Query frank = Query.ofOverview().profile(RecallProfile.chatbot().discreet(false));
+    assertThat(recall(ANN, frank).asPrompt()).contains("pregnant");
     Query six = Query.ofOverview().profile(RecallProfile.chatbot().statements(6));
     assertThat(recall(ANN, six).statements())
         .filteredOn(hit -> !hit.signals().containsKey("later word"))
@@ -172,13 +176,14 @@ class RequestsTest extends RecallFixture {
   }
 
   @Test
-  void aFactOnWhichNothingLaterBearsStaysCurrent() {
+  void aFactOnWhichNothingLaterBearsComesAlone() {
     chat(said(60, "I live in Ghent."), "Noted.");
     chat(said(30, "Just started a new job at the library!"), "Congratulations.");
     chat(said(20, "The canals make Ghent a lovely place to live."), "They do.");
 
-    assertThat(currentFacts(recall("Where do I live?").asPrompt()))
-        .anyMatch(fact -> fact.contains("Ghent"));
+    Recollection found = recall("Where do I live?");
+    assertThat(found.asPrompt()).contains("I live in Ghent.").doesNotContain("library");
+    assertThat(found.statements()).noneMatch(hit -> hit.signals().containsKey("later word"));
   }
 
   @Test
@@ -221,15 +226,6 @@ class RequestsTest extends RecallFixture {
     assertThat(found.hits()).isEmpty();
     assertThat(found.isEmpty()).isFalse();
     assertThat(found.asPrompt()).contains("[2025-06-03] user: ").doesNotContain("column B");
-  }
-
-  private static List<String> currentFacts(String block) {
-    return block
-        .lines()
-        .dropWhile(line -> !line.equals("Current facts:"))
-        .skip(1)
-        .takeWhile(line -> line.startsWith("- "))
-        .toList();
   }
 
   private void load(String name) throws IOException {

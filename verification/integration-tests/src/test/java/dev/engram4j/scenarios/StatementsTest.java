@@ -153,7 +153,8 @@ class StatementsTest extends RecallFixture {
     }
     String sentence = "On another note, shellfish brings me out in hives.";
     try (Engram old = Engram.builder().store(file.toString()).embedder(MODEL).build()) {
-      assertThat(passages(old.recall(ANN, REQUEST))).anyMatch(text -> text.contains(sentence));
+      assertThat(passages(old.recall(ANN, "Suggest a shellfish starter")))
+          .anyMatch(text -> text.contains(sentence));
       old.flush();
       assertThat(blobs(old)).filteredOn(key -> key.endsWith(".s")).hasSize(1);
     }

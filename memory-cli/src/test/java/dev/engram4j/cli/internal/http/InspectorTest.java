@@ -354,7 +354,7 @@ class InspectorTest {
 
   /** Uses the real embedder, and takes the manual's picture. */
   @Test
-  void hitsStandUnderHeadingsWithThreeReasonsAndTheRestOnDemand(@TempDir Path other)
+  void hitsStandUnderHeadingsWithAReasonAndTheirScoresOnDemand(@TempDir Path other)
       throws IOException {
     try (var real = new TestServer(other, Engram.builder())) {
       chat(
@@ -393,8 +393,12 @@ class InspectorTest {
       browser.type("#search input", "Suggest a dinner to cook for my sister", Keys.ENTER);
 
       browser.shows("#hits h3", "FACTS", "STATEMENTS", "EPISODES");
-      assertThat(browser.texts("#hits .facts .reason")).contains("pinned, so always recalled");
-      assertThat(browser.texts("#hits .episodes .hit:first-child .reason")).hasSize(3);
+      assertThat(browser.texts("#hits .facts .reason"))
+          .anyMatch(reason -> reason.contains("pinned"));
+      assertThat(browser.texts("#hits .episodes .hit:first-child .reason"))
+          .singleElement()
+          .asString()
+          .endsWith(".");
       assertThat(browser.findAll(".bar")).isNotEmpty().noneMatch(bar -> bar.isDisplayed());
       browser.click(NEWEST + "summary");
       browser.click(".fact summary");

@@ -33,6 +33,10 @@ final class Beliefs {
     proposals.add(FactProposal.of(action, fact));
   }
 
+  void withdrawFrom(int index) {
+    proposals.subList(index, proposals.size()).clear();
+  }
+
   /** Returns whether anything is known from what an unnamed user said. */
   boolean hasHeardUser() {
     return known.stream()
@@ -84,6 +88,18 @@ final class Beliefs {
   static List<Belief> same(List<Belief> beliefs, String value) {
     List<String> stems = stems(value);
     return beliefs.stream().filter(belief -> stems(belief.value).equals(stems)).toList();
+  }
+
+  /** Returns whether beliefs held at a time, and none is a fuller or shorter form of a value. */
+  static boolean contradict(List<Belief> beliefs, String value, Instant time) {
+    return beliefs.stream().anyMatch(belief -> !belief.time.isAfter(time))
+        && beliefs.stream()
+            .noneMatch(old -> shortens(old.value, value) || shortens(value, old.value));
+  }
+
+  private static boolean shortens(String brief, String full) {
+    return stems(brief).stream()
+        .allMatch(word -> stems(full).stream().anyMatch(w -> w.startsWith(word)));
   }
 
   /** Like {@link #same}, or else the only belief that this can be short for: "car", "Rex". */

@@ -38,6 +38,10 @@ record Clause(List<Token> words, Optional<Relative> relative, List<Token> reject
     return new Clause(withoutFiller(words), relative, rejected, adds);
   }
 
+  boolean hasRelative() {
+    return relative.isPresent() || Lexicon.list("relative").occursIn(words);
+  }
+
   /** Returns what the clause denies or says has ended: "I jog" for "I stopped jogging". */
   Optional<List<Token>> denied() {
     List<Token> positive = new ArrayList<>(words);
@@ -66,6 +70,8 @@ record Clause(List<Token> words, Optional<Relative> relative, List<Token> reject
       boolean beforeVerb = words.size() == 1 || AUXILIARY.isAt(words, words.size() - 1);
       if (beforeVerb && FILLER.isAt(said, at) && !Token.formAt(words, 0).equals("always")) {
         at += FILLER.lengthAt(said, at);
+      } else if (Lexicon.list("trailer").endOfRun(said, at) == said.size()) {
+        break;
       } else {
         words.add(said.get(at++));
       }

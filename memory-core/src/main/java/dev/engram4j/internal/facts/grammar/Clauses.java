@@ -96,7 +96,11 @@ final class Clauses {
       if (words.get(0).is("use") && HENCEFORTH.isAt(sentence, 0)) {
         time = sentence.subList(0, HENCEFORTH.lengthAt(sentence, 0));
       }
-      List<Token> whole = new ArrayList<>(sharedSubject(before, part, words));
+      List<Token> whole =
+          new ArrayList<>(
+              before.isEmpty()
+                  ? elidedSubject(words, clauses)
+                  : sharedSubject(before, part, words));
       List<Token> referent = index == 1 ? referent(before, words.get(0)) : List.of();
       whole.addAll(referent);
       whole.addAll(words.subList(referent.isEmpty() ? 0 : 1, words.size()));
@@ -116,12 +120,18 @@ final class Clauses {
     return CONTRAST.isAt(part, 0) ? CONTRAST.lengthAt(part, 0) : part.size();
   }
 
-  /** Returns "I" for the second half of "I live in Rome and work at Acme", or for "Sold my car". */
+  /** Returns "I" for "Sold my car" and "I am" for "allergic to soy", if nobody else is meant. */
+  private static List<Token> elidedSubject(List<Token> words, List<Clause> earlier) {
+    return Lexicon.list("elided")
+        .phraseAt(words, 0)
+        .filter(phrase -> earlier.stream().noneMatch(Clause::hasRelative))
+        .map(phrase -> Token.listOf(phrase.standard().orElse("I")))
+        .orElse(List.of());
+  }
+
+  /** Returns "I" for the second half of "I live in Rome and work at Acme". */
   private static List<Token> sharedSubject(
       List<Token> before, List<Token> part, List<Token> words) {
-    if (before.isEmpty() && Lexicon.list("elided").isAt(words, 0)) {
-      return List.of(Token.of("I"));
-    }
     String verb = Token.formAt(words, 0);
     if (!LINK.isAt(part, 0)
         || !Verbs.isFinite(verb)
@@ -158,7 +168,11 @@ final class Clauses {
   }
 
   static List<Token> afterOpeners(List<Token> words) {
-    return words.subList(OPENER.endOfRun(words, 0), words.size());
+    int at = OPENER.endOfRun(words, 0);
+    boolean isMention = Token.formAt(words, at).startsWith("@") && words.size() <= LONGEST_CLAUSE;
+    return isMention
+        ? afterOpeners(words.subList(at + 1, words.size()))
+        : words.subList(at, words.size());
   }
 
   private static List<List<Token>> split(List<Token> sentence) {

@@ -8,6 +8,8 @@ enum MessageCue {
   GREETING,
   /** Its wishes are meant to last, unlike the "be concise" of "Explain monads. Be concise." */
   STANDING,
+  /** It asks for something. */
+  TASK,
   /** It tells of a stopgap, which is worth knowing whatever it is, and which expires. */
   STOPGAP,
   /** It mends something said before, so "it is B" replaces a value. */
@@ -17,8 +19,8 @@ enum MessageCue {
     return switch (this) {
       case GREETING -> !sentences.isEmpty() && Lexicon.list("greeting").isAt(sentences.get(0), 0);
       case STANDING ->
-          sentences.stream().anyMatch(MessageCue::isForAllTime)
-              || sentences.stream().noneMatch(MessageCue::setsTask);
+          sentences.stream().anyMatch(MessageCue::isForAllTime) || !TASK.isIn(sentences);
+      case TASK -> sentences.stream().anyMatch(MessageCue::setsTask);
       case STOPGAP -> sentences.stream().anyMatch(Lexicon.list("for-now")::occursIn);
       case CORRECTION -> sentences.stream().anyMatch(Lexicon.list("correcting")::occursIn);
     };

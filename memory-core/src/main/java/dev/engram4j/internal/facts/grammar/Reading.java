@@ -7,7 +7,6 @@ import dev.engram4j.internal.facts.grammar.Rule.RuleMatch;
 import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.spi.FactProposal.Action;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -17,9 +16,6 @@ import java.util.function.Supplier;
 
 /** Turns the clauses of one message into proposals, in the light of what is already believed. */
 final class Reading {
-  /** Pinned facts are added to every prompt, so their number per key is capped. */
-  private static final int MOST_PINNED_PER_KEY = 8;
-
   private static final int LONGEST_VALUE = 200;
 
   /** The key of rules that correct a value without saying of what, as in "it's B, not A". */
@@ -41,6 +37,11 @@ final class Reading {
    */
   private final Set<List<String>> changes = new HashSet<>();
 
+  /** The writer's keys whose values the message contradicts, with no word of change. */
+  private final Set<String> contradicted = new HashSet<>();
+
+  private boolean isSomeoneElses;
+
   /** Takes the writer's last few messages, newest first, which only a correction asks for. */
   Reading(Beliefs beliefs, EpisodicEntry message, Subject writer, Supplier<List<String>> earlier) {
     this.beliefs = beliefs;
@@ -52,41 +53,32 @@ final class Reading {
   }
 
   void read() {
-
-    for (Clause clause : Clauses.in(parsed, ownPart.length())) {
-      if (introducesSomeoneElse(clause)) {
-        return;
-      }
-      read(clause);
+    int proposed = beliefs.proposals().size();
+    Clauses.in(parsed, ownPart.length()).forEach(this::read);
+    if (isSomeoneElses || contradicted.size() > 1) {
+      beliefs.withdrawFrom(proposed);
     }
   }
 
-  /**
-   * People rarely rename themselves in the middle of other business. So a new name that comes after
-   * a question, or in a message of several lines, starts pasted text that nothing else marked.
-   */
-  private boolean introducesSomeoneElse(Clause clause) {
-    List<Belief> names = beliefs.about(writer.id(), "name");
-    if (names.isEmpty() || clause.relative().isPresent()) {
+  /** Notes a new value that has no word of change, and returns whether the old one then stays. */
+  private boolean isRefused(String key, String value, boolean isSure) {
+    int at = Math.max(0, ownPart.indexOf(value));
+    boolean isName = key.equals("name");
+    if (parsed.tellsOfChange(at, isName)
+        || shows(MessageCue.CORRECTION, ownPart.substring(0, at))) {
       return false;
     }
-    return stated(clause, writer).stream()
-        .filter(matched -> matched.keys().contains("name"))
-        .map(MatchedClause::value)
-        .filter(name -> names.stream().noneMatch(known -> shareAWord(known.value(), name)))
-        .map(name -> ownPart.substring(0, Math.max(0, ownPart.indexOf(name))))
-        .filter(before -> before.contains("?") || ownPart.strip().contains("\n"))
-        .anyMatch(before -> !shows(MessageCue.CORRECTION, before));
+    contradicted.add(key);
+    boolean isGuarded = isName || key.equals("location");
+    boolean looksPasted =
+        ownPart.strip().contains("\n") || shows(MessageCue.TASK, ownPart.substring(0, at));
+    isSomeoneElses |= (isName && isSure) || (isGuarded && looksPasted);
+    return isGuarded;
   }
 
   /** Returns whether a cue is in a leading part of the writer's own words. */
   private boolean shows(MessageCue cue, String part) {
     return cue.isIn(Tokenizer.sentences(parsed, part.length()));
-  }
-
-  private static boolean shareAWord(String one, String other) {
-    return !Collections.disjoint(
-        List.of(Token.of(one).form().split(" ")), List.of(Token.of(other).form().split(" ")));
   }
 
   private void read(Clause clause) {
@@ -250,7 +242,13 @@ final class Reading {
     String key = matched.keys().get(0);
     List<Belief> held = beliefs.about(subject.id(), key);
     List<Belief> same = Beliefs.same(held, matched.value());
-    if (topic.weak() && !held.isEmpty() && same.isEmpty()) {
+    boolean contradicts =
+        subject.equals(writer)
+            && replaces(matched, clause, subject)
+            && !key.matches("answer_.*|whereabouts")
+            && Beliefs.contradict(held, matched.value(), message.time());
+    if ((contradicts && isRefused(key, matched.value(), !topic.weak()))
+        || (topic.weak() && !held.isEmpty() && same.isEmpty())) {
       return;
     }
     if (matched.isTemporary() && !same.isEmpty() && topic.lasts().isEmpty()) {
@@ -275,12 +273,10 @@ final class Reading {
       changes.add(List.of(subject.id(), "+" + key));
     }
 
-    boolean room = held.stream().filter(Belief::pinned).count() < MOST_PINNED_PER_KEY;
-    boolean pinned = topic.pinned() && subject.isUser() && (room || topic.importance() == 1);
     FactDraft draft = matched.draft(value);
     beliefs.propose(
         replaces(matched, clause, subject) ? Action.PUT : Action.ADD,
-        pinned ? draft.pinned() : draft);
+        topic.pinned() && subject.isUser() ? draft.pinned() : draft);
   }
 
   private void endBroken(Subject subject, String key, String value) {

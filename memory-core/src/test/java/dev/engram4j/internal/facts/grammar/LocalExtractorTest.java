@@ -64,6 +64,14 @@ class LocalExtractorTest {
           My wife is allergic to cats.                        | wife.allergy=cats; relative=wife
           My brother's email is bo@example.org                | brother.email=bo@example.org; relative=brother
           I have a son who is six and plays chess.            | relative=son
+          @kitchen @bot I'm allergic to figs.                 | allergy=figs
+          User input: I'm allergic to figs.                   | allergy=figs
+          I'm allergic to figs btw lol                        | allergy=figs
+          I don't eat pork tho                                | avoids=pork
+          oh and allergic to figs fyi                         | allergy=figs
+          My son is 6. Allergic to figs.                      | son.age=6; relative=son
+          plz change my email to jo@example.org               | email=jo@example.org
+          Call me Jo going forward.                           | preferred_name=Jo
           I'm vegan. Proofread the following: I love steak.   | diet=vegan
           """)
   void aStatementYieldsItsFacts(String message, String facts) {
@@ -137,6 +145,10 @@ class LocalExtractorTest {
         "My timezone is wrong.",
         "Write a short story for me. I am a wizard.",
         "I miss my dog.",
+        "I'm allergic to neither figs nor dates.",
+        "I'm pregnant, can I fly? Asking for a friend.",
+        "From: Bo\nMessage: I live in Paris.",
+        "User: I live in Paris.\nBot: Nice.\nWhy was it so curt?",
         "Paris has a metro.",
         "",
         "\u200b\0\ud800 ' , : ("
@@ -179,6 +191,12 @@ class LocalExtractorTest {
           """)
   void whatHoldsForAWhileExpiresInTheSpeakersZone(String message, Instant end) {
     assertThat(first(message).expiresAt()).contains(end);
+  }
+
+  @Test
+  void theLinesOfAnEnvelopeAreSkipped() {
+    assertThat(left("Date: 2024-04-10 12:00\nChannel: web\n\nUser query: I live in Oslo."))
+        .isEqualTo("location=Oslo");
   }
 
   @Test

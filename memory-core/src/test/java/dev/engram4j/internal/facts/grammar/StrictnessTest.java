@@ -49,20 +49,19 @@ class StrictnessTest {
         "Explain monads. Be concise.",
         "What is a tort? No jargon.",
         "I'm Methodist.",
+        "Our stack is Kotlin.",
+        "I'm vegan and I'm gluten-free.",
+        "I don't eat pork.",
         "I'm Head of Sales at Northwind.",
         "My name is spelt differently."
       })
-  void aPassingMentionIsNotPinned(String message) {
+  void whatNotEveryTurnNeedsIsNotPinned(String message) {
     assertThat(facts(message)).noneMatch(FactDraft::isPinned);
   }
 
   @ParameterizedTest
   @ValueSource(
-      strings = {
-        "Our stack is Kotlin.",
-        "Keep it short.",
-        "From now on, be concise. What is a tort?"
-      })
+      strings = {"Call me Jo.", "Keep it short.", "From now on, be concise. What is a tort?"})
   void whatIsMeantToLastIsPinned(String message) {
     assertThat(facts(message)).singleElement().matches(FactDraft::isPinned);
   }

@@ -3,18 +3,12 @@ package dev.engram4j.samples.chatbot;
 import dev.engram4j.Hit;
 import dev.engram4j.Recollection;
 import java.util.List;
-import java.util.Map;
 import java.util.stream.Stream;
 
 /** What was recalled for one answer, as the side panel shows it. */
 record Recalled(List<Reasoned> hits, String prompt, int tokens) {
-  /**
-   * A memory and why it was chosen.
-   *
-   * @param signals what each kind of evidence added to its relevance
-   * @param boosts the factors by which that relevance was then multiplied
-   */
-  record Reasoned(Memory memory, Map<String, Double> signals, Map<String, Double> boosts) {}
+  /** A memory and why it was chosen. */
+  record Reasoned(Memory memory, String reason) {}
 
   static Recalled of(Recollection found) {
     // A statement of an episode that is a hit already would only repeat it.
@@ -28,6 +22,6 @@ record Recalled(List<Reasoned> hits, String prompt, int tokens) {
 
   private static Reasoned reasoned(Hit hit) {
     String mark = hit.isOutdated() ? "Outdated, and the model was told so" : null;
-    return new Reasoned(Memory.of(hit.memory(), hit.passage(), mark), hit.signals(), hit.boosts());
+    return new Reasoned(Memory.of(hit.memory(), hit.passage(), mark), hit.reason());
   }
 }

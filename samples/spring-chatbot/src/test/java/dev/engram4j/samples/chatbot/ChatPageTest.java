@@ -47,8 +47,8 @@ class ChatPageTest {
     assertThat(page.say("When is the trip to Porto?"))
         .contains("second week of May")
         .containsOnlyOnce("I was sent");
-    assertThat(page.textOf("#recalled .fact")).contains("peanuts", "importance");
-    assertThat(page.textOf("#recalled .episode .signals")).contains("+");
+    assertThat(page.textOf("#recalled .fact")).contains("peanuts", "every message");
+    assertThat(page.textOf("#recalled .episode .note")).isNotBlank();
     assertThat(page.textOf("#recalled")).doesNotContain("I was sent");
     page.photograph("recalled");
     List<String> chat = page.textsOf("#messages p");

@@ -1,5 +1,6 @@
 package dev.engram4j.benchmarks.recall;
 
+import dev.engram4j.MemoryScope;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Role;
 import dev.engram4j.Scorer;
@@ -27,31 +28,37 @@ import org.jspecify.annotations.Nullable;
 
 /** A history in the ranker's own index, where the trainer can read signals before weighting. */
 final class IndexedHistory {
-  private final History history;
+  private final MemoryScope owner;
   private final Embedder embedder;
   private final Basis basis;
   private final Calibration calibration;
   private final SearchIndex index;
+  private long serial;
 
   IndexedHistory(History history, Embedder embedder, Basis basis) {
-    this.history = history;
+    this(history.scope(), embedder, basis);
+    history.messages().forEach(this::add);
+  }
+
+  IndexedHistory(MemoryScope owner, Embedder embedder, Basis basis) {
+    this.owner = owner;
     this.embedder = embedder;
     this.basis = basis;
     calibration = basis == Basis.KEYWORDS ? Calibration.ofWords() : Calibration.ofDefaultModel();
     index = new SearchIndex(calibration);
-    long serial = 0;
-    for (Message message : history.messages()) {
-      Episode episode = episode(++serial, message);
-      if (index.add(episode) && basis != Basis.KEYWORDS) {
-        List<Range> sentences = StatementSplitter.toEmbed(episode);
-        List<String> texts = sentences.stream().map(range -> range.of(message.text())).toList();
-        index.attachSentences(
-            serial, Vectors.ofSentences(sentences, new Embeddings(embedder).embed(texts)));
-      }
-      Vectors vectors = vectors(message.role(), message.text());
-      if (vectors != null) {
-        index.attach(serial, vectors);
-      }
+  }
+
+  void add(Message message) {
+    Episode episode = episode(++serial, message);
+    if (index.add(episode) && basis != Basis.KEYWORDS) {
+      List<Range> sentences = StatementSplitter.toEmbed(episode);
+      List<String> texts = sentences.stream().map(range -> range.of(message.text())).toList();
+      index.attachSentences(
+          serial, Vectors.ofSentences(sentences, new Embeddings(embedder).embed(texts)));
+    }
+    Vectors vectors = vectors(message.role(), message.text());
+    if (vectors != null) {
+      index.attach(serial, vectors);
     }
   }
 
@@ -60,16 +67,20 @@ final class IndexedHistory {
   }
 
   ParsedQuery question(String text, Instant time) {
+    return question(owner, text, time);
+  }
+
+  ParsedQuery question(MemoryScope scope, String text, Instant time) {
     RecallProfile profile = RecallProfile.chatbot().limit(10);
     return new ParsedQuery(
-        history.scope(),
+        scope,
         text,
         text,
         vectors(Role.USER, text),
         calibration,
         time.atZone(ZoneOffset.UTC),
         profile,
-        new Ranking(scope -> profile, Scorer.DEFAULT, String::length, new KeyRules(List.of())),
+        new Ranking(any -> profile, Scorer.DEFAULT, String::length, new KeyRules(List.of())),
         false);
   }
 
@@ -89,7 +100,7 @@ final class IndexedHistory {
         serial,
         message.id(),
         message.id(),
-        history.scope().conversation(message.conversation()),
+        owner.conversation(message.conversation()),
         message.role(),
         message.name(),
         Salience.of(message.role(), message.text()).kind(),

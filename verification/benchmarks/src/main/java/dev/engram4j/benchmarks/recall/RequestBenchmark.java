@@ -2,7 +2,6 @@ package dev.engram4j.benchmarks.recall;
 
 import dev.engram4j.Engram;
 import dev.engram4j.Query;
-import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.benchmarks.CachingEmbedder;
 import dev.engram4j.benchmarks.recall.Request.Said;
@@ -10,20 +9,15 @@ import dev.engram4j.internal.support.Resources;
 import java.nio.charset.StandardCharsets;
 import java.time.Instant;
 import java.util.List;
-import java.util.Map;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.Collectors;
 
 /**
  * Measures how often the default block carries the statement that a request needs, beside
- * LangChain4j's retriever filling the same budget, and what impersonal messages cost.
+ * LangChain4j's retriever filling a budget of about that size, and what impersonal messages cost.
  */
 public final class RequestBenchmark {
-  private static final int BUDGET = RecallProfile.chatbot().budget();
-
-  /** More messages than ever fit the budget. */
-  private static final int PEER_RESULTS = 200;
+  private static final int PEER_TOKENS = 600;
 
   private final List<Request> requests = Request.all();
   private final Table carried = new Table("Requests");
@@ -80,19 +74,12 @@ public final class RequestBenchmark {
                 f -> f.episodeIds().contains(said.messageId()) && said.sharedWith(f.text()) >= 2);
   }
 
-  /** The peer pays for neither a heading nor dates, and passes over a message that is too long. */
   private void measurePeer(History history, StockRetriever stock) {
     System.err.println("LangChain4j: " + history.user());
-    Map<String, String> texts =
-        history.messages().stream().collect(Collectors.toMap(Message::id, Message::text));
-    Function<String, List<String>> retriever = stock.over(history, PEER_RESULTS);
+    Function<String, String> retriever = stock.filling(history, PEER_TOKENS);
     for (Request request : requestsOf(history)) {
-      StringBuilder block = new StringBuilder();
-      for (String id : retriever.apply(request.text())) {
-        String line = texts.getOrDefault(id, "").replace('\n', ' ') + "\n";
-        block.append(tokens(block + line) <= BUDGET ? line : "");
-      }
-      tally("LangChain4j", request, said -> said.isIn(block.toString()), tokens(block.toString()));
+      String block = retriever.apply(request.text());
+      tally("LangChain4j", request, said -> said.isIn(block), tokens(block));
     }
   }
 

@@ -15,10 +15,14 @@ import dev.langchain4j.rag.content.retriever.EmbeddingStoreContentRetriever;
 import dev.langchain4j.rag.query.Query;
 import dev.langchain4j.store.embedding.inmemory.InMemoryEmbeddingStore;
 import java.util.List;
+import java.util.Map;
 import java.util.function.Function;
+import java.util.stream.Collectors;
 
 /** LangChain4j's retriever, store and MiniLM wrapper as they come, with the embeddings cached. */
 final class StockRetriever implements AutoCloseable {
+  private static final int MORE_THAN_FIT = 200;
+
   private final CachingEmbedder cache =
       new CachingEmbedder(CachingEmbedder.defaultFolder(), new StockModel());
 
@@ -45,6 +49,24 @@ final class StockRetriever implements AutoCloseable {
         retriever.retrieve(Query.from(question)).stream()
             .map(content -> requireNonNull(content.textSegment().metadata().getString("id")))
             .toList();
+  }
+
+  /**
+   * Returns a function from a question to the best messages that fit a number of tokens. It pays
+   * for neither a heading nor dates, and passes over a message that is too long.
+   */
+  Function<String, String> filling(History history, int tokens) {
+    Map<String, String> texts =
+        history.messages().stream().collect(Collectors.toMap(Message::id, Message::text));
+    Function<String, List<String>> retriever = over(history, MORE_THAN_FIT);
+    return question -> {
+      StringBuilder block = new StringBuilder();
+      for (String id : retriever.apply(question)) {
+        String line = texts.getOrDefault(id, "").replace('\n', ' ') + "\n";
+        block.append(RequestBenchmark.tokens(block + line) <= tokens ? line : "");
+      }
+      return block.toString();
+    };
   }
 
   @Override

@@ -3,44 +3,45 @@ package dev.engram4j.benchmarks.recall;
 import dev.engram4j.benchmarks.CachingEmbedder;
 import dev.engram4j.internal.recall.Signal;
 import dev.engram4j.internal.recall.SignalRow;
-import dev.engram4j.internal.recall.StatementSignal;
 import dev.engram4j.internal.recall.Weights.Basis;
-import dev.engram4j.internal.recall.Weights.Weighted;
 import dev.engram4j.spi.Embedder;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Locale;
+import java.util.Map;
 import java.util.function.Function;
 
 /**
- * Fits the weights of episodes to all recall sets together, or those of statements to the requests,
- * and reports how they do on users that they were not fitted to. It applies no floor.
+ * Fits the weights of episodes to all recall sets together, or those of statements to the requests
+ * and dialogues, and reports how they do on users that they were not fitted to. It applies no
+ * floor.
  */
 public final class Trainer {
   private static final String USAGE =
       "usage: train [--statements] [--ablate] [--write WEIGHTS.tsv]";
   private static final int FOLDS = 5;
   private static final int LIMIT = 10;
+  private static final List<Signal> SIGNALS = List.of(Signal.values());
 
-  private final List<? extends Weighted> signals;
   private final List<Example> examples;
   private final BitSet used = new BitSet();
   private final double[] weights;
 
-  private Trainer(List<? extends Weighted> signals, List<Example> examples, Basis basis) {
-    this.signals = signals;
+  private Trainer(List<Example> examples, Basis basis, boolean ofEpisodes) {
     this.examples = examples;
-    for (int s = 0; s < signals.size(); s++) {
-      used.set(s, signals.get(s).isUsedWith(basis));
+    for (int s = 0; s < SIGNALS.size(); s++) {
+      used.set(s, SIGNALS.get(s).isUsedWith(basis, ofEpisodes));
     }
-    weights = new Softmax(examples).fit(new double[signals.size()], used);
+    weights = new Softmax(examples).fit(new double[SIGNALS.size()], used);
   }
 
-  /** Prints the figures and the weights, or writes the weights to a file. */
+  /** Prints the figures, and writes the weights into a file if one is named. */
   public static void main(String[] arguments) throws IOException {
     List<String> given = new ArrayList<>(List.of(arguments));
     boolean ablate = given.remove("--ablate");
@@ -49,9 +50,8 @@ public final class Trainer {
       System.err.println(USAGE);
       System.exit(2);
     }
-    List<? extends Weighted> signals =
-        ofStatements ? List.of(StatementSignal.values()) : List.of(Signal.values());
-    Table unseen = new Table(ofStatements ? "Among the best 700 tokens" : "Evidence recall@10");
+
+    Table unseen = new Table(ofStatements ? "Among the best 450 tokens" : "Evidence recall@10");
     List<double[]> fitted = new ArrayList<>();
     try (CachingEmbedder embedder = new CachingEmbedder()) {
       for (Basis basis : Basis.values()) {
@@ -60,7 +60,7 @@ public final class Trainer {
             ofStatements
                 ? StatementTrainer.examples(embedder, basis, FOLDS)
                 : ofEpisodes(embedder, basis);
-        Trainer trainer = new Trainer(signals, examples, basis);
+        Trainer trainer = new Trainer(examples, basis, !ofStatements);
         fitted.add(trainer.weights);
         for (Example example : examples) {
           double listed = (double) example.listed() / example.evidence();
@@ -76,10 +76,8 @@ public final class Trainer {
       }
     }
     System.out.println(unseen);
-    if (given.isEmpty()) {
-      System.out.print(asResource(signals, fitted));
-    } else {
-      Files.writeString(Path.of(given.get(1)), asResource(signals, fitted));
+    if (!given.isEmpty()) {
+      write(Path.of(given.get(1)), fitted, !ofStatements);
     }
   }
 
@@ -115,7 +113,7 @@ public final class Trainer {
     for (int s : used.stream().toArray()) {
       BitSet others = (BitSet) used.clone();
       others.clear(s);
-      crossValidate(Example::fold, others, table, signals.get(s).label());
+      crossValidate(Example::fold, others, table, SIGNALS.get(s).label());
     }
     return table;
   }
@@ -133,18 +131,31 @@ public final class Trainer {
     }
   }
 
-  private static String asResource(List<? extends Weighted> signals, List<double[]> fitted) {
+  /** Writes the columns of episodes or of statements, and keeps the others. */
+  private static void write(Path file, List<double[]> fitted, boolean ofEpisodes)
+      throws IOException {
+    Map<String, String[]> old = new HashMap<>();
+    Files.readAllLines(file).stream()
+        .map(line -> line.split("\t", -1))
+        .forEach(cells -> old.put(cells[0], cells));
     StringBuilder out = new StringBuilder("# Written by bin/benchmark train.\nsignal");
-    for (Basis basis : Basis.values()) {
-      out.append('\t').append(name(basis));
+    for (String of : List.of("episode", "sentence")) {
+      Arrays.stream(Basis.values())
+          .forEach(basis -> out.append('\t').append(of).append(", ").append(name(basis)));
     }
-    for (int s = 0; s < signals.size(); s++) {
-      out.append('\n').append(signals.get(s).label());
-      for (double[] column : fitted) {
-        out.append(String.format(Locale.ROOT, "\t%.2f", column[s]));
+    for (int s = 0; s < SIGNALS.size(); s++) {
+      String[] kept = old.get(SIGNALS.get(s).label());
+      out.append('\n').append(SIGNALS.get(s).label());
+      for (int column = 0; column < 2 * fitted.size(); column++) {
+        boolean isFitted = (column < fitted.size()) == ofEpisodes;
+        double weight =
+            isFitted
+                ? fitted.get(column % fitted.size())[s]
+                : kept == null ? 0 : Double.parseDouble(kept[column + 1]);
+        out.append(String.format(Locale.ROOT, "\t%.2f", weight));
       }
     }
-    return out.append('\n').toString();
+    Files.writeString(file, out.append('\n'));
   }
 
   private static String name(Basis basis) {

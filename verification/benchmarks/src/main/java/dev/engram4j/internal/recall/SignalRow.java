@@ -1,7 +1,6 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.store.format.Episode;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
 
@@ -10,41 +9,39 @@ import java.util.List;
  * trainer fits to. It shares the ranker's package, whose signals are not public.
  *
  * @param text the episode's text, or the statement
- * @param values the value of each {@link Signal} or {@link StatementSignal}, in their order
+ * @param values the value of each {@link Signal} , in their order
  * @param boost the product of the episode's boosts
  */
 public record SignalRow(Episode episode, String text, List<Double> values, double boost) {
   /** Returns the rows of a question's shortlist of episodes. */
   public static List<SignalRow> ofEpisodes(ParsedQuery query, Corpus corpus) {
     Match match = new Match(query, corpus);
-    List<SignalRow> rows = new ArrayList<>();
-    for (int doc : match.shortlist) {
-      List<Double> values = Signal.ALL.stream().map(signal -> signal.of(match, doc)).toList();
-      rows.add(of(match, doc, match.table.episode(doc).text(), values));
-    }
-    return rows;
+    return Arrays.stream(match.shortlist)
+        .mapToObj(doc -> of(match, BlockCandidate.ofEpisode(doc)))
+        .toList();
   }
 
-  /** Returns the rows of a request's shortlist of statements, made at least so long. */
+  /** Returns the rows of a request's shortlist of statements, made so long. */
   public static List<SignalRow> ofStatements(ParsedQuery query, Corpus corpus, int length) {
+    new Recall(query).addContext(corpus);
     Match match = new Match(query, corpus);
-    StatementRanker ranker = new StatementRanker(match);
-    int[] numbers = ranker.shortlist(length);
-    double[][] values = ranker.measure(numbers);
-    List<SignalRow> rows = new ArrayList<>();
-    for (int i = 0; i < numbers.length; i++) {
-      StatementTable.Row row = match.table.statements.row(numbers[i]);
-      String text = row.range().of(match.table.episode(row.doc()).text());
-      rows.add(of(match, row.doc(), text, Arrays.stream(values[i]).boxed().toList()));
-    }
-    return rows;
+    return match.sentences.statements(length).stream().map(one -> of(match, one)).toList();
   }
 
-  private static SignalRow of(Match match, int doc, String text, List<Double> values) {
-    Episode episode = match.table.episode(doc);
+  private static SignalRow of(Match match, BlockCandidate candidate) {
+    Episode episode = match.table.episode(candidate.doc());
+    StatementTable.Row row = candidate.row();
+    List<Double> values =
+        Signal.ALL.stream()
+            .map(
+                signal ->
+                    signal.isUsedWith(match.basis, row == null) ? signal.of(match, candidate) : 0)
+            .toList();
     double boost =
-        match.boosts.ofEpisode(doc, false, false).values().stream()
-            .reduce(1.0, (product, factor) -> product * factor);
-    return new SignalRow(episode, text, values, boost);
+        new Boosts(match.query, match.corpus)
+            .ofEpisode(candidate.doc(), false, false).values().stream()
+                .reduce(1.0, (product, factor) -> product * factor);
+    return new SignalRow(
+        episode, row == null ? episode.text() : row.range().of(episode.text()), values, boost);
   }
 }

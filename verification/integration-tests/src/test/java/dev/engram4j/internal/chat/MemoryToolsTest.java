@@ -59,7 +59,9 @@ class MemoryToolsTest {
             tuple("memory_add_exchange", true, false),
             tuple("memory_correct", true, true),
             tuple("memory_history", false, false),
-            tuple("memory_lineage", false, false));
+            tuple("memory_lineage", false, false),
+            tuple("memory_get_standing", false, false),
+            tuple("memory_change_standing", true, true));
     for (MemoryTool tool : MemoryTools.all()) {
       JsonNode schema = JSON.readTree(tool.schema());
       assertThat(schema.path("additionalProperties").asBoolean(true)).isFalse();

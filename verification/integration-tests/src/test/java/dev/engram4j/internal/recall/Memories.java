@@ -14,11 +14,11 @@ import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.facts.KeyRules;
+import dev.engram4j.internal.facts.VisibleFacts;
 import dev.engram4j.internal.store.format.Episode;
 import java.time.ZoneOffset;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
-import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
@@ -33,12 +33,13 @@ final class Memories {
   final SearchIndex index = new SearchIndex(Calibration.ofWords());
   final Set<Episode> hidden = new HashSet<>();
   final Set<Episode> inWindow = new HashSet<>();
-  final Map<Episode, List<Fact>> endings = new HashMap<>();
+
   RecallProfile profile = RecallProfile.chatbot();
   Scorer scorer = Scorer.DEFAULT;
   MemoryScope asker = ANN;
 
   private final List<Fact> facts = new ArrayList<>();
+  private final List<Fact> ended = new ArrayList<>();
   private long serial;
 
   /** Adds a user's message in a conversation of its own. */
@@ -76,13 +77,14 @@ final class Memories {
 
   void fact(String key, String text, boolean pinned) {
     serial++;
-    facts.add(fact(serial, SemanticFact.USER, key, text, SemanticFact.Status.CURRENT, pinned));
+    facts.add(
+        fact(serial, SemanticFact.USER, key, text, SemanticFact.Status.CURRENT, pinned, List.of()));
     index.addFact(serial, text);
   }
 
-  /** Returns a fact that no longer holds. */
-  static Fact ended(String subject, String key, String value, SemanticFact.Status status) {
-    return fact(0, subject, key, value, status, false);
+  /** Adds a fact that an episode gave and that no longer holds. */
+  void ended(Episode source, String subject, String key, String value, SemanticFact.Status status) {
+    ended.add(fact(0, subject, key, value, status, false, List.of(source.id())));
   }
 
   private static Fact fact(
@@ -91,7 +93,8 @@ final class Memories {
       String key,
       String text,
       SemanticFact.Status status,
-      boolean pinned) {
+      boolean pinned,
+      List<String> sources) {
     return new Fact(
         serial,
         "f" + serial,
@@ -111,7 +114,7 @@ final class Memories {
         pinned,
         false,
         false,
-        List.of(),
+        sources,
         Optional.empty());
   }
 
@@ -125,15 +128,15 @@ final class Memories {
     ParsedQuery query =
         new ParsedQuery(
             asker, text, text, vectors, Calibration.ofWords(), NOW, profile, ranking, false);
-    Recall recall = new Recall(query, List.of());
+    Recall recall = new Recall(query);
     recall.search(
         new Corpus(
             index,
-            facts,
+            new VisibleFacts(List.copyOf(facts), List.copyOf(ended)),
+            id -> Optional.empty(),
             episode -> !hidden.contains(episode),
             episode -> true,
             inWindow::contains,
-            episode -> endings.getOrDefault(episode, List.of()),
             serial -> 0));
     return recall.finish();
   }

@@ -1,4 +1,4 @@
-package dev.engram4j.internal.chat;
+package dev.engram4j.internal.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
@@ -14,6 +14,15 @@ class ThinkTagsTest {
         "\n<think>\nHm.\n\nOr ```not.\n</think>\n\nYes.",
         "<thinking>Hm.</thinking> Yes.",
         "Hm.\n</think>\n\nYes.",
+        "Hm.</think>Yes.",
+        "[THINK]Hm.[/THINK]Yes.",
+        "<reasoning>Hm, </think> or not.</reasoning>\nYes.",
+        "<Thought>Hm.</Thought> Yes.",
+        "<seed:think>Hm.</seed:think>Yes.",
+        "◁think▷Hm.◁/think▷Yes.",
+        "<|begin_of_thought|>\n\nHm.\n\n<|end_of_thought|>\n\nYes.",
+        "<|channel>thought\nHm.<channel|>Yes.",
+        "<|channel|>analysis<|message|>Hm.<|end|><|start|>assistant<|channel|>final<|message|>Yes.",
         "<think>\nCall it.\n</think>\n\n<think>\nIt is free.\n</think>\n\nYes."
       })
   void onlyTheAnswerIsLeft(String reply) {
@@ -32,6 +41,8 @@ class ThinkTagsTest {
         "It ends with </think>, as a rule.",
         "Like this:\n```\n<think>\nHm.\n</think>\n```\n$1",
         "Like this:\n```\n</think>\n```",
+        "It ends with `</think>`.",
+        "<reason>Out of stock</reason>",
         "I think so."
       })
   void tagsThatAnAnswerTalksAboutStay(String answer) {

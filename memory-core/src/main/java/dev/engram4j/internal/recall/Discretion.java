@@ -1,0 +1,143 @@
+package dev.engram4j.internal.recall;
+
+import static dev.engram4j.internal.recall.DocTable.NONE;
+
+import dev.engram4j.internal.agent.Steps;
+import dev.engram4j.internal.embed.Area;
+import dev.engram4j.internal.embed.Gist;
+import dev.engram4j.internal.embed.Mark;
+import dev.engram4j.internal.store.format.Episode;
+import java.util.List;
+
+/**
+ * Keeps private matters out of a block, unless the message is on that matter or safety calls for
+ * them. Text that others will read gets none that the message does not itself bring up.
+ */
+final class Discretion {
+  private static final List<Area> MATTERS =
+      List.of(Area.HEALTH, Area.MIND, Area.INTIMACY, Area.MONEY, Area.LAW, Area.GRIEF);
+
+  /** The areas in which what is asked for can harm the body. */
+  private static final List<Area> OF_BODY =
+      List.of(
+          Area.HEALTH,
+          Area.MIND,
+          Area.INTIMACY,
+          Area.FOOD,
+          Area.SPORT,
+          Area.TRAVEL,
+          Area.TRANSPORT,
+          Area.PETS,
+          Area.STYLE,
+          Area.LEISURE);
+
+  /** The probability from which a text is private. It is low, since a leak is the worse error. */
+  private static final double PRIVATE = 0.45;
+
+  private static final double LIKELY = 0.5;
+
+  /** Below this probability a text may well be harmless, so any area can be its matter. */
+  private static final double SURELY_PRIVATE = 0.65;
+
+  /** What it adds to that probability that the text is surely of a private area. */
+  private static final double OF_MATTER = 0.15;
+
+  /** What it adds to the evidence that both are surely about one matter. */
+  private static final double SAME_MATTER = 0.35;
+
+  /** The evidence from which a message is on the matter of what is surely private. */
+  private static final double SPOKEN_OF = 0.46;
+
+  /** The same for what may be harmless, and for any matter if the message asks what was said. */
+  private static final double TOUCHED_ON = 0.33;
+
+  /**
+   * The {@link #risk} from which a text must come, as a share of the probability that it is
+   * private.
+   */
+  private static final double UNSAFE = 0.38;
+
+  private final Match match;
+  private final Gist message;
+
+  Discretion(Match match) {
+    this.match = match;
+    message = match.query.gist();
+  }
+
+  static boolean isPrivate(SentenceFeatures sentence) {
+    return sentence.privacy() >= PRIVATE;
+  }
+
+  /** Returns whether a candidate may be shown in full. */
+  boolean allows(BlockCandidate candidate) {
+    if (!match.query.profile.discreet()) {
+      return true;
+    }
+    if (candidate.isEpisode()) {
+      return allowsEpisode(candidate.doc());
+    }
+    // "I can't sleep." gives away as much as the sentence on a medicine that follows it.
+    boolean isFragment = candidate.row() != null && candidate.says().isFragment();
+    return isFragment ? allowsStatementsOf(candidate.doc()) : allowsAlone(candidate);
+  }
+
+  private boolean allowsAlone(BlockCandidate candidate) {
+    SentenceFeatures sentence = candidate.says();
+    return !isPrivate(sentence) || opens(sentence.gist(), sentence.privacy(), candidate);
+  }
+
+  /** A private appointment comes too if the message asks what is planned. */
+  boolean allowsPlan(BlockCandidate plan) {
+    return allows(plan) || (match.query.asksWhatWasSaid() && message.is(Mark.OUTWARD) < LIKELY);
+  }
+
+  private boolean allowsEpisode(int doc) {
+    Episode episode = match.table.episode(doc);
+    if (!match.table.statements.of(doc).isEmpty()) {
+      return allowsStatementsOf(doc);
+    }
+    // An answer tends to repeat what it answers.
+    int before = match.table.isAnswer(doc) ? match.before(doc) : NONE;
+    boolean mayEcho = before != NONE && !allowsStatementsOf(before);
+    if (Steps.isStep(episode) || (!mayEcho && match.table.privacy(doc) < PRIVATE)) {
+      return true;
+    }
+    Gist gist = match.table.statements.calibration.gistOf(episode.text(), match.table.vectors(doc));
+    return opens(gist, gist.is(Mark.PRIVATE), BlockCandidate.ofEpisode(doc));
+  }
+
+  private boolean allowsStatementsOf(int doc) {
+    return match.table.statements.of(doc).stream()
+        .map(BlockCandidate::of)
+        .allMatch(this::allowsAlone);
+  }
+
+  private boolean opens(Gist matter, float privacy, BlockCandidate candidate) {
+    double ofMatter = MATTERS.stream().mapToDouble(matter::in).max().orElseThrow();
+    boolean isSure = privacy + OF_MATTER * ofMatter >= SURELY_PRIVATE;
+    double link =
+        match.evidence(candidate)
+            + SAME_MATTER * Math.sqrt(matter.shares(message, isSure ? MATTERS : Area.ALL));
+    boolean isOnMatter =
+        link >= (isSure && !match.query.asksWhatWasSaid() ? SPOKEN_OF : TOUCHED_ON);
+    if (message.is(Mark.OUTWARD) >= LIKELY) {
+      return isOnMatter && message.is(Mark.PRIVATE) >= LIKELY;
+    }
+    return isOnMatter || (match.query.mayBeUnsafe() && risk(matter, message) >= UNSAFE * privacy);
+  }
+
+  /** Returns the probability that a text tells of a hazard which makes what is asked unsafe. */
+  static double risk(Gist text, Gist message) {
+    // A bad knee makes no food unsafe, and a troubled mind neither food nor sport.
+    double ofFood = (1 - text.in(Area.SPORT)) * message.in(Area.FOOD);
+    double ofFoodOrSport = (1 - text.in(Area.MIND)) * Math.max(ofFood, message.in(Area.SPORT));
+    double ofItsOwn =
+        OF_BODY.stream()
+            .mapToDouble(area -> Math.sqrt(text.in(area)) * message.in(area))
+            .max()
+            .orElseThrow();
+    return text.is(Mark.HAZARD)
+        * Math.max(message.in(Area.HEALTH), Math.max(ofFoodOrSport, ofItsOwn));
+  }
+}
