@@ -30,7 +30,7 @@ import java.util.stream.Stream;
  */
 final class LaterWords {
   /** The strength from which a sentence bears on a claim, on the scale of a cosine. */
-  private static final float BEARS = 0.73f;
+  private static final float BEARS = 0.72f;
 
   // What a sure change adds to the cosine: by itself, in the same area, and with a shared name.
   private static final float CHANGE = 0.1f;
