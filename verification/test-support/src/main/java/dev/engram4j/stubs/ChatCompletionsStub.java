@@ -71,6 +71,11 @@ public final class ChatCompletionsStub extends ChatStub {
     require(open.isEmpty(), "a call needs its result right after");
   }
 
+  /** Returns a whole reply that is only text. */
+  static Body saying(String text, String finish) {
+    return Body.json(completion("message", message("", text), finish));
+  }
+
   private static ObjectNode message(String thought, String text) {
     ObjectNode message = object().put("role", "assistant").put("content", text);
     return thought.isEmpty() ? message : message.put(REASONING, thought);

@@ -12,13 +12,21 @@ import java.io.UncheckedIOException;
 import java.net.InetAddress;
 import java.net.InetSocketAddress;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A JSON server on a free loopback port, which answers 400 to a request that breaks a rule. */
 public abstract class StubServer implements AutoCloseable {
-  private static final ObjectMapper JSON = new ObjectMapper();
+  static final ObjectMapper JSON = new ObjectMapper();
 
-  record Body(String contentType, String text) {
+  record Body(int status, Map<String, String> headers, String text) {
+    /** Leaves a request unanswered until the client gives up. */
+    static final Body NEVER = new Body(0, Map.of(), "");
+
+    Body(String contentType, String text) {
+      this(200, Map.of("Content-Type", contentType), text);
+    }
+
     static Body json(JsonNode json) {
       return new Body("application/json", json.toString());
     }
@@ -33,6 +41,8 @@ public abstract class StubServer implements AutoCloseable {
   private final HttpServer server;
   private final List<JsonNode> requests = new CopyOnWriteArrayList<>();
   private final List<String> refusals = new CopyOnWriteArrayList<>();
+
+  private volatile String authorization;
 
   StubServer() {
     System.setProperty("sun.net.httpserver.nodelay", "true");
@@ -60,6 +70,11 @@ public abstract class StubServer implements AutoCloseable {
     return requests.get(requests.size() - 1).toString();
   }
 
+  /** Returns the last request's {@code Authorization} header, or null if it had none. */
+  public String lastAuthorization() {
+    return authorization;
+  }
+
   /** Returns the rule that each refused request broke. */
   public List<String> refusals() {
     return refusals;
@@ -83,28 +98,39 @@ public abstract class StubServer implements AutoCloseable {
     return JSON.createObjectNode();
   }
 
+  /** Returns an error in the form that OpenAI and Anthropic share. */
+  static Body error(int status, String code, String message) {
+    ObjectNode error = object().put("type", "error");
+    error
+        .putObject("error")
+        .put("type", "invalid_request_error")
+        .put("code", code)
+        .put("message", message);
+    return new Body(status, Map.of("Content-Type", "application/json"), error.toString());
+  }
+
   private void serve(HttpExchange http) throws IOException {
-    try (http) {
-      JsonNode request = JSON.readTree(http.getRequestBody());
-      requests.add(request);
-      try {
-        send(http, 200, answer(http.getRequestURI().getPath(), request));
-      } catch (Refusal e) {
-        refusals.add(e.getMessage());
-        ObjectNode error = object().put("type", "error");
-        error
-            .putObject("error")
-            .put("type", "invalid_request_error")
-            .put("message", e.getMessage());
-        send(http, 400, Body.json(error));
-      }
+    JsonNode request = JSON.readTree(http.getRequestBody());
+    authorization = http.getRequestHeaders().getFirst("Authorization");
+    requests.add(request);
+    Body body;
+    try {
+      body = answer(http.getRequestURI().getPath(), request);
+    } catch (Refusal e) {
+      refusals.add(e.getMessage());
+      body = error(400, null, e.getMessage());
+    }
+    if (!body.equals(Body.NEVER)) {
+      send(http, body);
     }
   }
 
-  private static void send(HttpExchange http, int status, Body body) throws IOException {
-    byte[] bytes = body.text().getBytes(UTF_8);
-    http.getResponseHeaders().set("Content-Type", body.contentType());
-    http.sendResponseHeaders(status, bytes.length);
-    http.getResponseBody().write(bytes);
+  private static void send(HttpExchange http, Body body) throws IOException {
+    try (http) {
+      byte[] bytes = body.text().getBytes(UTF_8);
+      body.headers().forEach(http.getResponseHeaders()::set);
+      http.sendResponseHeaders(body.status(), bytes.length);
+      http.getResponseBody().write(bytes);
+    }
   }
 }
