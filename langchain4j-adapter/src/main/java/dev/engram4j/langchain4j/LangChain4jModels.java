@@ -12,23 +12,42 @@ import dev.langchain4j.data.message.UserMessage;
 import dev.langchain4j.data.segment.TextSegment;
 import dev.langchain4j.exception.NonRetriableException;
 import dev.langchain4j.model.chat.ChatModel;
+import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.model.output.TokenUsage;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
 
 /** The application's LangChain4j models, as {@link dev.engram4j.EngramBuilder} takes them. */
 public final class LangChain4jModels {
   private LangChain4jModels() {}
 
   /**
-   * Returns a model for {@link dev.engram4j.EngramBuilder#model}, which then extracts facts and
+   * Returns a model for {@link dev.engram4j.EngramBuilder#model}, which then takes notes, extracts facts and
    * writes summaries. Its calls pass through no service, and so are never remembered themselves.
    */
   public static LanguageModel languageModel(ChatModel model) {
+    return calling(model, null);
+  }
+
+  /**
+   * Like {@link #languageModel(ChatModel)}, but asks the provider for another of its models, such as
+   * a cheaper one. The chat model's other parameters stay.
+   */
+  public static LanguageModel languageModel(ChatModel model, String modelName) {
+    return calling(model, requireNonNull(modelName, "modelName"));
+  }
+
+  private static LanguageModel calling(ChatModel model, @Nullable String modelName) {
     requireNonNull(model, "model");
     return (instructions, input) -> {
-      ChatResponse response = model.chat(SystemMessage.from(instructions), UserMessage.from(input));
+      ChatResponse response =
+          model.chat(
+              ChatRequest.builder()
+                  .messages(SystemMessage.from(instructions), UserMessage.from(input))
+                  .modelName(modelName)
+                  .build());
       TokenUsage usage = requireNonNullElse(response.tokenUsage(), new TokenUsage());
       return LanguageModel.Reply.of(
           ChatText.withoutThoughts(requireNonNullElse(response.aiMessage().text(), "")),

@@ -9,6 +9,7 @@ import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.client.advisor.api.Advisor;
 import org.springframework.ai.chat.client.advisor.api.BaseChatMemoryAdvisor;
+import org.springframework.ai.chat.model.ChatModel;
 import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.ai.chat.prompt.DefaultChatOptions;
 import org.springframework.ai.content.Media;
@@ -93,6 +94,20 @@ final class SpringAiCompat {
       Reflect.set(ToolCallingChatOptions.class, copy, "setToolContext", Map.class, context);
     }
     return copy;
+  }
+
+  /**
+   * Returns the options of a call that differs from a chat model's own only in the model's name. In
+   * 1.1 the chat model merges a call's options with its own; from 2.0 they replace them.
+   */
+  static ChatOptions optionsNaming(String name, ChatModel model) {
+    if (MODEL_RUNS_TOOLS) {
+      return ChatOptions.builder().model(name).build();
+    }
+    Object own = Reflect.call(ChatModel.class, model, "getOptions");
+    Object builder = Reflect.call(ChatOptions.class, own, "mutate");
+    Reflect.set(ChatOptions.Builder.class, builder, "model", String.class, name);
+    return (ChatOptions) Reflect.call(ChatOptions.Builder.class, builder, "build");
   }
 
   /** Sets a medium's data, for which 1.1 has one method and 2.0 one for each type. */

@@ -7,11 +7,14 @@ import dev.engram4j.boot.ModelAdapter;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.LanguageModel;
 import java.util.List;
+import org.jspecify.annotations.Nullable;
+import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.SystemMessage;
 import org.springframework.ai.chat.messages.UserMessage;
 import org.springframework.ai.chat.metadata.Usage;
 import org.springframework.ai.chat.model.ChatModel;
 import org.springframework.ai.chat.model.ChatResponse;
+import org.springframework.ai.chat.prompt.ChatOptions;
 import org.springframework.ai.chat.prompt.Prompt;
 import org.springframework.ai.embedding.EmbeddingModel;
 import org.springframework.ai.embedding.EmbeddingResponse;
@@ -27,10 +30,11 @@ final class SpringAiModels implements ModelAdapter<ChatModel, EmbeddingModel> {
 
   /** The model is called directly, past every advisor. */
   @Override
-  public LanguageModel languageModel(ChatModel model) {
+  public LanguageModel languageModel(ChatModel model, @Nullable String name) {
+    ChatOptions options = name == null ? null : SpringAiCompat.optionsNaming(name, model);
     return (instructions, input) -> {
-      ChatResponse response =
-          model.call(new Prompt(List.of(new SystemMessage(instructions), new UserMessage(input))));
+      List<Message> messages = List.of(new SystemMessage(instructions), new UserMessage(input));
+      ChatResponse response = model.call(new Prompt(messages, options));
       Usage usage = response.getMetadata().getUsage();
       return LanguageModel.Reply.of(
           Answers.of(response).map(Answers::text).orElse(""),

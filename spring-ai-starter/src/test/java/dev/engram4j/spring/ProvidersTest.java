@@ -4,6 +4,7 @@ import static dev.engram4j.stubs.ChatStub.THOUGHT;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.junit.jupiter.api.Assumptions.assumeFalse;
 
+import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.stubs.AnthropicStub;
@@ -124,6 +125,19 @@ class ProvidersTest extends AppTestBase {
   static Stream<Arguments> everyClientAndMode() {
     return Stream.of(Client.values())
         .flatMap(client -> Stream.of(Mode.values()).map(mode -> Arguments.of(client, mode)));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"ANTHROPIC", "ANTHROPIC_WITH_CACHE", "OLLAMA", "OPENAI"})
+  void aModelsNameIsAllThatChangesInTheRequest(Client client) {
+    use(client);
+
+    new SpringAiModels().languageModel(model, "cheap").complete("Be brief.", "Hello");
+    new SpringAiModels().languageModel(model, null).complete("Be brief.", "Hello");
+
+    ObjectNode usual = stub.requests().get(1).deepCopy();
+    assertThat(usual.path("model").asText()).isEqualTo("stub");
+    assertThat(stub.requests().get(0)).hasToString(usual.put("model", "cheap").toString());
   }
 
   @ParameterizedTest

@@ -13,8 +13,9 @@ record ApplicationModels(BeanFactory beans) {
   private static final String EXTRACTOR = "engram4j.extractor=model";
   private static final String EMBEDDER = "engram4j.embedder=model";
 
-  LanguageModel languageModel() {
-    return languageModel(adapterFor(ModelAdapter::chatModelType, EXTRACTOR));
+  /** Without a name, the model is called as it is for chats. */
+  LanguageModel languageModel(@Nullable String name) {
+    return languageModel(adapterFor(ModelAdapter::chatModelType, EXTRACTOR), name);
   }
 
   /** Without an id, the model is asked for one. */
@@ -22,8 +23,9 @@ record ApplicationModels(BeanFactory beans) {
     return embedder(adapterFor(ModelAdapter::embeddingModelType, EMBEDDER), id);
   }
 
-  private <C> LanguageModel languageModel(ModelAdapter<C, ?> adapter) {
-    return adapter.languageModel(SetupException.unique(beans, adapter.chatModelType(), EXTRACTOR));
+  private <C> LanguageModel languageModel(ModelAdapter<C, ?> adapter, @Nullable String name) {
+    C model = SetupException.unique(beans, adapter.chatModelType(), EXTRACTOR);
+    return adapter.languageModel(model, name);
   }
 
   private <E> Embedder embedder(ModelAdapter<?, E> adapter, @Nullable String id) {

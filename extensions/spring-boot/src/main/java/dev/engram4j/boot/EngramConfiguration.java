@@ -33,8 +33,9 @@ public final class EngramConfiguration {
   @Bean
   @ConditionalOnMissingBean(LanguageModel.class)
   @ConditionalOnProperty(name = "engram4j.extractor", havingValue = "model")
-  LazyLanguageModel engramLanguageModel(BeanFactory beans) {
-    return new LazyLanguageModel(new ApplicationModels(beans));
+  LazyLanguageModel engramLanguageModel(EngramProperties properties, BeanFactory beans) {
+    String name = EngramFactory.text(properties.modelName()).orElse(null);
+    return new LazyLanguageModel(new ApplicationModels(beans), name);
   }
 
   @Configuration(proxyBeanMethods = false)

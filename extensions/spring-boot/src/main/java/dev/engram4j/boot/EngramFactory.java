@@ -123,10 +123,20 @@ final class EngramFactory {
 
   private void facts() {
     one(LanguageModel.class, builder::model);
+    warnOfUnusedModelName();
     one(FactExtractor.class, builder::extractor);
     builder.extractFacts(properties.extractor() != EngramProperties.ExtractorChoice.NONE);
     text(properties.extractionInstructions()).ifPresent(builder::extractionInstructions);
     properties.factKeys().forEach(key -> builder.factKey(key.definition()));
+  }
+
+  private void warnOfUnusedModelName() {
+    if (text(properties.modelName()).isPresent()
+        && beans.getBeanProvider(LazyLanguageModel.class).getIfAvailable() == null) {
+      log.warn(
+          "engram4j.model-name has no effect. It needs engram4j.extractor=model, and does not reach"
+              + " a LanguageModel bean of the application's.");
+    }
   }
 
   private void recall() {
@@ -179,7 +189,7 @@ final class EngramFactory {
   }
 
   /** A placeholder such as {@code ${TOKEN:}} leaves a property empty, which means unset. */
-  private static Optional<String> text(@Nullable String property) {
+  static Optional<String> text(@Nullable String property) {
     return Optional.ofNullable(property).filter(StringUtils::hasText);
   }
 }

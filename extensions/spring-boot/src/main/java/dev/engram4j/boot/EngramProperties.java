@@ -29,6 +29,8 @@ import org.springframework.util.unit.DataSize;
  * @param embedderId Name under which the store knows the application's embedding model. By default
  *     the model is asked at start-up.
  * @param extractor What draws facts from users' messages.
+ * @param modelName Name of a cheaper model of the ChatModel's provider, for notes, facts and
+ *     summaries. By default they use the model that chats use.
  * @param extractionInstructions What a model that extracts facts is told besides.
  * @param factKeys The application's own keys of facts.
  * @param eraseAfter Age at which every memory is erased, whatever its importance; none by default.
@@ -53,6 +55,7 @@ record EngramProperties(
     @DefaultValue("local") EmbedderChoice embedder,
     @Nullable String embedderId,
     @DefaultValue("local") ExtractorChoice extractor,
+    @Nullable String modelName,
     @Nullable String extractionInstructions,
     @DefaultValue List<Key> factKeys,
     @Nullable Duration eraseAfter,
@@ -79,7 +82,7 @@ record EngramProperties(
   enum ExtractorChoice {
     /** A FactExtractor or LanguageModel bean, or else the built-in one, which calls no model. */
     LOCAL,
-    /** The application's ChatModel, which also summarises conversations. */
+    /** The application's ChatModel, which also takes notes and summarises conversations. */
     MODEL,
     /** Nothing. */
     NONE

@@ -2,6 +2,7 @@ package dev.engram4j.boot;
 
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.LanguageModel;
+import org.jspecify.annotations.Nullable;
 
 /**
  * A starter's bean that turns its framework's models into the memory's, for {@code
@@ -15,8 +16,13 @@ public interface ModelAdapter<C, E> {
   /** Returns the type of the chat model's bean. */
   Class<C> chatModelType();
 
-  /** Wraps a chat model so that its calls are never remembered themselves. */
-  LanguageModel languageModel(C model);
+  /**
+   * Wraps a chat model so that its calls are never remembered themselves.
+   *
+   * @param name the provider's model to ask for, or null for the one that the chat model has. Its
+   *     other options stay.
+   */
+  LanguageModel languageModel(C model, @Nullable String name);
 
   /** Returns the type of the embedding model's bean. */
   Class<E> embeddingModelType();

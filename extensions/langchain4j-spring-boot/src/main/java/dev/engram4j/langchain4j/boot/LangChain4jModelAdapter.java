@@ -6,6 +6,7 @@ import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.LanguageModel;
 import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.embedding.EmbeddingModel;
+import org.jspecify.annotations.Nullable;
 import org.springframework.util.ClassUtils;
 import org.springframework.util.StringUtils;
 
@@ -20,8 +21,10 @@ final class LangChain4jModelAdapter implements ModelAdapter<ChatModel, Embedding
   }
 
   @Override
-  public LanguageModel languageModel(ChatModel model) {
-    return LangChain4jModels.languageModel(model);
+  public LanguageModel languageModel(ChatModel model, @Nullable String name) {
+    return name == null
+        ? LangChain4jModels.languageModel(model)
+        : LangChain4jModels.languageModel(model, name);
   }
 
   @Override
