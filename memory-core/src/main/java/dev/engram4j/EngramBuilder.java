@@ -10,6 +10,7 @@ import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.memory.Capture;
 import dev.engram4j.internal.memory.Settings;
+import dev.engram4j.internal.memory.Settings.HistoryRule;
 import dev.engram4j.internal.memory.Settings.RetentionRule;
 import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.store.Stores;
@@ -49,6 +50,7 @@ public final class EngramBuilder {
   private @Nullable FactExtractor extractor;
   private boolean extractFacts = true;
   private String extractionInstructions = "";
+  private HistoryRule history = new HistoryRule(6, 1_000_000);
   private final List<KeyDefinition> factKeys = new ArrayList<>();
   private Function<MemoryScope, RecallProfile> profiles = scope -> RecallProfile.chatbot();
   private Scorer scorer = Scorer.DEFAULT;
@@ -155,8 +157,8 @@ public final class EngramBuilder {
   }
 
   /**
-   * Lets this model extract facts, in place of the local extractor, and summarise finished
-   * conversations. It is called in the background, once per several turns.
+   * Lets this model take notes, extract facts and summarise finished conversations. It is called in
+   * the background, once per several turns. Until it has read a message, the local rules serve.
    */
   public EngramBuilder model(LanguageModel model) {
     this.model = requireNonNull(model, "model");
@@ -164,7 +166,25 @@ public final class EngramBuilder {
   }
 
   /**
-   * Extracts facts with this extractor, in the background, in place of the local one or a model.
+   * Bounds the work of taking notes on messages that were stored without a {@linkplain #model
+   * model}, or that it failed on. By default an instance makes 6 calls a minute for this, and stops
+   * for the day after 1,000,000 tokens. With 0 tokens, history is left as it is.
+   *
+   * @throws IllegalArgumentException if the calls are not positive, or the tokens are negative
+   */
+  public EngramBuilder notesOnHistory(int callsPerMinute, long tokensPerDay) {
+    if (callsPerMinute <= 0 || tokensPerDay < 0) {
+      throw new IllegalArgumentException(
+          "Notes on history need at least 1 call a minute and 0 tokens a day, not %s and %s."
+              .formatted(callsPerMinute, tokensPerDay));
+    }
+    this.history = new HistoryRule(callsPerMinute, tokensPerDay);
+    return this;
+  }
+
+  /**
+   * Extracts facts with this extractor, in the background, in place of the local one or a model. No
+   * notes are taken then.
    */
   public EngramBuilder extractor(FactExtractor extractor) {
     this.extractor = requireNonNull(extractor, "extractor");
@@ -388,6 +408,7 @@ public final class EngramBuilder {
         extractor,
         extractFacts,
         extractionInstructions,
+        history,
         new Ranking(profiles, scorer, tokenCounter, new KeyRules(factKeys)),
         new Capture(captureFilters, redactSecrets, redactors),
         keys,

@@ -75,6 +75,15 @@ public interface Admin {
    */
   Tally purge(Instant before, ProgressListener listener);
 
+  /**
+   * Has the model take notes on every owner's messages that have none, now and on this thread. The
+   * rate of {@link dev.engram4j.EngramBuilder#notesOnHistory} does not apply, but its tokens do. If
+   * it throws or leaves some, call it again: nothing is read twice.
+   *
+   * @throws IllegalStateException if no model extracts facts
+   */
+  NotesResult takeNotes(ProgressListener listener);
+
   /** Returns the means to import history in batches. */
   BulkLoader loader();
 

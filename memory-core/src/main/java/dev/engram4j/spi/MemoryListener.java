@@ -35,8 +35,11 @@ public interface MemoryListener {
    */
   default void storeLostWrites() {}
 
-  /** A model was called for extraction or a summary. */
+  /** A model was called for facts and notes, or for a summary. */
   default void modelCalled(int inputTokens, int outputTokens) {}
+
+  /** A model has taken notes on so many past messages of one owner, who has so many left. */
+  default void historyRead(int messages, int left) {}
 
   /** Background work failed. */
   default void backgroundFailed(Throwable cause) {}

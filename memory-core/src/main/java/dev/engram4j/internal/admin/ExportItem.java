@@ -4,8 +4,10 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -16,8 +18,10 @@ sealed interface ExportItem {
   /**
    * An episode or a change to a fact, and how often it was recalled. A fact's history and lineage
    * follow from its changes.
+   *
+   * @param notes those on an episode that a model has read
    */
-  record Memory(Entry entry, int recalls) implements ExportItem {
+  record Memory(Entry entry, int recalls, Optional<Notes> notes) implements ExportItem {
     long place() {
       return entry instanceof Episode episode ? episode.place() : ((FactChange) entry).place();
     }

@@ -7,12 +7,15 @@ import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Note;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.text.Secrets;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.io.IOException;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.UnaryOperator;
@@ -71,8 +74,9 @@ final class ExportReader {
         throw new IllegalArgumentException("The export stops here, before its end mark.");
       }
       return switch (line.constant("type", LineType.class)) {
-        case EPISODE -> new ExportItem.Memory(episode(line, owner), line.count("recalls"));
-        case FACT -> new ExportItem.Memory(factChange(line, owner), line.count("recalls"));
+        case EPISODE -> withNotes(episode(line, owner), line);
+        case FACT ->
+            new ExportItem.Memory(factChange(line, owner), line.count("recalls"), Optional.empty());
         case WINDOW -> window(line, owner);
         case END -> null;
       };
@@ -106,6 +110,38 @@ final class ExportReader {
         Map.copyOf(metadata),
         line.flag("awaitsExtraction"),
         line.has("awaitsExtraction") && !line.flag("awaitsExtraction"));
+  }
+
+  private ExportItem.Memory withNotes(Episode episode, ExportFields line) {
+    List<Note> listed = line.objects("notes").stream().map(this::note).toList();
+    Limits.atMost("episode", listed.size(), Note.MOST_IN_MESSAGE, "notes");
+    // Where the text was edited or is redacted now, the cues may still tell what it said.
+    boolean areOfText =
+        episode.tellsOfUser()
+            && episode.text().equals(line.text("text", Limits.TEXT_CHARS))
+            && listed.stream()
+                .allMatch(note -> !note.quote().isBlank() && episode.text().contains(note.quote()));
+    Notes notes = new Notes(0, episode.id(), episode.scope(), listed, line.flag("complete"));
+    return new ExportItem.Memory(
+        episode,
+        line.count("recalls"),
+        Optional.of(notes).filter(any -> line.has("notes") && areOfText));
+  }
+
+  private Note note(ExportFields fields) {
+    List<String> cues = fields.texts("cues");
+    List<String> conflicts = fields.texts("conflicts");
+    Limits.atMost("note", cues.size(), Note.MOST_CUES, "cues");
+    Limits.atMost("note", conflicts.size(), Note.MOST_CONFLICTS, "conflicts");
+    return new Note(
+        fields.id("id"),
+        fields.text("quote", Note.QUOTE_CHARS),
+        cues.stream()
+            .map(cue -> redactor.apply(Limits.nonBlank("cue", cue, Note.CUE_CHARS)))
+            .toList(),
+        conflicts.stream().map(id -> Limits.id("note's id", id)).toList(),
+        Optional.of("private").filter(fields::has).map(fields::flag),
+        Optional.of("instruction").filter(fields::has).map(fields::flag));
   }
 
   private FactChange factChange(ExportFields line, MemoryScope owner) {

@@ -42,6 +42,7 @@ final class ExportWriter {
         memory.entry() instanceof Episode episode
             ? episode(episode)
             : factChange((FactChange) memory.entry());
+    memory.notes().ifPresent(notes -> Json.putNotes(notes, line));
     writeLine(memory.recalls() > 0 ? line.put("recalls", memory.recalls()) : line);
   }
 

@@ -7,6 +7,7 @@ import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Scopes;
 import java.util.ArrayList;
@@ -20,8 +21,8 @@ import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
- * Adds episodes and fact changes to an owner, a batch to a commit, and skips those that are there
- * already. Nothing is extracted or decided again. Not thread-safe.
+ * Adds episodes, their notes and fact changes to an owner, a batch to a commit, and skips those
+ * that are there already. Nothing is extracted or decided again. Not thread-safe.
  */
 final class MemoryCopier {
   private static final int BATCH_ITEMS = 500;
@@ -99,7 +100,9 @@ final class MemoryCopier {
 
   private static long chars(ExportItem.Memory memory) {
     if (memory.entry() instanceof Episode episode) {
-      return (long) episode.text().length() + episode.metadata().toString().length();
+      return (long) episode.text().length()
+          + episode.metadata().toString().length()
+          + memory.notes().map(notes -> notes.text().length()).orElse(0);
     }
     FactChange factChange = (FactChange) memory.entry();
     return (long) factChange.value().length() + factChange.text().length();
@@ -142,7 +145,7 @@ final class MemoryCopier {
       for (ExportItem.Memory memory : memories) {
         long serial =
             memory.entry() instanceof Episode episode
-                ? take(episode)
+                ? take(episode, memory.notes())
                 : take((FactChange) memory.entry());
         if (serial != 0 && memory.recalls() > 0) {
           recalls.put(serial, memory.recalls());
@@ -154,7 +157,7 @@ final class MemoryCopier {
     }
 
     /** Returns the serial of the copy, or 0 if the target has this episode already. */
-    private long take(Episode episode) {
+    private long take(Episode episode, Optional<Notes> notes) {
       boolean continuesTurn = episode.turnId().equals(lastTurn);
       lastTurn = episode.turnId();
       String id = aliases.firstFree(episode.id(), name -> isTakenByAnother(name, episode));
@@ -186,6 +189,7 @@ final class MemoryCopier {
               episode.awaitsExtraction(),
               episode.withoutFacts());
       episodes.put(id, change.add(copy));
+      notes.ifPresent(taken -> change.add(taken.on(copy, change.nextSerial())));
       turns.add(turn);
       return serial;
     }

@@ -93,7 +93,7 @@ final class Reindex {
   private void embed(OwnerJournal journal, List<Indexable> memories, Stage stage) {
     Set<String> stored = new HashSet<>(store.blobKeys(journal.name()));
     List<Indexable> lacking =
-        memories.stream().filter(m -> !stored.contains(embeddings.blobKey(m.serial()))).toList();
+        memories.stream().filter(memory -> !stored.contains(keyOf(memory))).toList();
     if (!lacking.isEmpty()) {
       rewind(journal, lacking.get(0).serial() - 1);
     }
@@ -114,6 +114,12 @@ final class Reindex {
       }
       indexing.step(journal, Urgency.FLUSHING);
     }
+  }
+
+  private String keyOf(Indexable memory) {
+    return memory.isEmbeddedWhole()
+        ? embeddings.blobKey(memory.serial())
+        : embeddings.sentenceBlobKey(memory.serial());
   }
 
   /**

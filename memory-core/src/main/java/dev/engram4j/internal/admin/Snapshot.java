@@ -13,6 +13,7 @@ import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.Counts;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 
 /**
@@ -33,10 +34,11 @@ record Snapshot(
               ? episode.rewritten(
                   episode.serial(), episode.kind(), episode.text(), episode.metadata(), false)
               : episode;
-      memories.add(new Memory(current, state.recallCount(episode.serial())));
+      memories.add(
+          new Memory(current, state.recallCount(episode.serial()), state.notes().on(episode)));
     }
     for (FactChange change : state.facts().changes().values()) {
-      memories.add(new Memory(change, state.recallCount(change.serial())));
+      memories.add(new Memory(change, state.recallCount(change.serial()), Optional.empty()));
     }
     // The sort is stable, so an episode comes before the fact changes that share its place.
     memories.sort(comparing(Memory::place));

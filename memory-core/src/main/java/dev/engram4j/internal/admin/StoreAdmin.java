@@ -8,6 +8,7 @@ import dev.engram4j.Tally;
 import dev.engram4j.admin.Admin;
 import dev.engram4j.admin.BulkLoader;
 import dev.engram4j.admin.Maintenance;
+import dev.engram4j.admin.NotesResult;
 import dev.engram4j.admin.OwnerSummary;
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.internal.erase.BulkErasure;
@@ -30,6 +31,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.function.BiFunction;
 import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.regex.Pattern;
@@ -46,6 +48,7 @@ public final class StoreAdmin implements Admin {
   private final BulkErasure erasure;
   private final BulkLoad loader;
   private final Supplier<Maintenance> maintenance;
+  private final BiFunction<List<String>, ProgressListener, NotesResult> noting;
   private final String prefix;
 
   private record Summary(
@@ -53,7 +56,12 @@ public final class StoreAdmin implements Admin {
       implements OwnerSummary {}
 
   public StoreAdmin(
-      OwnerCache owners, BulkErasure erasure, BulkLoad loader, Supplier<Maintenance> maintenance) {
+      OwnerCache owners,
+      BulkErasure erasure,
+      BulkLoad loader,
+      Supplier<Maintenance> maintenance,
+      BiFunction<List<String>, ProgressListener, NotesResult> noting) {
+    this.noting = noting;
     this.maintenance = maintenance;
     this.owners = owners;
     this.erasure = erasure;
@@ -78,7 +86,7 @@ public final class StoreAdmin implements Admin {
       throw new IllegalArgumentException(
           "This is confined to another tenant than " + Quoting.quote(id) + ".");
     }
-    return new StoreAdmin(owners, erasure, loader.within(narrowed), maintenance);
+    return new StoreAdmin(owners, erasure, loader.within(narrowed), maintenance, noting);
   }
 
   @Override
@@ -114,6 +122,11 @@ public final class StoreAdmin implements Admin {
         owners.names(prefix),
         requireNonNull(before, "before"),
         requireNonNull(listener, "listener"));
+  }
+
+  @Override
+  public NotesResult takeNotes(ProgressListener listener) {
+    return noting.apply(owners.names(prefix), requireNonNull(listener, "listener"));
   }
 
   @Override

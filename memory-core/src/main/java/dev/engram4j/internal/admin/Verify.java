@@ -2,6 +2,7 @@ package dev.engram4j.internal.admin;
 
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.admin.VerifyResult;
+import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.journal.OwnerCache;
@@ -134,6 +135,7 @@ final class Verify {
           change.mark(new Marker.Items(Set.of(), Set.copyOf(commits), reach));
           return true;
         });
+    Eraser.eraseStrayNotes(journal);
     ErasureSweeper.finish(journal);
     return journal.read(
         state ->

@@ -38,6 +38,13 @@ public final class Gist {
     return new Gist(higher);
   }
 
+  /** Returns the gist of this text once it is known whether it has a mark. */
+  public Gist with(Mark mark, boolean has) {
+    float[] known = probabilities.clone();
+    known[AREAS + mark.ordinal()] = has ? 1 : 0;
+    return new Gist(known);
+  }
+
   /** Returns its likeliest area. */
   public Area mainArea() {
     int main = 0;

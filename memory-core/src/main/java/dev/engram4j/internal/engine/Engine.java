@@ -141,7 +141,9 @@ public final class Engine implements Engram {
         new StoreMaintenance.Means(
             () -> Optional.ofNullable(settings.embedder()), settings.keys(), settings.openStore());
     BulkLoad loader = new BulkLoad(owners, recorder, settings.capture(), "");
-    admin = new StoreAdmin(owners, bulk, loader, () -> new StoreMaintenance(owners, means));
+    admin =
+        new StoreAdmin(
+            owners, bulk, loader, () -> new StoreMaintenance(owners, means), background::takeNotes);
 
     owners.connect(background::consider, merges::carryOver);
     background.start();

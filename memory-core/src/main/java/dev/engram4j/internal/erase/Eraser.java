@@ -12,6 +12,7 @@ import dev.engram4j.internal.journal.Since;
 import dev.engram4j.internal.journal.Withholdings;
 import dev.engram4j.internal.store.format.Entry.WindowLink;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Marker.Reach;
 import dev.engram4j.internal.support.Counts;
@@ -105,6 +106,16 @@ public final class Eraser {
     return new ErasurePlan(state).episodes(episodes).withMessages(redactor, false).writeTo(change);
   }
 
+  /** Takes fact changes back within a larger plan, so that the facts that they ended hold again. */
+  public static void withdraw(OwnerState state, CommitBuilder change, Set<FactChange> changes) {
+    new ErasurePlan(state).factChanges(changes).reviving().writeTo(change);
+  }
+
+  /** Erases the notes that a repair has left without their message, which they quote. */
+  public static void eraseStrayNotes(OwnerJournal journal) {
+    journal.upkeep((state, change) -> new ErasurePlan(state).strayNotes().writeTo(change));
+  }
+
   /** Erases the episode that a function picks, in the same commit as what {@code then} adds. */
   public <T> T replace(
       MemoryScope scope, Function<OwnerState, Episode> pick, Function<Episode, Plan<T>> then) {
@@ -133,7 +144,7 @@ public final class Eraser {
         (state, change) -> {
           Redaction redaction = pick.apply(state);
           return asked(state, redaction.erased(), false)
-              .factChanges(redaction.facts()::contains)
+              .factChanges(redaction.facts())
               .rewriting(redaction.rewritten())
               .masking(
                   redaction.mentions(),

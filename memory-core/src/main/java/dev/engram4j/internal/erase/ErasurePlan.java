@@ -13,6 +13,7 @@ import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Marker.Reach;
 import dev.engram4j.internal.store.format.MemoryEntry;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.store.format.WindowChange;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.internal.support.Counts;
@@ -43,6 +44,7 @@ final class ErasurePlan {
   private final Set<Long> serials = new HashSet<>();
   private final Set<MemoryScope> conversations = new HashSet<>();
   private final Set<FactChange> factChanges = new HashSet<>();
+  private final Set<Notes> notes = new HashSet<>();
   private final Set<Long> targets = new HashSet<>();
   private final Map<Episode, Rewrite> rewritten = new LinkedHashMap<>();
   private final List<MaskedWindow> masked = new ArrayList<>();
@@ -53,7 +55,7 @@ final class ErasurePlan {
     this.state = state;
   }
 
-  /** Erases episodes, and the fact changes that rest on them. */
+  /** Erases episodes, with their notes and the fact changes that rest on them. */
   ErasurePlan episodes(Collection<Episode> doomed) {
     episodes.addAll(doomed);
     return this;
@@ -91,6 +93,19 @@ final class ErasurePlan {
 
   ErasurePlan factChanges(Predicate<FactChange> doomed) {
     state.facts().changes().values().stream().filter(doomed).forEach(factChanges::add);
+    return this;
+  }
+
+  ErasurePlan factChanges(Set<FactChange> doomed) {
+    factChanges.addAll(doomed);
+    return this;
+  }
+
+  /** Erases the notes whose message was lost with a damaged commit. */
+  ErasurePlan strayNotes() {
+    state.notes().bySerial().values().stream()
+        .filter(taken -> state.episodes().byId(taken.id()).isEmpty())
+        .forEach(notes::add);
     return this;
   }
 
@@ -179,6 +194,8 @@ final class ErasurePlan {
     Set<Long> written = new HashSet<>();
     going.forEach(episode -> written.add(episode.serial()));
     facts.doomed().forEach(fact -> written.add(fact.serial()));
+    going.forEach(episode -> state.notes().on(episode).ifPresent(notes::add));
+    notes.forEach(taken -> written.add(taken.serial()));
     serials.addAll(written);
     Set<Long> leaving = Set.copyOf(serials);
     masked.forEach(window -> slots(window.changed()));

@@ -7,6 +7,7 @@ import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.recall.SearchIndex;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Notes;
 import java.util.EnumMap;
 import java.util.HashSet;
 import java.util.List;
@@ -34,7 +35,10 @@ public final class BoundedSearchIndex {
   private final MemoryScope owner;
   private final long ownerBytes;
 
-  /** What a blob of vectors is of: a memory's whole text, or an episode's sentences. */
+  /**
+   * What a blob of vectors is of: a memory's whole text, or the sentences of an episode or of
+   * notes.
+   */
   public enum Coverage {
     WHOLE,
     SENTENCES
@@ -133,6 +137,12 @@ public final class BoundedSearchIndex {
       if (statement.asserts()) {
         index.addFact(statement.serial(), statement.text());
         expectVectors(statement.serial(), withVectors);
+      }
+    }
+    for (Notes notes : state.notes().bySerial().subMap(addedUpTo, false, upTo, true).values()) {
+      Episode source = state.episodes().byId(notes.id()).orElse(null);
+      if (source != null && index.addNotes(source, notes) && withVectors) {
+        withoutSentences.add(notes.serial());
       }
     }
     addedUpTo = upTo;

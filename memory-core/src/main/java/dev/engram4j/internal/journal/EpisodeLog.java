@@ -31,6 +31,7 @@ public final class EpisodeLog {
   private final ConversationIndex index = new ConversationIndex();
   private final Withholdings withholdings = new Withholdings();
   private long lastAwaitingExtraction;
+  private int tellingOfUser;
   private long weight;
 
   /** Adds an episode, and returns whether it was new. */
@@ -52,6 +53,7 @@ public final class EpisodeLog {
     if (episode.awaitsExtraction()) {
       lastAwaitingExtraction = Math.max(lastAwaitingExtraction, episode.serial());
     }
+    tellingOfUser += episode.tellsOfUser() ? 1 : 0;
     weight += weigh(episode);
     return true;
   }
@@ -92,6 +94,7 @@ public final class EpisodeLog {
             agent ->
                 countByAgent.computeIfPresent(
                     agent, (same, count) -> count == 1 ? null : count - 1));
+    tellingOfUser -= episode.tellsOfUser() ? 1 : 0;
     weight -= weigh(episode);
   }
 
@@ -166,6 +169,11 @@ public final class EpisodeLog {
   /** Returns the highest serial that was ever left for a background extractor, or 0. */
   public long lastAwaitingExtraction() {
     return lastAwaitingExtraction;
+  }
+
+  /** Counts the messages on which a model may take notes. */
+  public int tellingOfUser() {
+    return tellingOfUser;
   }
 
   long weight() {

@@ -7,6 +7,7 @@ import dev.engram4j.internal.store.Catalog;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.MemoryEntry;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.internal.text.Range;
 import java.time.Instant;
@@ -17,15 +18,17 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/** A text that gets vectors: an episode, or the sentence of a fact change that asserts a fact. */
+/** A text that gets vectors: an episode, the sentence of an asserted fact, or a message's notes. */
 public record Indexable(long serial, Role role, String text, MemoryEntry source) {
   /** Returns the first items after a serial, in order. */
   public static List<Indexable> after(OwnerState state, long serial, int limit) {
-    return Stream.<MemoryEntry>concat(
-            SortedMaps.values(state.episodes().bySerial().tailMap(serial, false)).limit(limit),
+    return Stream.<Stream<? extends MemoryEntry>>of(
+            SortedMaps.values(state.episodes().bySerial().tailMap(serial, false)),
             SortedMaps.values(state.facts().changes().tailMap(serial, false))
-                .filter(FactChange::asserts)
-                .limit(limit))
+                .filter(FactChange::asserts),
+            SortedMaps.values(state.notes().bySerial().tailMap(serial, false))
+                .filter(notes -> !notes.notes().isEmpty()))
+        .<MemoryEntry>flatMap(ofOneKind -> ofOneKind.limit(limit))
         .sorted(Comparator.comparingLong(MemoryEntry::serial))
         .limit(limit)
         .map(Indexable::of)
@@ -42,8 +45,16 @@ public record Indexable(long serial, Role role, String text, MemoryEntry source)
     return new Indexable(memory.serial(), role, memory.text(), memory);
   }
 
+  /** Returns whether the whole text gets vectors. Of notes, only each quote and each cue does. */
+  public boolean isEmbeddedWhole() {
+    return !(source instanceof Notes);
+  }
+
   /** Returns the sentences that get vectors of their own. */
   public List<Range> sentences() {
+    if (source instanceof Notes notes) {
+      return notes.ranges().stream().flatMap(List::stream).toList();
+    }
     return source instanceof Episode episode ? StatementSplitter.toEmbed(episode) : List.of();
   }
 

@@ -8,6 +8,7 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.MemoryEntry;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.store.format.WindowChange;
 import java.time.Instant;
@@ -37,6 +38,7 @@ public final class OwnerState {
 
   private final EpisodeLog episodes = new EpisodeLog();
   private final FactLedger facts = new FactLedger();
+  private final NoteLog notes = new NoteLog();
   private final FactSources sources = new FactSources(episodes);
   private final WindowTable windows = new WindowTable();
   private final Map<String, Long> progress = new HashMap<>();
@@ -126,6 +128,8 @@ public final class OwnerState {
       }
       lastRecorded = monotonic(statement.recordedAt());
       noteTime(statement.agedFrom());
+    } else if (entry instanceof Notes taken) {
+      arrived(taken.serial(), notes.add(taken));
     } else if (entry instanceof WindowChange change) {
       windows.apply(change);
       change.added().stream()
@@ -158,6 +162,7 @@ public final class OwnerState {
     episodes.remove(serials);
     serials.forEach(serial -> recallCounts.remove(Serials.scatter(serial)));
     facts.remove(serials).forEach(sources::removed);
+    notes.remove(serials);
     windows.remove(serials);
   }
 
@@ -190,6 +195,10 @@ public final class OwnerState {
 
   public FactLedger facts() {
     return facts;
+  }
+
+  public NoteLog notes() {
+    return notes;
   }
 
   public FactSources sources() {
@@ -247,13 +256,14 @@ public final class OwnerState {
     return recallCounts.getOrDefault(Serials.scatter(serial), 0);
   }
 
-  /** Returns the episode or fact change with a serial. */
+  /** Returns the episode, fact change or notes with a serial. */
   public Optional<MemoryEntry> memory(long serial) {
-    Episode episode = episodes.bySerial().get(serial);
-    return Optional.ofNullable(episode == null ? facts.changes().get(serial) : episode);
+    return Optional.<MemoryEntry>ofNullable(episodes.bySerial().get(serial))
+        .or(() -> Optional.ofNullable(facts.changes().get(serial)))
+        .or(() -> Optional.ofNullable(notes.bySerial().get(serial)));
   }
 
-  /** Returns whether an episode or a fact change has this serial. */
+  /** Returns whether a memory has this serial. */
   public boolean holds(long serial) {
     return memory(serial).isPresent();
   }
@@ -263,7 +273,7 @@ public final class OwnerState {
     return episodes.bySerial().size() + facts.changes().size();
   }
 
-  /** Returns the highest serial that an episode or a fact change has had, or 0. */
+  /** Returns the highest serial that a memory has had, or 0. */
   public long lastSerial() {
     return lastSerial;
   }
@@ -289,6 +299,7 @@ public final class OwnerState {
     return EMPTY_BYTES
         + episodes.weight()
         + facts.weight()
+        + notes.weight()
         + windows.weight()
         + commits.weight()
         + erasures.weight()

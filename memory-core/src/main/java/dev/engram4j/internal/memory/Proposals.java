@@ -8,6 +8,7 @@ import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.FactChanges;
 import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.facts.KeyRules;
+import dev.engram4j.internal.facts.Provisional;
 import dev.engram4j.internal.facts.grammar.LocalExtractor;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerState;
@@ -78,9 +79,15 @@ public final class Proposals {
         corrected && !earnest.isEmpty()
             ? LOCAL.extractAgain(earnest.get(0), known, earlier)
             : LOCAL.extract(earnest, known, earlier);
+    boolean areProvisional = episodes.stream().anyMatch(Episode::awaitsExtraction);
     proposed.stream()
         .filter(isMeant)
         .filter(proposal -> !rules.isDescribed(proposal.fact().key()))
+        .map(
+            proposal ->
+                areProvisional
+                    ? FactProposal.of(proposal.action(), proposal.fact().source(Provisional.SOURCE))
+                    : proposal)
         .forEach(proposal -> decide(state, change, proposal, episodes, !corrected));
   }
 

@@ -23,6 +23,7 @@ public record Settings(
     @Nullable FactExtractor extractor,
     boolean extractFacts,
     String extractionInstructions,
+    HistoryRule history,
     Ranking ranking,
     Capture capture,
     @Nullable KeyProvider keys,
@@ -42,6 +43,9 @@ public record Settings(
   /** Which episodes may go: those older and less important than this. */
   public record RetentionRule(Duration age, double importance) {}
 
+  /** How fast, and at what cost, a model may take notes on what is stored already. */
+  public record HistoryRule(int callsPerMinute, long tokensPerDay) {}
+
   public KeyRules keyRules() {
     return ranking.keyRules();
   }
@@ -53,10 +57,10 @@ public record Settings(
 
   /**
    * Returns whether the local extractor draws facts. It is quick, so they share their turn's
-   * commit.
+   * commit. Those of a model replace them later.
    */
   boolean extractsLocally() {
-    return extractFacts && !extractsInBackground();
+    return extractFacts && extractor == null;
   }
 
   /** Returns a text without its secrets. */

@@ -74,6 +74,12 @@ final class Discretion {
     if (!match.query.profile.discreet()) {
       return true;
     }
+    if (candidate.row() == null
+        && !match.notes.behind(candidate).stream()
+            .map(BlockCandidate::of)
+            .allMatch(this::allowsAlone)) {
+      return false;
+    }
     if (candidate.isEpisode()) {
       return allowsEpisode(candidate.doc());
     }

@@ -8,6 +8,7 @@ import dev.engram4j.internal.embed.Mark;
 import dev.engram4j.internal.embed.Pretence;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
@@ -80,6 +81,15 @@ final class EpisodeTable extends DocTable<Episode> {
     return needsVectors;
   }
 
+  /** Adds the notes on a doc. They borrow its vectors until they have their own. */
+  void addNotes(int doc, Notes notes) {
+    statements.addNotes(doc, episode(doc).text(), notes);
+    Vectors own = vectors(doc);
+    if (own != null) {
+      statements.borrow(doc, own);
+    }
+  }
+
   @Override
   void attach(int doc, Vectors given) {
     super.attach(doc, given);
@@ -108,6 +118,13 @@ final class EpisodeTable extends DocTable<Episode> {
         Vectors ofSentences = statements.ownVectors(doc);
         if (ofSentences != null) {
           copy.statements.attachOwn(copy.docs() - 1, ofSentences);
+        }
+        NoteTable.Taken taken = statements.notes.on(doc);
+        if (taken != null) {
+          copy.addNotes(copy.docs() - 1, taken.notes);
+          if (taken.vectors != null) {
+            copy.statements.attachNotes(taken.notes.serial(), taken.vectors);
+          }
         }
         Vectors kept = vectors(doc);
         if (kept != null) {
@@ -156,11 +173,14 @@ final class EpisodeTable extends DocTable<Episode> {
   }
 
   /**
-   * Returns whether a statement is the user's, and in earnest: it is no event, and does not closely
-   * follow word that a part or somebody else's text is coming.
+   * Returns whether a statement is the user's, and in earnest: a model has noted it, or it is no
+   * event and does not closely follow word that a part or somebody else's text is coming.
    */
   boolean isTold(int number) {
     int doc = statements.docs[number];
+    if (statements.row(number).note() != null) {
+      return true;
+    }
     return !statements.row(number).isEvent()
         && threads
             .backFrom(threads.previous(doc))

@@ -5,6 +5,7 @@ import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.embed.Mark;
 import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.text.Cue;
 import java.util.Comparator;
 import java.util.HashSet;
@@ -120,6 +121,10 @@ public final class Instructions {
   }
 
   private boolean isStanding(Row row) {
+    Note note = row.note();
+    if (note != null && note.instructs().isPresent()) {
+      return note.instructs().get();
+    }
     String message = match.table.episode(row.doc()).text();
     String sentence = row.range().of(message);
     float probability = row.sentence().gist().is(Mark.INSTRUCTION);

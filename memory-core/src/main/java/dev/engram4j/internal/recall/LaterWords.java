@@ -25,8 +25,9 @@ import java.util.stream.Stream;
 /**
  * Finds the later word on a claim: what its speaker has since said, or the application has since
  * recorded, on the same matter. That is a sentence much like it, or one that tells of a change and
- * shares its area of life, a name or some of its meaning. Which of the two holds is left to the
- * model, which sees both with their dates.
+ * shares its area of life, a name or some of its meaning. Between notes, the model that took them
+ * has said which it is. Which of the two holds is left to the model, which sees both with their
+ * dates.
  */
 final class LaterWords {
   /** The strength from which a sentence bears on a claim, on the scale of a cosine. */
@@ -56,9 +57,6 @@ final class LaterWords {
 
   /** Of the changes that do not match the query itself, only the newest are looked at. */
   private static final int MOST_CHANGES = 150;
-
-  /** Allows for clocks that differ, when what comes after the moment of asking is left out. */
-  private static final long SKEW_SECONDS = 3_600;
 
   private static final int MEASURED = 3;
   private static final float[] NO_AREAS = {};
@@ -117,6 +115,21 @@ final class LaterWords {
 
   /** Returns the later words on a candidate. The "log" of each is its strength. */
   List<Weighed> on(BlockCandidate candidate) {
+    Stream<Weighed> linked =
+        match.query.profile.statements() == 0
+            ? Stream.empty()
+            : match.notes.outdating(candidate).stream()
+                .map(row -> Weighed.by("later word", 1, BlockCandidate.of(row)));
+    boolean isNoted = !match.notes.behind(candidate).isEmpty();
+    // A model that noted both has compared them, so its silence outranks the rules' guess.
+    return Stream.concat(
+            linked,
+            guessed(candidate).stream()
+                .filter(word -> !isNoted || match.notes.behind(word.candidate()).isEmpty()))
+        .toList();
+  }
+
+  private List<Weighed> guessed(BlockCandidate candidate) {
     if (candidates.length == 0) {
       return List.of();
     }
@@ -341,11 +354,11 @@ final class LaterWords {
         .flatMap(one -> Stream.ofNullable(one.candidate().row()))
         .forEach(row -> numbers.set(row.number()));
     for (int doc : match.shortlist) {
-      numbers.set(table.first(doc), table.end(doc));
+      table.of(doc).forEach(row -> numbers.set(row.number()));
     }
-    long latest = match.query.now.toEpochSecond() + SKEW_SECONDS;
+
     return numbers.stream()
-        .filter(n -> !Float.isNaN(table.change[n]) && secondOf(n) <= latest)
+        .filter(n -> !Float.isNaN(table.change[n]) && match.isSaidYet(table.docs[n]))
         .boxed()
         .sorted(Comparator.comparingLong(n -> -secondOf(n)))
         .mapToInt(Integer::intValue)

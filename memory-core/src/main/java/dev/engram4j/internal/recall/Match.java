@@ -4,6 +4,9 @@ import dev.engram4j.internal.agent.Scratchpads;
 
 /** Compares one query with one owner's memories. The signals are computed from this. */
 final class Match {
+  /** Allows for clocks that differ, when what comes after the moment of asking is left out. */
+  private static final long SKEW_SECONDS = 3_600;
+
   final ParsedQuery query;
   final Corpus corpus;
   final EpisodeTable table;
@@ -15,6 +18,7 @@ final class Match {
   final FactRows facts;
   final Floor floor;
   final SentenceMatch sentences;
+  final NoteLinks notes;
   final Weights.Basis basis;
 
   /** The docs of the episodes that may be hits, the most promising first. */
@@ -33,6 +37,7 @@ final class Match {
     facts = corpus.index().facts().rowsOf(corpus.facts());
     floor = new Floor(this);
     sentences = new SentenceMatch(this);
+    notes = new NoteLinks(this);
     if (meaning.isPossible() || (table.live() == 0 && sentences.isPossible())) {
       boolean hasTokens = query.vectors != null && query.vectors.tokens().dimensions() > 0;
       basis = hasTokens ? Weights.Basis.TOKENS : Weights.Basis.PASSAGES;
@@ -83,6 +88,11 @@ final class Match {
   /** Returns whether an episode may be the later word on something, be it in the window or not. */
   boolean mayFollow(int doc) {
     return table.isLive(doc) && corpus.mayHit(table.episode(doc));
+  }
+
+  /** Returns whether an episode is from before the moment of asking. */
+  boolean isSaidYet(int doc) {
+    return table.second(doc) <= query.now.toEpochSecond() + SKEW_SECONDS;
   }
 
   /** Returns when an episode was said, as far as its order goes: first, if it is dated ahead. */

@@ -5,6 +5,7 @@ import static dev.engram4j.internal.recall.DocTable.NONE;
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.facts.Provisional;
 import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.NamedDays;
@@ -92,7 +93,9 @@ final class Quotes {
         days);
   }
 
-  /** Returns the user's sentence from which a rule drew a fact, if that says the value itself. */
+  /**
+   * Returns the sentence from which a rule drew a fact, or a model's note, if it says the value.
+   */
   Optional<Row> sentenceOf(Fact fact) {
     return sentences.computeIfAbsent(fact, this::findSentence);
   }
@@ -108,11 +111,15 @@ final class Quotes {
         .corpus
         .episodes()
         .apply(fact.episodeIds().get(fact.episodeIds().size() - 1))
-        .filter(
-            source -> !source.awaitsExtraction() && !source.kind().equals(EpisodeKind.CORRECTION))
+        .filter(source -> !source.kind().equals(EpisodeKind.CORRECTION))
         .map(source -> episodes.docOf(source.serial()))
         .filter(doc -> doc != NONE && match.isVisible(doc))
-        .flatMap(doc -> table.of(doc).stream().max(Comparator.comparingLong(held)))
+        .map(
+            doc ->
+                episodes.episode(doc).awaitsExtraction() && !Provisional.is(fact)
+                    ? table.notes.rowsOn(doc)
+                    : table.of(doc))
+        .flatMap(rows -> rows.stream().max(Comparator.comparingLong(held)))
         .filter(
             row -> Instructions.isOne(fact) || held.applyAsLong(row) >= OF_VALUE * value.size());
   }
@@ -155,13 +162,17 @@ final class Quotes {
 
   private Range withShortNeighbours(Row row) {
     Range range = row.range();
-    for (int number : new int[] {row.number() + 1, row.number() - 1}) {
-      if (number >= table.first(row.doc()) && number < table.end(row.doc())) {
-        Row other = table.row(number);
+    List<Row> all = table.of(row.doc());
+    int own = all.indexOf(row);
+    for (int at : new int[] {own + 1, own - 1}) {
+      if (at >= 0 && at < all.size()) {
+        Row other = all.get(at);
         Range both = range.with(other.range());
         boolean adjoins = both.length() <= range.length() + other.range().length() + 2;
         boolean belongs =
-            table.tells(number) && !other.asks() && discretion.allows(BlockCandidate.of(other));
+            table.tells(other.number())
+                && !other.asks()
+                && discretion.allows(BlockCandidate.of(other));
         range = adjoins && belongs && both.length() <= SHORT_CHARS ? both : range;
       }
     }

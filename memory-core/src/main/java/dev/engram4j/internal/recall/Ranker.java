@@ -152,7 +152,14 @@ final class Ranker {
         fact == null
             ? one.candidate()
             : quotes.sentenceOf(fact).map(BlockCandidate::of).orElse(one.candidate());
-    return discretion.allows(shown) && !occasions.isForAnotherDay(shown);
+    return discretion.allows(shown) && !occasions.isForAnotherDay(shown) && !isStaleAlone(shown);
+  }
+
+  /** What is outdated by a note that must stay private would mislead, so it stays out as well. */
+  private boolean isStaleAlone(BlockCandidate claim) {
+    return !match.notes.outdating(claim).stream()
+        .map(BlockCandidate::of)
+        .allMatch(discretion::allows);
   }
 
   private void addStanding(boolean isOwn) {
@@ -319,8 +326,8 @@ final class Ranker {
   /** For a request, or if it has a private part, an episode is shown by its nearest statement. */
   private Optional<BlockEntry> lineOf(int doc) {
     List<Row> rows = match.table.statements.of(doc);
-    if (!rows.isEmpty()
-        && rows.stream().map(BlockCandidate::of).anyMatch(occasions::isForAnotherDay)) {
+    if (rows.stream().map(BlockCandidate::of).anyMatch(occasions::isForAnotherDay)
+        || (!match.floor.looksBack && isStaleAlone(BlockCandidate.ofEpisode(doc)))) {
       return Optional.empty();
     }
     boolean isAllowed = discretion.allows(BlockCandidate.ofEpisode(doc));

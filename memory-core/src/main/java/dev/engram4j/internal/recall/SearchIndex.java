@@ -5,6 +5,7 @@ import static dev.engram4j.internal.recall.DocTable.NONE;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.Notes;
 import java.util.Collection;
 import java.util.List;
 
@@ -45,6 +46,19 @@ public final class SearchIndex {
     facts.add(serial, text);
   }
 
+  /**
+   * Adds the notes on an episode, unless that is not here.
+   *
+   * @return whether they need {@linkplain #attachSentences vectors}
+   */
+  public boolean addNotes(Episode episode, Notes notes) {
+    int doc = episodes.docOf(episode.serial());
+    if (doc != NONE) {
+      episodes.addNotes(doc, notes);
+    }
+    return doc != NONE && !notes.notes().isEmpty();
+  }
+
   /** Gives an episode or fact its vectors. An unknown serial, or a second call, changes nothing. */
   public void attach(long serial, Vectors vectors) {
     for (DocTable<?> table : List.of(episodes, facts)) {
@@ -55,11 +69,13 @@ public final class SearchIndex {
     }
   }
 
-  /** Gives an episode's statements their vectors. An unknown serial changes nothing. */
+  /** Gives an episode's statements, or notes, their vectors. An unknown serial changes nothing. */
   public void attachSentences(long serial, Vectors vectors) {
     int doc = episodes.docOf(serial);
     if (doc != NONE) {
       episodes.statements.attachOwn(doc, vectors.less(offset));
+    } else {
+      episodes.statements.attachNotes(serial, vectors.less(offset));
     }
   }
 

@@ -43,6 +43,10 @@ final class SentenceFeatures {
   private final int[] names;
 
   private final float[] wordEvidence;
+
+  /** What a model has added, if this is the quote of a note. */
+  final @Nullable NoteFeatures noted;
+
   private Gist gist;
   private @Nullable Vectors vectors;
   private int passage;
@@ -61,6 +65,16 @@ final class SentenceFeatures {
    * @param asked for a bare answer, the words of its question; otherwise none
    */
   SentenceFeatures(String text, List<Word> words, List<Word> asked, Calibration calibration) {
+    this(text, words, asked, calibration, null);
+  }
+
+  SentenceFeatures(
+      String text,
+      List<Word> words,
+      List<Word> asked,
+      Calibration calibration,
+      @Nullable NoteFeatures noted) {
+    this.noted = noted;
     int all = 0;
     int[] found = new int[words.size() + asked.size()];
     int[] named = new int[words.size()];
@@ -82,14 +96,16 @@ final class SentenceFeatures {
     }
     traits = all;
     isSecret =
-        !words.isEmpty()
+        (noted == null || noted.note.isPrivate().isEmpty())
+            && !words.isEmpty()
             && Cue.SECRET.isIn(
                 text.substring(words.get(0).start(), words.get(words.size() - 1).end()));
     wording = 31 * EpisodeFeatures.wordingOf("", asked) + EpisodeFeatures.wordingOf(text, words);
     terms = sorted(found, termCount);
     names = sorted(named, nameCount);
     wordEvidence = calibration.wordEvidence(words);
-    gist = calibration.gistOf(wordEvidence, null);
+    Gist read = calibration.gistOf(wordEvidence, null);
+    gist = noted == null ? read : noted.judged(read);
   }
 
   /** Makes a passage of some vectors the sentence's own, in place of any other. */
@@ -112,7 +128,10 @@ final class SentenceFeatures {
     float[] vector = question == null ? new float[own.dimensions()] : question.clone();
     own.addTo(vector, 1, passage);
     VectorMath.normalize(vector);
-    gist = calibration.gistOf(wordEvidence, vector);
+    gist =
+        noted == null
+            ? calibration.gistOf(wordEvidence, vector)
+            : noted.judged(calibration.gistOf(wordEvidence, noted.subject(vector)));
     if (calibration.centre().length == vector.length) {
       VectorMath.add(vector, -1, calibration.centre());
     }
@@ -153,16 +172,19 @@ final class SentenceFeatures {
 
   /** Returns whether it has so few words that it takes its subject from the sentences beside it. */
   boolean isFragment() {
-    return terms.length <= FRAGMENT_TERMS && gist.is(Mark.CONTEXT) < 0.5;
+    return noted == null && terms.length <= FRAGMENT_TERMS && gist.is(Mark.CONTEXT) < 0.5;
   }
 
   boolean hasVector() {
     return vectors != null;
   }
 
-  /** Returns the dot product of its unit vector and another, or 0 if it has none. */
+  /** Returns the dot product of its unit vector and another, or 0. A note's cues count too. */
   float dot(float[] other) {
     float own = vectors == null ? 0 : vectors.dot(passage, other);
+    if (noted != null) {
+      return noted.likeness(own, other);
+    }
     return question == null ? own : Math.max(own, VectorMath.dot(question, other));
   }
 
@@ -220,7 +242,9 @@ final class SentenceFeatures {
   }
 
   long weight() {
-    return OBJECT_BYTES + (long) Integer.BYTES * (terms.length + names.length);
+    return OBJECT_BYTES
+        + (long) Integer.BYTES * (terms.length + names.length)
+        + (noted == null ? 0 : noted.weight());
   }
 
   private static long bitsOf(int[] hashes) {

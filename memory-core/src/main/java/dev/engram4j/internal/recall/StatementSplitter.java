@@ -61,7 +61,7 @@ public final class StatementSplitter {
   }
 
   /** Returns whether an episode is something that the application has recorded as happening. */
-  static boolean isEvent(Episode episode) {
+  public static boolean isEvent(Episode episode) {
     return episode.role() == Role.APPLICATION
         && !episode.isNote()
         && !episode.isAboutItsConversation()

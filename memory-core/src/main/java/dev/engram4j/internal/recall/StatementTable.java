@@ -9,6 +9,8 @@ import dev.engram4j.internal.embed.Mark;
 import dev.engram4j.internal.embed.Pretence;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.Note;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.RolePlay;
@@ -27,9 +29,10 @@ import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
 
 /**
- * The statements in an {@link EpisodeTable}'s episodes, numbered in the order of those. Until a
- * statement has a vector of its own, it borrows that of its episode's nearest passage. One whose
- * episode is removed stays until the table is compacted.
+ * The statements in an {@link EpisodeTable}'s episodes, numbered in the order of those. Notes join
+ * as they are taken, in place of the statements that they overlap. Until a statement has a vector
+ * of its own, it borrows that of its episode's nearest passage. One whose episode is removed stays
+ * until the table is compacted.
  */
 final class StatementTable {
   /** A sentence that is less likely than this to be of lasting use is chatter or an instruction. */
@@ -63,10 +66,16 @@ final class StatementTable {
       boolean asks,
       @Nullable Range question,
       boolean isBare,
-      SentenceFeatures sentence) {}
+      SentenceFeatures sentence) {
+    /** Returns the note that it is, if a model took it. */
+    @Nullable Note note() {
+      return sentence.noted == null ? null : sentence.noted.note;
+    }
+  }
 
   final Calibration calibration;
   final Sketches sketches = new Sketches();
+  final NoteTable notes = new NoteTable();
   private final List<Row> rows = new ArrayList<>();
 
   // The statements that may tell of a change, be an instruction, give context, or name a day.
@@ -81,7 +90,15 @@ final class StatementTable {
   /** For each thread with a role-play, for how many more episodes that is taken to go on. */
   private final Map<Integer, Integer> games = new HashMap<>();
 
-  /** For each doc, the number after that of its last statement. */
+  /** The statements that a model has read and not noted. */
+  private final BitSet passedOver = new BitSet();
+
+  /** The statements in whose place there is a note. */
+  private final BitSet replaced = new BitSet();
+
+  // For each doc, the numbers of the statements that the rules found: the first, and one past the
+  // last.
+  private int[] starts = new int[0];
   private int[] ends = new int[0];
 
   private long bytes;
@@ -140,6 +157,7 @@ final class StatementTable {
    * @param before the assistant's message that it follows, if any
    */
   boolean add(int doc, int thread, Episode episode, ParsedMessage message, String before) {
+    int start = size();
     List<Sentence> said =
         isPlayed(thread, episode) ? List.of() : StatementSplitter.sentencesOf(episode, message);
     boolean isEvent = StatementSplitter.isEvent(episode);
@@ -160,7 +178,7 @@ final class StatementTable {
       if (saysSomething) {
         List<Word> asked = isBare && question != null ? Words.of(question.of(before)) : List.of();
         var sentence = new SentenceFeatures(episode.text(), words, asked, calibration);
-        rows.add(
+        append(
             new Row(
                 size(),
                 doc,
@@ -170,13 +188,65 @@ final class StatementTable {
                 question,
                 isBare,
                 sentence));
-        bytes += ROW_BYTES + sentence.weight();
-        updateColumns(size() - 1);
       }
     }
-    ends = doc < ends.length ? ends : Arrays.copyOf(ends, DocTable.grown(doc));
+    if (doc >= ends.length) {
+      starts = Arrays.copyOf(starts, DocTable.grown(doc));
+      ends = Arrays.copyOf(ends, starts.length);
+    }
+    starts[doc] = start;
     ends[doc] = size();
     return StatementSplitter.needVectors(episode, said);
+  }
+
+  /** Adds the notes on a doc's message, whose quotes all stand in its text. */
+  void addNotes(int doc, String text, Notes taken) {
+    ParsedMessage message = ParsedMessage.of(text);
+    List<Row> ruled = List.copyOf(of(doc));
+    List<Row> noted = new ArrayList<>();
+    for (Note note : taken.notes()) {
+      int start = text.indexOf(note.quote());
+      Sentence quote = new Sentence(message, new Range(start, start + note.quote().length()));
+      List<Row> under = ruled.stream().filter(row -> row.range().overlaps(quote.range())).toList();
+      under.forEach(row -> replaced.set(row.number()));
+      Range question = under.isEmpty() ? null : under.get(0).question();
+      boolean isBare = under.size() == 1 && under.get(0).isBare();
+      // The same bare answer to another question is another statement, as its cues show.
+      List<Word> asked = isBare ? Words.of(String.join("\n", note.cues())) : List.of();
+      var sentence =
+          new SentenceFeatures(text, quote.words(), asked, calibration, new NoteFeatures(note));
+      noted.add(
+          append(
+              new Row(
+                  size(), doc, quote.range(), false, quote.asks(), question, isBare, sentence)));
+    }
+    for (Row row : ruled) {
+      passedOver.set(row.number(), taken.isComplete());
+      updateColumns(row.number());
+    }
+    notes.add(
+        new NoteTable.Taken(
+            doc, taken, noted, ruled.stream().filter(row -> !replaced.get(row.number())).toList()));
+  }
+
+  /**
+   * Gives the notes on a message their vectors, which are a passage for each quote and each cue.
+   */
+  void attachNotes(long serial, Vectors given) {
+    NoteTable.Taken taken = notes.withSerial(serial);
+    if (taken == null || taken.vectors != null || !sketches.accepts(given)) {
+      return;
+    }
+    taken.vectors = given;
+    bytes += given.weight();
+    List<List<Range>> ranges = taken.notes.ranges();
+    for (int n = 0; n < ranges.size(); n++) {
+      int number = taken.noted.get(n).number();
+      NoteFeatures noted = requireNonNull(row(number).sentence().noted);
+      noted.attach(given, ranges.get(n).subList(1, ranges.get(n).size()));
+      noted.passages().forEach(cue -> sketches.add(number, given, cue));
+      attach(number, given, ranges.get(n).get(0));
+    }
   }
 
   /** Lends the vectors of the episode before a doc to that doc's bare answer, if it has one. */
@@ -195,9 +265,9 @@ final class StatementTable {
 
   /** Lends the vectors of an episode to those of its statements that have none. */
   void borrow(int doc, Vectors ofEpisode) {
-    for (int number = first(doc); number < end(doc); number++) {
-      if (!row(number).sentence().hasVector()) {
-        attach(number, ofEpisode);
+    for (Row row : of(doc)) {
+      if (!row.sentence().hasVector()) {
+        attach(row.number(), ofEpisode, row.range());
       }
     }
   }
@@ -207,7 +277,7 @@ final class StatementTable {
     if (sketches.accepts(ofSentences) && sentenceVectors.putIfAbsent(doc, ofSentences) == null) {
       bytes += ofSentences.weight();
       for (int number = first(doc); number < end(doc); number++) {
-        attach(number, ofSentences);
+        attach(number, ofSentences, row(number).range());
       }
     }
   }
@@ -224,18 +294,15 @@ final class StatementTable {
     return rows.get(number);
   }
 
-  /** Returns the statements of a doc, in order. */
+  /** Returns the statements and notes of a doc, in order. */
   List<Row> of(int doc) {
-    return rows.subList(first(doc), end(doc));
+    NoteTable.Taken taken = notes.on(doc);
+    return taken == null ? rows.subList(first(doc), end(doc)) : taken.all;
   }
 
-  /** Returns the number of a doc's first statement, which is {@link #end} if it has none. */
-  int first(int doc) {
-    return doc == 0 ? 0 : ends[doc - 1];
-  }
-
-  int end(int doc) {
-    return ends[doc];
+  /** Returns whether a model has read a statement, and found it not worth a note. */
+  boolean isPassedOver(int number) {
+    return passedOver.get(number);
   }
 
   /** Returns whether a message says that the next ones will not be its writer's own. */
@@ -264,11 +331,26 @@ final class StatementTable {
 
   long weight() {
     long columns = (long) docs.length * COLUMN_BYTES + (long) signs.length * Long.BYTES;
-    return bytes + columns + sketches.weight() + (long) Integer.BYTES * ends.length;
+    return bytes + columns + sketches.weight() + notes.weight() + 2L * Integer.BYTES * ends.length;
   }
 
-  private void attach(int number, Vectors vectors) {
-    int passage = vectors.passageOver(row(number).range());
+  private int first(int doc) {
+    return starts[doc];
+  }
+
+  private int end(int doc) {
+    return ends[doc];
+  }
+
+  private Row append(Row row) {
+    rows.add(row);
+    bytes += ROW_BYTES + row.sentence().weight();
+    updateColumns(row.number());
+    return row;
+  }
+
+  private void attach(int number, Vectors vectors, Range range) {
+    int passage = vectors.passageOver(range);
     if (passage >= 0 && sketches.accepts(vectors)) {
       row(number).sentence().attach(vectors, passage, calibration);
       sketches.add(number, vectors, passage);
@@ -283,7 +365,8 @@ final class StatementTable {
       grow(DocTable.grown(number));
     }
     Gist gist = sentence.gist();
-    boolean tells = gist.is(Mark.LASTING) >= LEAST_LASTING || row.question() != null;
+    boolean counts = !passedOver.get(number) && !replaced.get(number);
+    boolean tells = counts && (gist.is(Mark.LASTING) >= LEAST_LASTING || row.question() != null);
     Area area = gist.mainArea();
     docs[number] = row.doc();
     priors[number] = tells && !row.isEvent() ? Weights.prior(sentence) : Float.NEGATIVE_INFINITY;
@@ -291,10 +374,12 @@ final class StatementTable {
     inArea[number] = (float) Math.sqrt(gist.in(area));
     change[number] = row.isEvent() || (tells && !row.asks()) ? sentence.change() : Float.NaN;
     changes.set(number, change[number] >= LEAST_CHANGE);
-    instructions.set(number, gist.is(Mark.INSTRUCTION) >= Instructions.AMENDS);
-    contexts.set(number, Math.max(gist.is(Mark.CONTEXT), gist.is(Mark.HAZARD)) >= LISTED);
-    announcements.set(number, sentence.hasVector() && Pretence.isAnnouncedBy(gist));
-    dated.set(number, sentence.has(Trait.TIME) || sentence.has(Trait.NUMBER));
+    instructions.set(number, counts && gist.is(Mark.INSTRUCTION) >= Instructions.AMENDS);
+    contexts.set(number, counts && Math.max(gist.is(Mark.CONTEXT), gist.is(Mark.HAZARD)) >= LISTED);
+    announcements.set(
+        number, row.note() == null && sentence.hasVector() && Pretence.isAnnouncedBy(gist));
+    dated.set(
+        number, !replaced.get(number) && (sentence.has(Trait.TIME) || sentence.has(Trait.NUMBER)));
     nameBits[number] = sentence.nameBits();
     termBits[number] = sentence.termBits();
     if (width == 0 && sentence.hasVector()) {

@@ -4,6 +4,8 @@ import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.admin.NotesResult;
+import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.internal.erase.BulkErasure;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
@@ -40,13 +42,16 @@ import org.jspecify.annotations.Nullable;
  * that a slow model holds up no indexing.
  */
 public final class Background {
-  private static final int TURNS_PER_MODEL_CALL = 4;
 
   private final ScheduledThreadPoolExecutor timer =
       new ScheduledThreadPoolExecutor(1, Daemons.named("timer"));
   private final Map<Task, TaskRunner> runners = new LinkedHashMap<>();
 
   private final RecallCounts counts = new RecallCounts();
+
+  /** The tasks that give messages their notes, in order; none unless a model takes notes. */
+  private final List<Task> noting = new ArrayList<>();
+
   private final OwnerCache owners;
   private final Settings settings;
   private final @Nullable Summaries summaries;
@@ -90,12 +95,22 @@ public final class Background {
     if (settings.extractFacts() && own != null) {
       FactExtractor limited =
           (episodes, known) -> limit.call("The fact extractor", () -> own.extract(episodes, known));
-      tasks.add(new Extraction(limited, 1, proposals, claims, clock));
+      tasks.add(new Extraction(new Reader.OfApplication(limited), proposals, claims, clock));
     } else if (settings.extractFacts() && model != null) {
-      var extractor =
-          new ModelExtractor(
-              model, settings.keyRules().definitions(), settings.extractionInstructions());
-      tasks.add(new Extraction(extractor, TURNS_PER_MODEL_CALL, proposals, claims, clock));
+      EarlierNotes earlier = new EarlierNotes(vectors == null ? null : vectors.embeddings());
+      noting.add(
+          new Extraction(new Reader.OfModel(extractor(model), earlier), proposals, claims, clock));
+      if (settings.history().tokensPerDay() > 0) {
+        Allowance allowance = new Allowance(settings.history(), clock);
+        noting.add(
+            new HistoryReading(
+                extractor(allowance.charging(model)),
+                earlier,
+                allowance,
+                claims,
+                settings.listeners()));
+      }
+      tasks.addAll(noting);
     }
     Optional.ofNullable(summaries).ifPresent(tasks::add);
     Settings.RetentionRule rule = settings.retention();
@@ -132,6 +147,17 @@ public final class Background {
       throw new IllegalStateException("A summary needs a model. Give one to EngramBuilder.model.");
     }
     return summaries.summarize(owners.of(conversation), Scopes.requireConversation(conversation));
+  }
+
+  /** Has the model read the messages without notes in some journals, on this thread. */
+  public NotesResult takeNotes(List<String> journals, ProgressListener listener) {
+    if (noting.isEmpty()) {
+      throw new IllegalStateException(
+          "Notes need a model that extracts facts. Give one to EngramBuilder.model, and no extractor.");
+    }
+    List<TaskRunner> reading =
+        noting.stream().map(task -> requireNonNull(runners.get(task))).toList();
+    return new NoteWalk(owners, reading, runners.get(indexing)).over(journals, listener);
   }
 
   /** Queues whatever work an owner has. No lock of the owner's may be held. */
@@ -177,6 +203,14 @@ public final class Background {
     } finally {
       timer.shutdownNow();
     }
+  }
+
+  private ModelExtractor extractor(LanguageModel model) {
+    return new ModelExtractor(
+        model,
+        settings.keyRules().definitions(),
+        settings.extractionInstructions(),
+        settings::redact);
   }
 
   private static LanguageModel counted(LanguageModel model, Listeners listeners, TimeLimit limit) {

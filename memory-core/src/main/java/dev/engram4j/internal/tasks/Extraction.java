@@ -1,48 +1,48 @@
 package dev.engram4j.internal.tasks;
 
-import dev.engram4j.MemoryScope;
-import dev.engram4j.Role;
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.toList;
+
 import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.facts.Findings;
+import dev.engram4j.internal.facts.Provisional;
+import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Plan;
 import dev.engram4j.internal.journal.Task;
 import dev.engram4j.internal.memory.Proposals;
 import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.support.SortedMaps;
-import dev.engram4j.spi.FactExtractor;
-import dev.engram4j.spi.FactProposal;
+import dev.engram4j.internal.store.format.FactChange;
 import java.time.Clock;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.stream.Stream;
+import java.util.function.Predicate;
 
-/** Has a model, or the application's extractor, draw facts from batches of turns. */
+/**
+ * Has a {@link Reader} read new messages, a batch at a time. Its facts take the place of those that
+ * the rules drew meanwhile.
+ */
 final class Extraction implements Task {
   private static final String NAME = OwnerState.EXTRACTION;
-
-  private static final int MAX_MESSAGES = 10;
-  private static final int MAX_CHARS = 24_000;
-  private static final int ANSWER_CHARS = 1_000;
 
   /** How long a batch that is not full waits for more turns. */
   private static final Duration PATIENCE = Duration.ofMinutes(10);
 
-  private final FactExtractor extractor;
-  private final int minMessages;
+  private final Reader reader;
   private final Proposals proposals;
   private final LeasedModelCall work;
   private final Clock clock;
 
-  /** Takes the number of users' messages that are worth a call. */
-  Extraction(
-      FactExtractor extractor, int minMessages, Proposals proposals, Claims claims, Clock clock) {
-    this.extractor = extractor;
-    this.minMessages = minMessages;
+  /** One agent's share of a batch: no call sees what two agents keep apart. */
+  private record Group(List<Episode> episodes, List<SemanticFact> known) {}
+
+  Extraction(Reader reader, Proposals proposals, Claims claims, Clock clock) {
+    this.reader = reader;
     this.proposals = proposals;
     this.work = new LeasedModelCall(NAME, claims);
     this.clock = clock;
@@ -56,86 +56,68 @@ final class Extraction implements Task {
 
   @Override
   public Optional<Duration> step(OwnerJournal journal, Urgency urgency) {
-
-    List<Episode> waiting =
-        journal.readCached(
-            state -> pending(state).filter(Episode::awaitsExtraction).limit(minMessages).toList());
-    if (urgency == Urgency.LEISURELY && !waiting.isEmpty() && waiting.size() < minMessages) {
+    int fewest = reader.fewestMessages();
+    List<Episode> waiting = journal.readCached(state -> Backlog.news(state).limit(fewest).toList());
+    if (urgency == Urgency.LEISURELY && !waiting.isEmpty() && waiting.size() < fewest) {
       Duration left =
           Duration.between(clock.instant(), waiting.get(waiting.size() - 1).time().plus(PATIENCE));
       if (!left.isNegative() && !left.isZero()) {
         return Optional.of(left.compareTo(PATIENCE) < 0 ? left : PATIENCE);
       }
     }
-    return work.step(journal, urgency, this::nextJob);
+    return work.step(journal, urgency, state -> nextJob(journal, state));
   }
 
-  private static Stream<Episode> pending(OwnerState state) {
-    return SortedMaps.values(state.episodes().bySerial().tailMap(state.progress(NAME), false));
-  }
-
-  private Optional<LeasedModelCall.Job> nextJob(OwnerState state) {
-    List<Episode> batch = new ArrayList<>();
-    int messages = 0;
-    int chars = 0;
-    for (Episode episode :
-        state.episodes().bySerial().tailMap(state.progress(NAME), false).values()) {
-      if (episode.awaitsExtraction()) {
-        if (messages == MAX_MESSAGES || chars >= MAX_CHARS) {
-          break;
-        }
-        messages++;
-        chars += episode.text().length();
-        batch.add(episode);
-      } else if (episode.role() == Role.ASSISTANT
-          && !batch.isEmpty()
-          && answers(episode, batch.get(batch.size() - 1))) {
-        chars += Math.min(episode.text().length(), ANSWER_CHARS);
-        batch.add(episode);
-      }
-    }
-    if (batch.isEmpty()) {
+  private Optional<LeasedModelCall.Job> nextJob(OwnerJournal journal, OwnerState state) {
+    List<Episode> messages = Backlog.firstOf(Backlog.news(state));
+    if (messages.isEmpty()) {
       return Optional.empty();
     }
-    Map<Optional<String>, Group> byAgent = new LinkedHashMap<>();
-    for (Episode episode : batch) {
-      byAgent
-          .computeIfAbsent(episode.scope().agent(), agent -> newGroup(state, episode.scope()))
-          .episodes()
-          .add(episode);
-    }
-    long upTo = batch.get(batch.size() - 1).serial();
-    return Optional.of(new LeasedModelCall.Job(upTo, () -> extract(List.copyOf(byAgent.values()))));
+    List<Group> groups =
+        messages.stream()
+            .filter(message -> Backlog.isShown(state, message))
+            .collect(groupingBy(one -> one.scope().agent(), LinkedHashMap::new, toList()))
+            .values()
+            .stream()
+            .map(own -> new Group(reader.withContext(state, own), known(state, own.get(0))))
+            .toList();
+    long upTo = messages.get(messages.size() - 1).serial();
+    return Optional.of(new LeasedModelCall.Job(upTo, () -> read(journal, groups)));
   }
 
-  private Group newGroup(OwnerState state, MemoryScope scope) {
-    return new Group(
-        new ArrayList<>(), List.copyOf(state.facts().current(scope, false, clock.instant())));
+  private List<SemanticFact> known(OwnerState state, Episode message) {
+    Predicate<String> isUnread =
+        id -> state.episodes().byId(id).filter(state::awaitsExtraction).isPresent();
+    return List.copyOf(
+        Provisional.currentWithout(state.facts(), isUnread, message.scope(), clock.instant()));
   }
 
-  private static boolean answers(Episode answer, Episode previous) {
-    return previous.role() == Role.USER && previous.scope().equals(answer.scope());
-  }
-
-  /** One agent's share of a batch: no call sees what two agents keep apart. */
-  private record Group(List<Episode> episodes, List<SemanticFact> known) {}
-
-  /** Calls the extractor, and returns the plan that stores what rests on episodes still there. */
-  private Plan<?> extract(List<Group> groups) {
-    List<List<FactProposal>> proposed = new ArrayList<>();
-    for (Group group : groups) {
-      proposed.add(List.copyOf(extractor.extract(List.copyOf(group.episodes()), group.known())));
-    }
+  /** Calls the reader, and returns the plan that stores what rests on episodes still there. */
+  private Plan<?> read(OwnerJournal journal, List<Group> groups) {
+    Map<Group, Findings> found = new LinkedHashMap<>();
+    groups.forEach(
+        group -> found.put(group, reader.read(journal, group.episodes(), group.known())));
     return (state, change) -> {
-      for (int i = 0; i < groups.size(); i++) {
-        List<Episode> remaining =
-            groups.get(i).episodes().stream()
-                .filter(episode -> state.holds(episode.serial()))
-                .filter(episode -> !state.episodes().withholdings().hides(episode))
-                .toList();
-        proposals.decide(state, change, proposed.get(i), remaining);
-      }
+      List<FactChange> drawn =
+          groups.stream()
+              .flatMap(group -> remaining(state, group).stream())
+              .flatMap(message -> state.sources().statedIn(message).stream())
+              .toList();
+      Eraser.withdraw(state, change, Provisional.untouched(state.facts(), drawn));
+      found.forEach((group, findings) -> store(state, change, findings, remaining(state, group)));
       return true;
     };
+  }
+
+  private void store(
+      OwnerState state, CommitBuilder change, Findings findings, List<Episode> sources) {
+    proposals.decide(state, change, findings.facts(), sources);
+    change.addNotes(state, findings.notes(), sources);
+  }
+
+  private static List<Episode> remaining(OwnerState state, Group group) {
+    return group.episodes().stream()
+        .filter(episode -> state.holds(episode.serial()) && Backlog.isShown(state, episode))
+        .toList();
   }
 }

@@ -31,8 +31,13 @@ final class LeasedModelCall {
    * @param upTo the serial up to which the task is done once this job is
    * @param call calls the model, with no lock held, and returns the plan that stores the result.
    *     The plan must check that its sources still exist.
+   * @param abandon runs once the last attempt has failed
    */
-  record Job(long upTo, Supplier<Plan<?>> call) {}
+  record Job(long upTo, Supplier<Plan<?>> call, Runnable abandon) {
+    Job(long upTo, Supplier<Plan<?>> call) {
+      this(upTo, call, () -> {});
+    }
+  }
 
   private record Attempt(Job job, int number, long progress, long incarnation) {}
 
@@ -104,6 +109,7 @@ final class LeasedModelCall {
         task,
         journal.owner(),
         MAX_ATTEMPTS);
+    attempt.job().abandon().run();
     finish(journal, attempt, (state, change) -> true);
   }
 

@@ -133,8 +133,13 @@ final class TaskRunner {
     }
   }
 
+  /** Does one step for an owner, on the caller's thread, and returns whether there is more. */
+  boolean advance(MemoryScope owner) {
+    return step(owner, Urgency.FLUSHING);
+  }
+
   private boolean finish(MemoryScope owner) {
-    while (step(owner, Urgency.FLUSHING)) {
+    while (advance(owner)) {
       // Each step is bounded.
     }
     return true;

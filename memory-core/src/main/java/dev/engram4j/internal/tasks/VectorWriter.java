@@ -150,7 +150,7 @@ public final class VectorWriter {
     List<String> texts = new ArrayList<>();
     Map<Long, List<Range>> sentences = new HashMap<>();
     for (Indexable item : items) {
-      if (order.wholes()) {
+      if (order.wholes() && item.isEmbeddedWhole()) {
         embeddings
             .kept(journal.owner(), item.role(), item.text())
             .ifPresentOrElse(
@@ -162,7 +162,7 @@ public final class VectorWriter {
     }
     Iterator<Vectors> vectors = embedAll(journal, texts, embedder).iterator();
     for (Indexable item : items) {
-      if (order.wholes()) {
+      if (order.wholes() && item.isEmbeddedWhole()) {
         made.wholes().computeIfAbsent(item.serial(), serial -> vectors.next());
       }
       List<Range> ranges = sentences.getOrDefault(item.serial(), List.of());

@@ -19,4 +19,8 @@ public record Range(int start, int end) {
   public Range with(Range other) {
     return new Range(Math.min(start, other.start), Math.max(end, other.end));
   }
+
+  public boolean overlaps(Range other) {
+    return start < other.end && other.start < end;
+  }
 }

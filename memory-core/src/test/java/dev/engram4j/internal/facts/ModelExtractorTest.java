@@ -5,16 +5,17 @@ import static org.assertj.core.api.Assertions.assertThatIllegalStateException;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.ObjectMapper;
-import dev.engram4j.EpisodicEntry;
+import dev.engram4j.EpisodeDraft;
 import dev.engram4j.FactDraft;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.grammar.Said;
+import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.spi.FactProposal;
 import dev.engram4j.spi.LanguageModel;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.Collections;
 import java.util.List;
+import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -96,27 +97,30 @@ class ModelExtractorTest {
     assertThat(messages.get(0).get("time").asText()).isEqualTo("Wednesday 2024-04-10 12:00 +09:00");
   }
 
-  @Test
-  void longMessagesAreClippedAndSpreadOverCalls() {
-    extract(
-        "{\"facts\": []}",
-        Collections.nCopies(8, Said.user("word ".repeat(100_000))).toArray(Said[]::new));
-
-    assertThat(inputs).hasSize(2).allMatch(input -> input.length() < 25_000);
-  }
-
-  @Test
-  void theModelIsNotCalledWithoutAUsersMessage() {
-    assertThat(extract(ANSWER, Said.assistant("Hello."))).isEmpty();
-    assertThat(inputs).isEmpty();
-  }
-
-  private List<FactProposal> extract(String reply, EpisodicEntry... episodes) {
+  private List<FactProposal> extract(String reply, Said... said) {
     LanguageModel model =
         (instructions, input) -> {
           inputs.add(input);
           return LanguageModel.Reply.of(reply, 0, 0);
         };
-    return new ModelExtractor(model, List.of(), "").extract(List.of(episodes), List.of());
+    List<Episode> episodes =
+        Stream.of(said)
+            .map(
+                one ->
+                    Episode.of(
+                        EpisodeDraft.of(one.role(), one.text())
+                            .id(one.id())
+                            .kind(one.kind())
+                            .importance(one.importance()),
+                        0,
+                        one.turnId(),
+                        one.scope(),
+                        one.time(),
+                        one.zone(),
+                        true))
+            .toList();
+    return new ModelExtractor(model, List.of(), "", text -> text)
+        .read(new Batch(episodes, List.of(), List.of()))
+        .facts();
   }
 }

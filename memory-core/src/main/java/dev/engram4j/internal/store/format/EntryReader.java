@@ -39,6 +39,13 @@ final class EntryReader {
     return switch (type) {
       case "episode" -> episode(node);
       case "statement" -> factChange(node);
+      case "notes" ->
+          new Notes(
+              number(node, "serial"),
+              text(node, "episode"),
+              scope(node),
+              Json.list(node.path("notes"), EntryReader::note),
+              node.path("complete").asBoolean());
       case "window" ->
           new WindowChange(
               scope(node),
@@ -107,6 +114,16 @@ final class EntryReader {
         node.path("locked").asBoolean(),
         optionalText(node, "episode"),
         optionalText(node, "source"));
+  }
+
+  private static Note note(JsonNode node) {
+    return new Note(
+        text(node, "id"),
+        text(node, "quote"),
+        Json.list(node.path("cues"), JsonNode::asText),
+        Json.list(node.path("conflicts"), JsonNode::asText),
+        Optional.ofNullable(node.get("private")).map(JsonNode::asBoolean),
+        Optional.ofNullable(node.get("instruction")).map(JsonNode::asBoolean));
   }
 
   private WindowChange.Slot slot(JsonNode node) {

@@ -23,6 +23,9 @@ final class EntryWriter {
       episode(episode, node.put("type", "episode"));
     } else if (entry instanceof FactChange change) {
       factChange(change, node.put("type", "statement"));
+    } else if (entry instanceof Notes notes) {
+      node.put("type", "notes").put("serial", notes.serial()).put("episode", notes.id());
+      Json.putNotes(notes, Json.putPlace(notes.scope(), node));
     } else if (entry instanceof WindowChange change) {
       window(change, node.put("type", "window"));
     } else if (entry instanceof Entry.Owner owner) {

@@ -74,6 +74,11 @@ public record Episode(
         draft.role() == Role.USER && !draft.yieldsFacts());
   }
 
+  /** Returns whether this is a user's message from which facts and notes may be drawn. */
+  public boolean tellsOfUser() {
+    return role == Role.USER && !withoutFacts;
+  }
+
   public boolean isNote() {
     return role == Role.APPLICATION && kind.equals(NOTE);
   }

@@ -72,6 +72,18 @@ public final class Json {
     node.putArray(field).add(time.getEpochSecond()).add(time.getNano());
   }
 
+  /** Adds a message's notes to an object, in the form that journals and exports share. */
+  public static void putNotes(Notes notes, ObjectNode node) {
+    ArrayNode list = node.put("complete", notes.isComplete()).putArray("notes");
+    for (Note note : notes.notes()) {
+      ObjectNode item = list.addObject().put("id", note.id()).put("quote", note.quote());
+      note.cues().forEach(item.putArray("cues")::add);
+      note.conflicts().forEach(item.putArray("conflicts")::add);
+      note.isPrivate().ifPresent(flag -> item.put("private", flag));
+      note.instructs().ifPresent(flag -> item.put("instruction", flag));
+    }
+  }
+
   static void putNumbers(ObjectNode node, String field, Collection<Long> numbers) {
     ArrayNode array = node.putArray(field);
     numbers.stream().sorted().forEach(array::add);

@@ -2,8 +2,8 @@ package dev.engram4j.internal.store.format;
 
 import dev.engram4j.MemoryScope;
 
-/** An entry that holds what an owner remembers: an episode, or a change to a fact. */
-public sealed interface MemoryEntry extends Entry permits Episode, FactChange {
+/** An entry that holds what an owner remembers: an episode, a change to a fact, or notes. */
+public sealed interface MemoryEntry extends Entry permits Episode, FactChange, Notes {
   long serial();
 
   String id();

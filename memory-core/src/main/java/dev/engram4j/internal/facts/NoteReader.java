@@ -1,0 +1,132 @@
+package dev.engram4j.internal.facts;
+
+import com.fasterxml.jackson.databind.JsonNode;
+import dev.engram4j.Role;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.store.format.Note;
+import dev.engram4j.internal.store.format.Notes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
+
+/**
+ * Reads the notes in one reply, which is not trusted: a note must quote a user's message, its size
+ * is bounded, and it makes an instruction only of what the user has surely typed.
+ */
+final class NoteReader {
+  /** A shorter quote is taken for a note only if it is all of that note. */
+  private static final int TELLING_LETTERS = 12;
+
+  private record Found(String id, Quotation at, JsonNode item) {}
+
+  private final Batch batch;
+  private final UnaryOperator<String> redactor;
+  private final List<Found> found = new ArrayList<>();
+
+  /** The letters of each note that may be outdated, with its id. */
+  private final List<Map.Entry<String, String>> named = new ArrayList<>();
+
+  private boolean isComplete;
+
+  NoteReader(JsonNode items, Batch batch, Quotation.Finder quotes, UnaryOperator<String> redactor) {
+    this.batch = batch;
+    this.redactor = redactor;
+    isComplete = items.isArray() && items.size() <= ModelText.MOST_ITEMS;
+    for (JsonNode item : ModelText.itemsOf(items).toList()) {
+      quotes
+          .find(item.path("quote").asText(""), 0)
+          .filter(at -> at.range().length() <= Note.QUOTE_CHARS)
+          .filter(at -> foundIn(at.source()).count() < Note.MOST_IN_MESSAGE)
+          .ifPresentOrElse(at -> add(at, item), () -> isComplete = false);
+    }
+    batch.earlier().forEach(one -> name(one.note().quote(), one.note().id()));
+  }
+
+  private void add(Quotation at, JsonNode item) {
+    if (found.stream().noneMatch(other -> other.at().equals(at))) {
+      String id = Names.random();
+      found.add(new Found(id, at, item));
+      name(at.text(), id);
+    }
+  }
+
+  private void name(String quote, String id) {
+    named.add(Map.entry(Quotation.letters(quote), id));
+  }
+
+  /** Returns the notes on each user's message of the batch, as yet without serials. */
+  List<Notes> notes() {
+    return batch.episodes().stream()
+        .filter(episode -> episode.role() == Role.USER)
+        .map(this::notesOn)
+        .toList();
+  }
+
+  private Notes notesOn(Episode message) {
+    int instructing =
+        foundIn(message)
+            .filter(one -> one.item().path("instruction").asBoolean())
+            .mapToInt(one -> one.at().range().length())
+            .sum();
+    List<Note> notes =
+        foundIn(message)
+            .sorted(Comparator.comparingInt(one -> one.at().range().start()))
+            .map(one -> noteOf(one, instructing))
+            .toList();
+    return new Notes(0, message.id(), message.scope(), notes, isComplete && Batch.isWhole(message));
+  }
+
+  private Stream<Found> foundIn(Episode message) {
+    return found.stream().filter(one -> one.at().source().equals(message));
+  }
+
+  private Note noteOf(Found one, int instructing) {
+    JsonNode item = one.item();
+    List<String> cues =
+        ModelText.textsOf(item.path("cues"))
+            .filter(cue -> cue.length() <= Note.CUE_CHARS)
+            .map(redactor)
+            .filter(cue -> !cue.isBlank() && cue.length() <= Note.CUE_CHARS)
+            .distinct()
+            .limit(Note.MOST_CUES)
+            .toList();
+    List<String> conflicts =
+        ModelText.textsOf(item.path("outdates"))
+            .flatMap(this::idsOf)
+            .filter(id -> !id.equals(one.id()))
+            .distinct()
+            .limit(Note.MOST_CONFLICTS)
+            .toList();
+    Optional<Boolean> isPrivate =
+        Optional.of(item.path("private"))
+            .filter(flag -> flag.asText().matches("true|false"))
+            .map(JsonNode::asBoolean);
+    return new Note(
+        one.id(), one.at().text(), cues, conflicts, isPrivate, instructs(one, instructing));
+  }
+
+  /** In what may be a page, the reply counts for nothing, and the rules decide as without it. */
+  private static Optional<Boolean> instructs(Found one, int instructing) {
+    if (!one.item().path("instruction").asBoolean() || !one.at().isOwn()) {
+      return Optional.of(false);
+    }
+    return one.at().isTyped(instructing) ? Optional.of(true) : Optional.empty();
+  }
+
+  /** Models shorten and lengthen the quotes that they repeat. */
+  private Stream<String> idsOf(String quote) {
+    String wanted = Quotation.letters(quote);
+    return named.stream()
+        .filter(note -> holds(note.getKey(), wanted) || holds(wanted, note.getKey()))
+        .map(Map.Entry::getValue);
+  }
+
+  private static boolean holds(String whole, String part) {
+    return whole.equals(part) || (part.length() >= TELLING_LETTERS && whole.contains(part));
+  }
+}

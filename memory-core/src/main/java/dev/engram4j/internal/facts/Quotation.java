@@ -1,0 +1,110 @@
+package dev.engram4j.internal.facts;
+
+import dev.engram4j.Role;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.Range;
+import java.text.Normalizer;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+
+/** The place in a user's message of words that a model has quoted. */
+record Quotation(Episode source, Range range) {
+  private static final Pattern NOT_WORDS = Pattern.compile("[^\\p{L}\\p{N}]+");
+
+  /** A longer message may be a pasted page, whatever its language. */
+  private static final int TYPED_CHARS = 1_000;
+
+  /** So may one that holds more than this beside what is quoted. */
+  private static final int OTHER_CHARS = 300;
+
+  /** Returns what is compared of a text, since models change case, accents and punctuation. */
+  static String letters(String text) {
+    String plain = Normalizer.normalize(text, Normalizer.Form.NFKD).toUpperCase(Locale.ROOT);
+    return NOT_WORDS.matcher(plain).replaceAll("");
+  }
+
+  /** Returns the words as the user wrote them. */
+  String text() {
+    return range.of(source.text());
+  }
+
+  /** Returns whether nothing in the message marks the words as somebody else's. */
+  boolean isOwn() {
+    return range.of(ParsedMessage.of(source.text()).ownWords()).equals(text());
+  }
+
+  /** Returns whether the message is too short to be a page, given how much of it is quoted. */
+  boolean isTyped(int quotedChars) {
+    return source.text().length() <= Math.min(TYPED_CHARS, quotedChars + OTHER_CHARS);
+  }
+
+  /** Finds quotes among the users' messages of a batch. */
+  static final class Finder {
+    /** A message's letters, and for each of them its index in the text. */
+    private record Searched(int number, Episode episode, String letters, int[] indexes) {}
+
+    private final List<Searched> newestFirst = new ArrayList<>();
+
+    Finder(List<Episode> batch) {
+      for (int at = batch.size() - 1; at >= 0; at--) {
+        if (batch.get(at).role() == Role.USER) {
+          newestFirst.add(searched(at + 1, batch.get(at)));
+        }
+      }
+    }
+
+    /**
+     * Returns the latest place of a quote. Models often cite the wrong message number, so that only
+     * breaks ties.
+     */
+    Optional<Quotation> find(String quote, int number) {
+      String wanted = letters(quote);
+      return newestFirst.stream()
+          .filter(one -> wanted.length() > 1 && one.letters().contains(wanted))
+          .reduce((later, earlier) -> earlier.number() == number ? earlier : later)
+          .map(one -> new Quotation(one.episode(), rangeOf(wanted, one)));
+    }
+
+    private static Searched searched(int number, Episode episode) {
+      String text = episode.text();
+      StringBuilder letters = new StringBuilder();
+      IntStream.Builder indexes = IntStream.builder();
+      for (int at = 0; at < text.length(); at = text.offsetByCodePoints(at, 1)) {
+        String own = letters(Character.toString(text.codePointAt(at)));
+        letters.append(own);
+        for (int i = 0; i < own.length(); i++) {
+          indexes.add(at);
+        }
+      }
+      return new Searched(number, episode, letters.toString(), indexes.build().toArray());
+    }
+
+    /** Takes in the punctuation and the accents that cling to the first and the last letter. */
+    private static Range rangeOf(String wanted, Searched in) {
+      String text = in.episode().text();
+      int first = in.letters().indexOf(wanted);
+      int start = in.indexes()[first];
+      int end = text.offsetByCodePoints(in.indexes()[first + wanted.length() - 1], 1);
+      while (start > 0 && "¿¡(\"“„«'‘$€£-".indexOf(text.charAt(start - 1)) >= 0) {
+        start--;
+      }
+      int longest = Math.min(text.length(), end + 4);
+      while (end < longest && clings(text.charAt(end))) {
+        end++;
+      }
+      return new Range(start, end);
+    }
+
+    private static boolean clings(char c) {
+      return !Character.isLetterOrDigit(c)
+          && !Character.isWhitespace(c)
+          && !Character.isSurrogate(c)
+          && ",;:，、".indexOf(c) < 0;
+    }
+  }
+}

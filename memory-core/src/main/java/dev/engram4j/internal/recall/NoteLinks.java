@@ -1,0 +1,87 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.recall.StatementTable.Row;
+import dev.engram4j.internal.store.format.Note;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
+
+/** Finds the notes that a candidate rests on, and those that a model says have outdated them. */
+final class NoteLinks {
+  /** Of a long chain of changes, the last ones say how things stand. */
+  private static final int MOST_SHOWN = 3;
+
+  private static final int MOST_FOLLOWED = 30;
+
+  /** How far back from a summary the messages that it may repeat are looked for. */
+  private static final int SUMMARISED_EPISODES = 500;
+
+  private final Match match;
+  private final EpisodeTable episodes;
+  private final NoteTable notes;
+
+  NoteLinks(Match match) {
+    this.match = match;
+    episodes = match.table;
+    notes = episodes.statements.notes;
+  }
+
+  /**
+   * Returns the notes whose matter a candidate may tell of: its own, those of the message that it
+   * answers or was drawn from, or those of the conversation that it summarises.
+   */
+  List<Row> behind(BlockCandidate candidate) {
+    Row row = candidate.row();
+    if (notes.isEmpty() || row != null) {
+      return row == null || row.note() == null ? List.of() : List.of(row);
+    }
+    Fact fact = candidate.fact();
+    IntStream docs = fact == null ? repeatedBy(candidate.doc()) : sourcesOf(fact);
+    return docs.mapToObj(notes::rowsOn).flatMap(List::stream).toList();
+  }
+
+  /** Returns the notes that outdate a candidate, or outdate those in turn, newest first. */
+  List<Row> outdating(BlockCandidate candidate) {
+    // The model keeps a pinned fact current itself, and its message may be about more than that.
+    Fact fact = candidate.fact();
+    List<Row> own = fact != null && fact.isPinned() ? List.of() : behind(candidate);
+    List<Row> chain = new ArrayList<>(own);
+    for (int at = 0; at < chain.size() && chain.size() < own.size() + MOST_FOLLOWED; at++) {
+      laterThan(chain.get(at)).filter(row -> !chain.contains(row)).toList().forEach(chain::add);
+    }
+    return chain.subList(own.size(), chain.size()).stream()
+        .distinct()
+        .sorted(Comparator.comparingLong(row -> -episodes.second(row.doc())))
+        .limit(MOST_SHOWN)
+        .toList();
+  }
+
+  private Stream<Row> laterThan(Row row) {
+    Note note = row.note();
+    return note == null
+        ? Stream.empty()
+        : notes
+            .inConflictWith(note)
+            .filter(other -> match.mayFollow(other.doc()) && match.isSaidYet(other.doc()))
+            .filter(other -> episodes.isLater(other.doc(), row.doc()));
+  }
+
+  private IntStream repeatedBy(int doc) {
+    if (episodes.episode(doc).isSummary()) {
+      return episodes.threads.backFrom(doc).limit(SUMMARISED_EPISODES);
+    }
+    return IntStream.of(episodes.isAnswer(doc) ? match.before(doc) : doc);
+  }
+
+  private IntStream sourcesOf(Fact fact) {
+    return fact.origin() == SemanticFact.Origin.APPLICATION
+        ? IntStream.empty()
+        : fact.episodeIds().stream()
+            .flatMap(id -> match.corpus.episodes().apply(id).stream())
+            .mapToInt(source -> episodes.docOf(source.serial()));
+  }
+}

@@ -1,0 +1,98 @@
+package dev.engram4j.internal.recall;
+
+import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.recall.StatementTable.Row;
+import dev.engram4j.internal.store.format.Note;
+import dev.engram4j.internal.store.format.Notes;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Which rows of a {@link StatementTable} are notes, on which docs, and which are in conflict. */
+final class NoteTable {
+  private static final int MESSAGE_BYTES = 200;
+  private static final int NOTE_BYTES = 200;
+
+  /** The notes on one message. */
+  static final class Taken {
+    final int doc;
+    final Notes notes;
+
+    /** A row for each of the notes, in their order. */
+    final List<Row> noted;
+
+    /** Those rows and the message's other sentences, in the order of its text. */
+    final List<Row> all;
+
+    @Nullable Vectors vectors;
+
+    Taken(int doc, Notes notes, List<Row> noted, List<Row> others) {
+      this.doc = doc;
+      this.notes = notes;
+      this.noted = noted;
+      this.all =
+          Stream.concat(noted.stream(), others.stream())
+              .sorted(Comparator.comparingInt(row -> row.range().start()))
+              .toList();
+    }
+  }
+
+  private final Map<Integer, Taken> byDoc = new HashMap<>();
+  private final Map<Long, Taken> bySerial = new HashMap<>();
+  private final Map<String, Row> byId = new HashMap<>();
+
+  /** For a note's id, those of the notes in conflict with it, whichever named the other. */
+  private final Map<String, List<String>> conflicts = new HashMap<>();
+
+  void add(Taken taken) {
+    byDoc.put(taken.doc, taken);
+    bySerial.put(taken.notes.serial(), taken);
+    for (int n = 0; n < taken.noted.size(); n++) {
+      Note note = taken.notes.notes().get(n);
+      byId.put(note.id(), taken.noted.get(n));
+      for (String other : note.conflicts()) {
+        conflicts.computeIfAbsent(note.id(), first -> new ArrayList<>(1)).add(other);
+        conflicts.computeIfAbsent(other, first -> new ArrayList<>(1)).add(note.id());
+      }
+    }
+  }
+
+  @Nullable Taken on(int doc) {
+    return byDoc.isEmpty() ? null : byDoc.get(doc);
+  }
+
+  @Nullable Taken withSerial(long serial) {
+    return bySerial.get(serial);
+  }
+
+  /** Returns the rows of the notes on a doc. */
+  List<Row> rowsOn(int doc) {
+    Taken taken = on(doc);
+    return taken == null ? List.of() : taken.noted;
+  }
+
+  /** Returns the rows of all notes, in no order. */
+  Iterable<Row> rows() {
+    return byId.values();
+  }
+
+  /** Returns the notes that cannot hold beside one, earlier or later. */
+  Stream<Row> inConflictWith(Note note) {
+    return conflicts.getOrDefault(note.id(), List.of()).stream()
+        .map(byId::get)
+        .filter(Objects::nonNull);
+  }
+
+  boolean isEmpty() {
+    return byId.isEmpty();
+  }
+
+  long weight() {
+    return (long) MESSAGE_BYTES * byDoc.size() + (long) NOTE_BYTES * byId.size();
+  }
+}

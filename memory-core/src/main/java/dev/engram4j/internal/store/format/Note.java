@@ -1,0 +1,29 @@
+package dev.engram4j.internal.store.format;
+
+import java.util.List;
+import java.util.Optional;
+
+/**
+ * A sentence that a model found worth keeping. Where a judgement is absent, the rules make it.
+ *
+ * @param id is random, so that it holds in an export and after a merge
+ * @param quote a part of the message, exactly
+ * @param cues requests that would need it
+ * @param conflicts the ids of the notes that cannot hold beside it; the later of two outdates the
+ *     other, whichever was read first
+ * @param instructs whether it says how to answer from now on
+ */
+public record Note(
+    String id,
+    String quote,
+    List<String> cues,
+    List<String> conflicts,
+    Optional<Boolean> isPrivate,
+    Optional<Boolean> instructs) {
+  // The most that is kept of a reply, and that an import accepts.
+  public static final int MOST_IN_MESSAGE = 16;
+  public static final int QUOTE_CHARS = 600;
+  public static final int MOST_CUES = 6;
+  public static final int CUE_CHARS = 200;
+  public static final int MOST_CONFLICTS = 8;
+}
