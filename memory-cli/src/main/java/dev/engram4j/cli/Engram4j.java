@@ -37,6 +37,7 @@ import picocli.CommandLine.UnmatchedArgumentException;
     synopsisSubcommandLabel = "COMMAND",
     subcommands = {
       ImportCommand.class,
+      NotesCommand.class,
       RecallCommand.class,
       FactsCommand.class,
       StandingCommand.class,
@@ -54,7 +55,8 @@ import picocli.CommandLine.UnmatchedArgumentException;
     },
     footer = {
       "",
-      "Environment: ENGRAM4J_STORE, ENGRAM4J_STORE_TOKEN (Chroma, Redis), ENGRAM4J_KEYS.",
+      "Environment: ENGRAM4J_STORE, ENGRAM4J_STORE_TOKEN (Chroma, Redis), ENGRAM4J_KEYS,",
+      "ENGRAM4J_MODEL_KEY.",
       "Exit status: 0 done, 1 failed, 2 wrong usage."
     })
 final class Engram4j {

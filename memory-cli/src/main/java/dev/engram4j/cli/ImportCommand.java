@@ -13,9 +13,11 @@ import java.nio.file.Path;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
+import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 import picocli.CommandLine.Parameters;
 
@@ -26,7 +28,8 @@ import picocli.CommandLine.Parameters;
       "Import chat history, an export or a chat table.",
       "Reads history.jsonl, exports of Engram4j, ChatGPT, Claude, Mem0, Open WebUI and LibreChat,"
           + " messages of OpenAI and LangChain4j, the MCP memory server's file and Spring AI's chat"
-          + " table, telling them apart by content. Running it twice adds nothing."
+          + " table, telling them apart by content. Running it twice adds nothing.",
+      "With --model it then does what the command notes does, for every owner."
     })
 final class ImportCommand extends Subcommand {
   @Parameters(
@@ -65,8 +68,18 @@ final class ImportCommand extends Subcommand {
   @Option(names = "--json", description = "Print the summary as one line of JSON.")
   private boolean json;
 
+  @Mixin private NotesOption notesOptions = new NotesOption();
+
   @Override
   public Integer call() throws IOException {
+    Optional<NoteTaking> notes = fromOptions(() -> notesOptions.load(terminal()));
+    boolean isStored = store();
+    boolean isNoted = notes.isEmpty() || take(notes.get());
+    return isStored && isNoted ? DONE : FAILED;
+  }
+
+  /** Stores the inputs without a model, so that its failure cannot cut the import short. */
+  private boolean store() throws IOException {
     Owners owners = owners();
     for (String input : inputs) {
       Importer.checkExists(input);
@@ -95,7 +108,14 @@ final class ImportCommand extends Subcommand {
         }
       }
     }
-    return report.hasErrors() ? FAILED : DONE;
+    return !report.hasErrors();
+  }
+
+  private boolean take(NoteTaking notes) {
+    terminal().out().flush();
+    try (Engram memory = notes.configure(shared().builder()).build()) {
+      return notes.run(admin(memory), json ? terminal().err()::println : terminal()::print);
+    }
   }
 
   private Owners owners() throws IOException {

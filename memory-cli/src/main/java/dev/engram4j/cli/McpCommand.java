@@ -7,6 +7,7 @@ import java.io.IOException;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -19,10 +20,12 @@ final class McpCommand extends Subcommand {
   @Option(names = "--agent", paramLabel = "A", description = "Read and write as this agent.")
   private @Nullable String agent;
 
+  @Mixin private ModelOption model = new ModelOption();
+
   @Override
   public Integer call() throws IOException {
     MemoryScope scope = scope(owner, agent);
-    try (Engram memory = open()) {
+    try (Engram memory = open(model)) {
       McpOverStdio.serve(memory, scope, terminal().in(), terminal().out());
     }
     return DONE;

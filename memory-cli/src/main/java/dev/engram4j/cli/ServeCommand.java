@@ -14,6 +14,7 @@ import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
 import picocli.CommandLine.Option;
 
 @Command(
@@ -47,6 +48,8 @@ final class ServeCommand extends Subcommand {
       description = "Another name by which clients call this server.")
   private List<String> otherNames = new ArrayList<>();
 
+  @Mixin private ModelOption model = new ModelOption();
+
   @Override
   public Integer call() throws IOException {
     if (port < 0 || port > LAST_PORT) {
@@ -69,7 +72,7 @@ final class ServeCommand extends Subcommand {
     if (!InetAddress.getByName(host).isLoopbackAddress()) {
       terminal().warn("Tokens and memories cross the network unencrypted. Put TLS in front.");
     }
-    try (Engram memory = open();
+    try (Engram memory = open(model);
         MemoryServer server = MemoryServer.start(memory, tokens, host, port, otherNames)) {
       announce(server.address(), newToken);
       server.join();

@@ -7,9 +7,11 @@ import dev.engram4j.EngramBuilder;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.admin.Admin;
 import dev.engram4j.admin.Maintenance;
+import dev.engram4j.cli.internal.model.RemoteModel;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.util.Optional;
 import java.util.concurrent.Callable;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
@@ -41,6 +43,13 @@ abstract class Subcommand implements Callable<Integer> {
   /** Opens the store to write to it. */
   final Engram open() {
     return shared().builder().build();
+  }
+
+  /** Like {@link #open()}, with the model that the options name, if they name one. */
+  final Engram open(ModelOption option) {
+    Optional<RemoteModel> model = fromOptions(() -> option.load(terminal()));
+    EngramBuilder builder = shared().builder();
+    return model.map(builder::model).orElse(builder).build();
   }
 
   /** Opens a store to search it. A missing file is not created, and reads as empty. */
@@ -132,7 +141,7 @@ abstract class Subcommand implements Callable<Integer> {
    * Checks that the store exists. The builder's own switch would also keep an embedder from adding
    * its catalog to a store that does.
    */
-  private EngramBuilder existing() {
+  final EngramBuilder existing() {
     shared().storeBuilder().maintenance().close();
     return shared().builder();
   }

@@ -64,11 +64,15 @@ final class Cli {
   }
 
   Result pipe(String input, String... args) {
+    return pipe(new ByteArrayInputStream(input.getBytes(UTF_8)), args);
+  }
+
+  Result pipe(InputStream input, String... args) {
     var out = new ByteArrayOutputStream();
     var err = new ByteArrayOutputStream();
     var terminal =
         new Terminal(
-            new ByteArrayInputStream(input.getBytes(UTF_8)),
+            input,
             new PrintStream(out, true, UTF_8),
             new PrintStream(err, true, UTF_8),
             environment);

@@ -1,10 +1,16 @@
 package dev.engram4j.cli;
 
+import static dev.engram4j.testing.Patiently.await;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.stubs.NotesStub;
+import java.io.ByteArrayInputStream;
+import java.io.InputStream;
+import java.io.SequenceInputStream;
 import java.nio.file.Path;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -86,6 +92,38 @@ class McpCommandTest {
 
     assertThat(listed.findValuesAsText("type")).containsExactly("instruction", "always_true");
     assertThat(left.findValuesAsText("text")).containsExactly("Ann is left-handed.");
+  }
+
+  @Test
+  void aModelTakesNotesWhileTheSessionLasts() {
+    var cli = new Cli(folder);
+    String exchanges =
+        IntStream.rangeClosed(1, 4)
+            .mapToObj(
+                i -> call(i, "memory_add_exchange", "{'user_message':'Ich habe Boot " + i + "'}"))
+            .collect(joining());
+    InputStream untilNoted =
+        new InputStream() {
+          @Override
+          public int read() {
+            await().until(() -> cli.run("export", "--user=ann").out().contains(NotesStub.CUE));
+            return -1;
+          }
+
+          @Override
+          public int read(byte[] bytes, int offset, int length) {
+            return read();
+          }
+        };
+    var input =
+        new SequenceInputStream(
+            new ByteArrayInputStream((HANDSHAKE + exchanges).getBytes(UTF_8)), untilNoted);
+
+    try (var stub = new NotesStub()) {
+      stub.willLimitRate("0").willCutOff();
+      cli.pipe(input, "mcp", "--user=ann", "--model=small", "--model-url=" + stub.url())
+          .succeeded();
+    }
   }
 
   private JsonNode resultOf(String request) {

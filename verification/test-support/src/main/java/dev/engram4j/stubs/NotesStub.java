@@ -1,10 +1,8 @@
 package dev.engram4j.stubs;
 
-import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.UncheckedIOException;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -99,14 +97,10 @@ public final class NotesStub extends StubServer {
     ObjectNode reply = object();
     reply.putArray("facts");
     ArrayNode notes = reply.putArray("notes");
-    try {
-      for (JsonNode message : JSON.readTree(input).path("messages")) {
-        if (message.path("role").asText().equals("user")) {
-          notes.addObject().put("quote", message.path("text").asText()).putArray("cues").add(CUE);
-        }
+    for (JsonNode message : parse(input).path("messages")) {
+      if (message.path("role").asText().equals("user")) {
+        notes.addObject().put("quote", message.path("text").asText()).putArray("cues").add(CUE);
       }
-    } catch (JsonProcessingException e) {
-      throw new UncheckedIOException(e);
     }
     return reply.toString();
   }

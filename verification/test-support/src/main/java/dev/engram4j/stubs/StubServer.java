@@ -17,7 +17,7 @@ import java.util.concurrent.CopyOnWriteArrayList;
 
 /** A JSON server on a free loopback port, which answers 400 to a request that breaks a rule. */
 public abstract class StubServer implements AutoCloseable {
-  static final ObjectMapper JSON = new ObjectMapper();
+  private static final ObjectMapper JSON = new ObjectMapper();
 
   record Body(int status, Map<String, String> headers, String text) {
     /** Leaves a request unanswered until the client gives up. */
@@ -96,6 +96,14 @@ public abstract class StubServer implements AutoCloseable {
 
   static ObjectNode object() {
     return JSON.createObjectNode();
+  }
+
+  static JsonNode parse(String json) {
+    try {
+      return JSON.readTree(json);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Returns an error in the form that OpenAI and Anthropic share. */

@@ -52,7 +52,8 @@ public final class Endpoint {
   /**
    * Takes the base URL, such as {@code http://localhost:11434/v1}.
    *
-   * @throws IllegalArgumentException if the URL or the key is malformed; the message repeats neither
+   * @throws IllegalArgumentException if the URL or the key is malformed; the message repeats
+   *     neither
    */
   public Endpoint(String url, String model, @Nullable String key) {
     if (key != null && !KEY.matcher(key).matches()) {
@@ -64,8 +65,7 @@ public final class Endpoint {
     this.key = key;
   }
 
-  Completion ask(String instructions, String input, Duration timeout)
-      throws FailedCall, InterruptedException {
+  Completion ask(String instructions, String input, Duration timeout) throws InterruptedException {
     HttpResponse<String> response = exchange(request(instructions, input), timeout);
     JsonNode body = parse(response.body());
     if (response.statusCode() != 200) {
@@ -73,7 +73,8 @@ public final class Endpoint {
     }
     JsonNode choice = body.at("/choices/0");
     if (!choice.has("message")) {
-      throw FailedCall.lasting(address + " answered with no chat completion. Check --model-url.");
+      throw ModelException.lasting(
+          address + " answered with no chat completion. Check --model-url.");
     }
     return new Completion(
         Reply.of(
@@ -98,12 +99,12 @@ public final class Endpoint {
 
   /** A request's own timeout would end with the headers, and let the body hang. */
   private HttpResponse<String> exchange(HttpRequest request, Duration timeout)
-      throws FailedCall, InterruptedException {
+      throws InterruptedException {
     Future<HttpResponse<String>> response = client.sendAsync(request, info -> new BoundedBody());
     try {
       return response.get(timeout.toMillis(), MILLISECONDS);
     } catch (TimeoutException e) {
-      throw FailedCall.passing(
+      throw ModelException.passing(
           "The model did not answer in time. Raise --model-timeout, or choose a faster model.",
           Duration.ZERO);
     } catch (ExecutionException e) {
@@ -113,21 +114,22 @@ public final class Endpoint {
     }
   }
 
-  private FailedCall broken(Throwable cause) {
+  private ModelException broken(Throwable cause) {
     String server = address.getAuthority();
     if (isDueTo(BoundedBody.TooLongException.class, cause)) {
-      return FailedCall.lasting(
+      return ModelException.lasting(
           address + " sent over " + BoundedBody.MAX_MEBIBYTES + " MiB. Check --model-url.");
     } else if (isDueTo(UnresolvedAddressException.class, cause)) {
-      return FailedCall.lasting("There is no host " + address.getHost() + ". Check --model-url.");
+      return ModelException.lasting(
+          "There is no host " + address.getHost() + ". Check --model-url.");
     } else if (cause instanceof ConnectException) {
-      return FailedCall.lasting(
+      return ModelException.lasting(
           "The connection to " + server + " was refused. Start the server, or check --model-url.");
     } else if (cause instanceof SSLException) {
-      return FailedCall.lasting(
+      return ModelException.lasting(
           "TLS with " + server + " failed. Check its certificate, and that it speaks https.");
     }
-    return FailedCall.passing("The connection to " + server + " broke off.", null);
+    return ModelException.passing("The connection to " + server + " broke off.", null);
   }
 
   private static boolean isDueTo(Class<? extends Throwable> type, @Nullable Throwable failure) {

@@ -18,21 +18,24 @@ import org.jspecify.annotations.Nullable;
 final class Refusals {
   private Refusals() {}
 
-  static FailedCall explain(HttpResponse<?> response, JsonNode body, String model) {
+  static ModelException explain(HttpResponse<?> response, JsonNode body, String model) {
     int status = response.statusCode();
     String code = body.at("/error/code").asText();
     String start = response.uri() + " answered " + status + ": ";
     if (code.equals("insufficient_quota")) {
-      return FailedCall.lasting(start + "the account has used up its quota.");
+      return ModelException.lasting(start + "the account has used up its quota.");
     } else if (status == 408 || status == 429 || status >= 500) {
       String why = status == 429 ? "too many requests." : "the server is busy or at fault.";
-      return FailedCall.passing(start + why, retryAfter(response));
+      return ModelException.passing(start + why, retryAfter(response));
     } else if (code.equals("context_length_exceeded")) {
-      return FailedCall.lasting(start + "the prompt is longer than the model's context.");
+      return ModelException.ofPrompt(start + "the prompt is longer than the model's context.");
     } else if (code.equals("model_not_found") || (status == 404 && names(body, model))) {
-      return FailedCall.lasting(start + "it has no model " + Json.quote(model) + ". Check --model.");
+      return ModelException.lasting(
+          start + "it has no model " + Json.quote(model) + ". Check --model.");
+    } else if (status == 400 || status == 413) {
+      return ModelException.ofPrompt(start + meaning(status));
     }
-    return FailedCall.lasting(start + meaning(status));
+    return ModelException.lasting(start + meaning(status));
   }
 
   private static String meaning(int status) {

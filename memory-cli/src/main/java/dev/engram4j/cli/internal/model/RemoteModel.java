@@ -1,6 +1,5 @@
 package dev.engram4j.cli.internal.model;
 
-import dev.engram4j.EngramException;
 import dev.engram4j.spi.LanguageModel;
 import java.time.Duration;
 import java.util.concurrent.atomic.LongAdder;
@@ -46,7 +45,7 @@ public final class RemoteModel implements LanguageModel {
       return new Call(instructions, input).run();
     } catch (InterruptedException e) {
       Thread.currentThread().interrupt();
-      throw EngramException.retryable("The model was not waited for, after an interrupt.", e);
+      throw ModelException.lasting("The model was not waited for, after an interrupt.");
     }
   }
 
@@ -57,6 +56,7 @@ public final class RemoteModel implements LanguageModel {
     private final long deadline = System.nanoTime() + Duration.ofSeconds(MAX_SECONDS).toNanos();
     private int inputTokens;
     private int outputTokens;
+    private int cutOffs;
 
     Call(String instructions, String input) {
       this.instructions = instructions;
@@ -68,16 +68,16 @@ public final class RemoteModel implements LanguageModel {
       for (int attempt = 1; ; attempt++) {
         try {
           return attempt();
-        } catch (FailedCall failure) {
-          String message = String.valueOf(failure.getMessage());
+        } catch (ModelException failure) {
           Duration pause = failure.pause().orElse(backOff);
-          if (!failure.mayPass()) {
-            throw EngramException.permanent(message, null);
-          } else if (pause.compareTo(MAX_PAUSE) > 0) {
-            throw EngramException.retryable(
-                message + " It asks for a pause of " + pause.toSeconds() + " seconds.", null);
-          } else if (attempt == MAX_ATTEMPTS || pause.compareTo(timeLeft()) >= 0) {
-            throw EngramException.retryable(message, null);
+          if (pause.compareTo(MAX_PAUSE) > 0) {
+            throw ModelException.passing(
+                failure.getMessage() + " It asks for a pause of " + pause.toSeconds() + " seconds.",
+                pause);
+          } else if (failure.kind() != ModelException.Kind.PASSING
+              || attempt == MAX_ATTEMPTS
+              || pause.compareTo(timeLeft()) >= 0) {
+            throw failure;
           }
           Thread.sleep(pause.toMillis());
           backOff = backOff.multipliedBy(4);
@@ -85,7 +85,7 @@ public final class RemoteModel implements LanguageModel {
       }
     }
 
-    private Reply attempt() throws FailedCall, InterruptedException {
+    private Reply attempt() throws InterruptedException {
       calls.increment();
       Duration left = timeLeft();
       Endpoint.Completion completion =
@@ -95,7 +95,11 @@ public final class RemoteModel implements LanguageModel {
       outputTokens += reply.outputTokens();
       tokens.add((long) reply.inputTokens() + reply.outputTokens());
       if (completion.isCutOff()) {
-        throw FailedCall.passing(CUT_OFF, Duration.ZERO);
+        // Once may be a model that rambled; twice is a prompt that leaves it no room.
+        cutOffs++;
+        throw cutOffs == 1
+            ? ModelException.passing(CUT_OFF, Duration.ZERO)
+            : ModelException.ofPrompt(CUT_OFF);
       }
       return Reply.of(reply.text(), inputTokens, outputTokens);
     }

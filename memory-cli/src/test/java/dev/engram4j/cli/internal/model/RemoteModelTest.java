@@ -4,7 +4,6 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatIllegalArgumentException;
 import static org.assertj.core.api.Assertions.catchThrowableOfType;
 
-import dev.engram4j.EngramException;
 import dev.engram4j.spi.LanguageModel.Reply;
 import dev.engram4j.stubs.NotesStub;
 import dev.engram4j.testing.Patiently;
@@ -32,9 +31,9 @@ class RemoteModelTest {
     return new RemoteModel(new Endpoint(url, "small", KEY), timeout);
   }
 
-  private static EngramException failureOf(RemoteModel model) {
-    EngramException failure =
-        catchThrowableOfType(EngramException.class, () -> model.complete(INSTRUCTIONS, INPUT));
+  private static ModelException failureOf(RemoteModel model) {
+    ModelException failure =
+        catchThrowableOfType(ModelException.class, () -> model.complete(INSTRUCTIONS, INPUT));
     assertThat(failure).hasNoCause().hasMessageNotContainingAny(KEY, SAID);
     return failure;
   }
@@ -69,11 +68,11 @@ class RemoteModelTest {
   }
 
   @Test
-  void theFourthReplyThatIsCutOffFailsTheCall() {
-    stub.willCutOff().willCutOff().willCutOff().willCutOff();
+  void theSecondReplyThatIsCutOffFailsTheCall() {
+    stub.willCutOff().willCutOff();
 
     assertThat(failureOf(model)).hasMessageContaining("finish_reason: length");
-    assertThat(stub.requests()).hasSize(4);
+    assertThat(stub.requests()).hasSize(2);
   }
 
   @Test
@@ -110,10 +109,7 @@ class RemoteModelTest {
       int status, String code, String words, String cause) {
     stub.willRefuse(status, code, words + ": " + KEY + " " + SAID);
 
-    EngramException failure = failureOf(model);
-
-    assertThat(failure).hasMessageContainingAll(String.valueOf(status), cause);
-    assertThat(failure.isRetryable()).isFalse();
+    assertThat(failureOf(model)).hasMessageContainingAll(String.valueOf(status), cause);
     assertThat(stub.requests()).hasSize(1);
   }
 
