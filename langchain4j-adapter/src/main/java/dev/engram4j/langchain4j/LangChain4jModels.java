@@ -24,16 +24,17 @@ public final class LangChain4jModels {
   private LangChain4jModels() {}
 
   /**
-   * Returns a model for {@link dev.engram4j.EngramBuilder#model}, which then takes notes, extracts facts and
-   * writes summaries. Its calls pass through no service, and so are never remembered themselves.
+   * Returns a model for {@link dev.engram4j.EngramBuilder#model}, which then takes notes, extracts
+   * facts and writes summaries. Its calls pass through no service, and so are never remembered
+   * themselves.
    */
   public static LanguageModel languageModel(ChatModel model) {
     return calling(model, null);
   }
 
   /**
-   * Like {@link #languageModel(ChatModel)}, but asks the provider for another of its models, such as
-   * a cheaper one. The chat model's other parameters stay.
+   * Like {@link #languageModel(ChatModel)}, but asks the provider for another of its models, such
+   * as a cheaper one. The chat model's other parameters stay.
    */
   public static LanguageModel languageModel(ChatModel model, String modelName) {
     return calling(model, requireNonNull(modelName, "modelName"));

@@ -2,6 +2,8 @@ package dev.engram4j.spring;
 
 import com.google.genai.Client;
 import com.google.genai.types.HttpOptions;
+import dev.engram4j.stubs.NotesScript;
+import java.time.Duration;
 import org.springframework.ai.anthropic.AnthropicChatModel;
 import org.springframework.ai.anthropic.AnthropicChatOptions;
 import org.springframework.ai.anthropic.api.AnthropicApi;
@@ -18,6 +20,9 @@ import org.springframework.ai.openai.OpenAiChatModel;
 import org.springframework.ai.openai.OpenAiChatOptions;
 import org.springframework.ai.openai.OpenAiEmbeddingModel;
 import org.springframework.ai.openai.api.OpenAiApi;
+import org.springframework.http.client.SimpleClientHttpRequestFactory;
+import org.springframework.retry.support.RetryTemplate;
+import org.springframework.web.client.RestClient;
 
 /** Spring AI 1's real clients, each for the stub at a URL. The newer line has a class like it. */
 final class Clients {
@@ -64,6 +69,22 @@ final class Clients {
     return OpenAiChatModel.builder()
         .openAiApi(openAiApi(url))
         .defaultOptions(OpenAiChatOptions.builder().model(MODEL).build())
+        .build();
+  }
+
+  /** Returns the client that {@link NotesScript} describes. */
+  static ChatModel openAiForNotes(String url, Duration timeout) {
+    var http = new SimpleClientHttpRequestFactory();
+    http.setReadTimeout(timeout);
+    RestClient.Builder rest = RestClient.builder().requestFactory(http);
+    return OpenAiChatModel.builder()
+        .openAiApi(OpenAiApi.builder().baseUrl(url).apiKey(KEY).restClientBuilder(rest).build())
+        .defaultOptions(
+            OpenAiChatOptions.builder()
+                .model(NotesScript.CHAT_MODEL)
+                .temperature(NotesScript.TEMPERATURE)
+                .build())
+        .retryTemplate(RetryTemplate.builder().maxAttempts(1).build())
         .build();
   }
 

@@ -2,6 +2,8 @@ package dev.engram4j.spring;
 
 import com.google.genai.Client;
 import com.google.genai.types.HttpOptions;
+import dev.engram4j.stubs.NotesScript;
+import java.time.Duration;
 import org.springframework.ai.anthropic.AnthropicCacheOptions;
 import org.springframework.ai.anthropic.AnthropicCacheStrategy;
 import org.springframework.ai.anthropic.AnthropicChatModel;
@@ -59,6 +61,19 @@ final class Clients {
     return OpenAiChatModel.builder()
         .options(OpenAiChatOptions.builder().baseUrl(url).apiKey(KEY).model(MODEL).build())
         .build();
+  }
+
+  /** Returns the client that {@link NotesScript} describes. */
+  static ChatModel openAiForNotes(String url, Duration timeout) {
+    var options =
+        OpenAiChatOptions.builder()
+            .baseUrl(url)
+            .apiKey(KEY)
+            .model(NotesScript.CHAT_MODEL)
+            .temperature(NotesScript.TEMPERATURE)
+            .timeout(timeout)
+            .maxRetries(0);
+    return OpenAiChatModel.builder().options(options.build()).build();
   }
 
   static EmbeddingModel embeddings(String url) {

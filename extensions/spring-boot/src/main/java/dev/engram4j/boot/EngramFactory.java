@@ -124,6 +124,8 @@ final class EngramFactory {
   private void facts() {
     one(LanguageModel.class, builder::model);
     warnOfUnusedModelName();
+    EngramProperties.NotesOnHistory history = properties.notesOnHistory();
+    builder.notesOnHistory(history.callsPerMinute(), history.tokensPerDay());
     one(FactExtractor.class, builder::extractor);
     builder.extractFacts(properties.extractor() != EngramProperties.ExtractorChoice.NONE);
     text(properties.extractionInstructions()).ifPresent(builder::extractionInstructions);

@@ -16,6 +16,7 @@ final class EngramMetrics implements MemoryListener, MeterBinder {
   private final LongAdder backgroundFailures = new LongAdder();
   private final LongAdder inputTokens = new LongAdder();
   private final LongAdder outputTokens = new LongAdder();
+  private final LongAdder messagesRead = new LongAdder();
 
   @Override
   public void bindTo(MeterRegistry registry) {
@@ -29,9 +30,11 @@ final class EngramMetrics implements MemoryListener, MeterBinder {
         .register(registry);
     counter("turns.lost", lostTurns, "Turns that could not be recorded").register(registry);
     counter("background.failures", backgroundFailures, "Failed background work").register(registry);
-    String spent = "Tokens spent on extraction and summaries";
+    String spent = "Tokens spent on notes, facts and summaries";
     counter("model.tokens", inputTokens, spent).tag("type", "input").register(registry);
     counter("model.tokens", outputTokens, spent).tag("type", "output").register(registry);
+    counter("history.read", messagesRead, "Earlier messages that a model has read for notes")
+        .register(registry);
   }
 
   @Override
@@ -68,6 +71,11 @@ final class EngramMetrics implements MemoryListener, MeterBinder {
   public void modelCalled(int input, int output) {
     inputTokens.add(input);
     outputTokens.add(output);
+  }
+
+  @Override
+  public void historyRead(int messages, int left) {
+    messagesRead.add(messages);
   }
 
   private static FunctionCounter.Builder<LongAdder> counter(

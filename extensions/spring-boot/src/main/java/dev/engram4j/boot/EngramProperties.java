@@ -65,6 +65,7 @@ record EngramProperties(
     boolean failTurns,
     @Nullable DataSize cacheSize,
     @Nullable ZoneId zone,
+    @DefaultValue NotesOnHistory notesOnHistory,
     @DefaultValue Recall recall,
     @DefaultValue Retention retention) {
 
@@ -95,6 +96,15 @@ record EngramProperties(
     /** Puts this run first, and records tool calls as steps. */
     AGENT
   }
+
+  /**
+   * How fast a model takes notes on what was stored without one.
+   *
+   * @param callsPerMinute Most calls to the model in a minute.
+   * @param tokensPerDay Most tokens to spend in a day; 0 leaves history unread.
+   */
+  record NotesOnHistory(
+      @DefaultValue("6") int callsPerMinute, @DefaultValue("1000000") long tokensPerDay) {}
 
   /**
    * How much is recalled.

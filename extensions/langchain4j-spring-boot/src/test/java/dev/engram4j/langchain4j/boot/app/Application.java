@@ -1,5 +1,6 @@
 package dev.engram4j.langchain4j.boot.app;
 
+import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.StreamingChatModel;
 import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.response.StreamingChatResponseHandler;
@@ -11,7 +12,7 @@ import org.springframework.context.annotation.Bean;
 class Application {
   /** Answers on another thread, as a provider's client does. */
   @Bean
-  StreamingChatModel streamingModel(ScriptedModel model) {
+  StreamingChatModel streamingModel(ChatModel model) {
     return new StreamingChatModel() {
       @Override
       public void doChat(ChatRequest request, StreamingChatResponseHandler handler) {
