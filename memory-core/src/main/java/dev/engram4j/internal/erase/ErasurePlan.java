@@ -154,9 +154,12 @@ final class ErasurePlan {
     return this;
   }
 
-  /** Takes mentions out of windows. */
+  /** Takes mentions out of windows, and erases the notes whose cues hold one. */
   ErasurePlan masking(Mentions mentions, List<MemoryScope> windows) {
     if (!mentions.isEmpty()) {
+      state.notes().bySerial().values().stream()
+          .filter(taken -> mentions.areIn(taken.cues(), ""))
+          .forEach(notes::add);
       state.windows().requireFetched(windows, any -> true);
       for (MemoryScope conversation : windows) {
         MaskedWindow.of(state, conversation, mentions).ifPresent(masked::add);

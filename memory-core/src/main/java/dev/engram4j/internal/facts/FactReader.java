@@ -27,7 +27,7 @@ final class FactReader {
 
   private FactReader() {}
 
-  static List<FactProposal> read(JsonNode items, Quotation.Finder quotes) {
+  static List<FactProposal> read(JsonNode items, Citation.Finder quotes) {
     return ModelText.itemsOf(items)
         .flatMap(
             item ->
@@ -38,7 +38,7 @@ final class FactReader {
         .toList();
   }
 
-  private static Optional<FactProposal> proposal(JsonNode item, Quotation at) {
+  private static Optional<FactProposal> proposal(JsonNode item, Citation at) {
     EpisodicEntry source = at.source();
     Optional<String> key = field(item, "key", NAME_CHARS);
     Optional<String> value = field(item, "value", SENTENCE_CHARS);
@@ -68,7 +68,7 @@ final class FactReader {
   }
 
   /** A pinned fact comes with every message, so a pasted page must not be able to plant one. */
-  private static boolean mayStand(String key, Quotation at) {
+  private static boolean mayStand(String key, Citation at) {
     return at.isOwn() && (at.isTyped(at.range().length()) || VITAL.matcher(key).matches());
   }
 

@@ -4,5 +4,5 @@ import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.spi.FactProposal;
 import java.util.List;
 
-/** What an extractor has found in a {@link Batch}. The notes have no serials yet. */
+/** What an extractor has found in a {@link ModelInput}. The notes have no serials yet. */
 public record Findings(List<FactProposal> facts, List<Notes> notes) {}

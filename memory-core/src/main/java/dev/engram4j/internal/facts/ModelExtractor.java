@@ -37,9 +37,9 @@ public final class ModelExtractor {
    *
    * @throws IllegalStateException if the reply is empty, cut off or of another form
    */
-  public Findings read(Batch batch) {
+  public Findings read(ModelInput batch) {
     JsonNode reply = ask(forNews, batch);
-    var quotes = new Quotation.Finder(batch.episodes());
+    var quotes = new Citation.Finder(batch.episodes());
     return new Findings(
         FactReader.read(reply.path("facts"), quotes),
         new NoteReader(reply.path("notes"), batch, quotes, redactor).notes());
@@ -49,12 +49,12 @@ public final class ModelExtractor {
    * Returns the notes of past messages. Their facts were drawn long ago, and may since have been
    * corrected or erased, so they are not drawn again.
    */
-  public List<Notes> readHistory(Batch batch) {
-    var quotes = new Quotation.Finder(batch.episodes());
+  public List<Notes> readHistory(ModelInput batch) {
+    var quotes = new Citation.Finder(batch.episodes());
     return new NoteReader(ask(forHistory, batch).path("notes"), batch, quotes, redactor).notes();
   }
 
-  private JsonNode ask(String instructions, Batch batch) {
+  private JsonNode ask(String instructions, ModelInput batch) {
     return ModelText.arraysIn(
         model.complete(instructions, batch.toJson()).text(), "facts", "notes");
   }

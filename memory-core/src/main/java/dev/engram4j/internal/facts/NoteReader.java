@@ -22,18 +22,19 @@ final class NoteReader {
   /** A shorter quote is taken for a note only if it is all of that note. */
   private static final int TELLING_LETTERS = 12;
 
-  private record Found(String id, Quotation at, JsonNode item) {}
+  private record Cited(String id, Citation at, JsonNode item) {}
 
-  private final Batch batch;
+  private final ModelInput batch;
   private final UnaryOperator<String> redactor;
-  private final List<Found> found = new ArrayList<>();
+  private final List<Cited> found = new ArrayList<>();
 
   /** The letters of each note that may be outdated, with its id. */
   private final List<Map.Entry<String, String>> named = new ArrayList<>();
 
   private boolean isComplete;
 
-  NoteReader(JsonNode items, Batch batch, Quotation.Finder quotes, UnaryOperator<String> redactor) {
+  NoteReader(
+      JsonNode items, ModelInput batch, Citation.Finder quotes, UnaryOperator<String> redactor) {
     this.batch = batch;
     this.redactor = redactor;
     isComplete = items.isArray() && items.size() <= ModelText.MOST_ITEMS;
@@ -47,16 +48,16 @@ final class NoteReader {
     batch.earlier().forEach(one -> name(one.note().quote(), one.note().id()));
   }
 
-  private void add(Quotation at, JsonNode item) {
+  private void add(Citation at, JsonNode item) {
     if (found.stream().noneMatch(other -> other.at().equals(at))) {
       String id = Names.random();
-      found.add(new Found(id, at, item));
+      found.add(new Cited(id, at, item));
       name(at.text(), id);
     }
   }
 
   private void name(String quote, String id) {
-    named.add(Map.entry(Quotation.letters(quote), id));
+    named.add(Map.entry(Citation.letters(quote), id));
   }
 
   /** Returns the notes on each user's message of the batch, as yet without serials. */
@@ -78,14 +79,15 @@ final class NoteReader {
             .sorted(Comparator.comparingInt(one -> one.at().range().start()))
             .map(one -> noteOf(one, instructing))
             .toList();
-    return new Notes(0, message.id(), message.scope(), notes, isComplete && Batch.isWhole(message));
+    return new Notes(
+        0, message.id(), message.scope(), notes, isComplete && ModelInput.isWhole(message));
   }
 
-  private Stream<Found> foundIn(Episode message) {
+  private Stream<Cited> foundIn(Episode message) {
     return found.stream().filter(one -> one.at().source().equals(message));
   }
 
-  private Note noteOf(Found one, int instructing) {
+  private Note noteOf(Cited one, int instructing) {
     JsonNode item = one.item();
     List<String> cues =
         ModelText.textsOf(item.path("cues"))
@@ -111,7 +113,7 @@ final class NoteReader {
   }
 
   /** In what may be a page, the reply counts for nothing, and the rules decide as without it. */
-  private static Optional<Boolean> instructs(Found one, int instructing) {
+  private static Optional<Boolean> instructs(Cited one, int instructing) {
     if (!one.item().path("instruction").asBoolean() || !one.at().isOwn()) {
       return Optional.of(false);
     }
@@ -120,7 +122,7 @@ final class NoteReader {
 
   /** Models shorten and lengthen the quotes that they repeat. */
   private Stream<String> idsOf(String quote) {
-    String wanted = Quotation.letters(quote);
+    String wanted = Citation.letters(quote);
     return named.stream()
         .filter(note -> holds(note.getKey(), wanted) || holds(wanted, note.getKey()))
         .map(Map.Entry::getValue);

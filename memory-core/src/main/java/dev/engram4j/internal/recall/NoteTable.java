@@ -62,6 +62,17 @@ final class NoteTable {
     }
   }
 
+  /** Removes the notes with a serial, and returns their doc or {@link DocTable#NONE}. */
+  int remove(long serial) {
+    Taken taken = bySerial.remove(serial);
+    if (taken == null) {
+      return DocTable.NONE;
+    }
+    byDoc.remove(taken.doc);
+    taken.notes.notes().forEach(note -> byId.remove(note.id()));
+    return taken.doc;
+  }
+
   @Nullable Taken on(int doc) {
     return byDoc.isEmpty() ? null : byDoc.get(doc);
   }
@@ -74,11 +85,6 @@ final class NoteTable {
   List<Row> rowsOn(int doc) {
     Taken taken = on(doc);
     return taken == null ? List.of() : taken.noted;
-  }
-
-  /** Returns the rows of all notes, in no order. */
-  Iterable<Row> rows() {
-    return byId.values();
   }
 
   /** Returns the notes that cannot hold beside one, earlier or later. */

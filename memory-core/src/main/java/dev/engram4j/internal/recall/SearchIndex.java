@@ -80,13 +80,20 @@ public final class SearchIndex {
   }
 
   /**
-   * Removes episodes and facts, and frees their memory before long. Unknown serials are ignored.
+   * Removes episodes, facts and notes, and frees their memory before long. Unknown serials are
+   * ignored.
    */
   public void remove(Collection<Long> serials) {
     for (DocTable<?> table : List.of(episodes, facts)) {
       serials.stream().mapToInt(table::docOf).filter(doc -> doc != NONE).forEach(table::remove);
     }
-    if (episodes.live() < episodes.docs() * SPARSE) {
+    // A message that has lost its notes is read by the rules again.
+    boolean isUnread = false;
+    for (long serial : serials) {
+      int doc = episodes.statements.notes.remove(serial);
+      isUnread |= doc != NONE && episodes.isLive(doc);
+    }
+    if (isUnread || episodes.live() < episodes.docs() * SPARSE) {
       episodes = episodes.compacted();
     }
     if (facts.live() < facts.docs() * SPARSE) {

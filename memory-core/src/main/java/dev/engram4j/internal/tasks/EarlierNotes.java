@@ -9,8 +9,8 @@ import dev.engram4j.Role;
 import dev.engram4j.internal.embed.Embeddings;
 import dev.engram4j.internal.embed.VectorCodec;
 import dev.engram4j.internal.embed.Vectors;
-import dev.engram4j.internal.facts.Batch;
-import dev.engram4j.internal.facts.Batch.Noted;
+import dev.engram4j.internal.facts.ModelInput;
+import dev.engram4j.internal.facts.ModelInput.Noted;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
@@ -67,7 +67,9 @@ record EarlierNotes(@Nullable Embeddings embeddings) {
     if (all.stream().mapToInt(EarlierNotes::chars).sum() > ROOM_CHARS) {
       Map<Note, Double> cosines = cosines(journal, List.copyOf(seen.keySet()), messages);
       Set<Long> said =
-          messages.stream().flatMap(one -> termsOf(Batch.shown(one)).stream()).collect(toSet());
+          messages.stream()
+              .flatMap(one -> termsOf(ModelInput.shown(one)).stream())
+              .collect(toSet());
       Map<Note, Double> nearness = new HashMap<>();
       all.forEach(
           one ->
@@ -99,7 +101,7 @@ record EarlierNotes(@Nullable Embeddings embeddings) {
                 state
                     .episodes()
                     .byId(reader, notes.id())
-                    .filter(source -> Backlog.isShown(state, source))
+                    .filter(source -> Unread.isShown(state, source))
                     .ifPresent(source -> seen.put(notes, source)));
     return seen;
   }
@@ -150,7 +152,7 @@ record EarlierNotes(@Nullable Embeddings embeddings) {
     return messages.stream()
         .flatMap(
             message ->
-                ParsedMessage.of(Batch.shown(message)).sentences().stream()
+                ParsedMessage.of(ModelInput.shown(message)).sentences().stream()
                     .limit(MOST_SENTENCES / messages.size()))
         .map(Sentence::text)
         .toList();

@@ -57,7 +57,7 @@ final class Extraction implements Task {
   @Override
   public Optional<Duration> step(OwnerJournal journal, Urgency urgency) {
     int fewest = reader.fewestMessages();
-    List<Episode> waiting = journal.readCached(state -> Backlog.news(state).limit(fewest).toList());
+    List<Episode> waiting = journal.readCached(state -> Unread.news(state).limit(fewest).toList());
     if (urgency == Urgency.LEISURELY && !waiting.isEmpty() && waiting.size() < fewest) {
       Duration left =
           Duration.between(clock.instant(), waiting.get(waiting.size() - 1).time().plus(PATIENCE));
@@ -69,13 +69,13 @@ final class Extraction implements Task {
   }
 
   private Optional<LeasedModelCall.Job> nextJob(OwnerJournal journal, OwnerState state) {
-    List<Episode> messages = Backlog.firstOf(Backlog.news(state));
+    List<Episode> messages = Unread.firstOf(Unread.news(state));
     if (messages.isEmpty()) {
       return Optional.empty();
     }
     List<Group> groups =
         messages.stream()
-            .filter(message -> Backlog.isShown(state, message))
+            .filter(message -> Unread.isShown(state, message))
             .collect(groupingBy(one -> one.scope().agent(), LinkedHashMap::new, toList()))
             .values()
             .stream()
@@ -117,7 +117,7 @@ final class Extraction implements Task {
 
   private static List<Episode> remaining(OwnerState state, Group group) {
     return group.episodes().stream()
-        .filter(episode -> state.holds(episode.serial()) && Backlog.isShown(state, episode))
+        .filter(episode -> state.holds(episode.serial()) && Unread.isShown(state, episode))
         .toList();
   }
 }

@@ -5,8 +5,8 @@ import static java.util.Comparator.comparing;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.facts.Batch;
 import dev.engram4j.internal.facts.ModelExtractor;
+import dev.engram4j.internal.facts.ModelInput;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Plan;
@@ -78,9 +78,9 @@ final class HistoryReading implements Task {
     if (!wait.isZero()) {
       return Optional.of(wait);
     }
-    long before = journal.readCached(state -> Backlog.history(state).count());
+    long before = journal.readCached(state -> Unread.history(state).count());
     Optional<Duration> next = work.step(journal, urgency, state -> nextJob(journal, state));
-    long left = journal.readCached(state -> Backlog.history(state).count());
+    long left = journal.readCached(state -> Unread.history(state).count());
     if (left < before) {
       listeners.tell(listener -> listener.historyRead((int) (before - left), (int) left));
     }
@@ -92,13 +92,13 @@ final class HistoryReading implements Task {
     long unread = state.episodes().tellingOfUser() - state.notes().bySerial().size();
     boolean hasNews =
         state.episodes().lastAwaitingExtraction() > state.progress(OwnerState.EXTRACTION);
-    return hasNews ? unread - Backlog.news(state).count() : unread;
+    return hasNews ? unread - Unread.news(state).count() : unread;
   }
 
   private Optional<LeasedModelCall.Job> nextJob(OwnerJournal journal, OwnerState state) {
     Tried known = triedOf(journal);
     List<Episode> newestFirst =
-        Backlog.history(state)
+        Unread.history(state)
             .filter(message -> !known.setAside.contains(message.serial()))
             .sorted(comparing(Episode::time).thenComparing(Episode::place).reversed())
             .toList();
@@ -108,8 +108,8 @@ final class HistoryReading implements Task {
     }
     Optional<String> agent = newestFirst.get(0).scope().agent();
     List<Episode> messages =
-        Backlog.firstOf(newestFirst.stream().filter(one -> one.scope().agent().equals(agent)));
-    List<Episode> episodes = Backlog.withContext(state, messages);
+        Unread.firstOf(newestFirst.stream().filter(one -> one.scope().agent().equals(agent)));
+    List<Episode> episodes = Unread.withContext(state, messages);
     // The notes themselves say what is done. The progress only ends the claim, so it counts
     // batches.
     return Optional.of(
@@ -121,7 +121,7 @@ final class HistoryReading implements Task {
 
   private Plan<?> read(OwnerJournal journal, List<Episode> episodes) {
     List<Notes> notes =
-        model.readHistory(new Batch(episodes, List.of(), earlier.beside(journal, episodes)));
+        model.readHistory(new ModelInput(episodes, List.of(), earlier.beside(journal, episodes)));
     return (state, change) -> {
       change.addNotes(state, notes, episodes);
       return true;

@@ -58,6 +58,6 @@ record NoteWalk(OwnerCache owners, List<TaskRunner> reading, @Nullable TaskRunne
   }
 
   private static long unread(OwnerState state) {
-    return Stream.concat(Backlog.news(state), Backlog.history(state)).count();
+    return Stream.concat(Unread.news(state), Unread.history(state)).count();
   }
 }

@@ -1,9 +1,9 @@
 package dev.engram4j.internal.tasks;
 
 import dev.engram4j.SemanticFact;
-import dev.engram4j.internal.facts.Batch;
 import dev.engram4j.internal.facts.Findings;
 import dev.engram4j.internal.facts.ModelExtractor;
+import dev.engram4j.internal.facts.ModelInput;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
@@ -30,12 +30,12 @@ interface Reader {
 
     @Override
     public List<Episode> withContext(OwnerState state, List<Episode> messages) {
-      return Backlog.withContext(state, messages);
+      return Unread.withContext(state, messages);
     }
 
     @Override
     public Findings read(OwnerJournal journal, List<Episode> episodes, List<SemanticFact> known) {
-      return model.read(new Batch(episodes, known, earlier.beside(journal, episodes)));
+      return model.read(new ModelInput(episodes, known, earlier.beside(journal, episodes)));
     }
   }
 
@@ -48,7 +48,7 @@ interface Reader {
 
     @Override
     public List<Episode> withContext(OwnerState state, List<Episode> messages) {
-      return Backlog.withAnswers(state, messages);
+      return Unread.withAnswers(state, messages);
     }
 
     @Override

@@ -120,7 +120,7 @@ class ModelExtractorTest {
                         true))
             .toList();
     return new ModelExtractor(model, List.of(), "", text -> text)
-        .read(new Batch(episodes, List.of(), List.of()))
+        .read(new ModelInput(episodes, List.of(), List.of()))
         .facts();
   }
 }

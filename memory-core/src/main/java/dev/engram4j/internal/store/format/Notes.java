@@ -22,6 +22,11 @@ public record Notes(long serial, String id, MemoryScope scope, List<Note> notes,
     return String.join("\n", notes.stream().flatMap(Notes::linesOf).toList());
   }
 
+  /** Returns the cues, a line each. */
+  public String cues() {
+    return String.join("\n", notes.stream().flatMap(note -> note.cues().stream()).toList());
+  }
+
   /** Returns, for each note, where its quote and then its cues stand in the {@link #text}. */
   public List<List<Range>> ranges() {
     List<List<Range>> all = new ArrayList<>();

@@ -96,7 +96,8 @@ class BackgroundExtractionTest {
 
   @Test
   void threeFailuresEndTheAttemptsAcrossRestartsAndTheEpisodeIsKept(@TempDir Path folder) {
-    EngramBuilder builder = replying(call -> "").store(folder.resolve("memory.db").toString());
+    EngramBuilder builder =
+        replying(call -> "").notesOnHistory(1, 0).store(folder.resolve("memory.db").toString());
     try (Engram memory = builder.build()) {
       memory.record(CHAT, MOVE, "Schön!");
     }

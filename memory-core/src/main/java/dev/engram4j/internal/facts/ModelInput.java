@@ -24,7 +24,7 @@ import java.util.stream.Stream;
  * @param known the current facts
  * @param earlier notes already taken, which these messages may outdate
  */
-public record Batch(List<Episode> episodes, List<SemanticFact> known, List<Noted> earlier) {
+public record ModelInput(List<Episode> episodes, List<SemanticFact> known, List<Noted> earlier) {
   /** A note, and the message that it was taken on. */
   public record Noted(Note note, Episode source) {}
 
@@ -80,10 +80,10 @@ public record Batch(List<Episode> episodes, List<SemanticFact> known, List<Noted
    * important, since "I moved to Rome" replaces a town that it does not mention.
    */
   private List<SemanticFact> related() {
-    String said = episodes.stream().map(Batch::shown).map(Quotation::letters).collect(joining(" "));
+    String said =
+        episodes.stream().map(ModelInput::shown).map(Citation::letters).collect(joining(" "));
     Predicate<SemanticFact> isNamed =
-        fact ->
-            Stream.of(fact.value(), fact.key()).map(Quotation::letters).anyMatch(said::contains);
+        fact -> Stream.of(fact.value(), fact.key()).map(Citation::letters).anyMatch(said::contains);
     List<SemanticFact> ranked = known.stream().sorted(IMPORTANT_FIRST).toList();
     return Stream.concat(ranked.stream().filter(isNamed), ranked.stream().filter(isNamed.negate()))
         .limit(MOST_KNOWN)

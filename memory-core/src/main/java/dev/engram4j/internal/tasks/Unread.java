@@ -3,7 +3,7 @@ package dev.engram4j.internal.tasks;
 import static java.util.Comparator.comparing;
 
 import dev.engram4j.Role;
-import dev.engram4j.internal.facts.Batch;
+import dev.engram4j.internal.facts.ModelInput;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.recall.StatementSplitter;
 import dev.engram4j.internal.store.format.Episode;
@@ -15,7 +15,7 @@ import java.util.List;
 import java.util.stream.Stream;
 
 /** Finds the messages that an extractor has yet to read, and makes batches of them. */
-final class Backlog {
+final class Unread {
   private static final int MOST_MESSAGES = 10;
   private static final int MOST_CHARS = 20_000;
   private static final int MOST_EVENTS = 10;
@@ -23,7 +23,7 @@ final class Backlog {
   /** How far from a message its answer, or an event that it may refer to, is looked for. */
   private static final int NEAR_EPISODES = 50;
 
-  private Backlog() {}
+  private Unread() {}
 
   /** Returns the messages that were stored for an extractor and still wait for it, in order. */
   static Stream<Episode> news(OwnerState state) {
@@ -46,7 +46,7 @@ final class Backlog {
     for (Iterator<Episode> rest = messages.limit(MOST_MESSAGES).iterator();
         rest.hasNext() && chars < MOST_CHARS; ) {
       taken.add(rest.next());
-      chars += Batch.shown(taken.get(taken.size() - 1)).length();
+      chars += ModelInput.shown(taken.get(taken.size() - 1)).length();
     }
     return taken;
   }
@@ -90,6 +90,9 @@ final class Backlog {
   }
 
   private static List<Episode> inOrder(OwnerState state, Stream<Episode> episodes) {
-    return episodes.filter(one -> isShown(state, one)).sorted(comparing(Episode::place)).toList();
+    return episodes
+        .filter(one -> isShown(state, one))
+        .sorted(comparing(Episode::time).thenComparing(Episode::place))
+        .toList();
   }
 }

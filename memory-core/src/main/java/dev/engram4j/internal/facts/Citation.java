@@ -13,7 +13,7 @@ import java.util.regex.Pattern;
 import java.util.stream.IntStream;
 
 /** The place in a user's message of words that a model has quoted. */
-record Quotation(Episode source, Range range) {
+record Citation(Episode source, Range range) {
   private static final Pattern NOT_WORDS = Pattern.compile("[^\\p{L}\\p{N}]+");
 
   /** A longer message may be a pasted page, whatever its language. */
@@ -62,12 +62,12 @@ record Quotation(Episode source, Range range) {
      * Returns the latest place of a quote. Models often cite the wrong message number, so that only
      * breaks ties.
      */
-    Optional<Quotation> find(String quote, int number) {
+    Optional<Citation> find(String quote, int number) {
       String wanted = letters(quote);
       return newestFirst.stream()
           .filter(one -> wanted.length() > 1 && one.letters().contains(wanted))
           .reduce((later, earlier) -> earlier.number() == number ? earlier : later)
-          .map(one -> new Quotation(one.episode(), rangeOf(wanted, one)));
+          .map(one -> new Citation(one.episode(), rangeOf(wanted, one)));
     }
 
     private static Searched searched(int number, Episode episode) {
