@@ -20,6 +20,7 @@ import dev.engram4j.spi.FactExtractor;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.LanguageModel;
 import dev.engram4j.spi.MemoryListener;
+import dev.engram4j.spi.Reranker;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.spi.store.StoreOptions;
 import java.time.Clock;
@@ -52,6 +53,7 @@ public final class EngramBuilder {
   private final List<KeyDefinition> factKeys = new ArrayList<>();
   private Function<MemoryScope, RecallProfile> profiles = scope -> RecallProfile.chatbot();
   private Scorer scorer = Scorer.DEFAULT;
+  private @Nullable Reranker reranker;
   private ToIntFunction<String> tokenCounter = text -> (text.getBytes(UTF_8).length + 3) / 4;
   private final List<CaptureFilter> captureFilters = new ArrayList<>();
   private boolean redactSecrets = true;
@@ -213,6 +215,15 @@ public final class EngramBuilder {
   /** Replaces {@link Scorer#DEFAULT}. */
   public EngramBuilder scorer(Scorer scorer) {
     this.scorer = requireNonNull(scorer, "scorer");
+    return this;
+  }
+
+  /**
+   * Lets this reranker order what the scorer has kept, apart from the standing part. If it fails or
+   * is late, the scorer's order stands, even if {@linkplain #failTurns turns are set to fail}.
+   */
+  public EngramBuilder reranker(Reranker reranker) {
+    this.reranker = requireNonNull(reranker, "reranker");
     return this;
   }
 
@@ -388,7 +399,7 @@ public final class EngramBuilder {
         extractor,
         extractFacts,
         extractionInstructions,
-        new Ranking(profiles, scorer, tokenCounter, new KeyRules(factKeys)),
+        new Ranking(profiles, scorer, reranker, tokenCounter, new KeyRules(factKeys)),
         new Capture(captureFilters, redactSecrets, redactors),
         keys,
         retention,

@@ -31,7 +31,11 @@ public interface Hit extends Scorer.Candidate {
   /** Returns why it came, as an English sentence that a lay person can read. */
   String reason();
 
-  /** Returns what the {@link Scorer} gave it. */
+  /**
+   * Returns what the {@link Scorer} gave it. If a {@link dev.engram4j.spi.Reranker} has moved it,
+   * this is the score of the place that it took, and its signal {@code reranker} accounts for the
+   * change.
+   */
   double score();
 
   /** Returns what each signal added to the logarithm of the relevance, by name. */

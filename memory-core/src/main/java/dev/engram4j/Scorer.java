@@ -3,7 +3,8 @@ package dev.engram4j;
 import java.util.Map;
 
 /**
- * Gives the final score to each memory that is relevant to a query.
+ * Scores each memory that is relevant to a query. That decides their order, unless a {@link
+ * dev.engram4j.spi.Reranker} then changes it.
  *
  * <pre>{@code
  * Scorer decisionsFirst = c ->

@@ -17,7 +17,7 @@ public interface MemoryListener {
   /** A chat went on without memory. */
   default void recallSkipped(Throwable cause) {}
 
-  /** A recall went on without the embedder, or without a shared space. */
+  /** A recall went on without the embedder, a shared space or the reranker. */
   default void recallDegraded(Throwable cause) {}
 
   /** A chat's turn could not be recorded at once, and is queued to be tried again. */

@@ -21,7 +21,10 @@ final class EngramMetrics implements MemoryListener, MeterBinder {
   public void bindTo(MeterRegistry registry) {
     counter("recalls.skipped", skippedRecalls, "Chats that went on without memory")
         .register(registry);
-    counter("recalls.degraded", degradedRecalls, "Recalls without the embedder or a shared space")
+    counter(
+            "recalls.degraded",
+            degradedRecalls,
+            "Recalls without the embedder, a shared space or the reranker")
         .register(registry);
     counter("store.losses", storeLosses, "Times the store had lost an owner's newest writes")
         .register(registry);

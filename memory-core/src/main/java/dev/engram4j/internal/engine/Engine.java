@@ -34,6 +34,7 @@ import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.memory.BulkLoad;
 import dev.engram4j.internal.memory.Earnestness;
 import dev.engram4j.internal.memory.EntityGraph;
+import dev.engram4j.internal.memory.GuardedReranker;
 import dev.engram4j.internal.memory.Proposals;
 import dev.engram4j.internal.memory.Recaller;
 import dev.engram4j.internal.memory.Recorder;
@@ -135,7 +136,11 @@ public final class Engine implements Engram {
     Earnestness earnestness = new Earnestness(owners, queries, settings);
     recorder =
         new Recorder(owners, settings, proposals, earnestness, eraser, background::claimIndexing);
-    recaller = new Recaller(owners, queries, workers, settings, turns, background::count);
+    GuardedReranker reranker =
+        Optional.ofNullable(settings.ranking().reranker())
+            .map(own -> new GuardedReranker(own, limit, settings.listeners(), workers.background()))
+            .orElse(null);
+    recaller = new Recaller(owners, queries, reranker, workers, settings, turns, background::count);
     chat = new RealChat(settings, owners, recaller, recorder, eraser, workers);
     var means =
         new StoreMaintenance.Means(

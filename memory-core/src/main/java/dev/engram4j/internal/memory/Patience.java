@@ -12,19 +12,23 @@ import java.util.concurrent.CompletableFuture;
  * @param end when nobody waits for the recall any more
  * @param isStrict whether it fails instead of going without
  */
-public record Patience(long forEmbedder, long forSpaces, OptionalLong end, boolean isStrict) {
+public record Patience(
+    long forEmbedder, long forSpaces, long forReranker, OptionalLong end, boolean isStrict) {
   private static final Duration WITHOUT_DEADLINE = Duration.ofMinutes(2);
 
-  /** The most that a turn sets aside for ranking once it has given up on the embedder. */
+  /** The most that a turn sets aside for its block once it has given up on a model. */
   private static final Duration RESERVE = Duration.ofMillis(150);
 
   /**
-   * Returns the patience of a turn that starts now. A strict one leaves the deadline to its caller.
+   * Returns the patience of a turn that starts now. A strict one leaves the deadline to its caller,
+   * except for the reranker, which it can do without.
    */
   public static Patience ofTurn(Duration deadline, boolean isStrict) {
-    long reserve = isStrict ? 0 : Math.min(RESERVE.toNanos(), deadline.toNanos() / 4);
+    long forBlock = Math.min(RESERVE.toNanos(), deadline.toNanos() / 4);
+    long reserve = isStrict ? 0 : forBlock;
     long end = System.nanoTime() + deadline.toNanos();
-    return new Patience(end - reserve, end - reserve / 2, OptionalLong.of(end), isStrict);
+    return new Patience(
+        end - reserve, end - reserve / 2, end - forBlock, OptionalLong.of(end), isStrict);
   }
 
   /** Returns the patience of a call that has no deadline. */
@@ -32,6 +36,7 @@ public record Patience(long forEmbedder, long forSpaces, OptionalLong end, boole
     long now = System.nanoTime();
     return new Patience(
         now + WITHOUT_DEADLINE.toNanos() / 2,
+        now + WITHOUT_DEADLINE.toNanos(),
         now + WITHOUT_DEADLINE.toNanos(),
         OptionalLong.empty(),
         isStrict);

@@ -50,7 +50,8 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Answers a query: embeds it, and lets the ranker see what the scope may see. It degrades in steps:
- * without the embedder to keywords and pinned facts, and without a shared space to the rest.
+ * without the embedder to keywords and pinned facts, without a shared space to the rest, and
+ * without the reranker to its own order.
  */
 public final class Recaller {
   private static final Logger log = LoggerFactory.getLogger(Recaller.class);
@@ -60,6 +61,7 @@ public final class Recaller {
 
   private final OwnerCache owners;
   private final @Nullable QueryEmbedder embedder;
+  private final @Nullable GuardedReranker reranker;
   private final Workers workers;
   private final Settings settings;
   private final OwnerSearch search;
@@ -69,12 +71,14 @@ public final class Recaller {
   public Recaller(
       OwnerCache owners,
       @Nullable QueryEmbedder embedder,
+      @Nullable GuardedReranker reranker,
       Workers workers,
       Settings settings,
       LiveTurns turns,
       BiConsumer<MemoryScope, List<Long>> counter) {
     this.owners = owners;
     this.embedder = embedder;
+    this.reranker = reranker;
     this.workers = workers;
     this.settings = settings;
     this.search = new OwnerSearch(embedder, workers, turns::areCrowded);
@@ -193,7 +197,8 @@ public final class Recaller {
         parts,
         (state, index) -> viewer.corpus(state, index, inWindow, hidden));
     searchSpaces(viewer, calibration, patience, parts);
-    return Recall.finish(parts, note);
+    return Recall.finish(
+        parts, note, reranker == null ? null : reranker.until(patience.forReranker()));
   }
 
   /** Loads the shared spaces side by side, and goes on without any that fails or is late. */

@@ -207,6 +207,11 @@ public final class ParsedQuery {
     }
   }
 
+  /** Returns whether it has taken its subject from earlier turns. */
+  boolean continues() {
+    return continues;
+  }
+
   /** Returns what the query is about, with whatever it continues. */
   Gist gist() {
     return gist;

@@ -39,12 +39,12 @@ record RankedCandidate(
     return boosts.values().stream().reduce(1.0, (product, factor) -> product * factor);
   }
 
-  /** Returns it, and the later words on it, as they stand among all that a recall has found. */
-  RankedCandidate times(double factor) {
-    Supplier<Map<String, Double>> withRivals =
+  /** Returns it, and the later words on it, with one more signal that multiplies the relevance. */
+  RankedCandidate times(String signal, double factor) {
+    Supplier<Map<String, Double>> withSignal =
         () -> {
           Map<String, Double> all = new LinkedHashMap<>(signals.get());
-          all.put("rivals", Math.log(factor));
+          all.put(signal, Math.log(factor));
           return Collections.unmodifiableMap(all);
         };
     return new RankedCandidate(
@@ -53,11 +53,11 @@ record RankedCandidate(
         part,
         reason,
         relevance * factor,
-        withRivals,
+        withSignal,
         boosts,
         line,
         isSentAnyway,
         around,
-        later.stream().map(word -> word.times(factor)).toList());
+        later.stream().map(word -> word.times(signal, factor)).toList());
   }
 }

@@ -12,6 +12,7 @@ import dev.engram4j.internal.embed.Mark;
 import dev.engram4j.internal.embed.MessageKind;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.spi.Reranker;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.Collections;
@@ -24,6 +25,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /**
  * One recall, over one owner or several. Not thread-safe.
@@ -33,8 +35,9 @@ import java.util.stream.Stream;
  *       {@link Shortlist}, and the {@link Floor} drops what has nothing to do with the query.
  *   <li>The {@link Ranker} weighs episodes, statements and facts, and chooses those for each part
  *       of the block.
- *   <li>The scorer orders the memories, and the {@link Budget} fits them into the {@link Block}. An
- *       agent's block opens with its {@link RunNotes}.
+ *   <li>The scorer orders the memories, and {@link Reranking} may reorder them.
+ *   <li>The {@link Budget} fits them into the {@link Block}. An agent's block opens with its {@link
+ *       RunNotes}.
  * </ol>
  *
  * <p>A relevance is the exponential of a weighted sum of {@link Signal}s, as a share of all that
@@ -95,15 +98,16 @@ public final class Recall {
    * the request decides how the budget is shared, and the others add what they found.
    *
    * @param note lines of our own with which the block ends, or an empty string
+   * @param reranker one that never fails, or null to keep the scorer's order
    */
-  public static Recollection finish(List<Recall> parts, String note) {
+  public static Recollection finish(List<Recall> parts, String note, @Nullable Reranker reranker) {
     Recall main = Collections.max(parts, Comparator.comparingDouble(Recall::asking));
     Map<List<Object>, RankedCandidate> all = new LinkedHashMap<>();
     for (Recall part : Stream.concat(Stream.of(main), parts.stream()).distinct().toList()) {
       double weight = Math.exp(ASKING_ODDS * (part.asking() - main.asking()));
       part.asShares(weight).forEach(one -> all.putIfAbsent(identity(one), one));
     }
-    return main.finish(all.values(), note);
+    return main.finish(all.values(), note, reranker);
   }
 
   /** Returns the hits of a recollection that come whatever the message, without later words. */
@@ -133,7 +137,9 @@ public final class Recall {
     return found.stream()
         .map(
             one ->
-                one.part().isStanding() ? one : one.times(one.isEpisode() ? episodes : sentences))
+                one.part().isStanding()
+                    ? one
+                    : one.times("rivals", one.isEpisode() ? episodes : sentences))
         .toList();
   }
 
@@ -151,20 +157,23 @@ public final class Recall {
 
   /** Fills the budget with the best of what was searched. No lock is held. */
   public Recollection finish() {
-    return finish(List.of(this), "");
+    return finish(List.of(this), "", null);
   }
 
-  private Recollection finish(Collection<RankedCandidate> all, String note) {
+  private Recollection finish(
+      Collection<RankedCandidate> all, String note, @Nullable Reranker reranker) {
     RunNotes notes = new RunNotes(query, numberedSteps, new Lessons(failures));
+    Excerpts excerpts = new Excerpts(terms, query.meaning);
     List<RecalledHit> ranked = score(all);
-    List<RecalledHit> episodes =
-        ranked.stream()
-            .filter(hit -> hit.found().isEpisode() && !notes.shows(hit.memory()))
-            .toList();
+    ranked.removeIf(hit -> hit.found().isEpisode() && notes.shows(hit.memory()));
+    if (reranker != null) {
+      ranked = new Reranking(query, excerpts, reranker).reorder(ranked);
+    }
+    List<RecalledHit> episodes = ranked.stream().filter(hit -> hit.found().isEpisode()).toList();
     Set<RecalledHit> chosen = Collections.newSetFromMap(new IdentityHashMap<>());
     chosen.addAll(choose(episodes, query.profile.limit() - notes.hits.size()));
     ranked.removeIf(hit -> hit.found().isEpisode() && !chosen.contains(hit));
-    return new Budget(query, new Excerpts(terms, query.meaning), notes).fill(ranked, note);
+    return new Budget(query, excerpts, notes).fill(ranked, note);
   }
 
   /**

@@ -22,6 +22,17 @@ record RecalledHit(
     return new RecalledHit(found, score, later, part, List.copyOf(turns));
   }
 
+  /** Returns it with another score. Its relevance and its later words move by the same factor. */
+  RecalledHit rerankedTo(double newScore) {
+    if (newScore == score) {
+      return this;
+    }
+    double factor = newScore / score;
+    List<RecalledHit> words =
+        later.stream().map(word -> word.rerankedTo(factor * word.score)).toList();
+    return new RecalledHit(found.times("reranker", factor), newScore, words, passage, surrounding);
+  }
+
   @Override
   public MemoryItem memory() {
     return found.memory();

@@ -80,7 +80,7 @@ final class IndexedHistory {
         calibration,
         time.atZone(ZoneOffset.UTC),
         profile,
-        new Ranking(any -> profile, Scorer.DEFAULT, String::length, new KeyRules(List.of())),
+        new Ranking(any -> profile, Scorer.DEFAULT, null, String::length, new KeyRules(List.of())),
         false);
   }
 

@@ -124,7 +124,7 @@ final class Memories {
 
   Recollection recall(String text, Vectors vectors) {
     Ranking ranking =
-        new Ranking(scope -> profile, scorer, Memories::tokens, new KeyRules(List.of()));
+        new Ranking(scope -> profile, scorer, null, Memories::tokens, new KeyRules(List.of()));
     ParsedQuery query =
         new ParsedQuery(
             asker, text, text, vectors, Calibration.ofWords(), NOW, profile, ranking, false);
