@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.engram4j.EngramException;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.LanguageModel;
+import dev.engram4j.spi.Reranker;
 import dev.engram4j.spi.chat.ChatText;
 import dev.langchain4j.data.message.SystemMessage;
 import dev.langchain4j.data.message.UserMessage;
@@ -15,6 +16,7 @@ import dev.langchain4j.model.chat.ChatModel;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.model.output.TokenUsage;
+import dev.langchain4j.model.scoring.ScoringModel;
 import java.util.List;
 
 /** The application's LangChain4j models, as {@link dev.engram4j.EngramBuilder} takes them. */
@@ -49,6 +51,16 @@ public final class LangChain4jModels {
   public static Embedder embedder(String id, EmbeddingModel model) {
     requireNonNull(model, "model");
     return Embedder.of(id, texts -> vectors(id, model, texts));
+  }
+
+  /**
+   * Returns a reranker for {@link dev.engram4j.EngramBuilder#reranker}, which has the model score a
+   * recall's whole shortlist in one call.
+   */
+  public static Reranker reranker(ScoringModel model) {
+    requireNonNull(model, "model");
+    return (query, texts) ->
+        model.scoreAll(texts.stream().map(TextSegment::from).toList(), query).content();
   }
 
   private static List<float[]> vectors(String id, EmbeddingModel model, List<String> texts) {

@@ -6,11 +6,14 @@ import static org.assertj.core.api.Assertions.assertThat;
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.engram4j.CaptureFilter;
 import dev.engram4j.Engram;
+import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
+import dev.engram4j.boot.EngramCustomizer;
 import dev.engram4j.spi.LanguageModel;
+import dev.engram4j.spi.Reranker;
 import dev.engram4j.spring.Provider.Reply;
 import dev.engram4j.testing.Internals;
 import dev.engram4j.testing.TestStore;
@@ -112,6 +115,30 @@ class AutoConfigurationTest extends AppTestBase {
   void theTestsRunOnTheLineThatTheBuildChose() {
     assertThat(SpringAiCompat.MODEL_RUNS_TOOLS)
         .isEqualTo(System.getProperty("spring-ai.version", "2").startsWith("1."));
+  }
+
+  @Test
+  void aRerankerBeanChoosesWhatTheModelIsSent() {
+    Reranker greenFirst =
+        (query, texts) -> texts.stream().map(text -> text.contains("green") ? 1.0 : 0.0).toList();
+    runner()
+        .withPropertyValues("engram4j.recall.limit=1")
+        .withBean(EngramCustomizer.class, () -> builder -> builder.embedder(App.EMBEDDER))
+        .withBean(Reranker.class, () -> greenFirst)
+        .run(
+            context -> {
+              Engram memory = context.getBean(Engram.class);
+              memory.record(
+                  ANN.conversation("monday"), EpisodeDraft.event("The kayak was painted green."));
+              memory.record(
+                  ANN.conversation("tuesday"),
+                  EpisodeDraft.event("The kayak is kept in the shed."));
+              memory.flush();
+
+              say(context, "friday", "Where is the kayak kept?");
+
+              assertThat(provider.last().allText()).contains("green").doesNotContain("shed");
+            });
   }
 
   @Test

@@ -12,6 +12,7 @@ import dev.engram4j.spi.FileKeyProvider;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.LanguageModel;
 import dev.engram4j.spi.MemoryListener;
+import dev.engram4j.spi.Reranker;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Clock;
@@ -142,6 +143,7 @@ final class EngramFactory {
                     });
     builder.profile(recall.adjust(profile));
     one(Scorer.class, builder::scorer);
+    one(Reranker.class, builder::reranker);
   }
 
   private void privacy() {

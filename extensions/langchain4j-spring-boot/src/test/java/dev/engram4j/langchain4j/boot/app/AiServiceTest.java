@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.engram4j.Engram;
+import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact;
@@ -12,6 +13,7 @@ import dev.engram4j.langchain4j.LongTermMemory;
 import dev.engram4j.langchain4j.boot.LongTermMemoryCustomizer;
 import dev.engram4j.langchain4j.boot.ScopeResolver;
 import dev.engram4j.spi.Embedder;
+import dev.engram4j.spi.Reranker;
 import dev.engram4j.spring.EngramAutoConfiguration;
 import dev.langchain4j.agent.tool.Tool;
 import dev.langchain4j.agent.tool.ToolSpecification;
@@ -113,6 +115,29 @@ class AiServiceTest {
               signIn("bob");
               assertThat(say(context, "monday", DIET)).doesNotContain("peanuts");
               assertThat(say(context, ANN.conversation("later"), DIET)).contains("peanuts");
+            });
+  }
+
+  @Test
+  void aRerankerBeanChoosesWhatTheModelIsSent() {
+    Reranker greenFirst =
+        (query, texts) -> texts.stream().map(text -> text.contains("green") ? 1.0 : 0.0).toList();
+    app()
+        .withPropertyValues("engram4j.recall.limit=1")
+        .withBean(Reranker.class, () -> greenFirst)
+        .run(
+            context -> {
+              Engram memory = context.getBean(Engram.class);
+              memory.record(
+                  ANN.conversation("monday"), EpisodeDraft.event("The kayak was painted green."));
+              memory.record(
+                  ANN.conversation("tuesday"),
+                  EpisodeDraft.event("The kayak is kept in the shed."));
+              memory.flush();
+
+              String prompt = say(context, ANN.conversation("friday"), "Where is the kayak kept?");
+
+              assertThat(prompt).contains("green").doesNotContain("shed");
             });
   }
 
