@@ -21,6 +21,7 @@ import dev.engram4j.spi.FactExtractor;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.LanguageModel;
 import dev.engram4j.spi.MemoryListener;
+import dev.engram4j.spi.Reranker;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.spi.store.StoreOptions;
 import java.time.Clock;
@@ -54,6 +55,7 @@ public final class EngramBuilder {
   private final List<KeyDefinition> factKeys = new ArrayList<>();
   private Function<MemoryScope, RecallProfile> profiles = scope -> RecallProfile.chatbot();
   private Scorer scorer = Scorer.DEFAULT;
+  private @Nullable Reranker reranker;
   private ToIntFunction<String> tokenCounter = text -> (text.getBytes(UTF_8).length + 3) / 4;
   private final List<CaptureFilter> captureFilters = new ArrayList<>();
   private boolean redactSecrets = true;
@@ -237,6 +239,15 @@ public final class EngramBuilder {
   }
 
   /**
+   * Lets this reranker order what the scorer has kept, apart from the standing part. If it fails or
+   * is late, the scorer's order stands, even if {@linkplain #failTurns turns are set to fail}.
+   */
+  public EngramBuilder reranker(Reranker reranker) {
+    this.reranker = requireNonNull(reranker, "reranker");
+    return this;
+  }
+
+  /**
    * Counts tokens for the budget and the window this way. By default a token is four UTF-8 bytes.
    */
   public EngramBuilder tokenCounter(ToIntFunction<String> counter) {
@@ -409,7 +420,7 @@ public final class EngramBuilder {
         extractFacts,
         extractionInstructions,
         history,
-        new Ranking(profiles, scorer, tokenCounter, new KeyRules(factKeys)),
+        new Ranking(profiles, scorer, reranker, tokenCounter, new KeyRules(factKeys)),
         new Capture(captureFilters, redactSecrets, redactors),
         keys,
         retention,
