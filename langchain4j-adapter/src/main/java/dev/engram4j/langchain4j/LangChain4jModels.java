@@ -6,6 +6,7 @@ import static java.util.Objects.requireNonNullElse;
 import dev.engram4j.EngramException;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.LanguageModel;
+import dev.engram4j.spi.Reranker;
 import dev.engram4j.spi.chat.ChatText;
 import dev.langchain4j.data.message.SystemMessage;
 import dev.langchain4j.data.message.UserMessage;
@@ -16,6 +17,7 @@ import dev.langchain4j.model.chat.request.ChatRequest;
 import dev.langchain4j.model.chat.response.ChatResponse;
 import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.model.output.TokenUsage;
+import dev.langchain4j.model.scoring.ScoringModel;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
 
@@ -69,6 +71,16 @@ public final class LangChain4jModels {
   public static Embedder embedder(String id, EmbeddingModel model) {
     requireNonNull(model, "model");
     return Embedder.of(id, texts -> vectors(id, model, texts));
+  }
+
+  /**
+   * Returns a reranker for {@link dev.engram4j.EngramBuilder#reranker}, which has the model score a
+   * recall's whole shortlist in one call.
+   */
+  public static Reranker reranker(ScoringModel model) {
+    requireNonNull(model, "model");
+    return (query, texts) ->
+        model.scoreAll(texts.stream().map(TextSegment::from).toList(), query).content();
   }
 
   private static List<float[]> vectors(String id, EmbeddingModel model, List<String> texts) {
