@@ -1,6 +1,7 @@
 package dev.engram4j.cli;
 
 import dev.engram4j.Engram;
+import dev.engram4j.admin.Admin;
 import dev.engram4j.cli.internal.importing.Importer;
 import dev.engram4j.cli.internal.importing.Owners;
 import dev.engram4j.cli.internal.importing.Report;
@@ -29,7 +30,7 @@ import picocli.CommandLine.Parameters;
       "Reads history.jsonl, exports of Engram4j, ChatGPT, Claude, Mem0, Open WebUI and LibreChat,"
           + " messages of OpenAI and LangChain4j, the MCP memory server's file and Spring AI's chat"
           + " table, telling them apart by content. Running it twice adds nothing.",
-      "With --model it then does what the command notes does, for every owner."
+      "With --model it then does what the command notes does, for the named owner or else for all."
     })
 final class ImportCommand extends Subcommand {
   @Parameters(
@@ -114,7 +115,10 @@ final class ImportCommand extends Subcommand {
   private boolean take(NoteTaking notes) {
     terminal().out().flush();
     try (Engram memory = notes.configure(shared().builder()).build()) {
-      return notes.run(admin(memory), json ? terminal().err()::println : terminal()::print);
+      Admin admin = admin(memory);
+      return notes.run(
+          owner == null ? admin::takeNotes : bar -> admin.takeNotes(scope(owner, null), bar),
+          json ? terminal().err()::println : terminal()::print);
     }
   }
 

@@ -1,7 +1,7 @@
 package dev.engram4j.cli;
 
 import dev.engram4j.EngramBuilder;
-import dev.engram4j.admin.Admin;
+import dev.engram4j.admin.NotesResult;
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.cli.internal.Counts;
 import dev.engram4j.cli.internal.importing.Progress;
@@ -10,6 +10,7 @@ import dev.engram4j.cli.internal.model.RemoteModel;
 import java.util.Locale;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.function.Consumer;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** One run of a model over the stored messages that have no notes. */
@@ -49,10 +50,10 @@ final class NoteTaking {
             });
   }
 
-  /** Takes the notes, gives a closing line, and returns false if the model failed. */
-  boolean run(Admin admin, Consumer<String> closingLine) {
+  /** Runs a job that takes notes, gives a closing line, and returns false if the model failed. */
+  boolean run(Function<ProgressListener, NotesResult> job, Consumer<String> closingLine) {
     try (Progress bar = terminal.progressBar()) {
-      while (!walk(admin, bar) && failuresInARow < MAX_FAILURES_IN_A_ROW) {
+      while (!walk(job, bar) && failuresInARow < MAX_FAILURES_IN_A_ROW) {
         // Nothing is read twice, so each walk goes on where the last one failed.
       }
     }
@@ -77,10 +78,10 @@ final class NoteTaking {
   }
 
   /** Returns false if a batch failed and others may do better. */
-  private boolean walk(Admin admin, Progress bar) {
+  private boolean walk(Function<ProgressListener, NotesResult> job, Progress bar) {
     var position = new Position(bar);
     try {
-      var result = admin.takeNotes(position);
+      var result = job.apply(position);
       read += result.read();
       left = result.left();
       return true;

@@ -20,7 +20,7 @@ final class NotesCommand extends Subcommand {
         fromOptions(() -> options.load(terminal()))
             .orElseThrow(() -> usage("Name the model: --model NAME --model-url URL."));
     try (Engram memory = notes.configure(existing()).build()) {
-      return notes.run(admin(memory), terminal()::print) ? DONE : FAILED;
+      return notes.run(admin(memory)::takeNotes, terminal()::print) ? DONE : FAILED;
     }
   }
 }

@@ -60,6 +60,25 @@ class NotesCommandTest {
   }
 
   @Test
+  void anImportForOneOwnerSendsNobodyElsesMessages() throws IOException {
+    cli.run("import", history).succeeded();
+    String bobs =
+        cli.file(
+            "bob.jsonl",
+"""
+{"conversation": "c", "role": "user", "time": "2025-03-01T09:00:00Z", "text": "Ich male."}
+""");
+
+    withModel("import", bobs, "--user=bob").succeeded();
+
+    assertThat(stub.requests())
+        .singleElement()
+        .asString()
+        .contains("Ich male.")
+        .doesNotContain("schwimmen");
+  }
+
+  @Test
   void anImportWithAModelEndsWhenAllIsRead() {
     cli.environment.put("ENGRAM4J_MODEL_KEY", "sk-hunter2\n");
 

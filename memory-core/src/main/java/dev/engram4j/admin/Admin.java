@@ -78,11 +78,15 @@ public interface Admin {
   /**
    * Has the model take notes on every owner's messages that have none, now and on this thread. The
    * rate of {@link dev.engram4j.EngramBuilder#notesOnHistory} does not apply, but its tokens do. If
-   * it throws or leaves some, call it again: nothing is read twice.
+   * it throws or leaves some, call it again: nothing is read twice. As with any use of an owner,
+   * the conversations that lack a summary are then given one in the background.
    *
    * @throws IllegalStateException if no model extracts facts
    */
   NotesResult takeNotes(ProgressListener listener);
+
+  /** Does the same for one owner, and nothing if that is of another tenant than this one's. */
+  NotesResult takeNotes(MemoryScope owner, ProgressListener listener);
 
   /** Returns the means to import history in batches. */
   BulkLoader loader();

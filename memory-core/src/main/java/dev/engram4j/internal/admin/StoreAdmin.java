@@ -130,6 +130,13 @@ public final class StoreAdmin implements Admin {
   }
 
   @Override
+  public NotesResult takeNotes(MemoryScope owner, ProgressListener listener) {
+    String name = Names.journal(owner.owner());
+    return noting.apply(
+        name.startsWith(prefix) ? List.of(name) : List.of(), requireNonNull(listener, "listener"));
+  }
+
+  @Override
   public BulkLoader loader() {
     return loader;
   }

@@ -46,6 +46,7 @@ record Citation(Episode source, Range range) {
   /** Finds quotes among the users' messages of a batch. */
   static final class Finder {
     /** A message's letters, and for each of them its index in the text. */
+    @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
     private record Searched(int number, Episode episode, String letters, int[] indexes) {}
 
     private final List<Searched> newestFirst = new ArrayList<>();

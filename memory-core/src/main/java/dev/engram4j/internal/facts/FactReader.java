@@ -22,8 +22,8 @@ final class FactReader {
   static final int NAME_CHARS = 100;
   static final int SENTENCE_CHARS = 500;
 
-  /** The keys that are pinned even from a long message. */
-  private static final Pattern VITAL = Pattern.compile("name|allerg(y|ies)");
+  /** The keys that matter to every answer. */
+  private static final Pattern VITAL = Pattern.compile("name|allergy");
 
   private FactReader() {}
 
@@ -36,6 +36,10 @@ final class FactReader {
                     .flatMap(at -> proposal(item, at))
                     .stream())
         .toList();
+  }
+
+  static boolean isVital(FactProposal proposal) {
+    return VITAL.matcher(proposal.fact().key()).matches();
   }
 
   private static Optional<FactProposal> proposal(JsonNode item, Citation at) {

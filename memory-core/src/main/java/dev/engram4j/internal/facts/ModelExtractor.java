@@ -5,7 +5,6 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.engram4j.KeyDefinition;
-import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.support.Resources;
 import dev.engram4j.spi.LanguageModel;
 import java.util.List;
@@ -28,8 +27,9 @@ public final class ModelExtractor {
     this.redactor = redactor;
     String added = further.isEmpty() ? "" : "The application adds:\n" + further + "\n";
     String declared = keys.isEmpty() ? "" : prompt("keys") + describe(keys) + "\n\n";
-    forNews = prompt("reading") + prompt("facts") + declared + prompt("notes") + added;
-    forHistory = prompt("reading") + prompt("notes") + prompt("history") + added;
+    String common = prompt("reading") + prompt("facts") + declared + prompt("notes");
+    forNews = common + added;
+    forHistory = common + prompt("history") + added;
   }
 
   /**
@@ -38,25 +38,25 @@ public final class ModelExtractor {
    * @throws IllegalStateException if the reply is empty, cut off or of another form
    */
   public Findings read(ModelInput batch) {
-    JsonNode reply = ask(forNews, batch);
+    return ask(forNews, batch);
+  }
+
+  /**
+   * Returns the notes of past messages, and of their facts only the user's name and allergies. Read
+   * newest first, any other might have ended since, unseen.
+   */
+  public Findings readHistory(ModelInput batch) {
+    Findings all = ask(forHistory, batch);
+    return new Findings(all.facts().stream().filter(FactReader::isVital).toList(), all.notes());
+  }
+
+  private Findings ask(String instructions, ModelInput batch) {
+    JsonNode reply =
+        ModelText.arraysIn(model.complete(instructions, batch.toJson()).text(), "facts", "notes");
     var quotes = new Citation.Finder(batch.episodes());
     return new Findings(
         FactReader.read(reply.path("facts"), quotes),
         new NoteReader(reply.path("notes"), batch, quotes, redactor).notes());
-  }
-
-  /**
-   * Returns the notes of past messages. Their facts were drawn long ago, and may since have been
-   * corrected or erased, so they are not drawn again.
-   */
-  public List<Notes> readHistory(ModelInput batch) {
-    var quotes = new Citation.Finder(batch.episodes());
-    return new NoteReader(ask(forHistory, batch).path("notes"), batch, quotes, redactor).notes();
-  }
-
-  private JsonNode ask(String instructions, ModelInput batch) {
-    return ModelText.arraysIn(
-        model.complete(instructions, batch.toJson()).text(), "facts", "notes");
   }
 
   private static String prompt(String part) {

@@ -6,6 +6,7 @@ import dev.engram4j.Query;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.facts.FactHistory;
 import dev.engram4j.internal.facts.Moment;
 import dev.engram4j.internal.facts.VisibleFacts;
 import dev.engram4j.internal.journal.OwnerState;
@@ -13,6 +14,7 @@ import dev.engram4j.internal.journal.Withholdings;
 import dev.engram4j.internal.recall.Corpus;
 import dev.engram4j.internal.recall.SearchIndex;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.Scopes;
 import java.time.ZonedDateTime;
 import java.util.Comparator;
@@ -44,6 +46,13 @@ record Viewer(MemoryScope scope, Query query, ZonedDateTime now) {
         index,
         hidden.isEmpty() ? facts : facts.only(isShown),
         state.episodes()::byId,
+        fact ->
+            state
+                .facts()
+                .historyOf(fact.id())
+                .map(FactHistory::ending)
+                .map(FactChange::episodeId)
+                .flatMap(state.episodes()::byId),
         episode ->
             (seesAll || Scopes.sees(scope, episode.scope()))
                 && (withheld.isEmpty() || !withheld.hides(episode))

@@ -200,7 +200,7 @@ public final class Block {
     return escape(author(line.episode(), line.quote() == null))
         + (days == null ? "" : " (about " + DAY.format(days.first()) + until + ")")
         + (isAhead(line) ? " (dated in the future)" : "")
-        + escape(outdated(line.endings()));
+        + escape(outdated(line));
   }
 
   private boolean isAhead(BlockEntry line) {
@@ -208,8 +208,11 @@ public final class Block {
   }
 
   /** Names what has ended, since the rest of the message may still hold. */
-  private static String outdated(List<Fact> endings) {
-    StringJoiner mark = new StringJoiner("; ", " (OUTDATED as to ", ")").setEmptyValue("");
+  private static String outdated(BlockEntry line) {
+    List<Fact> endings = line.endings();
+    StringJoiner mark =
+        new StringJoiner("; ", " (OUTDATED as to ", ")")
+            .setEmptyValue(line.isDoubted() ? " (may no longer hold)" : "");
     endings.stream().limit(MOST_ENDINGS).map(Block::ending).forEach(mark::add);
     if (endings.size() > MOST_ENDINGS) {
       mark.add("and " + (endings.size() - MOST_ENDINGS) + " more");

@@ -35,6 +35,11 @@ record BlockCandidate(
     return row == null ? requireNonNull(fact).text().length() : row.range().length();
   }
 
+  /** Returns whether it is a note for which a model has written cues. */
+  boolean hasCues() {
+    return sentence != null && sentence.noted != null && !sentence.noted.note.cues().isEmpty();
+  }
+
   boolean isEpisode() {
     return sentence == null;
   }

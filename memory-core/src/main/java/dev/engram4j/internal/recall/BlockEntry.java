@@ -16,6 +16,7 @@ import org.jspecify.annotations.Nullable;
  * @param wording see {@link EpisodeFeatures#wording}; 0 for a fact
  * @param follows the episode just before it in its conversation
  * @param endings the facts that it gave and that no longer hold
+ * @param isDoubted whether a note that must stay private has outdated it
  * @param question the assistant's words without which a quote makes no sense
  * @param days the days that a plan is for, as they were meant when it was said
  */
@@ -26,11 +27,12 @@ record BlockEntry(
     long wording,
     @Nullable MemoryItem follows,
     List<Fact> endings,
+    boolean isDoubted,
     @Nullable BlockEntry question,
     @Nullable NamedDays days) {
   /** Returns an entry that shows a memory, or a part of it, and nothing more. */
   static BlockEntry of(MemoryItem memory, @Nullable Range quote) {
-    return new BlockEntry(memory, quote, null, 0, null, List.of(), null, null);
+    return new BlockEntry(memory, quote, null, 0, null, List.of(), false, null, null);
   }
 
   /** Returns the memory of an entry that is known not to be a fact. */

@@ -14,6 +14,7 @@ import java.util.function.Predicate;
  *
  * @param facts the facts that the query may see
  * @param episodes finds an episode by its id
+ * @param endedBy finds the episode that ended a fact
  * @param visible the episodes that may appear at all, even as surrounding turns
  * @param wanted the episodes that may be hits, by the query's filters
  * @param inWindow the episodes that the model is sent anyway, and that the block leaves out
@@ -23,6 +24,7 @@ public record Corpus(
     SearchIndex index,
     VisibleFacts facts,
     Function<String, Optional<Episode>> episodes,
+    Function<Fact, Optional<Episode>> endedBy,
     Predicate<Episode> visible,
     Predicate<Episode> wanted,
     Predicate<Episode> inWindow,
@@ -33,6 +35,7 @@ public record Corpus(
     return new Corpus(
         index,
         new VisibleFacts(facts, List.of()),
+        any -> Optional.empty(),
         any -> Optional.empty(),
         any -> true,
         any -> true,

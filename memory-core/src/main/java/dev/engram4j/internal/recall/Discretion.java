@@ -6,6 +6,7 @@ import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.embed.Area;
 import dev.engram4j.internal.embed.Gist;
 import dev.engram4j.internal.embed.Mark;
+import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Episode;
 import java.util.List;
 
@@ -48,7 +49,7 @@ final class Discretion {
   /** The evidence from which a message is on the matter of what is surely private. */
   private static final double SPOKEN_OF = 0.46;
 
-  /** The same for what may be harmless, and for any matter if the message asks what was said. */
+  /** The same for what may be harmless, and for any matter if the message asks what was said . */
   private static final double TOUCHED_ON = 0.33;
 
   /**
@@ -57,10 +58,26 @@ final class Discretion {
    */
   private static final double UNSAFE = 0.38;
 
+  /** The same for a note that corrects what the message is most about. */
+  private static final double NEAR = 0.2;
+
   private final Match match;
   private final Gist message;
 
-  Discretion(Match match) {
+  /** The notes that outdate the one which the message is most about. */
+  private final List<BlockCandidate> corrections;
+
+  /** Takes the sentences that were weighed for the message, best first. */
+  Discretion(Match match, List<Weighed> sentences) {
+    corrections =
+        sentences.stream()
+            .limit(1)
+            .map(Weighed::candidate)
+            .filter(best -> match.evidence(best) >= TOUCHED_ON)
+            .flatMap(best -> match.notes.behind(best).stream())
+            .flatMap(match.notes::laterThan)
+            .map(BlockCandidate::of)
+            .toList();
     this.match = match;
     message = match.query.gist();
   }
@@ -86,6 +103,12 @@ final class Discretion {
     // "I can't sleep." gives away as much as the sentence on a medicine that follows it.
     boolean isFragment = candidate.row() != null && candidate.says().isFragment();
     return isFragment ? allowsStatementsOf(candidate.doc()) : allowsAlone(candidate);
+  }
+
+  /** Returns whether notes outdate a candidate, none of which may be shown. */
+  boolean hidesWhatOutdates(BlockCandidate claim) {
+    List<Row> later = match.notes.outdating(claim);
+    return !later.isEmpty() && later.stream().map(BlockCandidate::of).noneMatch(this::allows);
   }
 
   private boolean allowsAlone(BlockCandidate candidate) {
@@ -120,17 +143,28 @@ final class Discretion {
   }
 
   private boolean opens(Gist matter, float privacy, BlockCandidate candidate) {
-    double ofMatter = MATTERS.stream().mapToDouble(matter::in).max().orElseThrow();
-    boolean isSure = privacy + OF_MATTER * ofMatter >= SURELY_PRIVATE;
-    double link =
-        match.evidence(candidate)
-            + SAME_MATTER * Math.sqrt(matter.shares(message, isSure ? MATTERS : Area.ALL));
-    boolean isOnMatter =
-        link >= (isSure && !match.query.asksWhatWasSaid() ? SPOKEN_OF : TOUCHED_ON);
+    boolean isOnMatter = isOnMatter(matter, privacy, candidate);
     if (message.is(Mark.OUTWARD) >= LIKELY) {
       return isOnMatter && message.is(Mark.PRIVATE) >= LIKELY;
     }
     return isOnMatter || (match.query.mayBeUnsafe() && risk(matter, message) >= UNSAFE * privacy);
+  }
+
+  private boolean isOnMatter(Gist matter, float privacy, BlockCandidate candidate) {
+    double ofMatter = MATTERS.stream().mapToDouble(matter::in).max().orElseThrow();
+    boolean isSure = privacy + OF_MATTER * ofMatter >= SURELY_PRIVATE;
+    double evidence = match.evidence(candidate);
+    double link =
+        evidence + SAME_MATTER * Math.sqrt(matter.shares(message, isSure ? MATTERS : Area.ALL));
+    boolean isAsked = match.query.asksWhatWasSaid();
+    if (!candidate.hasCues()) {
+      return link >= (isSure && !isAsked ? SPOKEN_OF : TOUCHED_ON);
+    }
+    // An area is a guess and a cue may be far-fetched, so each needs the other's support.
+    double cue = match.sentences.ofCues(candidate);
+    return (isAsked ? Math.max(evidence, cue) >= TOUCHED_ON : evidence >= SPOKEN_OF)
+        || (Math.min(link, cue) >= TOUCHED_ON && Math.max(link, cue) >= SPOKEN_OF)
+        || (link >= NEAR && corrections.contains(candidate));
   }
 
   /** Returns the probability that a text tells of a hazard which makes what is asked unsafe. */

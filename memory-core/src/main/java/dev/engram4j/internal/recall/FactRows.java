@@ -4,6 +4,8 @@ import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.facts.VisibleFacts;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.Range;
+import dev.engram4j.internal.text.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
@@ -63,6 +65,16 @@ final class FactRows {
   /** Returns the facts that an episode gave and that no longer hold. */
   List<Fact> endedFrom(Episode episode) {
     return ended.getOrDefault(episode.id(), List.of());
+  }
+
+  /** An ended fact concerns only the part that holds its value, or every part if none does. */
+  List<Fact> endedFrom(Episode episode, Range part) {
+    return endedFrom(episode).stream()
+        .filter(
+            ending ->
+                Words.mentions(part.of(episode.text()), ending.value())
+                    || !Words.mentions(episode.text(), ending.value()))
+        .toList();
   }
 
   private static Map<String, List<Fact>> byEpisode(List<Fact> facts) {

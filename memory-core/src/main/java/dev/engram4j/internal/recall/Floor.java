@@ -106,6 +106,9 @@ final class Floor {
     if (looksBack || !match.query.isRequest()) {
       return looksBack || own(doc) >= OF_TASK * floor;
     }
+    if (match.table.statements.notes.speakFor(doc)) {
+      return isRepeated(doc);
+    }
     // A request has no use for an old answer, and more for a statement than for an old question.
     boolean isLoose =
         match.table.statements.of(doc).isEmpty() || Integer.bitCount(subjects) > FEW_SUBJECTS;

@@ -158,6 +158,7 @@ final class LaterWords {
       return Stream.empty();
     }
     return table.of(next).stream()
+        .filter(row -> !table.isPassedOver(row.number()))
         .filter(row -> row.sentence().change() * row.sentence().gist().is(Mark.LEANS) >= AMENDS)
         .map(row -> Weighed.by("later word", 1, BlockCandidate.of(row)));
   }

@@ -2,7 +2,6 @@ package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.embed.Gist;
 import dev.engram4j.internal.embed.Mark;
-import dev.engram4j.internal.embed.VectorMath;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.text.Range;
@@ -16,14 +15,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What a model's note adds to the {@link SentenceFeatures} of its quote: cues and judgements. */
 final class NoteFeatures {
-  /** The share of a note's likeness to a message that comes from its cues. */
+  /** The share of a note's likeness to a message that comes from its two nearest cues. */
   private static final float OF_CUES = 0.5f;
-
-  /** The share of that which comes from the nearest cue; the rest is the second nearest's. */
-  private static final float OF_NEAREST = 0.5f;
-
-  /** The share of the vector from which a note's area is read that comes from its cues. */
-  private static final float AREA_OF_CUES = 0.5f;
 
   final Note note;
 
@@ -70,18 +63,17 @@ final class NoteFeatures {
       second = Math.max(second, Math.min(nearest, dot));
       nearest = Math.max(nearest, dot);
     }
-    float ofCues =
-        passages.length == 1 ? nearest : OF_NEAREST * nearest + (1 - OF_NEAREST) * second;
+    float ofCues = passages.length == 1 ? nearest : (nearest + second) / 2;
     return (1 - OF_CUES) * ofQuote + OF_CUES * ofCues;
   }
 
-  /** Returns the unit vector of what the note is about, given that of its quote. */
-  float[] subject(float[] ofQuote) {
-    float[] sum = ofQuote.clone();
+  /** Returns the highest dot product of a cue with a vector, or 0. */
+  float nearestCue(float[] other) {
+    float nearest = 0;
     for (int i = 0; vectors != null && i < passages.length; i++) {
-      vectors.addTo(sum, AREA_OF_CUES / (1 - AREA_OF_CUES) / passages.length, passages[i]);
+      nearest = Math.max(nearest, vectors.dot(passages[i], other));
     }
-    return VectorMath.normalize(sum);
+    return nearest;
   }
 
   /** Returns what the rules read, with the model's judgement in place of theirs. */

@@ -3,7 +3,6 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.recall.StatementTable.Row;
-import dev.engram4j.internal.store.format.Note;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
@@ -60,14 +59,27 @@ final class NoteLinks {
         .toList();
   }
 
-  private Stream<Row> laterThan(Row row) {
-    Note note = row.note();
-    return note == null
-        ? Stream.empty()
-        : notes
-            .inConflictWith(note)
-            .filter(other -> match.mayFollow(other.doc()) && match.isSaidYet(other.doc()))
-            .filter(other -> episodes.isLater(other.doc(), row.doc()));
+  /** Returns the notes that outdate one directly. */
+  Stream<Row> laterThan(Row row) {
+    return Stream.concat(inConflictWith(row), endingItsFacts(row))
+        .filter(other -> episodes.isLater(other.doc(), row.doc()));
+  }
+
+  /** A model may end a fact and not link the notes, or the other way round. */
+  private Stream<Row> endingItsFacts(Row row) {
+    return match.facts.endedFrom(episodes.episode(row.doc()), row.range()).stream()
+        .flatMap(fact -> match.corpus.endedBy().apply(fact).stream())
+        .map(ending -> episodes.docOf(ending.serial()))
+        .flatMap(doc -> notes.rowsOn(doc).stream())
+        .filter(this::mayFollow);
+  }
+
+  private boolean mayFollow(Row row) {
+    return match.mayFollow(row.doc()) && match.isSaidYet(row.doc());
+  }
+
+  private Stream<Row> inConflictWith(Row row) {
+    return Stream.ofNullable(row.note()).flatMap(notes::inConflictWith).filter(this::mayFollow);
   }
 
   private IntStream repeatedBy(int doc) {

@@ -4,6 +4,8 @@ import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.store.format.Notes;
+import dev.engram4j.internal.text.Trait;
+import dev.engram4j.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.HashMap;
@@ -42,6 +44,9 @@ final class NoteTable {
     }
   }
 
+  /** The terms of each quote and its cues, by the number of its row. */
+  final Postings postings = new Postings();
+
   private final Map<Integer, Taken> byDoc = new HashMap<>();
   private final Map<Long, Taken> bySerial = new HashMap<>();
   private final Map<String, Row> byId = new HashMap<>();
@@ -54,7 +59,11 @@ final class NoteTable {
     bySerial.put(taken.notes.serial(), taken);
     for (int n = 0; n < taken.noted.size(); n++) {
       Note note = taken.notes.notes().get(n);
-      byId.put(note.id(), taken.noted.get(n));
+      Row row = taken.noted.get(n);
+      byId.put(note.id(), row);
+      Words.of(note.quote() + "\n" + String.join("\n", note.cues())).stream()
+          .filter(word -> !word.is(Trait.STOP))
+          .forEach(word -> postings.add(word.term(), row.number()));
       for (String other : note.conflicts()) {
         conflicts.computeIfAbsent(note.id(), first -> new ArrayList<>(1)).add(other);
         conflicts.computeIfAbsent(other, first -> new ArrayList<>(1)).add(note.id());
@@ -81,6 +90,12 @@ final class NoteTable {
     return bySerial.get(serial);
   }
 
+  /** Returns whether the notes on a doc hold all of it that a request may need. */
+  boolean speakFor(int doc) {
+    Taken taken = on(doc);
+    return taken != null && taken.notes.isComplete();
+  }
+
   /** Returns the rows of the notes on a doc. */
   List<Row> rowsOn(int doc) {
     Taken taken = on(doc);
@@ -99,6 +114,8 @@ final class NoteTable {
   }
 
   long weight() {
-    return (long) MESSAGE_BYTES * byDoc.size() + (long) NOTE_BYTES * byId.size();
+    return (long) MESSAGE_BYTES * byDoc.size()
+        + (long) NOTE_BYTES * byId.size()
+        + postings.weight();
   }
 }

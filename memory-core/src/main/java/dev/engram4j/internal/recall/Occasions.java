@@ -87,6 +87,8 @@ final class Occasions {
           && context.size() < MOST_CONTEXT
           && one.log() >= bestFirst.get(0).log() - GAP
           && (isContext(one.candidate().says()) || isPreference(one.candidate()))
+          && (!match.sentences.isJudgedByCuesAlone(one.candidate())
+              || match.sentences.isRelated(one.candidate()))
           && mayCome.test(one)) {
         context.add(one);
         room -= one.candidate().length();

@@ -7,7 +7,6 @@ import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.facts.Provisional;
 import dev.engram4j.internal.recall.StatementTable.Row;
-import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.NamedDays;
 import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.Trait;
@@ -57,6 +56,7 @@ final class Quotes {
         match.form(doc).wording(),
         before == NONE ? null : episodes.episode(before),
         ended,
+        discretion.hidesWhatOutdates(BlockCandidate.ofEpisode(doc)),
         null,
         null);
   }
@@ -89,6 +89,7 @@ final class Quotes {
         row.sentence().wording(),
         null,
         endings(row.doc(), range),
+        discretion.hidesWhatOutdates(BlockCandidate.of(row)),
         isThere ? BlockEntry.of(episodes.episode(before), asked) : null,
         days);
   }
@@ -149,15 +150,8 @@ final class Quotes {
     return endings(row.doc(), row.range());
   }
 
-  /** An ended fact marks only the sentence that holds its value, or every sentence if none does. */
   private List<Fact> endings(int doc, Range range) {
-    Episode episode = episodes.episode(doc);
-    return match.facts.endedFrom(episode).stream()
-        .filter(
-            ending ->
-                Words.mentions(range.of(episode.text()), ending.value())
-                    || !Words.mentions(episode.text(), ending.value()))
-        .toList();
+    return match.facts.endedFrom(episodes.episode(doc), range);
   }
 
   private Range withShortNeighbours(Row row) {

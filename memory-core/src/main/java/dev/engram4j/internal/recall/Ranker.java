@@ -62,11 +62,12 @@ final class Ranker {
   Ranker(Match match) {
     this.match = match;
     query = match.query;
-    discretion = new Discretion(match);
-    quotes = new Quotes(match, discretion);
+
     boosts = new Boosts(query, match.corpus);
     occasions = new Occasions(match);
     sentences = query.isOverview() ? Overview.of(match) : weighSentences();
+    discretion = new Discretion(match, sentences);
+    quotes = new Quotes(match, discretion);
     later = new LaterWords(match, sentences);
   }
 
@@ -103,7 +104,8 @@ final class Ranker {
     }
     if (query.profile.statements() > 0) {
       candidates.addAll(occasions.contexts());
-      if (query.asRequest() > 0) {
+      if (query.asRequest() > 0
+          || (query.wantsMatches() && !match.table.statements.notes.isEmpty())) {
         int count = Math.min(match.table.statements.size(), query.profile.statements());
         candidates.addAll(match.sentences.statements(Math.max(STATEMENTS_WEIGHED, count)));
       }
@@ -120,12 +122,12 @@ final class Ranker {
         Math.max(
             Math.exp(match.basis == Weights.Basis.KEYWORDS ? NOTHING_BY_KEYWORDS : NOTHING),
             sentences.stream()
-                .filter(one -> query.asRequest() > 0 && competes(one))
+                .filter(one -> asRequestFor(one) > 0 && competes(one))
                 .mapToDouble(one -> Math.exp(one.log()))
                 .sum());
     List<Weighed> kept = new ArrayList<>();
     for (Weighed one : sentences) {
-      double chance = query.asRequest() * Math.exp(one.log()) / total;
+      double chance = asRequestFor(one) * Math.exp(one.log()) / total;
 
       boolean isLikely =
           chance >= LEAST_CHANCE && competes(one) && match.sentences.isRelated(one.candidate());
@@ -133,17 +135,25 @@ final class Ranker {
           one.candidate().fact() != null
               && match.evidence(one.candidate()) >= FACT_FLOOR * match.floor.bar
               && (!query.isRequest() || competes(one));
-      if (isLikely || isAskedFor) {
+      boolean isForeseen = match.sentences.foreseenBy(one.candidate()) > 0;
+      if (isLikely || isAskedFor || isForeseen) {
         kept.add(one);
       }
     }
     return kept;
   }
 
-  /** A fact that a rule drew leaves it to its sentence to compete. */
+  /** A message that is much like a cue is a request for that note, whatever else it seems. */
+  private double asRequestFor(Weighed one) {
+    return Math.max(query.asRequest(), match.sentences.foreseenBy(one.candidate()));
+  }
+
+  /** A fact leaves it to its sentence, or to the notes on its message, to compete. */
   private boolean competes(Weighed one) {
     Fact fact = one.candidate().fact();
-    return fact == null || query.profile.statements() == 0 || quotes.sentenceOf(fact).isEmpty();
+    return fact == null
+        || query.profile.statements() == 0
+        || (quotes.sentenceOf(fact).isEmpty() && match.notes.behind(one.candidate()).isEmpty());
   }
 
   private boolean mayCome(Weighed one) {
@@ -155,11 +165,12 @@ final class Ranker {
     return discretion.allows(shown) && !occasions.isForAnotherDay(shown) && !isStaleAlone(shown);
   }
 
-  /** What is outdated by a note that must stay private would mislead, so it stays out as well. */
+  /**
+   * What only private notes outdate is worth its line, with a warning, if nothing matches better.
+   */
   private boolean isStaleAlone(BlockCandidate claim) {
-    return !match.notes.outdating(claim).stream()
-        .map(BlockCandidate::of)
-        .allMatch(discretion::allows);
+    return discretion.hidesWhatOutdates(claim)
+        && (sentences.isEmpty() || !sentences.get(0).candidate().equals(claim));
   }
 
   private void addStanding(boolean isOwn) {
@@ -285,7 +296,7 @@ final class Ranker {
             .sorted(Weighed.BEST_FIRST)
             .toList();
     // A query that names a date asks about that time, and not for the latest word.
-    int followed = query.days.isEmpty() ? query.profile.limit() : 0;
+    int followed = query.days.isEmpty() ? Reranking.contenders(query) : 0;
     int update = followed > 0 && !all.isEmpty() ? later.latestOn(all.get(0).candidate()) : NONE;
     int count = 0;
     for (Weighed one : all) {

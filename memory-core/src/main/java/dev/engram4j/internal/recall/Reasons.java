@@ -37,7 +37,9 @@ final class Reasons {
   static String ofMatch(Match match, BlockCandidate candidate) {
     int doc = candidate.doc();
     int held =
-        candidate.isEpisode() ? match.keywords.held(doc) : match.sentences.held(candidate.says());
+        candidate.isEpisode()
+            ? match.keywords.held(doc)
+            : match.sentences.held(candidate.says()::holds);
     List<Term> terms = match.keywords.terms;
     List<String> shared =
         IntStream.range(0, terms.size())
@@ -54,6 +56,9 @@ final class Reasons {
     }
     if (candidate.isEpisode() && match.dates.isWithin(doc)) {
       return "It is from the time that the message names.";
+    }
+    if (match.sentences.ofCues(candidate) >= CLOSE) {
+      return "A model noted that it bears on requests like this one.";
     }
     if (match.evidence(candidate) >= CLOSE) {
       return "It is close in meaning to the message.";

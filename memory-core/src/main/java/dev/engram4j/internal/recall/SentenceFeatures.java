@@ -104,8 +104,7 @@ final class SentenceFeatures {
     terms = sorted(found, termCount);
     names = sorted(named, nameCount);
     wordEvidence = calibration.wordEvidence(words);
-    Gist read = calibration.gistOf(wordEvidence, null);
-    gist = noted == null ? read : noted.judged(read);
+    gist = judged(calibration.gistOf(wordEvidence, null));
   }
 
   /** Makes a passage of some vectors the sentence's own, in place of any other. */
@@ -128,10 +127,7 @@ final class SentenceFeatures {
     float[] vector = question == null ? new float[own.dimensions()] : question.clone();
     own.addTo(vector, 1, passage);
     VectorMath.normalize(vector);
-    gist =
-        noted == null
-            ? calibration.gistOf(wordEvidence, vector)
-            : noted.judged(calibration.gistOf(wordEvidence, noted.subject(vector)));
+    gist = judged(calibration.gistOf(wordEvidence, vector));
     if (calibration.centre().length == vector.length) {
       VectorMath.add(vector, -1, calibration.centre());
     }
@@ -139,6 +135,10 @@ final class SentenceFeatures {
     for (int d = 0; d < vector.length; d++) {
       signs[d >> 6] |= (vector[d] < 0 ? 1L : 0L) << d;
     }
+  }
+
+  private Gist judged(Gist read) {
+    return noted == null ? read : noted.judged(read);
   }
 
   boolean has(Trait trait) {

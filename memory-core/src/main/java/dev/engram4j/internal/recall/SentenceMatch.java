@@ -8,8 +8,10 @@ import dev.engram4j.internal.embed.TokenSigns;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.recall.StatementTable.Row;
+import dev.engram4j.internal.text.Word;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /** How an owner's statements and facts compare with a query. */
@@ -26,6 +28,9 @@ final class SentenceMatch {
   /** The evidence from which a sentence is related to the query. */
   private static final double RELATED = 0.2;
 
+  /** The same for a note, whose cues give it more chances. */
+  private static final double NOTE_RELATED = 0.22;
+
   // What it adds to that evidence to be surely of the query's area, to tell of a change, and to
   // tell of a hazard, which costs most if it is missed.
   private static final double SAME_AREA = 0.2;
@@ -40,6 +45,19 @@ final class SentenceMatch {
 
   /** A fact with a lower cosine is not searched for synonyms. */
   private static final double LEAST_COSINE = 0.1;
+
+  /** A note's cosine is a mean of three, so it varies less than a sentence's, and tells more. */
+  private static final double OF_NOTE = 2;
+
+  /** What it adds to a note's cosine that its cues hold all of the query's terms. */
+  private static final double CUE_WORDS = 0.6;
+
+  // The evidence of a cue from which the message is related to it, may be a request like it, and
+  // surely is one.
+  private static final double NEAR_CUE = 0.33;
+
+  private static final double LIKE_CUE = 0.45;
+  private static final double SAME_AS_CUE = 0.65;
 
   private final Match match;
   private final EpisodeTable episodes;
@@ -79,6 +97,12 @@ final class SentenceMatch {
               + SCAN_WORDS * match.keywords.score(doc)
               + SCAN_AREA * ofArea[table.areas[number]]
               + table.priors[number];
+    }
+    for (Term term : terms) {
+      int[] notes = table.notes.postings.of(term.word().term());
+      for (int i = 1; i <= notes[0]; i++) {
+        scores[Postings.doc(notes[i])] += SCAN_WORDS * term.weight();
+      }
     }
     return Arrays.stream(TopK.among(scores, count, match::mayQuote))
         .mapToObj(number -> BlockCandidate.of(table.row(number)))
@@ -128,7 +152,16 @@ final class SentenceMatch {
 
   /** Ranking puts something first even if nothing bears on the query, so this asks for a link. */
   boolean isRelated(BlockCandidate candidate) {
+    if (isJudgedByCuesAlone(candidate)) {
+      return evidence(candidate) >= RELATED
+          || Math.max(ofCues(candidate), match.floor.evidence(held(candidate.says()))) >= NEAR_CUE;
+    }
+
     double area = match.query.gist().shares(candidate.says().gist(), Area.ALL);
+    if (candidate.hasCues()) {
+      return Math.max(evidence(candidate), ofCues(candidate)) + SAME_AREA * Math.sqrt(area)
+          >= NOTE_RELATED;
+    }
     return evidence(candidate)
             + SAME_AREA * Math.sqrt(area)
             + CHANGE * candidate.says().change()
@@ -136,11 +169,39 @@ final class SentenceMatch {
         >= RELATED;
   }
 
-  /** Returns a bit for each of the query's terms that a sentence holds. */
+  /** The rules' areas and marks are a poor guess in other languages, and a note can do without. */
+  boolean isJudgedByCuesAlone(BlockCandidate candidate) {
+    return !match.query.intent.isEnglish() && !match.notes.behind(candidate).isEmpty();
+  }
+
+  /** Returns, from 0 to 1, how surely the query is a request that a note's cues foresaw. */
+  double foreseenBy(BlockCandidate candidate) {
+    return Math.max(0, Math.min(1, (ofCues(candidate) - LIKE_CUE) / (SAME_AS_CUE - LIKE_CUE)));
+  }
+
+  /** Returns the evidence of a note's nearest cue, or 0 for anything that has no cues. */
+  double ofCues(BlockCandidate candidate) {
+    NoteFeatures noted = candidate.isEpisode() ? null : candidate.says().noted;
+    if (noted == null) {
+      return 0;
+    }
+    int held = held(noted::cuesHold);
+    return asked == null
+        ? match.floor.evidence(held)
+        : match.floor.evidence(match.query.scale.standardise(noted.nearestCue(asked)), held);
+  }
+
+  /** Returns a bit for each of the query's terms that a sentence holds, or a cue of it. */
   int held(SentenceFeatures sentence) {
+    NoteFeatures noted = sentence.noted;
+    return held(sentence::holds) | (noted == null ? 0 : held(noted::cuesHold));
+  }
+
+  /** Returns a bit for each of the query's terms that passes a test. */
+  int held(Predicate<Word> holds) {
     int held = 0;
     for (int t = 0; t < terms.size(); t++) {
-      held |= sentence.holds(terms.get(t).word()) ? 1 << t : 0;
+      held |= holds.test(terms.get(t).word()) ? 1 << t : 0;
     }
     return held;
   }
@@ -155,9 +216,14 @@ final class SentenceMatch {
   /** Returns the cosine once what all of the owner's statements share is taken from both sides. */
   double distinct(BlockCandidate candidate) {
     SentenceFeatures sentence = candidate.says();
-    return asked == null || !sentence.hasVector()
-        ? cosine(sentence)
-        : centring.cosine(sentence.dot(asked), sentence.dot(centring.mean));
+    if (asked == null || !sentence.hasVector()) {
+      return cosine(sentence);
+    }
+    NoteFeatures noted = sentence.noted;
+    double cosine = centring.cosine(sentence.dot(asked), sentence.dot(centring.mean));
+    return noted == null
+        ? cosine
+        : OF_NOTE * cosine + CUE_WORDS * match.keywords.weightOf(held(noted::cuesHold));
   }
 
   /** Returns the weighted mean likeness of the query's rarest words to the nearest here. */

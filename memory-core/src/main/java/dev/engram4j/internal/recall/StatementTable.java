@@ -46,6 +46,9 @@ final class StatementTable {
   /** An answer with more words than this, or with an "I", makes sense without its question. */
   private static final int BARE_WORDS = 8;
 
+  /** The same for a note, since a model quotes what makes sense alone if it can. */
+  private static final int BARE_NOTE_WORDS = 4;
+
   private static final int ROW_BYTES = 64;
   private static final int COLUMN_BYTES = 33;
 
@@ -210,7 +213,8 @@ final class StatementTable {
       List<Row> under = ruled.stream().filter(row -> row.range().overlaps(quote.range())).toList();
       under.forEach(row -> replaced.set(row.number()));
       Range question = under.isEmpty() ? null : under.get(0).question();
-      boolean isBare = under.size() == 1 && under.get(0).isBare();
+      boolean isBare =
+          under.size() == 1 && under.get(0).isBare() && quote.words().size() <= BARE_NOTE_WORDS;
       // The same bare answer to another question is another statement, as its cues show.
       List<Word> asked = isBare ? Words.of(String.join("\n", note.cues())) : List.of();
       var sentence =

@@ -81,6 +81,7 @@ final class Timeline {
             0,
             null,
             Stream.concat(one.endings().stream(), other.endings().stream()).distinct().toList(),
+            one.isDoubted() || other.isDoubted(),
             null,
             one.days() == null ? other.days() : one.days());
     String added = text.substring(start, Math.max(start, other.range().end()));

@@ -106,6 +106,7 @@ public final class Background {
             new HistoryReading(
                 extractor(allowance.charging(model)),
                 earlier,
+                proposals,
                 allowance,
                 claims,
                 settings.listeners()));

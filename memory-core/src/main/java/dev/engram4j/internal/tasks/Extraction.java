@@ -100,11 +100,13 @@ final class Extraction implements Task {
     return (state, change) -> {
       List<FactChange> drawn =
           groups.stream()
-              .flatMap(group -> remaining(state, group).stream())
+              .flatMap(group -> Unread.remaining(state, group.episodes()).stream())
               .flatMap(message -> state.sources().statedIn(message).stream())
               .toList();
       Eraser.withdraw(state, change, Provisional.untouched(state.facts(), drawn));
-      found.forEach((group, findings) -> store(state, change, findings, remaining(state, group)));
+      found.forEach(
+          (group, findings) ->
+              store(state, change, findings, Unread.remaining(state, group.episodes())));
       return true;
     };
   }
@@ -113,11 +115,5 @@ final class Extraction implements Task {
       OwnerState state, CommitBuilder change, Findings findings, List<Episode> sources) {
     proposals.decide(state, change, findings.facts(), sources);
     change.addNotes(state, findings.notes(), sources);
-  }
-
-  private static List<Episode> remaining(OwnerState state, Group group) {
-    return group.episodes().stream()
-        .filter(episode -> state.holds(episode.serial()) && Unread.isShown(state, episode))
-        .toList();
   }
 }

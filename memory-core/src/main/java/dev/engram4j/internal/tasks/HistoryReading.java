@@ -5,15 +5,18 @@ import static java.util.Comparator.comparing;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.facts.Findings;
 import dev.engram4j.internal.facts.ModelExtractor;
 import dev.engram4j.internal.facts.ModelInput;
+import dev.engram4j.internal.facts.grammar.LocalExtractor;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Plan;
 import dev.engram4j.internal.journal.Task;
+import dev.engram4j.internal.memory.Proposals;
 import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.support.Listeners;
+import dev.engram4j.spi.FactProposal;
 import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
@@ -45,6 +48,7 @@ final class HistoryReading implements Task {
 
   private final ModelExtractor model;
   private final EarlierNotes earlier;
+  private final Proposals proposals;
   private final Allowance allowance;
   private final LeasedModelCall work;
   private final Listeners listeners;
@@ -53,11 +57,13 @@ final class HistoryReading implements Task {
   HistoryReading(
       ModelExtractor model,
       EarlierNotes earlier,
+      Proposals proposals,
       Allowance allowance,
       Claims claims,
       Listeners listeners) {
     this.model = model;
     this.earlier = earlier;
+    this.proposals = proposals;
     this.allowance = allowance;
     this.work = new LeasedModelCall(NAME, claims);
     this.listeners = listeners;
@@ -89,7 +95,7 @@ final class HistoryReading implements Task {
 
   /** Counts the messages without notes that are not new. It includes those that are withheld. */
   private static long lacking(OwnerState state) {
-    long unread = state.episodes().tellingOfUser() - state.notes().bySerial().size();
+    int unread = state.episodes().tellingOfUser() - state.notes().bySerial().size();
     boolean hasNews =
         state.episodes().lastAwaitingExtraction() > state.progress(OwnerState.EXTRACTION);
     return hasNews ? unread - Unread.news(state).count() : unread;
@@ -120,12 +126,28 @@ final class HistoryReading implements Task {
   }
 
   private Plan<?> read(OwnerJournal journal, List<Episode> episodes) {
-    List<Notes> notes =
+    Findings found =
         model.readHistory(new ModelInput(episodes, List.of(), earlier.beside(journal, episodes)));
+    List<FactProposal> missed =
+        found.facts().stream().filter(fact -> wasMissed(fact, episodes)).toList();
     return (state, change) -> {
-      change.addNotes(state, notes, episodes);
+      List<Episode> remaining = Unread.remaining(state, episodes);
+      proposals.decide(state, change, missed, remaining);
+      change.addNotes(state, found.notes(), remaining);
       return true;
     };
+  }
+
+  /** A fact that an extractor has had before may have been erased since, and must not come back. */
+  private static boolean wasMissed(FactProposal proposal, List<Episode> episodes) {
+    return episodes.stream()
+        .filter(source -> proposal.fact().episodeIds().contains(source.id()))
+        .noneMatch(
+            source ->
+                source.awaitsExtraction()
+                    || new LocalExtractor()
+                        .extract(List.of(source), List.of()).stream()
+                            .anyMatch(drawn -> drawn.fact().key().equals(proposal.fact().key())));
   }
 
   private Tried triedOf(OwnerJournal journal) {

@@ -75,6 +75,13 @@ final class Unread {
     return inOrder(state, Stream.concat(withAnswers(state, messages).stream(), events));
   }
 
+  /** Returns the episodes of a batch that were neither erased nor withheld while it was read. */
+  static List<Episode> remaining(OwnerState state, List<Episode> batch) {
+    return batch.stream()
+        .filter(episode -> state.holds(episode.serial()) && isShown(state, episode))
+        .toList();
+  }
+
   /** What the user has asked to have forgotten goes to no model. */
   static boolean isShown(OwnerState state, Episode episode) {
     return !state.episodes().withholdings().hides(episode);

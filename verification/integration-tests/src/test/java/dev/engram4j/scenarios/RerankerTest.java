@@ -23,7 +23,6 @@ import java.util.concurrent.CopyOnWriteArrayList;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
-import org.junit.jupiter.api.Disabled;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -163,7 +162,6 @@ class RerankerTest {
   }
 
   @Test
-  @Disabled("Ranker must seek later words for Reranking.contenders(query) episodes")
   void anEpisodeFromBeyondTheLimitBringsItsLaterWord() {
     memory.close();
     memory = settings().extractFacts(false).build();

@@ -44,6 +44,11 @@ record History(String user, List<Message> messages, List<LabelledQuestion> quest
 
   /** Records the messages, and waits until they are indexed. */
   void recordIn(Engram memory) {
+    add(memory);
+    memory.flush();
+  }
+
+  void add(Engram memory) {
     List<EpisodeDraft> run = new ArrayList<>();
     for (int i = 0; i < messages.size(); i++) {
       String conversation = messages.get(i).conversation();
@@ -55,7 +60,6 @@ record History(String user, List<Message> messages, List<LabelledQuestion> quest
         run.clear();
       }
     }
-    memory.flush();
   }
 
   private static <T> Map<String, List<T>> byUser(Path file, Function<JsonNode, T> parse) {

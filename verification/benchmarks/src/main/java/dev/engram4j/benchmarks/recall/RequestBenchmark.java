@@ -23,7 +23,7 @@ public final class RequestBenchmark {
   private final Table carried = new Table("Requests");
   private final Table impersonal = new Table("Impersonal messages");
 
-  private RequestBenchmark() {}
+  RequestBenchmark() {}
 
   /** Takes {@code --no-peers} or nothing. */
   public static void main(String[] arguments) {
@@ -38,7 +38,7 @@ public final class RequestBenchmark {
         System.err.println(history.user());
         try (Engram memory = Engram.builder().inMemory().embedder(embedder).build()) {
           history.recordIn(memory);
-          benchmark.measure(history, memory);
+          benchmark.measure("Engram4j", history, memory);
         }
       }
     }
@@ -48,21 +48,22 @@ public final class RequestBenchmark {
       }
     }
     System.out.println("The statements were planted: this compares designs, not rates in use.\n");
-    System.out.println(benchmark.carried + "\n" + benchmark.impersonal);
+    System.out.println(benchmark);
   }
 
-  private void measure(History history, Engram memory) {
+  /** Tallies the requests of a history that a memory holds, in a column. */
+  void measure(String who, History history, Engram memory) {
     for (Request request : requestsOf(history)) {
       Query query = Query.of(request.text()).at(request.time()).uncounted();
       Recollection found = memory.recall(history.scope(), query);
-      tally("Engram4j", request, said -> carries(found, said), found.tokens());
+      tally(who, request, said -> carries(found, said), found.tokens());
     }
     Instant now = requestsOf(history).get(0).time();
     for (String kind : List.of("unrelated", "greetings")) {
       for (String text : Resources.lines(RequestBenchmark.class, kind + ".txt")) {
         Recollection found = memory.recall(history.scope(), Query.of(text).at(now).uncounted());
-        impersonal.add("Recall no episode", kind, found.episodes().isEmpty() ? 1 : 0);
-        impersonal.add("Tokens in the block", kind, found.tokens());
+        impersonal.add("Recall no episode: " + kind, who, found.episodes().isEmpty() ? 1 : 0);
+        impersonal.add("Tokens in the block: " + kind, who, found.tokens());
       }
     }
   }
@@ -95,6 +96,11 @@ public final class RequestBenchmark {
     request
         .replaces()
         .ifPresent(old -> carried.add("Stale alone", who, !has && isCarried.test(old) ? 1 : 0));
+  }
+
+  @Override
+  public String toString() {
+    return carried + "\n" + impersonal;
   }
 
   /** Counts as the library does by default. */

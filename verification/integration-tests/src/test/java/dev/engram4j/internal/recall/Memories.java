@@ -134,6 +134,7 @@ final class Memories {
             index,
             new VisibleFacts(List.copyOf(facts), List.copyOf(ended)),
             id -> Optional.empty(),
+            fact -> Optional.empty(),
             episode -> !hidden.contains(episode),
             episode -> true,
             inWindow::contains,
