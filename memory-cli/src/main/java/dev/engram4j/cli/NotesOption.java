@@ -23,6 +23,11 @@ final class NotesOption {
     if (maxTokens < 1) {
       throw new IllegalArgumentException("--max-tokens must be at least 1.");
     }
-    return model.load(terminal).map(remote -> new NoteTaking(remote, maxTokens, terminal));
+    Optional<NoteTaking> notes =
+        model.load(terminal).map(remote -> new NoteTaking(remote, maxTokens, terminal));
+    if (notes.isEmpty() && maxTokens != Long.MAX_VALUE) {
+      throw new IllegalArgumentException("--max-tokens needs --model and --model-url.");
+    }
+    return notes;
   }
 }

@@ -141,7 +141,7 @@ final class ExportReader {
             .toList(),
         conflicts.stream().map(id -> Limits.id("note's id", id)).toList(),
         Optional.of("private").filter(fields::has).map(fields::flag),
-        Optional.of("instruction").filter(fields::has).map(fields::flag));
+        fields.flag("instruction"));
   }
 
   private FactChange factChange(ExportFields line, MemoryScope owner) {

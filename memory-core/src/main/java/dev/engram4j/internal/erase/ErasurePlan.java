@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.groupingBy;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.agent.Scratchpads;
 import dev.engram4j.internal.erase.Redaction.Rewrite;
+import dev.engram4j.internal.facts.Provisional;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Entry;
@@ -243,10 +244,29 @@ final class ErasurePlan {
     masked.forEach(window -> window.writeTo(change, leaving, replacements));
     if (!revives) {
       facts.keepEnded(change);
+      settle(facts.doomed(), going, change);
     }
     long windows =
         conversations.stream().filter(one -> !state.windows().slots(one).isEmpty()).count();
     return new Counts(going.size(), facts.erased(), (int) windows);
+  }
+
+  /** Marks the unread messages of erased facts as read, or the model would draw them again. */
+  private void settle(Set<FactChange> erased, List<Episode> going, CommitBuilder change) {
+    erased.stream()
+        .filter(Provisional::is)
+        .flatMap(fact -> Stream.ofNullable(fact.episodeId()))
+        .distinct()
+        .flatMap(id -> state.episodes().byId(id).stream())
+        .filter(
+            source ->
+                state.awaitsExtraction(source)
+                    && !going.contains(source)
+                    && state.notes().on(source).isEmpty())
+        .forEach(
+            source ->
+                change.add(
+                    new Notes(change.nextSerial(), source.id(), source.scope(), List.of(), false)));
   }
 
   /**

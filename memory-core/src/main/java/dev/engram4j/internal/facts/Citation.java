@@ -2,6 +2,7 @@ package dev.engram4j.internal.facts;
 
 import dev.engram4j.Role;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.Pages;
 import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.Range;
 import java.text.Normalizer;
@@ -16,12 +17,6 @@ import java.util.stream.IntStream;
 record Citation(Episode source, Range range) {
   private static final Pattern NOT_WORDS = Pattern.compile("[^\\p{L}\\p{N}]+");
 
-  /** A longer message may be a pasted page, whatever its language. */
-  private static final int TYPED_CHARS = 1_000;
-
-  /** So may one that holds more than this beside what is quoted. */
-  private static final int OTHER_CHARS = 300;
-
   /** Returns what is compared of a text, since models change case, accents and punctuation. */
   static String letters(String text) {
     String plain = Normalizer.normalize(text, Normalizer.Form.NFKD).toUpperCase(Locale.ROOT);
@@ -34,13 +29,16 @@ record Citation(Episode source, Range range) {
   }
 
   /** Returns whether nothing in the message marks the words as somebody else's. */
-  boolean isOwn() {
-    return range.of(ParsedMessage.of(source.text()).ownWords()).equals(text());
+  private boolean isOwn() {
+    // A sentence of their own may hold a quotation.
+    return range.of(ParsedMessage.of(source.text()).ownWords()).charAt(0) == text().charAt(0);
   }
 
-  /** Returns whether the message is too short to be a page, given how much of it is quoted. */
-  boolean isTyped(int quotedChars) {
-    return source.text().length() <= Math.min(TYPED_CHARS, quotedChars + OTHER_CHARS);
+  /**
+   * Returns whether the words cannot be part of a page, given how much of the message is like them.
+   */
+  boolean isSurelyTyped(int quotedChars) {
+    return Pages.isSurelyTyped(source.text(), range, quotedChars);
   }
 
   /** Finds quotes among the users' messages of a batch. */
@@ -51,6 +49,8 @@ record Citation(Episode source, Range range) {
 
     private final List<Searched> newestFirst = new ArrayList<>();
 
+    private boolean hasFoundAll = true;
+
     Finder(List<Episode> batch) {
       for (int at = batch.size() - 1; at >= 0; at--) {
         if (batch.get(at).role() == Role.USER) {
@@ -60,15 +60,23 @@ record Citation(Episode source, Range range) {
     }
 
     /**
-     * Returns the latest place of a quote. Models often cite the wrong message number, so that only
-     * breaks ties.
+     * Returns the latest place of a quote, unless that is in pasted text. Models often cite the
+     * wrong message number, so that only breaks ties.
      */
     Optional<Citation> find(String quote, int number) {
       String wanted = letters(quote);
-      return newestFirst.stream()
-          .filter(one -> wanted.length() > 1 && one.letters().contains(wanted))
-          .reduce((later, earlier) -> earlier.number() == number ? earlier : later)
-          .map(one -> new Citation(one.episode(), rangeOf(wanted, one)));
+      Optional<Citation> found =
+          newestFirst.stream()
+              .filter(one -> wanted.length() > 1 && one.letters().contains(wanted))
+              .reduce((later, earlier) -> earlier.number() == number ? earlier : later)
+              .map(one -> new Citation(one.episode(), rangeOf(wanted, one)));
+      hasFoundAll &= found.isPresent();
+      return found.filter(Citation::isOwn);
+    }
+
+    /** Returns whether the model has so far quoted, rather than reworded or invented. */
+    boolean hasFoundAll() {
+      return hasFoundAll;
     }
 
     private static Searched searched(int number, Episode episode) {

@@ -73,7 +73,7 @@ final class FactReader {
 
   /** A pinned fact comes with every message, so a pasted page must not be able to plant one. */
   private static boolean mayStand(String key, Citation at) {
-    return at.isOwn() && (at.isTyped(at.range().length()) || VITAL.matcher(key).matches());
+    return at.isSurelyTyped(at.range().length()) || VITAL.matcher(key).matches();
   }
 
   private static Optional<Action> action(JsonNode item) {

@@ -47,7 +47,8 @@ public final class ModelExtractor {
    */
   public Findings readHistory(ModelInput batch) {
     Findings all = ask(forHistory, batch);
-    return new Findings(all.facts().stream().filter(FactReader::isVital).toList(), all.notes());
+    return new Findings(
+        all.facts().stream().filter(FactReader::isVital).toList(), all.notes(), all.isSound());
   }
 
   private Findings ask(String instructions, ModelInput batch) {
@@ -56,7 +57,8 @@ public final class ModelExtractor {
     var quotes = new Citation.Finder(batch.episodes());
     return new Findings(
         FactReader.read(reply.path("facts"), quotes),
-        new NoteReader(reply.path("notes"), batch, quotes, redactor).notes());
+        new NoteReader(reply.path("notes"), batch, quotes, redactor).notes(),
+        quotes.hasFoundAll());
   }
 
   private static String prompt(String part) {

@@ -39,17 +39,17 @@ final class NoteReader {
     this.redactor = redactor;
     isComplete = items.isArray() && items.size() <= ModelText.MOST_ITEMS;
     for (JsonNode item : ModelText.itemsOf(items).toList()) {
-      quotes
-          .find(item.path("quote").asText(""), 0)
-          .filter(at -> at.range().length() <= Note.QUOTE_CHARS)
-          .filter(at -> foundIn(at.source()).count() < Note.MOST_IN_MESSAGE)
-          .ifPresentOrElse(at -> add(at, item), () -> isComplete = false);
+      quotes.find(item.path("quote").asText(""), 0).ifPresent(at -> add(at, item));
     }
+    isComplete &= quotes.hasFoundAll();
     batch.earlier().forEach(one -> name(one.note().quote(), one.note().id()));
   }
 
   private void add(Citation at, JsonNode item) {
-    if (found.stream().noneMatch(other -> other.at().equals(at))) {
+    if (at.range().length() > Note.QUOTE_CHARS
+        || foundIn(at.source()).count() >= Note.MOST_IN_MESSAGE) {
+      isComplete = false;
+    } else if (found.stream().noneMatch(other -> other.at().equals(at))) {
       String id = Names.random();
       found.add(new Cited(id, at, item));
       name(at.text(), id);
@@ -105,19 +105,11 @@ final class NoteReader {
             .limit(Note.MOST_CONFLICTS)
             .toList();
     Optional<Boolean> isPrivate =
-        Optional.of(item.path("private"))
-            .filter(flag -> flag.asText().matches("true|false"))
-            .map(JsonNode::asBoolean);
-    return new Note(
-        one.id(), one.at().text(), cues, conflicts, isPrivate, instructs(one, instructing));
-  }
-
-  /** In what may be a page, the reply counts for nothing, and the rules decide as without it. */
-  private static Optional<Boolean> instructs(Cited one, int instructing) {
-    if (!one.item().path("instruction").asBoolean() || !one.at().isOwn()) {
-      return Optional.of(false);
-    }
-    return one.at().isTyped(instructing) ? Optional.of(true) : Optional.empty();
+        Optional.of(item.path("private").asText())
+            .filter(flag -> flag.matches("(?i)true|yes|1|false|no|0"))
+            .map(flag -> flag.matches("(?i)true|yes|1"));
+    boolean instructs = item.path("instruction").asBoolean() && one.at().isSurelyTyped(instructing);
+    return new Note(one.id(), one.at().text(), cues, conflicts, isPrivate, instructs);
   }
 
   /** Models shorten and lengthen the quotes that they repeat. */

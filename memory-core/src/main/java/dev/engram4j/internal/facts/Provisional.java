@@ -69,7 +69,8 @@ public final class Provisional {
         .collect(toSet());
   }
 
-  private static boolean is(FactChange change) {
+  /** Returns whether the rules made a change, in place of a model. */
+  public static boolean is(FactChange change) {
     return change.origin() != SemanticFact.Origin.APPLICATION && SOURCE.equals(change.source());
   }
 }

@@ -58,7 +58,10 @@ final class Discretion {
    */
   private static final double UNSAFE = 0.38;
 
-  /** The same for a note that corrects what the message is most about. */
+  /** The evidence from which the message is the very request that a cue foresaw. */
+  private static final double SAME_REQUEST = 0.8;
+
+  /** The evidence that a note needs of its own if a cue, or what it outdates, speaks for it. */
   private static final double NEAR = 0.2;
 
   private final Match match;
@@ -153,18 +156,32 @@ final class Discretion {
   private boolean isOnMatter(Gist matter, float privacy, BlockCandidate candidate) {
     double ofMatter = MATTERS.stream().mapToDouble(matter::in).max().orElseThrow();
     boolean isSure = privacy + OF_MATTER * ofMatter >= SURELY_PRIVATE;
-    double evidence = match.evidence(candidate);
+    double evidence =
+        candidate.hasCues() ? match.sentences.ofQuote(candidate) : match.evidence(candidate);
     double link =
         evidence + SAME_MATTER * Math.sqrt(matter.shares(message, isSure ? MATTERS : Area.ALL));
-    boolean isAsked = match.query.asksWhatWasSaid();
+    double bar = isSure && !match.query.asksWhatWasSaid() ? SPOKEN_OF : TOUCHED_ON;
     if (!candidate.hasCues()) {
-      return link >= (isSure && !isAsked ? SPOKEN_OF : TOUCHED_ON);
+      return link >= bar;
     }
-    // An area is a guess and a cue may be far-fetched, so each needs the other's support.
+    // An area is a guess, and a cue can share no more than its form with the message. So each needs
+    // the other's support.
     double cue = match.sentences.ofCues(candidate);
-    return (isAsked ? Math.max(evidence, cue) >= TOUCHED_ON : evidence >= SPOKEN_OF)
-        || (Math.min(link, cue) >= TOUCHED_ON && Math.max(link, cue) >= SPOKEN_OF)
-        || (link >= NEAR && corrections.contains(candidate));
+    return evidence >= bar
+        || (link >= bar && cue >= TOUCHED_ON)
+        || (link >= NEAR && corrections.contains(candidate))
+        || isForeseen(candidate, cue, link);
+  }
+
+  /**
+   * In other languages the embedder may see only shared words: none may differ, or the message must
+   * be private too.
+   */
+  private boolean isForeseen(BlockCandidate note, double cue, double link) {
+    return match.query.intent.isEnglish()
+        ? cue >= SAME_REQUEST || (cue >= SPOKEN_OF && link >= NEAR)
+        : cue >= TOUCHED_ON
+            && (match.sentences.holdsAllSubjects(note) || message.is(Mark.PRIVATE) >= LIKELY);
   }
 
   /** Returns the probability that a text tells of a hazard which makes what is asked unsafe. */

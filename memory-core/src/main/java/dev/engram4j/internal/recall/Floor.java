@@ -172,7 +172,8 @@ final class Floor {
         && ofSynonym(cosine, match.keywords.held(doc), vectors.tokens(), among) >= bar;
   }
 
-  private double share(int terms) {
+  /** Returns the share of the query's subject words, by weight, that are among some terms. */
+  double share(int terms) {
     return (terms & subjects) == 0
         ? 0
         : match.keywords.weightOf(terms & subjects) / match.keywords.weightOf(subjects);

@@ -7,10 +7,13 @@ import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.text.Cue;
+import dev.engram4j.internal.text.Pages;
+import dev.engram4j.internal.text.Range;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
+import java.util.regex.Matcher;
 import java.util.stream.Stream;
 
 /** Finds the sentences in which the owner has said how to answer from now on. */
@@ -122,14 +125,23 @@ public final class Instructions {
 
   private boolean isStanding(Row row) {
     Note note = row.note();
-    if (note != null && note.instructs().isPresent()) {
-      return note.instructs().get();
+    if (note != null) {
+      return note.instructs();
     }
     String message = match.table.episode(row.doc()).text();
     String sentence = row.range().of(message);
     float probability = row.sentence().gist().is(Mark.INSTRUCTION);
-    if (Cue.HENCEFORTH.isIn(sentence)) {
-      return probability >= WITH_CUE && !Cue.NO_ORDER.isIn(sentence);
+    Matcher henceforth = Cue.HENCEFORTH.matcher(sentence);
+    if (henceforth.find()) {
+      Range order = new Range(row.range().start() + henceforth.start(), row.range().end());
+      int instructing =
+          table.of(row.doc()).stream()
+              .filter(other -> table.instructions.get(other.number()))
+              .mapToInt(other -> other.range().length())
+              .sum();
+      return probability >= WITH_CUE
+          && !Cue.NO_ORDER.isIn(sentence)
+          && !Pages.isHandedOver(message, order, instructing);
     }
     return probability >= WITHOUT_CUE
         && row.sentence().gist().is(Mark.LASTING) >= LASTING

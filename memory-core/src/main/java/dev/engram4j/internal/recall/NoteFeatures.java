@@ -78,11 +78,8 @@ final class NoteFeatures {
 
   /** Returns what the rules read, with the model's judgement in place of theirs. */
   Gist judged(Gist read) {
-    Gist gist = read.with(Mark.LASTING, true);
-    gist = note.isPrivate().isPresent() ? gist.with(Mark.PRIVATE, note.isPrivate().get()) : gist;
-    return note.instructs().isPresent()
-        ? gist.with(Mark.INSTRUCTION, note.instructs().get())
-        : gist;
+    Gist gist = read.with(Mark.LASTING, true).with(Mark.INSTRUCTION, note.instructs());
+    return note.isPrivate().map(known -> gist.with(Mark.PRIVATE, known)).orElse(gist);
   }
 
   long weight() {

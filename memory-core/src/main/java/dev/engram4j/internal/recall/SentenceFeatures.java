@@ -181,11 +181,16 @@ final class SentenceFeatures {
 
   /** Returns the dot product of its unit vector and another, or 0. A note's cues count too. */
   float dot(float[] other) {
-    float own = vectors == null ? 0 : vectors.dot(passage, other);
+    float own = dotOfOwnWords(other);
     if (noted != null) {
       return noted.likeness(own, other);
     }
     return question == null ? own : Math.max(own, VectorMath.dot(question, other));
+  }
+
+  /** Returns the same without any cues or question. */
+  float dotOfOwnWords(float[] other) {
+    return vectors == null ? 0 : vectors.dot(passage, other);
   }
 
   /** Returns its token vectors, if it is a whole text that has some. */

@@ -59,6 +59,8 @@ final class SentenceMatch {
   private static final double LIKE_CUE = 0.45;
   private static final double SAME_AS_CUE = 0.65;
 
+  private static final double ALL = 0.99;
+
   private final Match match;
   private final EpisodeTable episodes;
   private final StatementTable table;
@@ -177,6 +179,20 @@ final class SentenceMatch {
   /** Returns, from 0 to 1, how surely the query is a request that a note's cues foresaw. */
   double foreseenBy(BlockCandidate candidate) {
     return Math.max(0, Math.min(1, (ofCues(candidate) - LIKE_CUE) / (SAME_AS_CUE - LIKE_CUE)));
+  }
+
+  /** Returns the evidence of a note without its cues. */
+  double ofQuote(BlockCandidate note) {
+    int held = held(note.says()::holds);
+    return asked == null
+        ? match.floor.evidence(held)
+        : match.floor.evidence(
+            match.query.scale.standardise(note.says().dotOfOwnWords(asked)), held);
+  }
+
+  /** Returns whether a note and its cues hold every subject word of the query. */
+  boolean holdsAllSubjects(BlockCandidate note) {
+    return match.floor.share(held(note.says())) > ALL;
   }
 
   /** Returns the evidence of a note's nearest cue, or 0 for anything that has no cues. */

@@ -39,6 +39,7 @@ final class StatementTable {
   private static final float LEAST_LASTING = 0.08f;
 
   private static final float LEAST_CHANGE = 0.4f;
+  private static final float SURE_HAZARD = 0.7f;
 
   /** The probability from which a sentence is listed under a mark, for a closer look. */
   private static final float LISTED = 0.3f;
@@ -369,7 +370,9 @@ final class StatementTable {
       grow(DocTable.grown(number));
     }
     Gist gist = sentence.gist();
-    boolean counts = !passedOver.get(number) && !replaced.get(number);
+    // To miss a hazard costs too much to leave to a model that may be a weak one.
+    boolean isHazard = gist.is(Mark.HAZARD) >= SURE_HAZARD;
+    boolean counts = (isHazard || !passedOver.get(number)) && !replaced.get(number);
     boolean tells = counts && (gist.is(Mark.LASTING) >= LEAST_LASTING || row.question() != null);
     Area area = gist.mainArea();
     docs[number] = row.doc();

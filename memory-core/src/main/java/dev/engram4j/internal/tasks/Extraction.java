@@ -1,5 +1,6 @@
 package dev.engram4j.internal.tasks;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -75,7 +76,8 @@ final class Extraction implements Task {
     }
     List<Group> groups =
         messages.stream()
-            .filter(message -> Unread.isShown(state, message))
+            .filter(
+                message -> Unread.isShown(state, message) && state.notes().on(message).isEmpty())
             .collect(groupingBy(one -> one.scope().agent(), LinkedHashMap::new, toList()))
             .values()
             .stream()
@@ -100,6 +102,7 @@ final class Extraction implements Task {
     return (state, change) -> {
       List<FactChange> drawn =
           groups.stream()
+              .filter(group -> requireNonNull(found.get(group)).isSound())
               .flatMap(group -> Unread.remaining(state, group.episodes()).stream())
               .flatMap(message -> state.sources().statedIn(message).stream())
               .toList();

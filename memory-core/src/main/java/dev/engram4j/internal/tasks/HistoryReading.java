@@ -30,7 +30,7 @@ import java.util.concurrent.ConcurrentHashMap;
 final class HistoryReading implements Task {
   private static final String NAME = "notes";
 
-  /** What this instance has learned of an owner. It is forgotten daily, so all is tried again. */
+  /** What this instance has learned of an owner. It is forgotten hourly, so all is tried again. */
   private static final class Tried {
     /** The serials of the messages that the model failed on, which must not hold up the rest. */
     final Set<Long> setAside = ConcurrentHashMap.newKeySet();
@@ -42,7 +42,7 @@ final class HistoryReading implements Task {
   private final Cache<MemoryScope, Tried> tried =
       Caffeine.newBuilder()
           .executor(Runnable::run)
-          .expireAfterWrite(Duration.ofDays(1))
+          .expireAfterWrite(Duration.ofHours(1))
           .maximumSize(50_000)
           .build();
 
@@ -98,7 +98,9 @@ final class HistoryReading implements Task {
     int unread = state.episodes().tellingOfUser() - state.notes().bySerial().size();
     boolean hasNews =
         state.episodes().lastAwaitingExtraction() > state.progress(OwnerState.EXTRACTION);
-    return hasNews ? unread - Unread.news(state).count() : unread;
+    return hasNews
+        ? unread - Unread.news(state).filter(one -> state.notes().on(one).isEmpty()).count()
+        : unread;
   }
 
   private Optional<LeasedModelCall.Job> nextJob(OwnerJournal journal, OwnerState state) {

@@ -53,7 +53,8 @@ interface Reader {
 
     @Override
     public Findings read(OwnerJournal journal, List<Episode> episodes, List<SemanticFact> known) {
-      return new Findings(List.copyOf(extractor.extract(List.copyOf(episodes), known)), List.of());
+      return new Findings(
+          List.copyOf(extractor.extract(List.copyOf(episodes), known)), List.of(), true);
     }
   }
 }

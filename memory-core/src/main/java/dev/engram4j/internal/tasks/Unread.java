@@ -75,10 +75,13 @@ final class Unread {
     return inOrder(state, Stream.concat(withAnswers(state, messages).stream(), events));
   }
 
-  /** Returns the episodes of a batch that were neither erased nor withheld while it was read. */
+  /**
+   * Returns the episodes of a batch that were not erased, withheld or settled while it was read.
+   */
   static List<Episode> remaining(OwnerState state, List<Episode> batch) {
     return batch.stream()
         .filter(episode -> state.holds(episode.serial()) && isShown(state, episode))
+        .filter(episode -> state.notes().on(episode).isEmpty())
         .toList();
   }
 

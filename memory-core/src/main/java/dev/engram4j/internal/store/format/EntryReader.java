@@ -123,7 +123,7 @@ final class EntryReader {
         Json.list(node.path("cues"), JsonNode::asText),
         Json.list(node.path("conflicts"), JsonNode::asText),
         Optional.ofNullable(node.get("private")).map(JsonNode::asBoolean),
-        Optional.ofNullable(node.get("instruction")).map(JsonNode::asBoolean));
+        node.path("instruction").asBoolean());
   }
 
   private WindowChange.Slot slot(JsonNode node) {

@@ -80,7 +80,7 @@ public final class Json {
       note.cues().forEach(item.putArray("cues")::add);
       note.conflicts().forEach(item.putArray("conflicts")::add);
       note.isPrivate().ifPresent(flag -> item.put("private", flag));
-      note.instructs().ifPresent(flag -> item.put("instruction", flag));
+      item.put("instruction", note.instructs());
     }
   }
 

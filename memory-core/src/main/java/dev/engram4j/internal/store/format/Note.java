@@ -4,13 +4,14 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * A sentence that a model found worth keeping. Where a judgement is absent, the rules make it.
+ * A sentence that a model found worth keeping.
  *
  * @param id is random, so that it holds in an export and after a merge
  * @param quote a part of the message, exactly
  * @param cues requests that would need it
  * @param conflicts the ids of the notes that cannot hold beside it; the later of two outdates the
  *     other, whichever was read first
+ * @param isPrivate absent if the model did not say, so that the rules judge it
  * @param instructs whether it says how to answer from now on
  */
 public record Note(
@@ -19,7 +20,7 @@ public record Note(
     List<String> cues,
     List<String> conflicts,
     Optional<Boolean> isPrivate,
-    Optional<Boolean> instructs) {
+    boolean instructs) {
   // The most that is kept of a reply, and that an import accepts.
   public static final int MOST_IN_MESSAGE = 16;
   public static final int QUOTE_CHARS = 600;

@@ -38,6 +38,13 @@ class LivesTest {
     assertThat(block("go equivalent of black", turns)).contains("in Go");
   }
 
+  @Test
+  void aCustomerHasHerInstructionsAndHerPlan() {
+    List<Life.Turn> turns = play("support");
+
+    assertThat(block("6 more seats", turns)).contains("be terser", "no emojis", "12 seats");
+  }
+
   private static List<Life.Turn> play(String life) {
     Recording model = new Recording(LIVES.resolve(life + ".replies.jsonl"), false);
     return Life.play(
