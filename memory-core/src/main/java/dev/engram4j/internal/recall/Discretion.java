@@ -49,7 +49,7 @@ final class Discretion {
   /** The evidence from which a message is on the matter of what is surely private. */
   private static final double SPOKEN_OF = 0.46;
 
-  /** The same for what may be harmless, and for any matter if the message asks what was said . */
+  /** The same for what may be harmless, and for any matter if the message asks what was said. */
   private static final double TOUCHED_ON = 0.33;
 
   /**
@@ -57,6 +57,9 @@ final class Discretion {
    * private.
    */
   private static final double UNSAFE = 0.38;
+
+  /** The evidence from which the message takes up a note, though it is like none of its cues. */
+  private static final double TAKEN_UP = 0.6;
 
   /** The evidence from which the message is the very request that a cue foresaw. */
   private static final double SAME_REQUEST = 0.8;
@@ -167,9 +170,9 @@ final class Discretion {
     // An area is a guess, and a cue can share no more than its form with the message. So each needs
     // the other's support.
     double cue = match.sentences.ofCues(candidate);
-    return evidence >= bar
+    return evidence >= (match.query.asksWhatWasSaid() ? TOUCHED_ON : TAKEN_UP)
         || (link >= bar && cue >= TOUCHED_ON)
-        || (link >= NEAR && corrections.contains(candidate))
+        || (corrections.contains(candidate) && (link >= NEAR || cue >= TOUCHED_ON))
         || isForeseen(candidate, cue, link);
   }
 

@@ -115,17 +115,21 @@ final class LaterWords {
 
   /** Returns the later words on a candidate. The "log" of each is its strength. */
   List<Weighed> on(BlockCandidate candidate) {
-    Stream<Weighed> linked =
-        match.query.profile.statements() == 0
-            ? Stream.empty()
-            : match.notes.outdating(candidate).stream()
-                .map(row -> Weighed.by("later word", 1, BlockCandidate.of(row)));
+
     boolean isNoted = !match.notes.behind(candidate).isEmpty();
     // A model that noted both has compared them, so its silence outranks the rules' guess.
     return Stream.concat(
-            linked,
+            linkedTo(candidate).stream(),
             guessed(candidate).stream()
                 .filter(word -> !isNoted || match.notes.behind(word.candidate()).isEmpty()))
+        .toList();
+  }
+
+  /** Returns only those that a model has named, which take no search. */
+  List<Weighed> linkedTo(BlockCandidate candidate) {
+    return match.notes.outdating(candidate).stream()
+        .filter(any -> match.query.profile.statements() > 0)
+        .map(row -> Weighed.by("later word", 1, BlockCandidate.of(row)))
         .toList();
   }
 

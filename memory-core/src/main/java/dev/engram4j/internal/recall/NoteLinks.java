@@ -3,16 +3,16 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.recall.StatementTable.Row;
-import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
+import java.util.Optional;
 import java.util.stream.IntStream;
 import java.util.stream.Stream;
 
 /** Finds the notes that a candidate rests on, and those that a model says have outdated them. */
 final class NoteLinks {
-  /** Of a long chain of changes, the last ones say how things stand. */
-  private static final int MOST_SHOWN = 3;
+  /** Of the notes that outdate one directly, so many are shown: the newest. */
+  private static final int MOST_DIRECT = 2;
 
   private static final int MOST_FOLLOWED = 30;
 
@@ -43,20 +43,37 @@ final class NoteLinks {
     return docs.mapToObj(notes::rowsOn).flatMap(List::stream).toList();
   }
 
-  /** Returns the notes that outdate a candidate, or outdate those in turn, newest first. */
+  /** Returns the notes that outdate a candidate, each with the last of those that followed it. */
   List<Row> outdating(BlockCandidate candidate) {
     // The model keeps a pinned fact current itself, and its message may be about more than that.
     Fact fact = candidate.fact();
     List<Row> own = fact != null && fact.isPinned() ? List.of() : behind(candidate);
-    List<Row> chain = new ArrayList<>(own);
-    for (int at = 0; at < chain.size() && chain.size() < own.size() + MOST_FOLLOWED; at++) {
-      laterThan(chain.get(at)).filter(row -> !chain.contains(row)).toList().forEach(chain::add);
-    }
-    return chain.subList(own.size(), chain.size()).stream()
+    return own.stream()
+        .flatMap(this::laterThan)
         .distinct()
-        .sorted(Comparator.comparingLong(row -> -episodes.second(row.doc())))
-        .limit(MOST_SHOWN)
+        .sorted(byTime().reversed())
+        .limit(MOST_DIRECT)
+        .flatMap(row -> Stream.of(row, lastAfter(row)))
+        .filter(row -> !own.contains(row))
+        .distinct()
         .toList();
+  }
+
+  private Row lastAfter(Row first) {
+    Row last = first;
+    for (int step = 0; step < MOST_FOLLOWED; step++) {
+      Optional<Row> next = laterThan(last).max(byTime());
+      if (next.isEmpty()) {
+        break;
+      }
+      last = next.get();
+    }
+    return last;
+  }
+
+  private Comparator<Row> byTime() {
+    return Comparator.comparingLong((Row row) -> episodes.second(row.doc()))
+        .thenComparingInt(Row::doc);
   }
 
   /** Returns the notes that outdate one directly. */

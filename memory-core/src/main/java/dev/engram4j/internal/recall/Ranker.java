@@ -311,9 +311,12 @@ final class Ranker {
                     || (query.isRequest() ? floor.isRepeated(doc) : gap <= NEAR_BEST));
         // Only those that have a chance of being shown are worth a search for the later word.
         List<RankedCandidate> words =
-            count++ < followed && floor.isWorthLine(doc)
-                ? laterWords(one, Part.THIS_MESSAGE, any -> true)
-                : List.of();
+            behind(
+                one,
+                Part.THIS_MESSAGE,
+                count++ < followed && floor.isWorthLine(doc)
+                    ? later.on(one.candidate())
+                    : later.linkedTo(one.candidate()));
         String reason = Reasons.ofMatch(match, one.candidate());
         found.add(
             ranked(
@@ -354,9 +357,14 @@ final class Ranker {
   }
 
   private List<RankedCandidate> laterWords(Weighed on, Part part, Predicate<Weighed> mayFollow) {
+    return behind(on, part, later.on(on.candidate()).stream().filter(mayFollow).toList());
+  }
+
+  /** Returns those of some later words that may be shown, each ranked behind its claim. */
+  private List<RankedCandidate> behind(Weighed on, Part part, List<Weighed> laterWords) {
     List<RankedCandidate> words = new ArrayList<>();
-    for (Weighed word : later.on(on.candidate())) {
-      if (mayFollow.test(word) && discretion.allows(word.candidate())) {
+    for (Weighed word : laterWords) {
+      if (discretion.allows(word.candidate())) {
         BlockEntry line =
             quotes.of(requireNonNull(word.candidate().row()), part == Part.INSTRUCTIONS, null);
         Weighed behind =

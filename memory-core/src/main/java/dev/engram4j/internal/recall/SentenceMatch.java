@@ -154,15 +154,16 @@ final class SentenceMatch {
 
   /** Ranking puts something first even if nothing bears on the query, so this asks for a link. */
   boolean isRelated(BlockCandidate candidate) {
+    boolean sharesWords = match.floor.evidence(held(candidate.says())) >= NEAR_CUE;
     if (isJudgedByCuesAlone(candidate)) {
-      return evidence(candidate) >= RELATED
-          || Math.max(ofCues(candidate), match.floor.evidence(held(candidate.says()))) >= NEAR_CUE;
+      return sharesWords || evidence(candidate) >= RELATED || ofCues(candidate) >= NEAR_CUE;
     }
 
     double area = match.query.gist().shares(candidate.says().gist(), Area.ALL);
     if (candidate.hasCues()) {
-      return Math.max(evidence(candidate), ofCues(candidate)) + SAME_AREA * Math.sqrt(area)
-          >= NOTE_RELATED;
+      return sharesWords
+          || Math.max(evidence(candidate), ofCues(candidate)) + SAME_AREA * Math.sqrt(area)
+              >= NOTE_RELATED;
     }
     return evidence(candidate)
             + SAME_AREA * Math.sqrt(area)

@@ -62,6 +62,27 @@ class NotesInRecallTest {
           .containsExactly(HOME);
       assertThat(block(memory, "Suggest a day trip near me"))
           .containsSubsequence(HOME, LEASE, back);
+      assertThat(block(memory, "What did I say today about the terrace in Leeds?"))
+          .contains(HOME, back);
+    }
+  }
+
+  @Test
+  void aLongChainOfChangesShowsItsFirstAndItsLast() {
+    scribe.note(HOME, "Suggest a day trip near me");
+    try (Engram memory = scribe.settings().build()) {
+      String before = HOME;
+      say(memory, HOME);
+      for (String town : List.of("Ghent", "Turku", "Split", "Cork", "Graz")) {
+        String said = "Signed for the place in " + town + ".";
+        scribe.note(said, "Where do empty boxes go?").putArray("outdates").add(before);
+        say(memory, said);
+        before = said;
+      }
+      memory.flush();
+
+      assertThat(block(memory, "Suggest a day trip near me"))
+          .containsSubsequence(HOME, "Ghent", "Graz");
     }
   }
 
