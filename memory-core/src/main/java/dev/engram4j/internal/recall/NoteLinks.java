@@ -12,7 +12,7 @@ import java.util.stream.Stream;
 /** Finds the notes that a candidate rests on, and those that a model says have outdated them. */
 final class NoteLinks {
   /** Of the notes that outdate one directly, so many are shown: the newest. */
-  private static final int MOST_DIRECT = 2;
+  private static final int MOST_DIRECT = 3;
 
   private static final int MOST_FOLLOWED = 30;
 
