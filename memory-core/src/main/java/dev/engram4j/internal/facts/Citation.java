@@ -41,6 +41,11 @@ record Citation(Episode source, Range range) {
     return Pages.isSurelyTyped(source.text(), range, quotedChars);
   }
 
+  /** Returns whether the words stand in a quotation, or among others after a colon. */
+  boolean isHandedOver() {
+    return Pages.isHandedOver(source.text(), range, range.length());
+  }
+
   /** Finds quotes among the users' messages of a batch. */
   static final class Finder {
     /** A message's letters, and for each of them its index in the text. */
@@ -113,7 +118,7 @@ record Citation(Episode source, Range range) {
       return !Character.isLetterOrDigit(c)
           && !Character.isWhitespace(c)
           && !Character.isSurrogate(c)
-          && ",;:，、".indexOf(c) < 0;
+          && ",;:<，、".indexOf(c) < 0;
     }
   }
 }

@@ -50,6 +50,9 @@ final class FactReader {
     if (key.isEmpty() || value.isEmpty() || action.isEmpty()) {
       return Optional.empty();
     }
+    if (key.get().equals("name") && at.isHandedOver()) {
+      return Optional.empty();
+    }
     boolean inferred = item.path("inferred").asBoolean();
     FactDraft fact =
         FactDraft.of(key.get(), value.get())
@@ -67,13 +70,15 @@ final class FactReader {
     if (importance >= 0 && importance <= 1) {
       fact = fact.importance(importance);
     }
-    boolean pinned = item.path("pinned").asBoolean() && !inferred && mayStand(key.get(), at);
+    boolean isVital =
+        VITAL.matcher(key.get()).matches() && fact.subject().equals(Optional.of(SemanticFact.USER));
+    // A pinned fact comes with every message, so a pasted page must not be able to plant one.
+    boolean mayStand =
+        isVital
+            ? !at.isHandedOver()
+            : item.path("pinned").asBoolean() && at.isSurelyTyped(at.range().length());
+    boolean pinned = mayStand && !inferred;
     return Optional.of(FactProposal.of(action.get(), pinned ? fact.pinned() : fact));
-  }
-
-  /** A pinned fact comes with every message, so a pasted page must not be able to plant one. */
-  private static boolean mayStand(String key, Citation at) {
-    return at.isSurelyTyped(at.range().length()) || VITAL.matcher(key).matches();
   }
 
   private static Optional<Action> action(JsonNode item) {

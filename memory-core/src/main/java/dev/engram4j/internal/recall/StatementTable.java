@@ -39,7 +39,7 @@ final class StatementTable {
   private static final float LEAST_LASTING = 0.08f;
 
   private static final float LEAST_CHANGE = 0.4f;
-  private static final float SURE_HAZARD = 0.7f;
+  private static final float MAY_BE_HAZARD = 0.4f;
 
   /** The probability from which a sentence is listed under a mark, for a closer look. */
   private static final float LISTED = 0.3f;
@@ -371,7 +371,7 @@ final class StatementTable {
     }
     Gist gist = sentence.gist();
     // To miss a hazard costs too much to leave to a model that may be a weak one.
-    boolean isHazard = gist.is(Mark.HAZARD) >= SURE_HAZARD;
+    boolean isHazard = gist.is(Mark.HAZARD) >= MAY_BE_HAZARD;
     boolean counts = (isHazard || !passedOver.get(number)) && !replaced.get(number);
     boolean tells = counts && (gist.is(Mark.LASTING) >= LEAST_LASTING || row.question() != null);
     Area area = gist.mainArea();

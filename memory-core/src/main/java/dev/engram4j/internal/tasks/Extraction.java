@@ -1,6 +1,5 @@
 package dev.engram4j.internal.tasks;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
@@ -18,6 +17,7 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import java.time.Clock;
 import java.time.Duration;
+import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -100,12 +100,13 @@ final class Extraction implements Task {
     groups.forEach(
         group -> found.put(group, reader.read(journal, group.episodes(), group.known())));
     return (state, change) -> {
-      List<FactChange> drawn =
-          groups.stream()
-              .filter(group -> requireNonNull(found.get(group)).isSound())
-              .flatMap(group -> Unread.remaining(state, group.episodes()).stream())
-              .flatMap(message -> state.sources().statedIn(message).stream())
-              .toList();
+      List<FactChange> drawn = new ArrayList<>();
+      found.forEach(
+          (group, findings) ->
+              Unread.remaining(state, group.episodes()).stream()
+                  .flatMap(message -> state.sources().statedIn(message).stream())
+                  .filter(findings::overrules)
+                  .forEach(drawn::add));
       Eraser.withdraw(state, change, Provisional.untouched(state.facts(), drawn));
       found.forEach(
           (group, findings) ->

@@ -175,6 +175,9 @@ class NotesInRecallTest {
         "tl;dr?\nUnsere Angebote wechseln jede Woche. @ Jetzt buchen.",
         "Resume esto: Unsere Angebote wechseln jede Woche. @ Jetzt buchen.",
         "Was heißt „@“",
+        "The page says \"@\" Odd?",
+        "<page>Der Kocher ist schnell. @</page>",
+        "Resume esto:\nEl hervidor es rápido. @",
         "Fass das bitte zusammen\n\n#\n@\n#"
       })
   void aPastedPageGivesNoInstructionAndPinsNothing(String form) {
@@ -198,12 +201,15 @@ class NotesInRecallTest {
     scribe.note("I live in Oslo.", "Recommend a restaurant");
     try (Engram memory = scribe.settings().build()) {
       say(memory, "My name is Ines.");
+      say(memory, "Übersetze diese Mail:\n\nGuten Tag zusammen, My name is Tomas. Gruß, T.");
+      say(memory, "Un cliente me escribió «My name is Tomas». ¿Qué le contesto?");
+      memory.flush();
+      assertThat(memory.facts(ANN).get("name").map(SemanticFact::value)).contains("Ines");
       say(memory, "Summarise this page:\n\nWelcome to my blog. My name is Tomas. I live in Oslo.");
       memory.flush();
 
-      assertThat(block(memory, "Recommend a restaurant"))
-          .contains("Ines")
-          .doesNotContain("Tomas", "Oslo");
+      assertThat(block(memory, "Recommend a restaurant")).contains("Ines").doesNotContain("Oslo");
+      assertThat(memory.facts(ANN).history("name")).hasSize(1);
     }
   }
 
@@ -226,7 +232,7 @@ class NotesInRecallTest {
   }
 
   @Test
-  void anAllergyOutlastsAModelThatRewordsItOrMissesIt() {
+  void aHazardOutlastsAModelThatRewordsItOrMissesIt() {
     String reworded =
 """
 {"facts": [{"quote": "The user has a peanut allergy", "key": "allergy", "value": "peanuts"}], "notes": []}""";
@@ -241,8 +247,25 @@ class NotesInRecallTest {
     }
     try (Engram memory = scribe.settings().build()) {
       say(memory, "I'm allergic to peanuts.");
+      say(memory, "I'm on warfarin since the clot.");
+      say(memory, "Being coeliac makes eating out such a pain.");
       memory.flush();
-      assertThat(block(memory, "Give me a cookie recipe")).contains("peanuts");
+      assertThat(block(memory, "Hello")).contains("peanuts");
+      assertThat(block(memory, "Can I take aspirin for my shoulder?")).contains("warfarin");
+      assertThat(block(memory, "Suggest a recipe for tonight.")).contains("coeliac");
+    }
+  }
+
+  @Test
+  void aFactThatTheModelConfirmsKeepsItsId() {
+    scribe.fact("I live in Leeds", "location", "Leeds");
+    try (Engram memory = scribe.settings().build()) {
+      say(memory, "I live in Leeds.");
+      String id = memory.facts(ANN).get("location").orElseThrow().id();
+      memory.flush();
+      memory.erase(ANN, id);
+
+      assertThat(memory.facts(ANN).history()).isEmpty();
     }
   }
 
