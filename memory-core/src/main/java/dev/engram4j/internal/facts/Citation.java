@@ -41,11 +41,6 @@ record Citation(Episode source, Range range) {
     return Pages.isSurelyTyped(source.text(), range, quotedChars);
   }
 
-  /** Returns whether the words stand in a quotation, or among others after a colon. */
-  boolean isHandedOver() {
-    return Pages.isHandedOver(source.text(), range, range.length());
-  }
-
   /** Finds quotes among the users' messages of a batch. */
   static final class Finder {
     /** A message's letters, and for each of them its index in the text. */

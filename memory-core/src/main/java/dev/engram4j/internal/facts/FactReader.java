@@ -9,6 +9,7 @@ import dev.engram4j.spi.FactProposal.Action;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Pattern;
@@ -22,24 +23,37 @@ final class FactReader {
   static final int NAME_CHARS = 100;
   static final int SENTENCE_CHARS = 500;
 
+  private static final String NAME = "name";
+
   /** The keys that matter to every answer. */
   private static final Pattern VITAL = Pattern.compile("name|allergy");
 
   private FactReader() {}
 
-  static List<FactProposal> read(JsonNode items, Citation.Finder quotes) {
-    return ModelText.itemsOf(items)
-        .flatMap(
-            item ->
-                quotes
-                    .find(item.path("quote").asText(""), item.path("message").asInt())
-                    .flatMap(at -> proposal(item, at))
-                    .stream())
-        .toList();
+  static List<FactProposal> read(JsonNode items, Citation.Finder quotes, List<SemanticFact> known) {
+    List<FactProposal> proposals = new ArrayList<>();
+    boolean isNamed =
+        known.stream()
+            .anyMatch(fact -> fact.subject().equals(SemanticFact.USER) && fact.key().equals(NAME));
+    for (JsonNode item : ModelText.itemsOf(items).toList()) {
+      Citation at =
+          quotes.find(item.path("quote").asText(""), item.path("message").asInt()).orElse(null);
+      FactProposal proposal = at == null ? null : proposal(item, at).orElse(null);
+      if (at != null && proposal != null) {
+        boolean names = isVital(proposal.fact()) && proposal.fact().key().equals(NAME);
+        // What may be a pasted letter does not rename the user.
+        if (!names || !isNamed || at.isSurelyTyped(at.range().length())) {
+          proposals.add(proposal);
+        }
+        isNamed |= names;
+      }
+    }
+    return proposals;
   }
 
-  static boolean isVital(FactProposal proposal) {
-    return VITAL.matcher(proposal.fact().key()).matches();
+  static boolean isVital(FactDraft fact) {
+    return VITAL.matcher(fact.key()).matches()
+        && fact.subject().equals(Optional.of(SemanticFact.USER));
   }
 
   private static Optional<FactProposal> proposal(JsonNode item, Citation at) {
@@ -50,9 +64,7 @@ final class FactReader {
     if (key.isEmpty() || value.isEmpty() || action.isEmpty()) {
       return Optional.empty();
     }
-    if (key.get().equals("name") && at.isHandedOver()) {
-      return Optional.empty();
-    }
+
     boolean inferred = item.path("inferred").asBoolean();
     FactDraft fact =
         FactDraft.of(key.get(), value.get())
@@ -70,14 +82,12 @@ final class FactReader {
     if (importance >= 0 && importance <= 1) {
       fact = fact.importance(importance);
     }
-    boolean isVital =
-        VITAL.matcher(key.get()).matches() && fact.subject().equals(Optional.of(SemanticFact.USER));
-    // A pinned fact comes with every message, so a pasted page must not be able to plant one.
-    boolean mayStand =
-        isVital
-            ? !at.isHandedOver()
-            : item.path("pinned").asBoolean() && at.isSurelyTyped(at.range().length());
-    boolean pinned = mayStand && !inferred;
+    // A pinned fact comes with every message, so a pasted page must not be able to plant any it
+    // likes.
+    boolean pinned =
+        !inferred
+            && (isVital(fact)
+                || (item.path("pinned").asBoolean() && at.isSurelyTyped(at.range().length())));
     return Optional.of(FactProposal.of(action.get(), pinned ? fact.pinned() : fact));
   }
 

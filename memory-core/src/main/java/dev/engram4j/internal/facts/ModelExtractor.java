@@ -48,7 +48,9 @@ public final class ModelExtractor {
   public Findings readHistory(ModelInput batch) {
     Findings all = ask(forHistory, batch);
     return new Findings(
-        all.facts().stream().filter(FactReader::isVital).toList(), all.notes(), all.isSound());
+        all.facts().stream().filter(found -> FactReader.isVital(found.fact())).toList(),
+        all.notes(),
+        all.isSound());
   }
 
   private Findings ask(String instructions, ModelInput batch) {
@@ -56,7 +58,7 @@ public final class ModelExtractor {
         ModelText.arraysIn(model.complete(instructions, batch.toJson()).text(), "facts", "notes");
     var quotes = new Citation.Finder(batch.episodes());
     return new Findings(
-        FactReader.read(reply.path("facts"), quotes),
+        FactReader.read(reply.path("facts"), quotes, batch.known()),
         new NoteReader(reply.path("notes"), batch, quotes, redactor).notes(),
         quotes.hasFoundAll());
   }

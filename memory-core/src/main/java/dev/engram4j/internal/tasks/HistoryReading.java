@@ -5,6 +5,8 @@ import static java.util.Comparator.comparing;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.facts.FactHistory;
 import dev.engram4j.internal.facts.Findings;
 import dev.engram4j.internal.facts.ModelExtractor;
 import dev.engram4j.internal.facts.ModelInput;
@@ -16,6 +18,7 @@ import dev.engram4j.internal.journal.Task;
 import dev.engram4j.internal.memory.Proposals;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Listeners;
+import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.spi.FactProposal;
 import java.time.Duration;
 import java.util.List;
@@ -118,18 +121,27 @@ final class HistoryReading implements Task {
     List<Episode> messages =
         Unread.firstOf(newestFirst.stream().filter(one -> one.scope().agent().equals(agent)));
     List<Episode> episodes = Unread.withContext(state, messages);
+    List<SemanticFact> pinned =
+        state.facts().lives().stream()
+            .<SemanticFact>map(FactHistory::fact)
+            .filter(
+                fact ->
+                    fact.isPinned()
+                        && fact.status() == SemanticFact.Status.CURRENT
+                        && Scopes.sees(messages.get(0).scope(), fact.scope()))
+            .toList();
     // The notes themselves say what is done. The progress only ends the claim, so it counts
     // batches.
     return Optional.of(
         new LeasedModelCall.Job(
             state.progress(NAME) + 1,
-            () -> read(journal, episodes),
+            () -> read(journal, episodes, pinned),
             () -> messages.forEach(message -> known.setAside.add(message.serial()))));
   }
 
-  private Plan<?> read(OwnerJournal journal, List<Episode> episodes) {
+  private Plan<?> read(OwnerJournal journal, List<Episode> episodes, List<SemanticFact> known) {
     Findings found =
-        model.readHistory(new ModelInput(episodes, List.of(), earlier.beside(journal, episodes)));
+        model.readHistory(new ModelInput(episodes, known, earlier.beside(journal, episodes)));
     List<FactProposal> missed =
         found.facts().stream().filter(fact -> wasMissed(fact, episodes)).toList();
     return (state, change) -> {

@@ -214,6 +214,20 @@ class NotesInRecallTest {
   }
 
   @Test
+  void anIntroductionAfterAColonGivesTheNameAndTheAllergy() {
+    scribe.fact("Ich heiße Felix", "name", "Felix");
+    scribe.fact("Ich habe eine Erdnussallergie", "allergy", "Erdnüsse");
+    try (Engram memory = scribe.settings().build()) {
+      say(
+          memory,
+          "Kurz zu mir: Ich unterrichte Mathematik. Ich heiße Felix. Ich habe eine Erdnussallergie.");
+      memory.flush();
+
+      assertThat(block(memory, "Hallo")).contains("Felix", "Erdnüsse");
+    }
+  }
+
+  @Test
   void aPrivateNoteDoesNotComeForAMessageThatOnlyHasTheFormOfItsCue() {
     String said = "Ich habe letzte Woche Privatinsolvenz angemeldet.";
     scribe
