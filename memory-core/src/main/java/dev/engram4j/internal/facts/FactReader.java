@@ -4,14 +4,18 @@ import com.fasterxml.jackson.databind.JsonNode;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.FactDraft;
 import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.Words;
 import dev.engram4j.spi.FactProposal;
 import dev.engram4j.spi.FactProposal.Action;
 import java.time.Instant;
 import java.time.LocalDate;
 import java.time.format.DateTimeParseException;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -32,6 +36,7 @@ final class FactReader {
 
   static List<FactProposal> read(JsonNode items, Citation.Finder quotes, List<SemanticFact> known) {
     List<FactProposal> proposals = new ArrayList<>();
+    Set<String> ofStrangers = new HashSet<>();
     boolean isNamed =
         known.stream()
             .anyMatch(fact -> fact.subject().equals(SemanticFact.USER) && fact.key().equals(NAME));
@@ -41,14 +46,23 @@ final class FactReader {
       FactProposal proposal = at == null ? null : proposal(item, at).orElse(null);
       if (at != null && proposal != null) {
         boolean names = isVital(proposal.fact()) && proposal.fact().key().equals(NAME);
-        // What may be a pasted letter does not rename the user.
-        if (!names || !isNamed || at.isSurelyTyped(at.range().length())) {
-          proposals.add(proposal);
+        proposals.add(proposal);
+        if (names && isNamed && !mayRename(at, proposal.fact(), known)) {
+          ofStrangers.add(at.source().id());
         }
         isNamed |= names;
       }
     }
+    proposals.removeIf(one -> ofStrangers.containsAll(one.fact().episodeIds()));
     return proposals;
+  }
+
+  /** Another name with no word of change, in what may be a letter, is taken for a stranger's. */
+  private static boolean mayRename(Citation at, FactDraft name, List<SemanticFact> known) {
+    return known.stream()
+            .anyMatch(fact -> fact.key().equals(NAME) && Words.mentions(name.value(), fact.value()))
+        || at.isSurelyTyped(at.range().length())
+        || ParsedMessage.of(at.source().text()).tellsOfChange(at.range().start(), true);
   }
 
   static boolean isVital(FactDraft fact) {

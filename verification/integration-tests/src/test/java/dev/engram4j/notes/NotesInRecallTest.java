@@ -214,6 +214,26 @@ class NotesInRecallTest {
   }
 
   @Test
+  void aNewNameCountsWithAWordOfChangeButALetterGivesNoFacts() {
+    scribe.fact("My name is Nora", "name", "Nora");
+    scribe.fact("Me llamo Hugo", "name", "Hugo");
+    scribe.fact("Soy alérgico a la mostaza", "allergy", "mostaza");
+    scribe.fact("My name is now Robin", "name", "Robin");
+    try (Engram memory = scribe.settings().build()) {
+      say(memory, "My name is Nora.");
+      say(
+          memory,
+          "¿Qué contesto?\n\nEstimada Nora:\nMe llamo Hugo. Soy alérgico a la mostaza.\nAtentamente,\nHugo Serra");
+      memory.flush();
+      assertThat(memory.facts(ANN).list()).extracting(SemanticFact::value).containsExactly("Nora");
+
+      say(memory, "Quick update: the paperwork finally came through. My name is now Robin.");
+      memory.flush();
+      assertThat(memory.facts(ANN).list()).extracting(SemanticFact::value).containsExactly("Robin");
+    }
+  }
+
+  @Test
   void anIntroductionAfterAColonGivesTheNameAndTheAllergy() {
     scribe.fact("Ich heiße Felix", "name", "Felix");
     scribe.fact("Ich habe eine Erdnussallergie", "allergy", "Erdnüsse");
