@@ -108,7 +108,7 @@ public final class Eraser {
 
   /** Takes fact changes back within a larger plan, so that the facts that they ended hold again. */
   public static void withdraw(OwnerState state, CommitBuilder change, Set<FactChange> changes) {
-    new ErasurePlan(state).factChanges(changes).reviving().writeTo(change);
+    new ErasurePlan(state).factChanges(changes::contains).reviving().writeTo(change);
   }
 
   /** Erases the notes that a repair has left without their message, which they quote. */
@@ -144,7 +144,7 @@ public final class Eraser {
         (state, change) -> {
           Redaction redaction = pick.apply(state);
           return asked(state, redaction.erased(), false)
-              .factChanges(redaction.facts())
+              .factChanges(redaction.facts()::contains)
               .rewriting(redaction.rewritten())
               .masking(
                   redaction.mentions(),

@@ -97,11 +97,6 @@ final class ErasurePlan {
     return this;
   }
 
-  ErasurePlan factChanges(Set<FactChange> doomed) {
-    factChanges.addAll(doomed);
-    return this;
-  }
-
   /** Erases the notes whose message was lost with a damaged commit. */
   ErasurePlan strayNotes() {
     state.notes().bySerial().values().stream()

@@ -16,7 +16,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -30,7 +29,7 @@ final class FactReader {
   private static final String NAME = "name";
 
   /** The keys that matter to every answer. */
-  private static final Pattern VITAL = Pattern.compile("name|allergy");
+  private static final Set<String> VITAL = Set.of(NAME, "allergy");
 
   private FactReader() {}
 
@@ -66,8 +65,7 @@ final class FactReader {
   }
 
   static boolean isVital(FactDraft fact) {
-    return VITAL.matcher(fact.key()).matches()
-        && fact.subject().equals(Optional.of(SemanticFact.USER));
+    return VITAL.contains(fact.key()) && fact.subject().equals(Optional.of(SemanticFact.USER));
   }
 
   private static Optional<FactProposal> proposal(JsonNode item, Citation at) {

@@ -2,10 +2,8 @@ package dev.engram4j.internal.journal;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.format.Entry;
-import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Names;
-import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.spi.chat.WindowMessage;
@@ -70,17 +68,6 @@ public final class CommitBuilder {
     Map<Long, Integer> counts = new HashMap<>(bySerial);
     counts.keySet().removeIf(serial -> !state.holds(serial));
     return !counts.isEmpty() && entries.add(new Entry.Recalled(counts));
-  }
-
-  /** Adds the notes on those of some messages that still stand as they were read, and have none. */
-  public void addNotes(OwnerState state, List<Notes> taken, List<Episode> read) {
-    for (Notes notes : taken) {
-      state
-          .episodes()
-          .byId(notes.id())
-          .filter(message -> read.contains(message) && state.notes().on(message).isEmpty())
-          .ifPresent(message -> add(notes.on(message, nextSerial())));
-    }
   }
 
   /** Makes this commit an erasure. */

@@ -2,7 +2,6 @@ package dev.engram4j.internal.memory;
 
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.Role;
 import dev.engram4j.internal.erase.ForgetRequest;
 import dev.engram4j.internal.erase.Requested;
 import dev.engram4j.internal.facts.Fact;
@@ -32,7 +31,7 @@ final class ForgetRequests {
    */
   static Episode add(OwnerState state, CommitBuilder change, Episode episode) {
     Optional<ForgetRequest> request =
-        episode.role() == Role.USER && !episode.withoutFacts()
+        episode.tellsOfUser()
             ? ForgetRequest.in(ParsedMessage.of(episode.text()))
             : Optional.empty();
     if (request.isEmpty()) {

@@ -7,6 +7,7 @@ import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.FactChanges;
 import dev.engram4j.internal.facts.FactKey;
+import dev.engram4j.internal.facts.Findings;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.facts.Provisional;
 import dev.engram4j.internal.facts.grammar.LocalExtractor;
@@ -15,6 +16,7 @@ import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.FactChange.Operation;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.internal.text.RolePlay;
@@ -41,10 +43,16 @@ public final class Proposals {
     this.rules = rules;
   }
 
-  /** Adds a fact change for each user's message, among the sources, that a proposal cites. */
-  public void decide(
-      OwnerState state, CommitBuilder change, List<FactProposal> proposals, List<Episode> sources) {
-    proposals.forEach(proposal -> decide(state, change, proposal, sources, false));
+  /**
+   * Adds the fact changes and the notes that were found in the users' messages among the sources.
+   */
+  public void store(OwnerState state, CommitBuilder change, Findings found, List<Episode> sources) {
+    found.facts().forEach(proposal -> decide(state, change, proposal, sources, false));
+    for (Notes notes : found.notes()) {
+      sources.stream()
+          .filter(source -> source.id().equals(notes.id()))
+          .forEach(source -> change.add(notes.on(source, change.nextSerial())));
+    }
   }
 
   /**

@@ -9,6 +9,7 @@ import dev.engram4j.internal.embed.Mark;
 import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Episode;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * Keeps private matters out of a block, unless the message is on that matter or safety calls for
@@ -70,17 +71,18 @@ final class Discretion {
   private final Match match;
   private final Gist message;
 
+  private final Optional<BlockCandidate> best;
+
   /** The notes that outdate the one which the message is most about. */
   private final List<BlockCandidate> corrections;
 
   /** Takes the sentences that were weighed for the message, best first. */
   Discretion(Match match, List<Weighed> sentences) {
+    best = sentences.stream().findFirst().map(Weighed::candidate);
     corrections =
-        sentences.stream()
-            .limit(1)
-            .map(Weighed::candidate)
-            .filter(best -> match.evidence(best) >= TOUCHED_ON)
-            .flatMap(best -> match.notes.behind(best).stream())
+        best.stream()
+            .filter(one -> match.evidence(one) >= TOUCHED_ON)
+            .flatMap(one -> match.notes.behind(one).stream())
             .flatMap(match.notes::laterThan)
             .map(BlockCandidate::of)
             .toList();
@@ -115,6 +117,13 @@ final class Discretion {
   boolean hidesWhatOutdates(BlockCandidate claim) {
     List<Row> later = match.notes.outdating(claim);
     return !later.isEmpty() && later.stream().map(BlockCandidate::of).noneMatch(this::allows);
+  }
+
+  /**
+   * What only private notes outdate is worth its line, with a warning, if nothing matches better.
+   */
+  boolean isStaleAlone(BlockCandidate claim) {
+    return hidesWhatOutdates(claim) && !best.equals(Optional.of(claim));
   }
 
   private boolean allowsAlone(BlockCandidate candidate) {

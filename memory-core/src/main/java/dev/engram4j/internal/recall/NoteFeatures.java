@@ -5,7 +5,6 @@ import dev.engram4j.internal.embed.Mark;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.text.Range;
-import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
 import java.util.Arrays;
@@ -28,13 +27,7 @@ final class NoteFeatures {
 
   NoteFeatures(Note note) {
     this.note = note;
-    terms =
-        Words.of(String.join("\n", note.cues())).stream()
-            .filter(word -> !word.is(Trait.STOP))
-            .mapToInt(word -> Long.hashCode(word.term()))
-            .distinct()
-            .sorted()
-            .toArray();
+    terms = Words.termsOf(note.cueLines()).mapToInt(Long::hashCode).distinct().sorted().toArray();
   }
 
   /** Takes the vectors of a message's notes, and where this one's cues stand among them. */

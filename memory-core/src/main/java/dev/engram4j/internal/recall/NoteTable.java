@@ -4,7 +4,6 @@ import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.store.format.Notes;
-import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Comparator;
@@ -61,9 +60,7 @@ final class NoteTable {
       Note note = taken.notes.notes().get(n);
       Row row = taken.noted.get(n);
       byId.put(note.id(), row);
-      Words.of(note.quote() + "\n" + String.join("\n", note.cues())).stream()
-          .filter(word -> !word.is(Trait.STOP))
-          .forEach(word -> postings.add(word.term(), row.number()));
+      Words.termsOf(note.lines()).forEach(term -> postings.add(term, row.number()));
       for (String other : note.conflicts()) {
         conflicts.computeIfAbsent(note.id(), first -> new ArrayList<>(1)).add(other);
         conflicts.computeIfAbsent(other, first -> new ArrayList<>(1)).add(note.id());

@@ -1,19 +1,14 @@
 package dev.engram4j.internal.recall;
 
-import static dev.engram4j.internal.recall.DocTable.NONE;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.Hit.Part;
-import dev.engram4j.MemoryItem;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.recall.StatementTable.Row;
-import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.NamedDays;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Comparator;
-import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -22,8 +17,9 @@ import java.util.function.Function;
 import java.util.function.Predicate;
 
 /**
- * Chooses what one owner adds to each part of the block. Every candidate is weighed by the {@link
- * Signal}s, must pass {@link Discretion}, and brings its {@link LaterWords}.
+ * Chooses the statements and facts that one owner adds to each part of the block, and has {@link
+ * EpisodeChoice} add the episodes. Every candidate is weighed by the {@link Signal}s, must pass
+ * {@link Discretion}, and brings its {@link LaterWords}.
  */
 final class Ranker {
   private static final int STATEMENTS_WEIGHED = 120;
@@ -40,21 +36,14 @@ final class Ranker {
   /** A fact costs few tokens, so it needs only this share of the floor. */
   private static final double FACT_FLOOR = 0.8;
 
-  /** For a task, only an episode this near the best in log relevance brings its turns. */
-  private static final double NEAR_BEST = 2;
-
   private final Match match;
   private final ParsedQuery query;
   private final Discretion discretion;
   private final Quotes quotes;
-  private final Boosts boosts;
   private final Occasions occasions;
   private final List<Weighed> sentences;
-  private final LaterWords later;
+  private final Picks picks;
   private final List<RankedCandidate> found = new ArrayList<>();
-
-  /** The facts, and the wordings of statements, that have their place already. */
-  private final Set<Object> placed = new HashSet<>();
 
   /** How many statements have been chosen for the message, as context or otherwise. */
   private int statements;
@@ -63,12 +52,11 @@ final class Ranker {
     this.match = match;
     query = match.query;
 
-    boosts = new Boosts(query, match.corpus);
     occasions = new Occasions(match);
     sentences = query.isOverview() ? Overview.of(match) : weighSentences();
     discretion = new Discretion(match, sentences);
     quotes = new Quotes(match, discretion);
-    later = new LaterWords(match, sentences);
+    picks = new Picks(match, discretion, quotes, new LaterWords(match, sentences));
   }
 
   /** Takes whether these are the asker's own memories, since nobody else's may instruct. */
@@ -85,7 +73,7 @@ final class Ranker {
                   addSentence(one, Part.CONTEXT, Reasons.ofContext(one.candidate().says().gist())));
       addSentences(relevant(), one -> Reasons.ofMatch(match, one.candidate()));
     }
-    addEpisodes();
+    found.addAll(new EpisodeChoice(match, discretion, quotes, occasions, picks).search());
     occasions
         .setByHand(found)
         .forEach(
@@ -118,16 +106,25 @@ final class Ranker {
 
   /** Returns the sentences that a request may well need, and the facts that a question is about. */
   private List<Weighed> relevant() {
+    // A message that is much like a cue is a request for that note, whatever else it seems.
+    Set<BlockCandidate> foreseen =
+        sentences.stream()
+            .map(Weighed::candidate)
+            .filter(match.sentences::isForeseenBy)
+            .collect(toSet());
     double total =
         Math.max(
             Math.exp(match.basis == Weights.Basis.KEYWORDS ? NOTHING_BY_KEYWORDS : NOTHING),
             sentences.stream()
-                .filter(one -> asRequestFor(one) > 0 && competes(one))
+                .filter(
+                    one ->
+                        (query.asRequest() > 0 || foreseen.contains(one.candidate()))
+                            && competes(one))
                 .mapToDouble(one -> Math.exp(one.log()))
                 .sum());
     List<Weighed> kept = new ArrayList<>();
     for (Weighed one : sentences) {
-      double chance = asRequestFor(one) * Math.exp(one.log()) / total;
+      double chance = query.asRequest() * Math.exp(one.log()) / total;
 
       boolean isLikely =
           chance >= LEAST_CHANCE && competes(one) && match.sentences.isRelated(one.candidate());
@@ -135,17 +132,12 @@ final class Ranker {
           one.candidate().fact() != null
               && match.evidence(one.candidate()) >= FACT_FLOOR * match.floor.bar
               && (!query.isRequest() || competes(one));
-      boolean isForeseen = match.sentences.foreseenBy(one.candidate()) > 0;
-      if (isLikely || isAskedFor || isForeseen) {
+
+      if (isLikely || isAskedFor || foreseen.contains(one.candidate())) {
         kept.add(one);
       }
     }
     return kept;
-  }
-
-  /** A message that is much like a cue is a request for that note, whatever else it seems. */
-  private double asRequestFor(Weighed one) {
-    return Math.max(query.asRequest(), match.sentences.foreseenBy(one.candidate()));
   }
 
   /** A fact leaves it to its sentence, or to the notes on its message, to compete. */
@@ -162,15 +154,9 @@ final class Ranker {
         fact == null
             ? one.candidate()
             : quotes.sentenceOf(fact).map(BlockCandidate::of).orElse(one.candidate());
-    return discretion.allows(shown) && !occasions.isForAnotherDay(shown) && !isStaleAlone(shown);
-  }
-
-  /**
-   * What only private notes outdate is worth its line, with a warning, if nothing matches better.
-   */
-  private boolean isStaleAlone(BlockCandidate claim) {
-    return discretion.hidesWhatOutdates(claim)
-        && (sentences.isEmpty() || !sentences.get(0).candidate().equals(claim));
+    return discretion.allows(shown)
+        && !occasions.isForAnotherDay(shown)
+        && !discretion.isStaleAlone(shown);
   }
 
   private void addStanding(boolean isOwn) {
@@ -247,25 +233,21 @@ final class Ranker {
   /** Adds a statement, and with it the facts for which it stands. */
   private void addStatement(
       Weighed one, Part part, String reason, BlockEntry line, Predicate<Weighed> mayFollow) {
-    if (placed.add(keyOf(line.wording(), one.doc()))) {
-      List<RankedCandidate> words = laterWords(one, part, mayFollow);
-      found.add(ranked(one, line.memory(), part, reason, line, List.of(), words, false));
+    if (picks.place(line.wording(), one.doc())) {
+      List<RankedCandidate> words = picks.laterWords(one, part, mayFollow);
+      found.add(picks.ranked(one, line.memory(), part, reason, line, List.of(), words, false));
       for (Fact fact : quotes.factsOf(requireNonNull(one.candidate().row()))) {
         // A pinned fact has a place of its own, unless this is the instruction that it notes.
-        if ((!fact.isPinned() || Instructions.isOne(fact)) && placed.add(fact)) {
-          found.add(ranked(one, fact, part, reason, line, List.of(), words, false));
+        if ((!fact.isPinned() || Instructions.isOne(fact)) && picks.place(fact)) {
+          found.add(picks.ranked(one, fact, part, reason, line, List.of(), words, false));
         }
       }
     }
   }
 
-  private Object keyOf(long wording, int doc) {
-    return List.of(wording, match.table.speaker(doc));
-  }
-
   private void addFact(Weighed one, Part part, String reason) {
     Fact fact = requireNonNull(one.candidate().fact());
-    if (placed.add(fact)) {
+    if (picks.place(fact)) {
       Optional<Row> said =
           quotes.sentenceOf(fact).filter(row -> !part.isStanding() || quotes.mayStand(row));
       BlockEntry line =
@@ -278,137 +260,8 @@ final class Ranker {
       List<RankedCandidate> words =
           part == Part.INSTRUCTIONS
               ? List.of()
-              : laterWords(new Weighed(claim, one.log(), one.signals()), part, any -> true);
-      found.add(ranked(one, fact, part, reason, line, List.of(), words, false));
+              : picks.laterWords(new Weighed(claim, one.log(), one.signals()), part, any -> true);
+      found.add(picks.ranked(one, fact, part, reason, line, List.of(), words, false));
     }
-  }
-
-  private void addEpisodes() {
-    Floor floor = match.floor;
-    if (query.profile.limit() == 0
-        || Arrays.stream(match.shortlist).noneMatch(floor::isClearedBy)) {
-      return;
-    }
-    List<Weighed> all =
-        Arrays.stream(match.shortlist)
-            .filter(doc -> floor.admits(doc) && (floor.isWorthLine(doc) || hasPlacedStatement(doc)))
-            .mapToObj(doc -> Weights.weigh(match, BlockCandidate.ofEpisode(doc)))
-            .sorted(Weighed.BEST_FIRST)
-            .toList();
-    // A query that names a date asks about that time, and not for the latest word.
-    int followed = query.days.isEmpty() ? Reranking.contenders(query) : 0;
-    int update = followed > 0 && !all.isEmpty() ? later.latestOn(all.get(0).candidate()) : NONE;
-    int count = 0;
-    for (Weighed one : all) {
-      int doc = one.doc();
-      double gap = all.get(0).log() - one.log();
-      Optional<BlockEntry> line = floor.keeps(doc, gap) ? lineOf(doc) : Optional.empty();
-      if (line.isPresent()
-          && (floor.isWorthLine(doc) || placed.contains(keyOf(line.get().wording(), doc)))) {
-        boolean isSurrounded =
-            line.get().quote() == null
-                && (floor.looksBack
-                    || (query.isRequest() ? floor.isRepeated(doc) : gap <= NEAR_BEST));
-        // Only those that have a chance of being shown are worth a search for the later word.
-        List<RankedCandidate> words =
-            behind(
-                one,
-                Part.THIS_MESSAGE,
-                count++ < followed && floor.isWorthLine(doc)
-                    ? later.on(one.candidate())
-                    : later.linkedTo(one.candidate()));
-        String reason = Reasons.ofMatch(match, one.candidate());
-        found.add(
-            ranked(
-                one,
-                line.get().memory(),
-                Part.THIS_MESSAGE,
-                reason,
-                line.get(),
-                isSurrounded ? quotes.around(doc) : List.of(),
-                words,
-                doc == update));
-      }
-    }
-  }
-
-  private boolean hasPlacedStatement(int doc) {
-    return match.table.statements.of(doc).stream()
-        .anyMatch(row -> placed.contains(keyOf(row.sentence().wording(), doc)));
-  }
-
-  /** For a request, or if it has a private part, an episode is shown by its nearest statement. */
-  private Optional<BlockEntry> lineOf(int doc) {
-    List<Row> rows = match.table.statements.of(doc);
-    if (rows.stream().map(BlockCandidate::of).anyMatch(occasions::isForAnotherDay)
-        || (!match.floor.looksBack && isStaleAlone(BlockCandidate.ofEpisode(doc)))) {
-      return Optional.empty();
-    }
-    boolean isAllowed = discretion.allows(BlockCandidate.ofEpisode(doc));
-    boolean isWanted = !query.isRequest() || match.floor.isRepeated(doc);
-    if (isAllowed && isWanted && match.floor.isWorthLine(doc)) {
-      return Optional.of(quotes.ofEpisode(doc));
-    }
-    return rows.stream()
-        .filter(row -> discretion.allows(BlockCandidate.of(row)))
-        .max(Comparator.comparingDouble(row -> Weights.weigh(match, BlockCandidate.of(row)).log()))
-        .map(row -> quotes.of(row, false, null))
-        .or(() -> isAllowed ? Optional.of(quotes.ofEpisode(doc)) : Optional.empty());
-  }
-
-  private List<RankedCandidate> laterWords(Weighed on, Part part, Predicate<Weighed> mayFollow) {
-    return behind(on, part, later.on(on.candidate()).stream().filter(mayFollow).toList());
-  }
-
-  /** Returns those of some later words that may be shown, each ranked behind its claim. */
-  private List<RankedCandidate> behind(Weighed on, Part part, List<Weighed> laterWords) {
-    List<RankedCandidate> words = new ArrayList<>();
-    for (Weighed word : laterWords) {
-      if (discretion.allows(word.candidate())) {
-        BlockEntry line =
-            quotes.of(requireNonNull(word.candidate().row()), part == Part.INSTRUCTIONS, null);
-        Weighed behind =
-            Weighed.by(
-                "later word", on.log() + Math.log(Math.min(1, word.log())), word.candidate());
-        words.add(
-            ranked(
-                behind,
-                line.memory(),
-                part,
-                Reasons.LATER_WORD,
-                line,
-                List.of(),
-                List.of(),
-                false));
-      }
-    }
-    return words;
-  }
-
-  private RankedCandidate ranked(
-      Weighed one,
-      MemoryItem memory,
-      Part part,
-      String reason,
-      BlockEntry line,
-      List<BlockEntry> around,
-      List<RankedCandidate> words,
-      boolean isUpdate) {
-    return new RankedCandidate(
-        memory,
-        one.candidate().isEpisode(),
-        part,
-        reason,
-        Math.exp(one.log()),
-        one.signals(),
-        memory instanceof Fact fact
-            ? boosts.ofFact(fact)
-            : boosts.ofEpisode(one.doc(), line.outdated(), isUpdate),
-        line,
-        !part.isStanding()
-            && line.memory() instanceof Episode episode
-            && match.corpus.inWindow().test(episode),
-        around,
-        words);
   }
 }

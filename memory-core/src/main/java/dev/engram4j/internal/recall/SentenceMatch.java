@@ -11,6 +11,7 @@ import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.text.Word;
 import java.util.Arrays;
 import java.util.List;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
@@ -52,12 +53,10 @@ final class SentenceMatch {
   /** What it adds to a note's cosine that its cues hold all of the query's terms. */
   private static final double CUE_WORDS = 0.6;
 
-  // The evidence of a cue from which the message is related to it, may be a request like it, and
-  // surely is one.
+  // The evidence of a cue from which the message is related to it, and is a request like it.
   private static final double NEAR_CUE = 0.33;
 
   private static final double LIKE_CUE = 0.45;
-  private static final double SAME_AS_CUE = 0.65;
 
   private static final double ALL = 0.99;
 
@@ -177,18 +176,14 @@ final class SentenceMatch {
     return !match.query.intent.isEnglish() && !match.notes.behind(candidate).isEmpty();
   }
 
-  /** Returns, from 0 to 1, how surely the query is a request that a note's cues foresaw. */
-  double foreseenBy(BlockCandidate candidate) {
-    return Math.max(0, Math.min(1, (ofCues(candidate) - LIKE_CUE) / (SAME_AS_CUE - LIKE_CUE)));
+  /** Returns whether the query is a request that a note's cues foresaw. */
+  boolean isForeseenBy(BlockCandidate candidate) {
+    return ofCues(candidate) > LIKE_CUE;
   }
 
   /** Returns the evidence of a note without its cues. */
   double ofQuote(BlockCandidate note) {
-    int held = held(note.says()::holds);
-    return asked == null
-        ? match.floor.evidence(held)
-        : match.floor.evidence(
-            match.query.scale.standardise(note.says().dotOfOwnWords(asked)), held);
+    return evidenceOf(note.says()::dotOfOwnWords, note.says()::holds);
   }
 
   /** Returns whether a note and its cues hold every subject word of the query. */
@@ -199,13 +194,13 @@ final class SentenceMatch {
   /** Returns the evidence of a note's nearest cue, or 0 for anything that has no cues. */
   double ofCues(BlockCandidate candidate) {
     NoteFeatures noted = candidate.isEpisode() ? null : candidate.says().noted;
-    if (noted == null) {
-      return 0;
-    }
-    int held = held(noted::cuesHold);
+    return noted == null ? 0 : evidenceOf(noted::nearestCue, noted::cuesHold);
+  }
+
+  private double evidenceOf(Function<float[], Float> dot, Predicate<Word> holds) {
     return asked == null
-        ? match.floor.evidence(held)
-        : match.floor.evidence(match.query.scale.standardise(noted.nearestCue(asked)), held);
+        ? match.floor.evidence(held(holds))
+        : match.floor.evidence(match.query.scale.standardise(dot.apply(asked)), held(holds));
   }
 
   /** Returns a bit for each of the query's terms that a sentence holds, or a cue of it. */

@@ -16,8 +16,6 @@ import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.RolePlay;
 import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Trait;
-import dev.engram4j.internal.text.Word;
-import dev.engram4j.internal.text.Words;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
@@ -43,12 +41,6 @@ final class StatementTable {
 
   /** The probability from which a sentence is listed under a mark, for a closer look. */
   private static final float LISTED = 0.3f;
-
-  /** An answer with more words than this, or with an "I", makes sense without its question. */
-  private static final int BARE_WORDS = 8;
-
-  /** The same for a note, since a model quotes what makes sense alone if it can. */
-  private static final int BARE_NOTE_WORDS = 4;
 
   private static final int ROW_BYTES = 64;
   private static final int COLUMN_BYTES = 33;
@@ -164,36 +156,7 @@ final class StatementTable {
     int start = size();
     List<Sentence> said =
         isPlayed(thread, episode) ? List.of() : StatementSplitter.sentencesOf(episode, message);
-    boolean isEvent = StatementSplitter.isEvent(episode);
-    Range question =
-        said.isEmpty() || isEvent ? null : StatementSplitter.questionIn(before).orElse(null);
-    for (Sentence statement : said) {
-      List<Word> words = statement.words();
-      boolean isBare =
-          question != null
-              && statement.equals(said.get(0))
-              && !statement.asks()
-              && words.size() <= BARE_WORDS
-              && words.stream().noneMatch(word -> word.is(Trait.SELF));
-      boolean saysSomething =
-          isBare
-              ? !words.stream().allMatch(word -> word.is(Trait.ASSENT))
-              : !words.stream().allMatch(word -> word.is(Trait.STOP) || word.is(Trait.ASSENT));
-      if (saysSomething) {
-        List<Word> asked = isBare && question != null ? Words.of(question.of(before)) : List.of();
-        var sentence = new SentenceFeatures(episode.text(), words, asked, calibration);
-        append(
-            new Row(
-                size(),
-                doc,
-                statement.range(),
-                isEvent,
-                statement.asks(),
-                question,
-                isBare,
-                sentence));
-      }
-    }
+    StatementRows.of(said, episode, before, doc, start, calibration).forEach(this::append);
     if (doc >= ends.length) {
       starts = Arrays.copyOf(starts, DocTable.grown(doc));
       ends = Arrays.copyOf(ends, starts.length);
@@ -205,27 +168,12 @@ final class StatementTable {
 
   /** Adds the notes on a doc's message, whose quotes all stand in its text. */
   void addNotes(int doc, String text, Notes taken) {
-    ParsedMessage message = ParsedMessage.of(text);
     List<Row> ruled = List.copyOf(of(doc));
-    List<Row> noted = new ArrayList<>();
-    for (Note note : taken.notes()) {
-      int start = text.indexOf(note.quote());
-      Sentence quote = new Sentence(message, new Range(start, start + note.quote().length()));
-      List<Row> under = ruled.stream().filter(row -> row.range().overlaps(quote.range())).toList();
-      under.forEach(row -> replaced.set(row.number()));
-      Range question = under.isEmpty() ? null : under.get(0).question();
-      boolean isBare =
-          under.size() == 1 && under.get(0).isBare() && quote.words().size() <= BARE_NOTE_WORDS;
-      // The same bare answer to another question is another statement, as its cues show.
-      List<Word> asked = isBare ? Words.of(String.join("\n", note.cues())) : List.of();
-      var sentence =
-          new SentenceFeatures(text, quote.words(), asked, calibration, new NoteFeatures(note));
-      noted.add(
-          append(
-              new Row(
-                  size(), doc, quote.range(), false, quote.asks(), question, isBare, sentence)));
-    }
+    List<Row> noted = StatementRows.of(taken, text, ruled, doc, size(), calibration);
+    noted.forEach(this::append);
     for (Row row : ruled) {
+      replaced.set(
+          row.number(), noted.stream().anyMatch(note -> note.range().overlaps(row.range())));
       passedOver.set(row.number(), taken.isComplete());
       updateColumns(row.number());
     }
@@ -347,11 +295,10 @@ final class StatementTable {
     return ends[doc];
   }
 
-  private Row append(Row row) {
+  private void append(Row row) {
     rows.add(row);
     bytes += ROW_BYTES + row.sentence().weight();
     updateColumns(row.number());
-    return row;
   }
 
   private void attach(int number, Vectors vectors, Range range) {

@@ -21,8 +21,6 @@ import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.Sentence;
-import dev.engram4j.internal.text.Trait;
-import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
 import java.util.ArrayList;
 import java.util.HashMap;
@@ -68,7 +66,7 @@ record EarlierNotes(@Nullable Embeddings embeddings) {
       Map<Note, Double> cosines = cosines(journal, List.copyOf(seen.keySet()), messages);
       Set<Long> said =
           messages.stream()
-              .flatMap(one -> termsOf(ModelInput.shown(one)).stream())
+              .flatMap(one -> Words.termsOf(ModelInput.shown(one)).boxed())
               .collect(toSet());
       Map<Note, Double> nearness = new HashMap<>();
       all.forEach(
@@ -159,15 +157,8 @@ record EarlierNotes(@Nullable Embeddings embeddings) {
   }
 
   private static double shareIn(Set<Long> said, Note note) {
-    Set<Long> own = termsOf(note.quote() + " " + String.join(" ", note.cues()));
+    Set<Long> own = Words.termsOf(note.lines()).boxed().collect(toSet());
     return own.stream().filter(said::contains).count() / (own.size() + 1.0);
-  }
-
-  private static Set<Long> termsOf(String text) {
-    return Words.of(text).stream()
-        .filter(word -> !word.is(Trait.STOP))
-        .map(Word::term)
-        .collect(toSet());
   }
 
   private static int chars(Noted one) {

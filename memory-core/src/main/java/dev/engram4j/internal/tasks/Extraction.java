@@ -7,7 +7,6 @@ import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.facts.Findings;
 import dev.engram4j.internal.facts.Provisional;
-import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Plan;
@@ -76,8 +75,7 @@ final class Extraction implements Task {
     }
     List<Group> groups =
         messages.stream()
-            .filter(
-                message -> Unread.isShown(state, message) && state.notes().on(message).isEmpty())
+            .filter(message -> Unread.isOpen(state, message))
             .collect(groupingBy(one -> one.scope().agent(), LinkedHashMap::new, toList()))
             .values()
             .stream()
@@ -110,14 +108,8 @@ final class Extraction implements Task {
       Eraser.withdraw(state, change, Provisional.untouched(state.facts(), drawn));
       found.forEach(
           (group, findings) ->
-              store(state, change, findings, Unread.remaining(state, group.episodes())));
+              proposals.store(state, change, findings, Unread.remaining(state, group.episodes())));
       return true;
     };
-  }
-
-  private void store(
-      OwnerState state, CommitBuilder change, Findings findings, List<Episode> sources) {
-    proposals.decide(state, change, findings.facts(), sources);
-    change.addNotes(state, findings.notes(), sources);
   }
 }

@@ -144,10 +144,9 @@ final class HistoryReading implements Task {
         model.readHistory(new ModelInput(episodes, known, earlier.beside(journal, episodes)));
     List<FactProposal> missed =
         found.facts().stream().filter(fact -> wasMissed(fact, episodes)).toList();
+    Findings kept = new Findings(missed, found.notes(), found.isSound());
     return (state, change) -> {
-      List<Episode> remaining = Unread.remaining(state, episodes);
-      proposals.decide(state, change, missed, remaining);
-      change.addNotes(state, found.notes(), remaining);
+      proposals.store(state, change, kept, Unread.remaining(state, episodes));
       return true;
     };
   }

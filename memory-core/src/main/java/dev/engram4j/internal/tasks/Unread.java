@@ -36,7 +36,7 @@ final class Unread {
   static Stream<Episode> history(OwnerState state) {
     return state.episodes().bySerial().values().stream()
         .filter(episode -> episode.tellsOfUser() && !state.awaitsExtraction(episode))
-        .filter(episode -> state.notes().on(episode).isEmpty() && isShown(state, episode));
+        .filter(episode -> isOpen(state, episode));
   }
 
   /** Returns as many of the first messages as one call reads. */
@@ -80,9 +80,13 @@ final class Unread {
    */
   static List<Episode> remaining(OwnerState state, List<Episode> batch) {
     return batch.stream()
-        .filter(episode -> state.holds(episode.serial()) && isShown(state, episode))
-        .filter(episode -> state.notes().on(episode).isEmpty())
+        .filter(episode -> state.holds(episode.serial()) && isOpen(state, episode))
         .toList();
+  }
+
+  /** Returns whether an episode has no notes, and may be shown to a model. */
+  static boolean isOpen(OwnerState state, Episode episode) {
+    return state.notes().on(episode).isEmpty() && isShown(state, episode);
   }
 
   /** What the user has asked to have forgotten goes to no model. */

@@ -8,6 +8,7 @@ import java.util.Arrays;
 import java.util.List;
 import java.util.Locale;
 import java.util.regex.Pattern;
+import java.util.stream.LongStream;
 import org.apache.lucene.analysis.Analyzer;
 import org.apache.lucene.analysis.LowerCaseFilter;
 import org.apache.lucene.analysis.TokenStream;
@@ -269,6 +270,11 @@ public final class Words {
   }
 
   private record Stem(long word, long term) {}
+
+  /** Returns the terms of a text in order, without those of stop words. */
+  public static LongStream termsOf(String text) {
+    return of(text).stream().filter(word -> !word.is(Trait.STOP)).mapToLong(Word::term);
+  }
 
   /** Returns whether a text holds a phrase, in any case. */
   public static boolean mentions(String text, String phrase) {

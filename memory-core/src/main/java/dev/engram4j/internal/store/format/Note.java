@@ -27,4 +27,14 @@ public record Note(
   public static final int MOST_CUES = 6;
   public static final int CUE_CHARS = 200;
   public static final int MOST_CONFLICTS = 8;
+
+  /** Returns the cues, a line each. */
+  public String cueLines() {
+    return String.join("\n", cues);
+  }
+
+  /** Returns the quote and the cues, a line each. */
+  public String lines() {
+    return quote + "\n" + cueLines();
+  }
 }
