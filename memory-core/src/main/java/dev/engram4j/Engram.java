@@ -172,6 +172,19 @@ public interface Engram extends AutoCloseable {
   /** Returns what {@link #forget} would take, and changes nothing. */
   Forgetting previewForget(MemoryScope scope, String factId);
 
+  /** Returns what {@link #erase} would take, and changes nothing. */
+  Forgetting previewErase(MemoryScope scope, String id);
+
+  /** Returns the requests to forget that were carried out for the scope's owner, newest first. */
+  List<ForgetRequest> forgetRequests(MemoryScope owner);
+
+  /**
+   * Brings back what a request to forget withholds. An unknown id changes nothing.
+   *
+   * @return what is recalled again
+   */
+  Tally undoForgetRequest(MemoryScope owner, String id);
+
   /**
    * Erases the scope's conversation: its episodes, its window and the facts stated only there.
    *

@@ -65,7 +65,9 @@ public final class EngramBuilder {
   private long cacheBytes = Runtime.getRuntime().maxMemory() / 4;
   private Duration turnDeadline = Duration.ofSeconds(1);
   private boolean failTurns;
+  private boolean forgetOnRequest = true;
   private boolean eraseOnRequest;
+  private boolean reimportErased;
   private @Nullable Duration eraseAfter;
 
   /** How long a call of the embedder, an extractor or the model may take. A lease lasts longer. */
@@ -309,10 +311,24 @@ public final class EngramBuilder {
 
   /**
    * Sets whether a user's "please forget ..." erases what it names, in the background and for good.
-   * By default that is only withheld from recall, and erasing the request brings it back.
+   * By default that is only withheld from recall, and can be brought back.
    */
   public EngramBuilder eraseOnRequest(boolean erase) {
     eraseOnRequest = erase;
+    return this;
+  }
+
+  /** Sets whether a user's message can ask to have something forgotten. By default it can. */
+  public EngramBuilder forgetOnRequest(boolean forget) {
+    forgetOnRequest = forget;
+    return this;
+  }
+
+  /**
+   * Sets whether an import brings back episodes and facts that were erased. By default it does not.
+   */
+  public EngramBuilder reimportErased(boolean reimport) {
+    reimportErased = reimport;
     return this;
   }
 
@@ -425,7 +441,9 @@ public final class EngramBuilder {
         keys,
         retention,
         eraseAfter,
+        forgetOnRequest,
         eraseOnRequest,
+        reimportErased,
         cacheBytes,
         turnDeadline,
         failTurns,

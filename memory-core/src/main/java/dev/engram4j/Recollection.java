@@ -1,6 +1,7 @@
 package dev.engram4j;
 
 import java.util.List;
+import java.util.Optional;
 
 /** What a recall found, within its budget. Immutable; only the library implements it. */
 public interface Recollection {
@@ -29,6 +30,9 @@ public interface Recollection {
 
   /** Returns the size of the block in tokens. */
   int tokens();
+
+  /** Returns what came of the message as a request to forget, if it is or may be one. */
+  Optional<ForgetRequest> forgetRequest();
 
   /** Returns whether nothing was found. */
   default boolean isEmpty() {

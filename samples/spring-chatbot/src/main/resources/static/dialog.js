@@ -34,14 +34,13 @@ const section = (heading, texts) => (texts.length
 
 /** Lists what deleting `path` would take, and deletes it if the user agrees. */
 export async function confirmErasure(title, action, path) {
-  const { facts, erased, rewritten, undoesRequest } = await requestJson('GET', `${path}/preview`);
+  const { facts, erased, rewritten } = await requestJson('GET', `${path}/preview`);
   ask({
     title,
     details: [
       ...section('These facts go', facts),
       ...section('These messages go', erased),
       ...section('These messages stay, and will read', rewritten),
-      undoesRequest ? element('p', { className: 'mark' }, 'Your request to forget goes too. What it covered will be recalled again, unless that is listed here.') : '',
       note('This cannot be undone.'),
     ],
     action,

@@ -1,5 +1,7 @@
 package dev.engram4j.cli;
 
+import java.util.List;
+
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.Forgetting;
@@ -25,7 +27,10 @@ final class ForgetCommand extends Subcommand {
           "With a fact's id: also its earlier values, and every mention of them. Without --yes, show what would go.")
   private boolean everywhere;
 
-  @Option(names = "--yes", description = "Confirm; nothing is erased without it.")
+  @Option(names = "--keep", paramLabel = "ID", description = "With --everywhere: leave this fact or episode as it is.")
+private List<String> kept = List.of();
+
+@Option(names = "--yes", description = "Confirm; nothing is erased without it.")
   private boolean confirmed;
 
   private static final class Target {
@@ -46,7 +51,8 @@ final class ForgetCommand extends Subcommand {
     if (id == null && everywhere) {
       throw usage("--everywhere goes with --id FACT. --all leaves nothing anyway.");
     }
-    if (!confirmed && !everywhere) {
+    if (!kept.isEmpty() && !everywhere) { throw usage("--keep goes with --everywhere."); }
+if (!confirmed && !everywhere) {
       throw unconfirmed();
     }
     try (Engram memory = openWithoutEmbedder()) {
@@ -71,13 +77,13 @@ final class ForgetCommand extends Subcommand {
     for (MemoryScope scope : underEveryAgent(memory, whose).toList()) {
       Forgetting going = memory.previewForget(scope, id);
       if (going.facts().isEmpty()) {
-        continue;
-      }
-      if (!confirmed) {
+        continue; }
+for (String keep : kept) { going = going.keeping(keep); }
+if (!confirmed) {
         show(going);
         throw unconfirmed();
       }
-      Tally forgotten = memory.forget(scope, id);
+      Tally forgotten = going.erase();
       terminal()
           .print(
               "Erased %s and changed %s."
@@ -96,7 +102,7 @@ final class ForgetCommand extends Subcommand {
       terminal().print("Would change " + Counts.of(going.episodes().size(), "episode") + ":");
     }
     for (EpisodicEntry episode : going.episodes()) {
-      terminal().printRow("  - " + episode.text());
+      terminal().printRow("  - " + episode.id() + "  " + episode.text());
       terminal().printRow("  + " + going.remainderOf(episode));
     }
     terminal().out().flush();

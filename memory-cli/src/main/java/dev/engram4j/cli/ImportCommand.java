@@ -1,5 +1,7 @@
 package dev.engram4j.cli;
 
+import dev.engram4j.cli.internal.input.Times.DateOrder;
+
 import dev.engram4j.Engram;
 import dev.engram4j.admin.Admin;
 import dev.engram4j.cli.internal.importing.Importer;
@@ -66,7 +68,10 @@ final class ImportCommand extends Subcommand {
       description = "The encoding of files without a byte-order mark; UTF-8 by default.")
   private Charset encoding = StandardCharsets.UTF_8;
 
-  @Option(names = "--json", description = "Print the summary as one line of JSON.")
+  @Option(names = "--restore-erased", description = "Also import what was erased since an earlier import.")
+private boolean restoresErased;
+
+@Option(names = "--json", description = "Print the summary as one line of JSON.")
   private boolean json;
 
   @Mixin private NotesOption notesOptions = new NotesOption();
@@ -92,7 +97,7 @@ final class ImportCommand extends Subcommand {
               progress.clear();
               terminal().warn(warning);
             });
-    try (Engram memory = open()) {
+    try (Engram memory = shared().builder().reimportErased(restoresErased).build()) {
       var importer =
           new Importer(memory, owners, new Times(zone, dateOrder), encoding, progress, report);
       try {

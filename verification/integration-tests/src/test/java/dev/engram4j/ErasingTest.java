@@ -68,7 +68,7 @@ class ErasingTest extends OnSqlite {
     assertThat(memory.episodes(ANN).correct(id, "I live in Oslo.").id()).isEqualTo(id);
     restart();
 
-    assertThat(texts(ANN)).containsExactly("I live in Oslo.", "Noted", "Thanks", "Welcome");
+    assertThat(texts(ANN)).containsExactly("I live in Oslo.", "Thanks", "Welcome");
     assertThat(window(CHAT)).containsExactly("Thanks", "Welcome");
     assertThat(memory.facts(ANN).history()).extracting(SemanticFact::value).containsExactly("Oslo");
   }

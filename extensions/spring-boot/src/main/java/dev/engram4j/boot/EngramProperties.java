@@ -34,6 +34,7 @@ import org.springframework.util.unit.DataSize;
  * @param extractionInstructions What a model that extracts facts is told besides.
  * @param factKeys The application's own keys of facts.
  * @param eraseAfter Age at which every memory is erased, whatever its importance; none by default.
+ * @param forgetOnRequest Whether a user's message can ask to have something forgotten.
  * @param eraseOnRequest Whether a user's request to forget erases for good, and not only withholds.
  * @param redactSecrets Whether to redact keys, tokens, passwords and card numbers from long-term
  *     memory.
@@ -59,7 +60,7 @@ record EngramProperties(
     @Nullable String extractionInstructions,
     @DefaultValue List<Key> factKeys,
     @Nullable Duration eraseAfter,
-    boolean eraseOnRequest,
+    @DefaultValue("true") boolean forgetOnRequest, boolean eraseOnRequest,
     @DefaultValue("true") boolean redactSecrets,
     @Nullable Duration turnDeadline,
     boolean failTurns,

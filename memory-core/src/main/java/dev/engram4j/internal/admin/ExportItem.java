@@ -5,8 +5,10 @@ import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Notes;
+import dev.engram4j.internal.store.format.Withholding;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import org.jspecify.annotations.Nullable;
 
@@ -34,6 +36,17 @@ sealed interface ExportItem {
    */
   record Window(MemoryScope conversation, @Nullable MemoryScope keptAt, List<Message> messages)
       implements ExportItem {}
+
+  /**
+   * What is withheld among the memories before it, by their ids.
+   *
+   * @param left what is shown of each episode, or nothing if all of it is withheld
+   */
+  record Hidden(Withholding withholding, Map<String, Optional<Remainder>> left, List<String> facts)
+      implements ExportItem {}
+
+  /** What is shown of an episode that is withheld in part. */
+  record Remainder(String text, Map<String, String> metadata) {}
 
   /** A message of a window, with the turn that added it. */
   record Message(WindowMessage content, @Nullable String turnId) {}

@@ -1,5 +1,7 @@
 package dev.engram4j.internal.admin;
 
+import static java.util.Objects.requireNonNullElse;
+
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
@@ -9,6 +11,7 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.store.format.Notes;
+import dev.engram4j.internal.store.format.Withholding;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.text.Secrets;
@@ -29,6 +32,7 @@ final class ExportReader {
   private enum LineType {
     EPISODE,
     FACT,
+    WITHHELD,
     WINDOW,
     END
   }
@@ -77,6 +81,7 @@ final class ExportReader {
         case EPISODE -> withNotes(episode(line, owner), line);
         case FACT ->
             new ExportItem.Memory(factChange(line, owner), line.count("recalls"), Optional.empty());
+        case WITHHELD -> hidden(line, owner);
         case WINDOW -> window(line, owner);
         case END -> null;
       };
@@ -90,9 +95,31 @@ final class ExportReader {
         "Line " + lines.number() + " of the export: " + cause.getMessage() + state, cause);
   }
 
-  private Episode episode(ExportFields line, MemoryScope owner) {
-    Map<String, String> metadata = new HashMap<>(Limits.metadata(line.map("metadata")));
+  private ExportItem.Hidden hidden(ExportFields line, MemoryScope owner) {
+    Map<String, Optional<ExportItem.Remainder>> left = new HashMap<>();
+    for (ExportFields episode : line.objects("episodes")) {
+      left.put(
+          episode.id("id"),
+          Optional.of(episode)
+              .filter(one -> one.has("text"))
+              .map(one -> new ExportItem.Remainder(text(one), metadata(one))));
+    }
+    String turnId = requireNonNullElse(line.optionalId("turn"), "");
+    return new ExportItem.Hidden(
+        Withholding.of(line.id("id"), owner, turnId, line.time("time")), left, line.texts("facts"));
+  }
+
+  private String text(ExportFields episode) {
+    return Limits.clip(redactor.apply(episode.text("text", Limits.TEXT_CHARS)));
+  }
+
+  private Map<String, String> metadata(ExportFields episode) {
+    Map<String, String> metadata = new HashMap<>(Limits.metadata(episode.map("metadata")));
     metadata.replaceAll((key, value) -> Secrets.redactValue(key, value, redactor));
+    return Map.copyOf(metadata);
+  }
+
+  private Episode episode(ExportFields line, MemoryScope owner) {
     return new Episode(
         0,
         0,
@@ -102,12 +129,12 @@ final class ExportReader {
         line.constant("role", Role.class),
         Optional.ofNullable(line.optionalId("speaker")),
         EpisodeKind.of(line.id("kind")),
-        Limits.clip(redactor.apply(line.text("text", Limits.TEXT_CHARS))),
+        text(line),
         line.time("time"),
         line.zone("zone"),
         line.fraction("importance"),
         Optional.ofNullable(line.optionalId("source")),
-        Map.copyOf(metadata),
+        metadata(line),
         line.flag("awaitsExtraction"),
         line.has("awaitsExtraction") && !line.flag("awaitsExtraction"));
   }

@@ -8,6 +8,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Json;
+import dev.engram4j.internal.store.format.Withholding;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
@@ -44,6 +45,25 @@ final class ExportWriter {
             : factChange((FactChange) memory.entry());
     memory.notes().ifPresent(notes -> Json.putNotes(notes, line));
     writeLine(memory.recalls() > 0 ? line.put("recalls", memory.recalls()) : line);
+  }
+
+  void write(ExportItem.Hidden hidden) throws IOException {
+    Withholding withholding = hidden.withholding();
+    ObjectNode line =
+        line("withheld").put("id", withholding.id()).put("time", withholding.time().toString());
+    putIfPresent(line, "turn", withholding.isRequest() ? withholding.turnId() : null);
+    ArrayNode episodes = line.putArray("episodes");
+    new TreeMap<>(hidden.left())
+        .forEach(
+            (id, left) -> {
+              ObjectNode node = episodes.addObject().put("id", id);
+              left.ifPresent(
+                  rest ->
+                      new TreeMap<>(rest.metadata())
+                          .forEach(node.put("text", rest.text()).putObject("metadata")::put));
+            });
+    hidden.facts().stream().sorted().forEach(line.putArray("facts")::add);
+    writeLine(line);
   }
 
   void write(ExportItem.Window window) throws IOException {

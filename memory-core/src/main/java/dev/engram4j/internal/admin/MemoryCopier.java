@@ -1,5 +1,7 @@
 package dev.engram4j.internal.admin;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.facts.FactHistory;
 import dev.engram4j.internal.journal.CommitBuilder;
@@ -7,6 +9,7 @@ import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Scopes;
@@ -34,6 +37,11 @@ final class MemoryCopier {
   private final Consumer<OwnerState> precondition;
   private final List<ExportItem.Memory> pending = new ArrayList<>();
   private final Set<String> newFactChanges = new HashSet<>();
+  private final boolean skipsErased;
+
+  /** The conversations of which something was left out as erased. */
+  private final Set<Optional<String>> passedOver = new HashSet<>();
+
   private long pendingChars;
   private int newEpisodes;
 
@@ -45,7 +53,9 @@ final class MemoryCopier {
       OwnerCache owners,
       MemoryScope source,
       MemoryScope target,
-      Consumer<OwnerState> precondition) {
+      Consumer<OwnerState> precondition,
+      boolean skipsErased) {
+    this.skipsErased = skipsErased;
     this.precondition = precondition;
     this.owners = owners;
     this.target = target;
@@ -75,6 +85,7 @@ final class MemoryCopier {
     pending.clear();
     pendingChars = 0;
     openTurn = batch.lastTurn;
+    passedOver.addAll(batch.erasedFrom);
     newEpisodes += batch.episodes.size();
     newFactChanges.addAll(batch.factChanges);
     if (!batch.recalls.isEmpty()) {
@@ -82,6 +93,11 @@ final class MemoryCopier {
       // erased item, which would count them twice.
       owners.of(batch.owner).upkeep((state, change) -> change.addRecalls(state, batch.recalls));
     }
+  }
+
+  /** Returns whether a conversation's window may hold what was left out as erased. */
+  boolean hasPassedOver(MemoryScope conversation) {
+    return passedOver.contains(conversation.conversation());
   }
 
   int newEpisodes() {
@@ -129,20 +145,30 @@ final class MemoryCopier {
     final Map<String, Episode> episodes = new HashMap<>();
     final Set<String> factChanges = new HashSet<>();
     final Map<Long, Integer> recalls = new HashMap<>();
+    final Set<Optional<String>> erasedFrom = new HashSet<>();
     @Nullable String lastTurn = openTurn;
 
     private final OwnerState state;
     private final CommitBuilder change;
     private final Set<String> turns = new HashSet<>();
+    private final Set<String> withheldFacts;
 
     Batch(OwnerState state, CommitBuilder change) {
       this.state = state;
       this.change = change;
       this.owner = change.scope();
+      this.withheldFacts =
+          state.withheld().items(FactChange.class).map(FactChange::id).collect(toSet());
     }
 
     Batch take(List<ExportItem.Memory> memories) {
       for (ExportItem.Memory memory : memories) {
+        if (skipsErased
+            && memory.entry() instanceof MemoryEntry item
+            && state.progress(OwnerState.erasing(item.scope(), item.id())) > 0) {
+          erasedFrom.add(item.scope().conversation());
+          continue;
+        }
         long serial =
             memory.entry() instanceof Episode episode
                 ? take(episode, memory.notes())
@@ -196,34 +222,15 @@ final class MemoryCopier {
 
     /** Returns the serial of the copy, or 0 if the target has this change already. */
     private long take(FactChange fact) {
-      if (state.facts().change(fact.id()).isPresent() || !factChanges.add(fact.id())) {
+      if (state.facts().change(fact.id()).isPresent()
+          || withheldFacts.contains(fact.id())
+          || !factChanges.add(fact.id())) {
         return 0;
       }
       long serial = change.nextSerial();
-      change.add(
-          new FactChange(
-              serial,
-              serial,
-              fact.id(),
-              Scopes.moved(fact.scope(), owner),
-              fact.action(),
-              fact.subject(),
-              fact.key(),
-              fact.value(),
-              fact.text(),
-              fact.origin(),
-              fact.saidAt(),
-              fact.validFrom(),
-              fact.recordedAt(),
-              fact.expiresAt(),
-              fact.confidence(),
-              fact.importance(),
-              fact.pinned(),
-              fact.locked(),
-              fact.episodeId() == null
-                  ? null
-                  : aliases.lastTaken(fact.episodeId(), this::hasEpisode),
-              fact.source()));
+      String source =
+          fact.episodeId() == null ? null : aliases.lastTaken(fact.episodeId(), this::hasEpisode);
+      change.add(fact.at(serial, serial, Scopes.moved(fact.scope(), owner), source));
       return serial;
     }
 
@@ -239,7 +246,7 @@ final class MemoryCopier {
     /** Returns whether a turn is this episode's own, copied earlier and since erased in part. */
     private boolean isRestOf(String turn, Episode arriving) {
       Optional<String> conversation = arriving.scope().conversation();
-      List<Episode> rest = state.episodes().turn(arriving.scope(), turn);
+      List<Episode> rest = state.said().turn(arriving.scope(), turn);
       return conversation.isPresent()
           && rest.stream()
               .anyMatch(
@@ -250,11 +257,11 @@ final class MemoryCopier {
     }
 
     private boolean hasTurn(String id) {
-      return turns.contains(id) || !state.episodes().turn(id).isEmpty();
+      return turns.contains(id) || !state.said().turn(id).isEmpty();
     }
 
     private @Nullable Episode episode(String id) {
-      return state.episodes().byId(id).orElseGet(() -> episodes.get(id));
+      return state.said().byId(id).orElseGet(() -> episodes.get(id));
     }
   }
 }

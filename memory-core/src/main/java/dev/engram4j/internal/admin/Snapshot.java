@@ -4,15 +4,19 @@ import static java.util.Comparator.comparing;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.admin.ExportItem.Memory;
+import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.WindowEditor;
 import dev.engram4j.internal.store.format.Entry.WindowLink;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.support.Counts;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 
@@ -24,20 +28,28 @@ import java.util.Set;
  * @param size how many episodes, facts and windows these amount to
  */
 record Snapshot(
-    List<Memory> memories, Counts size, List<MemoryScope> windows, List<WindowLink> links) {
+    List<Memory> memories,
+    List<ExportItem.Hidden> hidden,
+    Counts size,
+    List<MemoryScope> windows,
+    List<WindowLink> links) {
   static Snapshot of(OwnerState state) {
     List<Memory> memories = new ArrayList<>(state.size());
-    for (Episode episode : state.episodes().bySerial().values()) {
+    Map<String, Notes> withheldNotes = new HashMap<>();
+    state
+        .withheld()
+        .items(Notes.class)
+        .forEach(notes -> withheldNotes.putIfAbsent(notes.id(), notes));
+    for (Episode episode : state.said().bySerial().values()) {
       // The target must not extract facts again from an episode that has been read here.
-      Episode current =
-          episode.awaitsExtraction() && !state.awaitsExtraction(episode)
-              ? episode.rewritten(
-                  episode.serial(), episode.kind(), episode.text(), episode.metadata(), false)
-              : episode;
-      memories.add(
-          new Memory(current, state.recallCount(episode.serial()), state.notes().on(episode)));
+      Episode current = episode.at(episode.serial(), state.awaitsExtraction(episode));
+      Optional<Notes> notes =
+          state.holds(episode.serial())
+              ? state.notes().on(episode)
+              : Optional.ofNullable(withheldNotes.get(episode.id()));
+      memories.add(new Memory(current, state.recallCount(episode.serial()), notes));
     }
-    for (FactChange change : state.facts().changes().values()) {
+    for (FactChange change : state.stored(FactChange.class).toList()) {
       memories.add(new Memory(change, state.recallCount(change.serial()), Optional.empty()));
     }
     // The sort is stable, so an episode comes before the fact changes that share its place.
@@ -45,8 +57,8 @@ record Snapshot(
     Set<MemoryScope> windows = state.windows().conversations();
     return new Snapshot(
         memories,
-        new Counts(
-            state.episodes().bySerial().size(), state.facts().lives().size(), windows.size()),
+        Withholdings.of(state),
+        Eraser.sizeOf(state),
         windows.stream().sorted(comparing(MemoryScope::toString)).toList(),
         state.windows().links().stream()
             .sorted(comparing(link -> link.conversation() + " " + link.window()))

@@ -138,7 +138,7 @@ public final class StoreAdmin implements Admin {
 
   @Override
   public BulkLoader loader() {
-    return loader;
+    return loader.anew();
   }
 
   @Override

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Tally;
+import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.store.format.Entry.WindowLink;
@@ -23,9 +24,14 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Transfers {
   private final OwnerCache owners;
+  private final Eraser eraser;
   private final UnaryOperator<String> redactor;
+  private final boolean reimportsErased;
 
-  public Transfers(OwnerCache owners, UnaryOperator<String> redactor) {
+  public Transfers(
+      OwnerCache owners, Eraser eraser, UnaryOperator<String> redactor, boolean reimportsErased) {
+    this.eraser = eraser;
+    this.reimportsErased = reimportsErased;
     this.owners = owners;
     this.redactor = redactor;
   }
@@ -40,6 +46,9 @@ public final class Transfers {
       writer.write(memory);
     }
 
+    for (ExportItem.Hidden hidden : snapshot.hidden()) {
+      writer.write(hidden);
+    }
     for (MemoryScope window : snapshot.windows()) {
       writer.write(new ExportItem.Window(window, null, redacted(journal, window)));
     }
@@ -86,7 +95,7 @@ public final class Transfers {
   private Counts restore(ExportReader reader, MemoryScope source, @Nullable MemoryScope confinedTo)
       throws IOException {
     MemoryScope target = confinedTo == null ? source : confinedTo;
-    MemoryCopier memories = new MemoryCopier(owners, source, target, state -> {});
+    MemoryCopier memories = new MemoryCopier(owners, source, target, state -> {}, !reimportsErased);
     WindowCopier windows = new WindowCopier(owners, source, state -> {});
     int filled = 0;
     try {
@@ -99,7 +108,14 @@ public final class Transfers {
             windows.link(place, window.keptAt());
             place = window.keptAt();
           }
-          filled += windows.fill(place, window.messages()) ? 1 : 0;
+          filled +=
+              !memories.hasPassedOver(window.conversation())
+                      && windows.fill(place, window.messages())
+                  ? 1
+                  : 0;
+        } else if (item instanceof ExportItem.Hidden hidden) {
+          memories.flush();
+          Withholdings.copy(hidden, source, target, eraser);
         } else {
           memories.add((ExportItem.Memory) item);
         }

@@ -2,8 +2,10 @@ package dev.engram4j.internal.admin;
 
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.admin.VerifyResult;
-import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.erase.Erasure;
 import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.erase.Fate;
+import dev.engram4j.internal.erase.Selection;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
@@ -12,6 +14,7 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.support.Batches;
 import dev.engram4j.internal.support.OwnerFailures;
@@ -135,7 +138,18 @@ final class Verify {
           change.mark(new Marker.Items(Set.of(), Set.copyOf(commits), reach));
           return true;
         });
-    Eraser.eraseStrayNotes(journal);
+    // Notes quote their message, so those of a lost one go too.
+    journal.upkeep(
+        (state, change) ->
+            Erasure.apply(
+                state,
+                change,
+                new Selection(Fate.TIDY)
+                    .add(
+                        state
+                            .stored(Notes.class)
+                            .filter(notes -> state.said().byId(notes.id()).isEmpty())
+                            .toList())));
     ErasureSweeper.finish(journal);
     return journal.read(
         state ->

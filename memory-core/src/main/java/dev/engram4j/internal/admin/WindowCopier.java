@@ -77,7 +77,7 @@ final class WindowCopier {
 
   /** Returns a message under the id that its turn has in the target. */
   private Message renamed(OwnerState state, Message message) {
-    Predicate<String> taken = turn -> !state.episodes().turn(turn).isEmpty();
+    Predicate<String> taken = turn -> !state.said().turn(turn).isEmpty();
     return message.turnId() == null
         ? message
         : new Message(message.content(), aliases.lastTaken(message.turnId(), taken));

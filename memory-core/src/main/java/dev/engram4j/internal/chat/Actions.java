@@ -5,6 +5,7 @@ import dev.engram4j.EpisodeDraft;
 import dev.engram4j.Episodes;
 import dev.engram4j.FactDraft;
 import dev.engram4j.Facts;
+import dev.engram4j.ForgetRequest;
 import dev.engram4j.Forgetting;
 import dev.engram4j.MemoryItem;
 import dev.engram4j.MemoryScope;
@@ -14,18 +15,19 @@ import dev.engram4j.SemanticFact.Origin;
 import dev.engram4j.Standing;
 import dev.engram4j.Tally;
 import dev.engram4j.internal.agent.Scratchpads;
-import dev.engram4j.internal.erase.ForgetRequest;
 import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.recall.Instructions;
 import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.text.RequestWording;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 
 /** What each of the {@link MemoryTools} does, through the public API alone. */
 final class Actions {
@@ -57,10 +59,10 @@ final class Actions {
 
   static String listRecent(Caller caller, Arguments arguments) {
 
-    int limit = limit(arguments);
+    Episodes episodes = caller.memory().episodes(caller.allConversations());
     return Listing.of(
-        caller.memory().episodes(caller.allConversations()).list(limit).items().stream()
-            .filter(episode -> !Scratchpads.is(episode) && !isWithheld(caller, episode))
+        episodes.list(limit(arguments)).items().stream()
+            .filter(episode -> !Scratchpads.is(episode) && !episodes.isWithheld(episode.id()))
             .toList());
   }
 
@@ -116,7 +118,7 @@ final class Actions {
       throw new IllegalArgumentException("Give either \"id\" or \"key\".");
     }
     if (id.isEmpty()) {
-      return forgetFacts(caller, valuesOfKey(caller, arguments));
+      return forgetKey(caller, arguments);
     }
     Optional<SemanticFact> fact = caller.memory().facts(caller.scope()).byId(id.get());
     if (fact.isPresent()) {
@@ -130,19 +132,34 @@ final class Actions {
         .formatted(erased.episodes(), erased.facts());
   }
 
-  /** Ended values count too: the user's request may have retracted the fact already. */
-  private static List<SemanticFact> valuesOfKey(Caller caller, Arguments arguments) {
+  /** Ended values count too, and so do those that the user's request has withheld already. */
+  private static String forgetKey(Caller caller, Arguments arguments) {
     Optional<String> wanted = arguments.optionalText("value").map(FactKey::normal);
+    String key = FactKey.normalKey(arguments.text("key"));
+    Predicate<SemanticFact> isMeant =
+        fact ->
+            fact.key().equals(key) && wanted.map(FactKey.normal(fact.value())::equals).orElse(true);
     List<SemanticFact> values =
-        facts(caller, arguments).history(arguments.text("key")).stream()
-            .filter(fact -> wanted.map(FactKey.normal(fact.value())::equals).orElse(true))
-            .toList();
-    if (values.isEmpty()) {
-      throw new IllegalArgumentException(
-          "No fact has this key%s. List the facts with memory_get_fact."
-              .formatted(wanted.isPresent() ? " and value" : ""));
+        facts(caller, arguments).history(key).stream().filter(isMeant).toList();
+    if (!values.isEmpty()) {
+      return forgetFacts(caller, values);
     }
-    return values;
+    Tally erased =
+        caller.memory().forgetRequests(caller.scope()).stream()
+            .map(ForgetRequest::covered)
+            .filter(
+                covered ->
+                    covered.facts().stream()
+                        .anyMatch(isMeant.and(fact -> Scopes.sees(caller.scope(), fact.scope()))))
+            .findFirst()
+            .orElseThrow(
+                () ->
+                    new IllegalArgumentException(
+                        "No fact has this key%s. List the facts with memory_get_fact."
+                            .formatted(wanted.isPresent() ? " and value" : "")))
+            .erase();
+    return "{\"erased_episodes\":0,\"erased_facts\":%s,\"edited_episodes\":%s}"
+        .formatted(erased.facts(), erased.episodes());
   }
 
   private static String forgetFacts(Caller caller, List<SemanticFact> facts) {
@@ -204,13 +221,7 @@ final class Actions {
 
   static String history(Caller caller, Arguments arguments) {
     List<SemanticFact> history = facts(caller, arguments).history(arguments.text("key"));
-    return Listing.of(
-        newestFirst(
-            history.stream()
-                .filter(
-                    fact ->
-                        fact.status() == SemanticFact.Status.CURRENT || !isWithheld(caller, fact))
-                .toList()));
+    return Listing.of(newestFirst(history));
   }
 
   static String lineage(Caller caller, Arguments arguments) {
@@ -218,9 +229,7 @@ final class Actions {
     Facts facts = caller.memory().facts(caller.scope());
     List<MemoryItem> lineage = new ArrayList<>();
     lineage.add(facts.byId(id).orElseThrow(() -> unknownId("fact")));
-    lineage.addAll(
-        newestFirst(
-            facts.lineage(id).stream().filter(source -> !isWithheld(caller, source)).toList()));
+    lineage.addAll(newestFirst(facts.lineage(id)));
     return Listing.of(lineage);
   }
 
@@ -229,17 +238,10 @@ final class Actions {
    * that.
    */
   private static String searchable(String query) {
-    return ForgetRequest.in(ParsedMessage.of(query))
+    return RequestWording.in(query)
+        .filter(RequestWording::isPlain)
         .map(request -> request.topic().isEmpty() ? "what was said last" : request.topic())
         .orElse(query);
-  }
-
-  /** A fact is withheld with the last of the episodes that it rests on. */
-  private static boolean isWithheld(Caller caller, MemoryItem memory) {
-    List<String> ids =
-        memory instanceof SemanticFact fact ? fact.episodeIds() : List.of(memory.id());
-    return !ids.isEmpty()
-        && ids.stream().allMatch(caller.memory().episodes(caller.scope())::isWithheld);
   }
 
   private static Facts facts(Caller caller, Arguments arguments) {

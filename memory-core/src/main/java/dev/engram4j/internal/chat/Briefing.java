@@ -1,6 +1,7 @@
 package dev.engram4j.internal.chat;
 
 import dev.engram4j.Recollection;
+import dev.engram4j.internal.erase.Ruling;
 import dev.engram4j.internal.journal.Since;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.List;
@@ -13,15 +14,22 @@ import java.util.Optional;
  * @param digest read with the window, and kept even if recall is late
  * @param recollection absent if none was asked for or to be had
  * @param since the moment of reading, so that a later erasure stops the turn
+ * @param ruling what came of the message as a request to forget
  */
 record Briefing(
-    List<SentMessage> window, Digest digest, Optional<Recollection> recollection, Since since) {
+    List<SentMessage> window,
+    Digest digest,
+    Optional<Recollection> recollection,
+    Since since,
+    Optional<Ruling> ruling,
+    History history) {
   static Briefing of(List<SentMessage> window, Since since) {
-    return new Briefing(window, Digest.NONE, Optional.empty(), since);
+    return new Briefing(
+        window, Digest.NONE, Optional.empty(), since, Optional.empty(), History.NONE);
   }
 
   Briefing with(Optional<Recollection> found) {
-    return new Briefing(window, digest, found, since);
+    return new Briefing(window, digest, found, since, ruling, history);
   }
 
   List<WindowMessage> messages() {

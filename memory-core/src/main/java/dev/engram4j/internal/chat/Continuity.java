@@ -1,5 +1,6 @@
 package dev.engram4j.internal.chat;
 
+import dev.engram4j.Forgetting;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.agent.Steps;
@@ -51,6 +52,8 @@ record Continuity(
             .filter(
                 one -> one.role() == Role.ASSISTANT && !Steps.isStep(one) && !Steps.isBreakOff(one))
             .filter(one -> one.source().filter(source::equals).isPresent())
+            // What is masked here may stand whole in the history.
+            .filter(one -> !(one.text() + questionOf(one, state)).contains(Forgetting.PLACEHOLDER))
             .limit(TURNS)
             .toList();
     if (answers.isEmpty()) {

@@ -64,14 +64,14 @@ final class ConversationDirectory {
     return Stream.of(
             state.windows().conversations().stream(),
             Stream.of(conversation),
-            state.episodes().agents().stream().map(conversation::agent))
+            state.said().agents().stream().map(conversation::agent))
         .flatMap(places -> places)
         .filter(place -> place.conversation().equals(conversation.conversation()))
         .distinct()
         .filter(
             place ->
                 !state.windows().slots(place).isEmpty()
-                    || !state.episodes().conversation(place).isEmpty())
+                    || !state.said().conversation(place).isEmpty())
         .toList();
   }
 

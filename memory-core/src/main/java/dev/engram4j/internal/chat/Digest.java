@@ -8,7 +8,6 @@ import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.agent.ToolStep;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
-import dev.engram4j.internal.journal.Withholdings;
 import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
@@ -89,13 +88,7 @@ final class Digest {
               long cleared = state.progress(OwnerState.clearing(scope));
               Collection<Episode> all =
                   state.episodes().conversation(scope).tailMap(cleared, false).values();
-              Withholdings withheld = state.episodes().withholdings();
-              return new Digest(
-                  withheld.isEmpty()
-                      ? all
-                      : all.stream().filter(one -> !withheld.hides(one)).toList(),
-                  window,
-                  sent);
+              return new Digest(all, window, sent);
             });
   }
 

@@ -5,7 +5,7 @@ import static java.util.Objects.requireNonNull;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Turn;
-import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.erase.Requests;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.Since;
 import dev.engram4j.internal.memory.Recaller;
@@ -44,13 +44,13 @@ public final class RealChat implements Chat {
       OwnerCache owners,
       Recaller recaller,
       Recorder recorder,
-      Eraser eraser,
+      Requests requests,
       Workers workers) {
     Deadline deadline =
         new Deadline(settings.turnDeadline(), settings.failTurns(), owners.store(), workers);
-    StoredWindows windows = new StoredWindows(owners, eraser);
+    StoredWindows windows = new StoredWindows(owners, requests.eraser());
     this.settings = settings;
-    this.reader = new TurnReader(owners, recaller, windows, deadline, settings.listeners());
+    this.reader = new TurnReader(owners, recaller, requests, windows, deadline, settings);
     this.writer =
         new TurnWriter(recorder, windows, deadline, settings.listeners(), settings.clock());
     this.temporaryWindows = new TemporaryWindows(settings.clock());
@@ -95,7 +95,8 @@ public final class RealChat implements Chat {
   @Override
   public List<WindowMessage> readWindow(MemoryScope conversation) {
     boolean hasWindow = conversation.conversation().isPresent();
-    return read(new TurnReader.Request(conversation, null, hasWindow, Set.of(), Optional.empty()))
+    return read(new TurnReader.Request(
+            conversation, null, hasWindow, Set.of(), Optional.empty(), Optional.empty()))
         .messages();
   }
 
@@ -165,7 +166,7 @@ public final class RealChat implements Chat {
     if (isTemporary || (request.query() == null && !request.wantsWindow())) {
       return Briefing.of(request.wantsWindow() ? temporaryWindows.held(scope) : List.of(), since);
     }
-    return reader.read(request, new TurnsUnderWay(writer.queue().underWay(scope.owner())), since);
+    return reader.read(request, writer.queue().underWay(scope.owner()), since);
   }
 
   Optional<Turn> storeByDeadline(CompletedTurn turn) {

@@ -9,6 +9,7 @@ import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.agent.Steps;
+import dev.engram4j.internal.erase.Ruling;
 import dev.engram4j.internal.memory.Capture;
 import dev.engram4j.internal.memory.Recorder.WindowEdit;
 import dev.engram4j.internal.recall.Block;
@@ -193,12 +194,20 @@ final class RealChatTurn implements ChatTurn {
     Briefing read =
         chat.read(
             new TurnReader.Request(
-                scope, recalls ? query : null, wantsWindow, sent, historyToCheck(sent)));
+                scope,
+                recalls ? query : null,
+                wantsWindow,
+                sent,
+                historyToCheck(sent),
+                speech.ownWords(id)));
     List<WindowMessage> window = read.messages();
     String recalled = read.recollection().map(Recollection::asPrompt).orElse("");
     // A long tool loop can push old messages out of the window, so the digest covers those too.
     int firstSureToBeSent = fitter.lastingFrom(window);
-    block = Block.with(recalled, read.digest().text(firstSureToBeSent));
+    // A request that was carried out is told of even if recall was late.
+    String note =
+        read.ruling().map(Ruling::note).filter(text -> !recalled.contains(text)).orElse("");
+    block = Block.with(recalled, read.digest().text(firstSureToBeSent) + (recalls ? note : ""));
     briefing = read;
     hasBegun = true;
     return window;
@@ -245,7 +254,11 @@ final class RealChatTurn implements ChatTurn {
 
   @Override
   public <T> List<T> fit(List<T> messages, MessageShape<T> shape) {
-    return fitter.fit(messages, shape, block, result -> result + cureFor(result));
+    return fitter.fit(
+        briefing.history().without(messages, shape),
+        shape,
+        block,
+        result -> result + cureFor(result));
   }
 
   @Override

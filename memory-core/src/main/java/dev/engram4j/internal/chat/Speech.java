@@ -1,5 +1,7 @@
 package dev.engram4j.internal.chat;
 
+import static java.util.stream.Collectors.joining;
+
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.Role;
@@ -62,6 +64,15 @@ final class Speech {
   synchronized void reword(Rewording change) {
     rewordings.add(change);
     messages.replaceAll(message -> message.text(Limits.clip(change.ofMessage(message.text()))));
+  }
+
+  /** Returns the user's messages as one, unless a program wrote any. */
+  synchronized Optional<TurnReader.Utterance> ownWords(String turnId) {
+    String text = messages.stream().map(EpisodeDraft::text).collect(joining("\n"));
+    return messages.stream()
+        .findFirst()
+        .filter(any -> isUsersOwn)
+        .map(first -> new TurnReader.Utterance(turnId, first.speaker(), text));
   }
 
   synchronized Optional<String> onlyMessage() {

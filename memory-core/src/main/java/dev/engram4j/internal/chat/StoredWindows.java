@@ -3,21 +3,22 @@ package dev.engram4j.internal.chat;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.erase.Eraser;
-import dev.engram4j.internal.facts.Fact;
-import dev.engram4j.internal.facts.FactChanges;
+import dev.engram4j.internal.erase.Erasure;
+import dev.engram4j.internal.erase.Selection;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.WindowEditor;
-import dev.engram4j.internal.journal.Withholdings;
 import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.MemoryEntry;
+import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.store.format.Withholding;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
 import java.time.Instant;
-import java.util.Collections;
 import java.util.List;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
@@ -41,7 +42,7 @@ final class StoredWindows implements Windows {
   public List<WindowMessage> read(MemoryScope conversation) {
     OwnerJournal journal = owners.of(conversation);
     journal.catchUp();
-    return List.copyOf(WindowEditor.readForModel(journal, conversation).values());
+    return List.copyOf(WindowEditor.read(journal, conversation).values());
   }
 
   @Override
@@ -98,8 +99,7 @@ final class StoredWindows implements Windows {
 
   @Override
   public boolean hasEpisodes(MemoryScope conversation) {
-    return owners.read(
-        conversation, state -> !state.episodes().conversation(conversation).isEmpty());
+    return owners.read(conversation, state -> !state.said().conversation(conversation).isEmpty());
   }
 
   @Override
@@ -142,7 +142,7 @@ final class StoredWindows implements Windows {
               != null) {
             change.add(new Entry.Progress(clearing, state.lastSerial()));
             if (Scopes.isUnnamed(conversation)) {
-              withholdAll(state, change);
+              Erasure.apply(state, change, allOf(conversation, state, change.now()));
             }
           }
           return true;
@@ -150,18 +150,20 @@ final class StoredWindows implements Windows {
   }
 
   /** What the application itself has put was never part of the conversation, and stays. */
-  private static void withholdAll(OwnerState state, CommitBuilder change) {
-    change.add(Withholdings.upTo(state.lastSerial(), change.scope()));
-    for (Fact fact : state.facts().current(change.scope(), false, change.now())) {
-      if (fact.origin() != SemanticFact.Origin.APPLICATION
-          && fact.scope().agent().equals(change.scope().agent())) {
-        long serial = change.nextSerial();
-
-        Instant at = Collections.max(List.of(state.monotonic(change.now()), fact.time()));
-        var occasion =
-            new FactChanges.Occasion(serial, serial, change.scope(), at, change.now(), null);
-        change.add(FactChanges.about(fact, FactChange.Operation.RETRACT, occasion));
-      }
-    }
+  private static Selection allOf(MemoryScope conversation, OwnerState state, Instant now) {
+    List<MemoryEntry> said =
+        state
+            .stored(MemoryEntry.class)
+            .filter(
+                item ->
+                    state.holds(item.serial()) && item.scope().agent().equals(conversation.agent()))
+            .filter(
+                item ->
+                    !(item instanceof FactChange fact
+                        && fact.origin() == SemanticFact.Origin.APPLICATION))
+            .toList();
+    return Selection.hiddenBy(Withholding.of("w-" + Names.random(), conversation, "", now))
+        .add(said)
+        .complete();
   }
 }

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.chat;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
@@ -14,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.Collections;
 import java.util.Deque;
 import java.util.LinkedHashMap;
@@ -121,11 +123,12 @@ final class TurnQueue {
   }
 
   /** Returns an owner's turns whose first attempt has not ended, in order. */
-  synchronized List<CompletedTurn> underWay(MemoryScope owner) {
-    Lane lane = lanes.get(owner);
-    return lane == null
-        ? List.of()
-        : lane.turns.stream().filter(one -> !one.outcome().isDone()).map(Waiting::turn).toList();
+  synchronized TurnsUnderWay underWay(MemoryScope owner) {
+    Collection<Waiting> turns =
+        lanes.containsKey(owner) ? requireNonNull(lanes.get(owner)).turns : List.of();
+    return new TurnsUnderWay(
+        turns.stream().filter(one -> !one.outcome().isDone()).map(Waiting::turn).toList(),
+        !turns.isEmpty());
   }
 
   /** Tries every waiting turn now, and waits for that up to a time. */

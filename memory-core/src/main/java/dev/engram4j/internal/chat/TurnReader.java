@@ -4,6 +4,9 @@ import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Recollection;
+import dev.engram4j.internal.erase.Asker;
+import dev.engram4j.internal.erase.Requests;
+import dev.engram4j.internal.erase.Ruling;
 import dev.engram4j.internal.journal.Glimpse;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
@@ -12,9 +15,10 @@ import dev.engram4j.internal.journal.Since;
 import dev.engram4j.internal.journal.WindowEditor;
 import dev.engram4j.internal.memory.Patience;
 import dev.engram4j.internal.memory.Recaller;
+import dev.engram4j.internal.memory.Settings;
+import dev.engram4j.internal.recall.Focus;
 import dev.engram4j.internal.recall.Recall;
 import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.Workers;
 import java.time.Instant;
 import java.util.HashSet;
@@ -44,9 +48,10 @@ import org.slf4j.LoggerFactory;
 record TurnReader(
     OwnerCache owners,
     Recaller recaller,
+    Requests requests,
     StoredWindows windows,
     Deadline deadline,
-    Listeners listeners) {
+    Settings settings) {
   private static final Logger log = LoggerFactory.getLogger(TurnReader.class);
 
   /** The share of the deadline after which a turn asks for a glimpse. Small owners load sooner. */
@@ -67,14 +72,18 @@ record TurnReader(
       @Nullable Query query,
       boolean wantsWindow,
       Set<String> sent,
-      Optional<Continuity> history) {}
+      Optional<Continuity> history,
+      Optional<Utterance> said) {}
+
+  /** The user's own words in a turn, which may ask to have something forgotten. */
+  record Utterance(String turnId, Optional<String> speaker, String text) {}
 
   /** Reads by the deadline, as if the owner's turns that are under way were stored already. */
   Briefing read(Request request, TurnsUnderWay earlier, Since since) {
     if (deadline.skipsStore()) {
       return skip("The store " + owners.store().location() + " is down.", since);
     }
-    if (earlier.askToForget()) {
+    if (earlier.askToForget(requests)) {
       return skip(
           "A request of " + request.scope().owner() + " to forget is still being stored.", since);
     }
@@ -82,7 +91,7 @@ record TurnReader(
     try {
       return new OneRead(request, earlier, since.time(), conversation).result();
     } catch (RuntimeException e) {
-      listeners.tell(listener -> listener.recallSkipped(e));
+      settings.listeners().tell(listener -> listener.recallSkipped(e));
       if (deadline.failsTurns()) {
         throw e;
       }
@@ -96,7 +105,9 @@ record TurnReader(
   }
 
   private Briefing skip(String reason, Since since) {
-    listeners.tell(listener -> listener.recallSkipped(EngramException.retryable(reason, null)));
+    settings
+        .listeners()
+        .tell(listener -> listener.recallSkipped(EngramException.retryable(reason, null)));
     return Briefing.of(List.of(), since);
   }
 
@@ -137,8 +148,9 @@ record TurnReader(
       }
       if (request.query() != null) {
         String reason = "The memory of " + scope.owner() + " is still being loaded.";
-        listeners.tell(
-            listener -> listener.recallDegraded(EngramException.retryable(reason, null)));
+        settings
+            .listeners()
+            .tell(listener -> listener.recallDegraded(EngramException.retryable(reason, null)));
       }
       return standIn.get();
     }
@@ -163,28 +175,45 @@ record TurnReader(
     private Briefing readConversation() {
       journal.catchUp();
       request.history().ifPresent(history -> windows.follow(scope, history));
+      Optional<Ruling> ruling = request.said().flatMap(this::rule);
+      History history =
+          journal.readCached(state -> History.of(state, scope, request.sent(), settings::redact));
       List<SentMessage> window =
           request.wantsWindow()
               ? earlier.after(
-                  WindowEditor.readForModel(journal, scope),
+                  WindowEditor.read(journal, scope),
                   scope,
                   journal.readCached(state -> state.erasures().lastTime()))
               : List.of();
       Digest digest =
           request.query() == null
               ? Digest.NONE
-              : Digest.read(journal, scope, window, request.sent());
+              : Digest.read(journal, scope, window, history.stillSent(request.sent()));
       return new Briefing(
-          window, digest, Optional.empty(), new Since(time, journal.sequence(), true));
+          window,
+          digest,
+          Optional.empty(),
+          new Since(time, journal.sequence(), true),
+          ruling,
+          history);
     }
 
     /**
-     * Waits for the conversation, and returns a test for the episodes that the model gets anyway.
+     * A request must not overtake earlier turns, so behind those it is left to its turn's write.
      */
-    private Predicate<Episode> alreadySent() {
+    private Optional<Ruling> rule(Utterance said) {
+      Asker asker = Asker.now(scope, said.speaker(), said.turnId(), time);
+      String message = settings.redact(Focus.margins(said.text()));
+      return earlier.anyWaits()
+          ? requests.consider(asker, message)
+          : requests.honour(asker, message);
+    }
+
+    /** Waits for the conversation, and tells which episodes the model gets anyway. */
+    private Recaller.Context alreadySent() {
       Briefing read = Workers.join(conversation);
       Set<String> turns = new HashSet<>();
-      Set<String> texts = new HashSet<>(request.sent());
+      Set<String> texts = new HashSet<>(read.history().stillSent(request.sent()));
       for (SentMessage held : read.window()) {
         Optional.ofNullable(held.turnId()).ifPresent(turns::add);
         Optional.ofNullable(held.message().text()).ifPresent(texts::add);
@@ -195,7 +224,7 @@ record TurnReader(
                   && ((turns.contains(episode.turnId())
                           && episode.scope().agent().equals(scope.agent()))
                       || texts.contains(episode.text()));
-      return isInHistory.or(read.digest()::shows);
+      return new Recaller.Context(isInHistory.or(read.digest()::shows), read.ruling());
     }
 
     /**
@@ -232,7 +261,7 @@ record TurnReader(
     private Briefing fromGlimpse(Glimpse glimpse) {
       List<SentMessage> window =
           request.wantsWindow()
-              ? earlier.after(WindowEditor.readForModel(glimpse, scope), scope, glimpse.erasedAt())
+              ? earlier.after(glimpse.window(scope), scope, glimpse.erasedAt())
               : List.of();
       return Briefing.of(window, new Since(time, glimpse.sequence(), true))
           .with(pinned(glimpse.state()).map(Recall::finish));

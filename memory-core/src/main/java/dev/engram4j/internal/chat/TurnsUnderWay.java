@@ -2,11 +2,9 @@ package dev.engram4j.internal.chat;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
-import dev.engram4j.internal.erase.ForgetRequest;
-import dev.engram4j.internal.recall.Focus;
+import dev.engram4j.internal.erase.Requests;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.internal.support.Scopes;
-import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.WindowRules;
 import java.time.Instant;
@@ -18,16 +16,15 @@ import java.util.stream.Stream;
 /**
  * An owner's turns that were still being stored when another began, as all are while its journal
  * loads. Take them before the window is read, so that each is in one place or both.
+ *
+ * @param anyWaits whether any turn is unstored, be it one that has failed
  */
-record TurnsUnderWay(List<CompletedTurn> turns) {
+record TurnsUnderWay(List<CompletedTurn> turns, boolean anyWaits) {
   /** Returns whether one asks to forget something, which memory would show until it is stored. */
-  boolean askToForget() {
+  boolean askToForget(Requests requests) {
     return turns.stream()
         .flatMap(turn -> turn.episodes().stream())
-        .anyMatch(
-            draft ->
-                draft.role() == Role.USER
-                    && ForgetRequest.in(ParsedMessage.of(Focus.margins(draft.text()))).isPresent());
+        .anyMatch(draft -> draft.role() == Role.USER && requests.isPlain(draft.text()));
   }
 
   /**

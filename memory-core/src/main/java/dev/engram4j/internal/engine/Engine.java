@@ -8,6 +8,7 @@ import dev.engram4j.EpisodeDraft;
 import dev.engram4j.Episodes;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.Facts;
+import dev.engram4j.ForgetRequest;
 import dev.engram4j.Forgetting;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
@@ -27,14 +28,17 @@ import dev.engram4j.internal.embed.Embeddings;
 import dev.engram4j.internal.embed.QueryEmbedder;
 import dev.engram4j.internal.erase.BulkErasure;
 import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.erase.FormatOneRequests;
 import dev.engram4j.internal.erase.Overdue;
-import dev.engram4j.internal.erase.Redaction;
+import dev.engram4j.internal.erase.Requests;
+import dev.engram4j.internal.erase.Selections;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.memory.BulkLoad;
 import dev.engram4j.internal.memory.Earnestness;
 import dev.engram4j.internal.memory.EntityGraph;
 import dev.engram4j.internal.memory.GuardedReranker;
+import dev.engram4j.internal.memory.NearestSentences;
 import dev.engram4j.internal.memory.Proposals;
 import dev.engram4j.internal.memory.Recaller;
 import dev.engram4j.internal.memory.Recorder;
@@ -74,6 +78,7 @@ public final class Engine implements Engram {
   private final Workers workers = new Workers();
   private final OwnerCache owners;
   private final Eraser eraser;
+  private final Requests requests;
   private final BulkErasure bulk;
   private final Transfers transfers;
   private final Merges merges;
@@ -111,11 +116,9 @@ public final class Engine implements Engram {
             clock,
             settings::redact,
             Optional.ofNullable(settings.eraseAfter()).map(age -> new Overdue(age, clock)));
-    eraser =
-        new Eraser(
-            owners, settings::redact, embeddings == null ? owner -> {} : embeddings::forget, clock);
+    eraser = new Eraser(owners, embeddings == null ? owner -> {} : embeddings::forget, clock);
     bulk = new BulkErasure(owners, eraser);
-    transfers = new Transfers(owners, settings::redact);
+    transfers = new Transfers(owners, eraser, settings::redact, settings.reimportErased());
     merges = new Merges(owners, eraser, settings.keyRules());
 
     LiveTurns turns = new LiveTurns(Runtime.getRuntime().availableProcessors());
@@ -131,26 +134,38 @@ public final class Engine implements Engram {
     }
 
     Proposals proposals = new Proposals(settings::redact, settings.keyRules());
+    requests =
+        new Requests(
+            owners,
+            eraser,
+            new NearestSentences(owners, queries, workers, settings),
+            settings.forgetOnRequest(),
+            settings.eraseOnRequest());
     background =
-        new Background(owners, settings, proposals, eraser, vectors, limit, workers.background());
+        new Background(
+            owners, settings, proposals, eraser, requests, vectors, limit, workers.background());
     Earnestness earnestness = new Earnestness(owners, queries, settings);
     recorder =
-        new Recorder(owners, settings, proposals, earnestness, eraser, background::claimIndexing);
+        new Recorder(
+            owners, settings, proposals, earnestness, eraser, requests, background::claimIndexing);
     GuardedReranker reranker =
         Optional.ofNullable(settings.ranking().reranker())
             .map(own -> new GuardedReranker(own, limit, settings.listeners(), workers.background()))
             .orElse(null);
-    recaller = new Recaller(owners, queries, reranker, workers, settings, turns, background::count);
-    chat = new RealChat(settings, owners, recaller, recorder, eraser, workers);
+    recaller =
+        new Recaller(
+            owners, queries, reranker, workers, settings, requests, turns, background::count);
+    chat = new RealChat(settings, owners, recaller, recorder, requests, workers);
     var means =
         new StoreMaintenance.Means(
             () -> Optional.ofNullable(settings.embedder()), settings.keys(), settings.openStore());
-    BulkLoad loader = new BulkLoad(owners, recorder, settings.capture(), "");
+    BulkLoad loader = new BulkLoad(owners, recorder, settings, "", "");
     admin =
         new StoreAdmin(
             owners, bulk, loader, () -> new StoreMaintenance(owners, means), background::takeNotes);
 
-    owners.connect(background::consider, merges::carryOver);
+    owners.connect(
+        background::consider, merges::carryOver, new FormatOneRequests(requests)::migrate);
     background.start();
   }
 
@@ -211,11 +226,7 @@ public final class Engine implements Engram {
   @Override
   public Conversations conversations(MemoryScope scope) {
     return new ScopedConversations(
-        owners,
-        settings.capture(),
-        eraser,
-        this::eraseConversation,
-        requireNonNull(scope, "scope"));
+        owners, settings.capture(), this::eraseConversation, requireNonNull(scope, "scope"));
   }
 
   @Override
@@ -226,15 +237,29 @@ public final class Engine implements Engram {
   @Override
   public Tally forget(MemoryScope scope, String factId) {
     String id = Limits.id("fact's id", factId);
-    return eraser.redact(scope, state -> Redaction.ofFact(state, scope, id));
+    return eraser.take(scope, state -> Selections.fact(state, scope, id));
   }
 
   @Override
   public Forgetting previewForget(MemoryScope scope, String factId) {
     String id = Limits.id("fact's id", factId);
-    return owners.read(
-        scope,
-        state -> Redaction.ofFact(state, scope, id).preview(state, settings.clock().instant()));
+    return eraser.preview(scope, state -> Selections.fact(state, scope, id));
+  }
+
+  @Override
+  public Forgetting previewErase(MemoryScope scope, String id) {
+    Limits.id("memory's id", id);
+    return eraser.preview(scope, state -> Selections.item(state, scope, id));
+  }
+
+  @Override
+  public List<ForgetRequest> forgetRequests(MemoryScope owner) {
+    return requests.list(owner);
+  }
+
+  @Override
+  public Tally undoForgetRequest(MemoryScope owner, String id) {
+    return requests.undo(owner, Limits.id("request's id", id));
   }
 
   @Override
@@ -243,7 +268,7 @@ public final class Engine implements Engram {
         owner,
         state ->
             Stream.concat(
-                    state.episodes().agents().stream(),
+                    state.said().agents().stream(),
                     state.facts().lives().stream()
                         .flatMap(life -> life.fact().scope().agent().stream()))
                 .distinct()
@@ -266,7 +291,8 @@ public final class Engine implements Engram {
 
   @Override
   public Tally erase(MemoryScope scope, String id) {
-    return eraser.erase(scope, Limits.id("memory's id", id));
+    Limits.id("memory's id", id);
+    return eraser.take(scope, state -> Selections.item(state, scope, id));
   }
 
   @Override

@@ -88,9 +88,15 @@ public final class BulkErasure {
                     ? Eraser.linkedWindows(state)
                     : List.of());
     Counts linked =
-        eraser.inWindows(
-            windows,
-            (state, window) -> Overdue.inWindow(new ErasurePlan(state), state, window, before));
+        windows.stream()
+            .map(
+                window ->
+                    eraser.inWindow(
+                        window,
+                        (state, change) ->
+                            Erasure.apply(
+                                state, change, Overdue.inWindows(state, List.of(window), before))))
+            .reduce(Counts.NONE, Counts::plus);
     Marked marked = mark(journal, marking);
     marked.owner().ifPresent(eraser::dropFromHeap);
     ErasureSweeper.finish(journal);

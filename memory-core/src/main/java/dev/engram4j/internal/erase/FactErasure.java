@@ -1,7 +1,6 @@
 package dev.engram4j.internal.erase;
 
 import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.facts.FactChanges;
@@ -13,50 +12,38 @@ import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.FactChange.Operation;
 import dev.engram4j.internal.support.Scopes;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 
 /**
- * What erasing some fact changes does to the facts.
+ * What taking some fact changes does to the facts.
  *
- * @param doomed the fact changes to erase, with those that only named a fact that is now gone
- * @param erased how many facts are gone
- * @param revived the facts that remain but lose the fact change that ended them
+ * @param doomed the changes to take, with those that only named a fact that is now gone
+ * @param gone the first change of each fact that is gone
+ * @param revived the facts that remain but lose the change that ended them
  */
-record FactErasure(Set<FactChange> doomed, int erased, List<FactHistory> revived) {
+record FactErasure(Set<FactChange> doomed, List<FactChange> gone, List<FactHistory> revived) {
 
-  static FactErasure of(FactLedger ledger, Set<FactChange> chosen) {
-    Set<FactChange> doomed = new HashSet<>(chosen);
-    Set<FactKey> keys = chosen.stream().map(FactKey::of).collect(toSet());
-    int erased = 0;
-    List<FactHistory> revived = new ArrayList<>();
-    for (FactKey key : keys) {
+  static FactErasure of(FactLedger ledger, Collection<FactChange> changes) {
+    Set<FactChange> chosen = Set.copyOf(changes);
+    var erasure = new FactErasure(new HashSet<>(chosen), new ArrayList<>(), new ArrayList<>());
+    for (FactKey key : changes.stream().map(FactKey::of).distinct().toList()) {
       for (FactHistory life : ledger.lives(key)) {
         FactChange ending = life.ending();
         if (life.changes().stream().filter(FactChange::asserts).allMatch(chosen::contains)) {
-          erased++;
-          doomed.addAll(life.changes());
+          erasure.gone.add(life.changes().get(0));
+          erasure.doomed.addAll(life.changes());
           if (ending != null && !ending.asserts()) {
-            doomed.add(ending);
+            erasure.doomed.add(ending);
           }
         } else if (ending != null && chosen.contains(ending)) {
-          revived.add(life);
+          erasure.revived.add(life);
         }
       }
     }
-    return new FactErasure(doomed, erased, revived);
-  }
-
-  /** Returns the test for the changes that give the same key the same value as one. */
-  static Predicate<FactChange> sameValueAs(FactChange chosen) {
-    FactKey key = FactKey.of(chosen);
-    String value = FactKey.normal(chosen.value());
-    return other ->
-        other.key().equals(key.key())
-            && FactKey.of(other).equals(key)
-            && FactKey.normal(other.value()).equals(value);
+    return erasure;
   }
 
   /** Ends the revived facts again: forgetting a new email address must not bring back the old. */

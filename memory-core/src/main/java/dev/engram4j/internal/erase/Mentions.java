@@ -1,76 +1,170 @@
 package dev.engram4j.internal.erase;
 
-import static java.util.Objects.requireNonNullElse;
+import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.Forgetting;
+import dev.engram4j.Role;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.Secrets;
+import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
 import java.util.BitSet;
+import java.util.Collections;
+import java.util.HashSet;
 import java.util.List;
+import java.util.Set;
+import java.util.function.BiPredicate;
 import java.util.function.Predicate;
-import org.jspecify.annotations.Nullable;
+import java.util.regex.MatchResult;
+import java.util.regex.Pattern;
+import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /**
- * Phrases to find and mask in texts. They are compared word by word as recall does, so letter case,
- * accents, plurals and the signs between words make no difference.
+ * What to find and mask in texts. Words are compared as recall does, so letter case, accents,
+ * plurals and the signs between words make no difference.
+ *
+ * @param hints the words that give the matter away, for a text that nobody needs, such as reasoning
  */
-final class Mentions {
-  static final Mentions NONE = new Mentions(List.of());
+record Mentions(List<Spotter> spotters, Set<Long> hints) {
+  static final Mentions NONE = new Mentions(List.of(), Set.of());
 
-  /**
-   * One phrase.
-   *
-   * @param inTurn the ids of the turns in which it counts; it is given "" for a text of no turn
-   */
-  record Sought(List<Long> terms, Predicate<String> inTurn) {}
+  private static final Pattern NUMBER = Pattern.compile("\\+?\\(?\\d(?:[ ./()-]{0,2}\\d){6,}");
 
-  private final List<Sought> phrases;
+  /** A phone number keeps this many of its last digits, with or without its country's code. */
+  private static final int TELLING_DIGITS = 9;
 
-  Mentions(List<Sought> phrases) {
-    this.phrases = phrases.stream().filter(phrase -> !phrase.terms().isEmpty()).toList();
+  /** A text that is searched. Its turn's id is empty if it has none. */
+  record Text(ParsedMessage message, List<Word> words, Role role, String turnId) {}
+
+  /** Finds one thing. */
+  interface Spotter {
+    Stream<Range> in(Text text);
+
+    default Spotter where(Predicate<Text> counts) {
+      return text -> counts.test(text) ? in(text) : Stream.empty();
+    }
+
+    default Spotter unless(BiPredicate<Text, Range> isOther) {
+      return text -> in(text).filter(range -> !isOther.test(text, range));
+    }
+  }
+
+  /** Finds the words of a phrase, in their order. */
+  static Spotter phrase(String phrase) {
+    List<Long> terms = wordsOf(phrase).stream().map(Word::term).toList();
+    return text ->
+        IntStream.rangeClosed(0, terms.isEmpty() ? -1 : text.words().size() - terms.size())
+            .filter(at -> text.words().get(at).term() == terms.get(0))
+            .mapToObj(at -> text.words().subList(at, at + terms.size()))
+            .filter(words -> words.stream().map(Word::term).toList().equals(terms))
+            .map(words -> new Range(words.get(0).start(), words.get(words.size() - 1).end()));
+  }
+
+  /** Finds the long numbers of a value, however they are spaced. */
+  static Spotter numbersOf(String value) {
+    Set<String> endings = NUMBER.matcher(value).results().map(Mentions::ending).collect(toSet());
+    return text ->
+        NUMBER
+            .matcher(endings.isEmpty() ? "" : text.message().text())
+            .results()
+            .filter(number -> endings.contains(ending(number)))
+            .map(number -> new Range(number.start(), number.end()));
+  }
+
+  /** Finds the sentences that have at least so many of some terms. */
+  static Spotter sentencesWith(Set<Long> terms, int least) {
+    Predicate<List<Word>> has =
+        words -> words.stream().map(Word::term).filter(terms::contains).distinct().count() >= least;
+    return text ->
+        least == 0 || !has.test(text.words())
+            ? Stream.empty()
+            : text.message().sentences().stream()
+                .filter(one -> has.test(one.words()))
+                .map(Mentions::body);
+  }
+
+  Mentions and(Mentions more) {
+    return new Mentions(
+        Stream.concat(spotters.stream(), more.spotters.stream()).toList(),
+        Stream.concat(hints.stream(), more.hints.stream()).collect(toSet()));
+  }
+
+  boolean isEmpty() {
+    return spotters.isEmpty();
+  }
+
+  boolean areIn(String text) {
+    return !mask(text, Role.ASSISTANT, "").equals(text);
+  }
+
+  boolean areIn(Episode episode) {
+    return !mask(episode.text(), episode.role(), episode.turnId()).equals(episode.text());
+  }
+
+  /** Returns a text with the placeholder for each mention. */
+  String mask(String text, Role role, String turnId) {
+    if (isEmpty()) {
+      return text;
+    }
+    Text searched = new Text(ParsedMessage.of(text), wordsOf(text), role, turnId);
+    return mask(text, spotters.stream().flatMap(spotter -> spotter.in(searched)));
+  }
+
+  /** Masks some words wherever they stand in a text, but not the mark that closes them. */
+  static String cut(String text, String words) {
+    String body = words.replaceAll("[.!?。]$", "");
+    return body.isBlank() ? text : text.replace(body, Forgetting.PLACEHOLDER);
+  }
+
+  static String maskSentences(String text, Predicate<String> goes) {
+    return mask(
+        text,
+        ParsedMessage.of(text).sentences().stream()
+            .filter(one -> goes.test(one.text()))
+            .map(Mentions::body));
+  }
+
+  static String maskSentencesWith(String text, Set<Long> terms) {
+    return terms.isEmpty()
+        ? text
+        : maskSentences(text, one -> !Collections.disjoint(tellingTerms(one), terms));
+  }
+
+  static List<String> sentencesOf(String text) {
+    return ParsedMessage.of(text).sentences().stream().map(Sentence::text).toList();
   }
 
   static List<Word> wordsOf(String text) {
     return Words.of(text).stream().filter(word -> !word.is(Trait.PIECE)).toList();
   }
 
-  static List<Long> termsOf(String text) {
-    return wordsOf(text).stream().map(Word::term).toList();
+  /** Returns the terms that are neither common nor the placeholder's, in a set of the caller's. */
+  static Set<Long> tellingTerms(String text) {
+    return Words.termsOf(text.replace(Forgetting.PLACEHOLDER, " "))
+        .collect(HashSet::new, Set::add, Set::addAll);
   }
 
-  boolean isEmpty() {
-    return phrases.isEmpty();
+  private static String mask(String text, Stream<Range> ranges) {
+    BitSet hidden = new BitSet();
+    ranges.forEach(range -> hidden.set(range.start(), range.end()));
+    return Secrets.mask(text, hidden, Forgetting.PLACEHOLDER);
   }
 
-  boolean areIn(String text, @Nullable String turnId) {
-    return !spans(text, turnId).isEmpty();
+  /** The closing mark stays, so that the next sentence is still one of its own. */
+  private static Range body(Sentence sentence) {
+    Range range = sentence.range();
+    boolean isClosed =
+        range.length() > 1 && ".!?。".indexOf(sentence.text().charAt(range.length() - 1)) >= 0;
+    return isClosed ? new Range(range.start(), range.end() - 1) : range;
   }
 
-  /** Returns a text with the placeholder for each mention. */
-  String mask(String text, @Nullable String turnId) {
-    return Secrets.mask(text, spans(text, turnId), Forgetting.PLACEHOLDER);
-  }
-
-  /** Returns the indexes of the characters that are part of a mention. */
-  private BitSet spans(String text, @Nullable String turnId) {
-    BitSet spans = new BitSet();
-    List<Sought> wanted =
-        phrases.stream()
-            .filter(phrase -> phrase.inTurn().test(requireNonNullElse(turnId, "")))
-            .toList();
-    List<Word> words = wanted.isEmpty() ? List.of() : wordsOf(text);
-    List<Long> terms = words.stream().map(Word::term).toList();
-    for (Sought phrase : wanted) {
-      int length = phrase.terms().size();
-      for (int at = 0; at + length <= terms.size(); at++) {
-        if (terms.subList(at, at + length).equals(phrase.terms())) {
-          int end = words.subList(at, at + length).stream().mapToInt(Word::end).max().orElseThrow();
-          spans.set(words.get(at).start(), end);
-        }
-      }
-    }
-    return spans;
+  private static String ending(MatchResult number) {
+    String digits = number.group().replaceAll("\\D", "");
+    return digits.substring(Math.max(0, digits.length() - TELLING_DIGITS));
   }
 }

@@ -5,10 +5,10 @@ import static java.util.stream.Collectors.toSet;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.WindowEditor;
-import dev.engram4j.internal.journal.WindowTable;
-import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.spi.chat.WindowMessage;
@@ -18,92 +18,67 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongPredicate;
-import org.jspecify.annotations.Nullable;
+import java.util.stream.Stream;
 
 /**
- * Items of one owner, as they can be recognised elsewhere: in the windows that it links to, and in
- * the owner that it is being merged into, where they have other serials and perhaps other ids.
+ * Items of an owner that is being merged, as they can be recognised in the merge's target, where
+ * they have other serials and perhaps other ids.
  *
+ * @param marks what tells each episode and fact change
  * @param messages by the conversation whose window holds them
- * @param mergedInto null unless a merge is under way
  */
 record Originals(
-    List<Episode> episodes,
-    List<FactChange> facts,
-    Map<MemoryScope, Set<WindowMessage>> messages,
-    List<Entry.WindowLink> links,
-    @Nullable MemoryScope mergedInto) {
-  static Optional<Originals> ifMerging(OwnerState state, LongPredicate picked) {
-    return state.forwardedTo().map(target -> of(state, picked));
+    MemoryScope target, Set<Object> marks, Map<MemoryScope, Set<WindowMessage>> messages) {
+
+  /** Returns the items that a test of their serials picks, if a merge is under way. */
+  static Optional<Originals> of(OwnerState state, LongPredicate picked) {
+    return state
+        .forwardedTo()
+        .map(
+            target -> {
+              Map<MemoryScope, Set<WindowMessage>> messages = new HashMap<>();
+              for (MemoryScope conversation : state.windows().conversations()) {
+                if (state.windows().slots(conversation).stream()
+                    .anyMatch(slot -> picked.test(slot.serial()))) {
+                  Map<Slot, WindowMessage> window =
+                      new WindowEditor(state, conversation).messages();
+                  window.keySet().removeIf(slot -> !picked.test(slot.serial()));
+                  messages.put(Scopes.moved(conversation, target), Set.copyOf(window.values()));
+                }
+              }
+              Stream<MemoryEntry> items =
+                  state.stored(MemoryEntry.class).filter(item -> picked.test(item.serial()));
+              return new Originals(
+                  target, items.flatMap(Originals::marksOf).collect(toSet()), messages);
+            });
   }
 
-  /** Returns the items of a state that a test of their serials picks. */
-  static Originals of(OwnerState state, LongPredicate picked) {
-    WindowTable windows = state.windows();
-    List<MemoryScope> conversations =
-        windows.conversations().stream()
-            .filter(
-                window ->
-                    windows.slots(window).stream().anyMatch(slot -> picked.test(slot.serial())))
-            .toList();
-    windows.requireFetched(conversations, any -> true);
-    Map<MemoryScope, Set<WindowMessage>> messages = new HashMap<>();
-    for (MemoryScope conversation : conversations) {
-      Map<Slot, WindowMessage> window = new WindowEditor(state, conversation).messages();
-      window.keySet().removeIf(slot -> !picked.test(slot.serial()));
-      messages.put(conversation, Set.copyOf(window.values()));
-    }
-    return new Originals(
-        state.episodes().bySerial().values().stream()
-            .filter(episode -> picked.test(episode.serial()))
-            .toList(),
-        state.facts().changes().values().stream()
-            .filter(fact -> picked.test(fact.serial()))
-            .toList(),
-        messages,
-        List.copyOf(windows.links()),
-        state.forwardedTo().orElse(null));
-  }
-
-  List<Episode> saidIn(MemoryScope conversation) {
-    return episodes.stream()
-        .filter(episode -> Scopes.conversationOf(episode.scope()).equals(conversation))
-        .toList();
-  }
-
-  /** Returns the copies of the episodes that a merge has made in its target. */
-  List<Episode> episodesIn(OwnerState target) {
-    Set<List<Object>> said = episodes.stream().map(Originals::content).collect(toSet());
-    Set<List<Object>> named = episodes.stream().map(Originals::identity).collect(toSet());
-    return target.episodes().bySerial().values().stream()
-        .filter(copy -> said.contains(content(copy)) || named.contains(identity(copy)))
-        .toList();
-  }
-
-  /** Adds the copies of the fact changes and messages to an erasure in a merge's target. */
-  ErasurePlan addCopies(ErasurePlan erasure, OwnerState target, MemoryScope owner) {
+  /**
+   * Selects the copies. It writes a marker even if there are none, which interrupts the copying.
+   */
+  Selection copiesIn(OwnerState state) {
+    Selection copies = new Selection(Fate.ERASE);
+    copies.targets.add(Marker.Reach.ANY_ITEM);
     messages.forEach(
         (conversation, originals) -> {
-          Map<Slot, WindowMessage> window =
-              new WindowEditor(target, Scopes.moved(conversation, owner)).messages();
+          Map<Slot, WindowMessage> window = new WindowEditor(state, conversation).messages();
           window.values().retainAll(originals);
-          erasure.slots(window.keySet());
+          window.keySet().forEach(slot -> copies.slots.add(slot.serial()));
         });
-    Set<String> factIds = facts.stream().map(FactChange::id).collect(toSet());
-    return erasure.factChanges(copy -> factIds.contains(copy.id()));
+    return copies.add(
+        state
+            .stored(MemoryEntry.class)
+            .filter(item -> marksOf(item).anyMatch(marks::contains))
+            .toList());
   }
 
-  /** Also fits a copy that was made before its original was corrected. */
-  private static List<Object> identity(Episode episode) {
-    return List.of(
-        episode.time(),
-        episode.role(),
-        episode.id(),
-        episode.turnId(),
-        episode.scope().conversation());
-  }
-
-  private static List<Object> content(Episode episode) {
-    return List.of(episode.time(), episode.role(), episode.text());
+  /** An episode's second mark also fits a copy that was made before its original was corrected. */
+  private static Stream<Object> marksOf(MemoryEntry item) {
+    if (item instanceof Episode one) {
+      return Stream.of(
+          List.of(one.time(), one.role(), one.text()),
+          List.of(one.time(), one.role(), one.id(), one.turnId(), one.scope().conversation()));
+    }
+    return item instanceof FactChange ? Stream.of(item.id()) : Stream.empty();
   }
 }

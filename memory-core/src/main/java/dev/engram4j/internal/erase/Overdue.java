@@ -7,17 +7,20 @@ import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.internal.support.Counts;
 import java.time.Clock;
 import java.time.Duration;
 import java.time.Instant;
+import java.util.Collection;
 import java.util.List;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
-/** A hard deadline: it finds and erases all that an owner has which is older than an age. */
+/** A hard deadline, which takes all that is older than an age. A purge takes the same. */
 public record Overdue(Duration age, Clock clock) implements OwnerJournal.Expiry {
+
   @Override
   public boolean isDue(OwnerState state) {
     return state.isWhole()
@@ -34,7 +37,14 @@ public record Overdue(Duration age, Clock clock) implements OwnerJournal.Expiry 
     if (!state.nothingBefore().isBefore(before)) {
       return Counts.NONE;
     }
-    List<Instant> times = times(state).sorted().toList();
+    Stream<Instant> ofSlots =
+        state.windows().conversations().stream()
+            .flatMap(window -> state.windows().slots(window).stream())
+            .map(slot -> timeOf(slot, state));
+    List<Instant> times =
+        Stream.concat(state.stored(MemoryEntry.class).flatMap(Overdue::timeOf), ofSlots)
+            .sorted()
+            .toList();
     if (!times.isEmpty() && !times.get(0).isBefore(before)) {
       state.nothingBefore(times.get(0));
       return Counts.NONE;
@@ -45,44 +55,43 @@ public record Overdue(Duration age, Clock clock) implements OwnerJournal.Expiry 
       }
       return Eraser.sizeOf(state);
     }
-    List<Episode> old =
-        state.episodes().bySerial().values().stream()
-            .filter(episode -> episode.time().isBefore(before))
-            .toList();
-    ErasurePlan erasure =
-        new ErasurePlan(state)
-            .episodes(old)
-            .withSummaries()
-            .factChanges(fact -> fact.agedFrom().isBefore(before));
-    state.windows().conversations().forEach(window -> inWindow(erasure, state, window, before));
-    return erasure.withEchoes(change.now()).writeTo(change);
+    Selection old = inWindows(state, state.windows().conversations(), before);
+    old.add(
+        state
+            .stored(MemoryEntry.class)
+            .filter(item -> timeOf(item).anyMatch(before::isAfter))
+            .toList());
+    old.add(
+        state.withheld().withholdings().values().stream()
+            .filter(one -> one.time().isBefore(before) && state.withheld().of(one).isEmpty())
+            .toList());
+    return Erasure.apply(state, change, old);
   }
 
-  /** Adds to an erasure the messages of one window that are older than a moment. */
-  static ErasurePlan inWindow(
-      ErasurePlan erasure, OwnerState state, MemoryScope conversation, Instant before) {
-    List<Slot> slots = state.windows().slots(conversation);
+  /** Selects the exchanges of some windows that are older than a moment. */
+  static Selection inWindows(OwnerState state, Collection<MemoryScope> windows, Instant before) {
+    Selection old = new Selection(Fate.EXPIRE);
     Predicate<Slot> isOld = slot -> timeOf(slot, state).isBefore(before);
-    if (slots.stream().allMatch(isOld)
-        && state.episodes().conversation(conversation).values().stream()
-            .allMatch(episode -> episode.time().isBefore(before))) {
-      erasure.window(conversation);
+    for (MemoryScope window : windows) {
+      List<Slot> slots = state.windows().slots(window);
+      if (slots.stream().allMatch(isOld)
+          && state.said().conversation(window).values().stream()
+              .allMatch(episode -> episode.time().isBefore(before))) {
+        old.windows.add(window);
+      }
+      Stream.concat(
+              slots.stream().map(List::of), WindowCopies.exchanges(slots, Slot::type).stream())
+          .filter(together -> together.stream().anyMatch(isOld))
+          .forEach(together -> together.forEach(slot -> old.slots.add(slot.serial())));
     }
-    erasure.slots(slots.stream().filter(isOld).toList());
-    WindowSlotFinder.exchanges(slots).stream()
-        .filter(exchange -> exchange.stream().anyMatch(isOld))
-        .forEach(erasure::slots);
-    return erasure;
+    return old;
   }
 
-  private static Stream<Instant> times(OwnerState state) {
-    return Stream.of(
-            state.episodes().bySerial().values().stream().map(Episode::time),
-            state.facts().changes().values().stream().map(FactChange::agedFrom),
-            state.windows().conversations().stream()
-                .flatMap(window -> state.windows().slots(window).stream())
-                .map(slot -> timeOf(slot, state)))
-        .flatMap(times -> times);
+  private static Stream<Instant> timeOf(MemoryEntry item) {
+    if (item instanceof FactChange fact) {
+      return Stream.of(fact.agedFrom());
+    }
+    return item instanceof Episode episode ? Stream.of(episode.time()) : Stream.empty();
   }
 
   /**
@@ -94,7 +103,7 @@ public record Overdue(Duration age, Clock clock) implements OwnerJournal.Expiry 
     if (own != null) {
       return own.time();
     }
-    List<Episode> turn = slot.turnId() == null ? List.of() : state.episodes().turn(slot.turnId());
+    List<Episode> turn = slot.turnId() == null ? List.of() : state.said().turn(slot.turnId());
     if (!turn.isEmpty()) {
       return turn.get(0).time();
     }

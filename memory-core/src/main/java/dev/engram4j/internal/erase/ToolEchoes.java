@@ -2,27 +2,22 @@ package dev.engram4j.internal.erase;
 
 import static java.util.Objects.requireNonNullElse;
 
-import dev.engram4j.MemoryScope;
-import dev.engram4j.internal.journal.OwnerState;
-import dev.engram4j.internal.journal.WindowTable;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
-import dev.engram4j.internal.store.format.WindowChange.Slot;
+import dev.engram4j.internal.store.format.MemoryEntry;
+import dev.engram4j.internal.support.Clip;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.regex.Pattern;
-import org.jspecify.annotations.Nullable;
 
 /**
- * Finds erased memories in the results of tools, such as {@code memory_recall}, which windows keep.
- * A result shows a memory by its id, or by its text alone, as JSON that an adapter may have escaped
- * again; so both sides are compared by their letters and digits.
+ * Finds selected memories in the results of tools, such as {@code memory_recall}, which windows
+ * keep. A result shows a memory by its id, or by its text alone, as JSON that an adapter may have
+ * escaped again; so both sides are compared by their letters and digits.
  */
 public final class ToolEchoes {
   /** How every listing of memories that a tool returns starts its note. */
@@ -39,9 +34,16 @@ public final class ToolEchoes {
 
   private final List<String> traces = new ArrayList<>();
 
-  ToolEchoes(Collection<Episode> episodes, Collection<FactChange> facts) {
-    episodes.forEach(episode -> add(episode.id(), episode.text()));
-    facts.forEach(fact -> add(fact.id(), fact.text()));
+  ToolEchoes(Selection selection) {
+    for (MemoryEntry item : selection.items.values()) {
+      if (selection.fate != Fate.TIDY && (item instanceof Episode || item instanceof FactChange)) {
+        traces.add(bare("id" + item.id() + "type"));
+        String start = bare(Clip.head(item.text(), START_CHARS));
+        if (!start.isEmpty()) {
+          traces.add(start.length() < TELLING_CHARS ? "text" + start : start);
+        }
+      }
+    }
   }
 
   /**
@@ -51,10 +53,7 @@ public final class ToolEchoes {
   public static List<WindowMessage> withoutListings(List<WindowMessage> messages) {
     Set<String> listings = new HashSet<>();
     messages.stream()
-        .filter(
-            message ->
-                message.type() == WindowMessage.Type.TOOL
-                    && content(message).contains(LISTING_NOTE))
+        .filter(message -> resultOf(message).contains(LISTING_NOTE))
         .forEach(message -> listings.addAll(message.callIds()));
     Set<String> rounds = new HashSet<>();
     messages.stream()
@@ -65,40 +64,19 @@ public final class ToolEchoes {
         .toList();
   }
 
-  /** Returns the slots of the exchanges that hold an echo, since their answers repeat it too. */
-  List<Slot> in(OwnerState state, Collection<MemoryScope> conversations) {
-    if (traces.isEmpty()) {
-      return List.of();
-    }
-    WindowTable windows = state.windows();
-    windows.requireFetched(conversations, ToolEchoes::isResult);
-    Predicate<Slot> echoes =
-        slot -> isResult(slot) && slot.blob() != null && echoes(windows.cached(slot.blob()));
-    return conversations.stream()
-        .flatMap(conversation -> WindowSlotFinder.exchanges(windows.slots(conversation)).stream())
-        .filter(exchange -> exchange.stream().anyMatch(echoes))
-        .flatMap(List::stream)
-        .toList();
+  boolean isEmpty() {
+    return traces.isEmpty();
   }
 
-  private void add(String id, String text) {
-    traces.add(bare("id" + id + "type"));
-    String start = bare(text.substring(0, Math.min(text.length(), START_CHARS)));
-    if (!start.isEmpty()) {
-      traces.add(start.length() < TELLING_CHARS ? "text" + start : start);
-    }
+  boolean areIn(WindowMessage message) {
+    String result = bare(resultOf(message));
+    return !result.isEmpty() && traces.stream().anyMatch(result::contains);
   }
 
-  private boolean echoes(@Nullable WindowMessage message) {
-    return message != null && traces.stream().anyMatch(bare(content(message))::contains);
-  }
-
-  private static boolean isResult(Slot slot) {
-    return slot.type() == WindowMessage.Type.TOOL;
-  }
-
-  private static String content(WindowMessage message) {
-    return requireNonNullElse(message.text(), "") + requireNonNullElse(message.detail(), "");
+  private static String resultOf(WindowMessage message) {
+    return message.type() == WindowMessage.Type.TOOL
+        ? requireNonNullElse(message.text(), "") + requireNonNullElse(message.detail(), "")
+        : "";
   }
 
   private static String bare(String text) {

@@ -5,10 +5,13 @@ import com.fasterxml.jackson.databind.node.ArrayNode;
 import com.fasterxml.jackson.databind.node.JsonNodeFactory;
 import com.fasterxml.jackson.databind.node.ObjectNode;
 import dev.engram4j.KeyDefinition;
+import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Resources;
 import dev.engram4j.spi.LanguageModel;
 import java.util.List;
+import java.util.Map;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /** Has a chat model propose facts and take notes, in any language and in one call. */
 public final class ModelExtractor {
@@ -50,6 +53,7 @@ public final class ModelExtractor {
     return new Findings(
         all.facts().stream().filter(found -> FactReader.isVital(found.fact())).toList(),
         all.notes(),
+        List.of(),
         all.isSound());
   }
 
@@ -60,7 +64,26 @@ public final class ModelExtractor {
     return new Findings(
         FactReader.read(reply.path("facts"), quotes, batch.known()),
         new NoteReader(reply.path("notes"), batch, quotes, redactor).notes(),
+        forgotten(reply, batch),
         quotes.hasFoundAll());
+  }
+
+  /** A request may name an earlier note, and is itself among the messages. */
+  private static List<Map.Entry<Episode, String>> forgotten(JsonNode reply, ModelInput batch) {
+    List<String> quotes = ModelText.textsOf(reply.path("forget")).toList();
+    if (quotes.isEmpty()) {
+      return List.of();
+    }
+    var finder =
+        new Citation.Finder(
+            Stream.concat(
+                    batch.earlier().stream().map(ModelInput.Noted::source),
+                    batch.episodes().stream())
+                .toList());
+    return quotes.stream()
+        .flatMap(quote -> finder.find(quote, 0).stream())
+        .map(at -> Map.entry(at.source(), at.text()))
+        .toList();
   }
 
   private static String prompt(String part) {

@@ -22,7 +22,7 @@ public final class CommitBuilder {
   private final long sequence;
   private final MemoryScope scope;
   private final Instant now;
-  private final boolean hasDeadline;
+  private final OwnerCache cache;
   private int serials;
 
   final List<Entry> entries = new ArrayList<>();
@@ -31,7 +31,7 @@ public final class CommitBuilder {
   @Nullable Marker marker;
 
   CommitBuilder(long sequence, MemoryScope scope, OwnerCache cache) {
-    this.hasDeadline = cache.expiry().isPresent();
+    this.cache = cache;
     this.now = cache.now();
     this.sequence = sequence;
     this.scope = scope;
@@ -48,7 +48,12 @@ public final class CommitBuilder {
 
   /** Returns whether what is stored is erased at some age. */
   public boolean hasDeadline() {
-    return hasDeadline;
+    return cache.expiry().isPresent();
+  }
+
+  /** Returns a text as it would be stored, without its secrets. */
+  public String redact(String text) {
+    return cache.redact(text);
   }
 
   /** Returns a serial for a new item. */

@@ -15,12 +15,15 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.BinaryOperator;
 import java.util.stream.Stream;
 
 /** One owner's episodes, with the ways to look them up. Collections are views. */
 public final class EpisodeLog {
   private static final int OVERHEAD_BYTES = 520;
   private static final int CONVERSATION_BYTES = 120;
+  private static final BinaryOperator<Episode> LATER =
+      BinaryOperator.maxBy(Comparator.comparingLong(Episode::serial));
 
   private final NavigableMap<Long, Episode> bySerial = new TreeMap<>();
   private final NavigableMap<Long, Episode> byPlace = new TreeMap<>();
@@ -29,7 +32,7 @@ public final class EpisodeLog {
   private final Map<MemoryScope, NavigableMap<Long, Episode>> byConversation = new HashMap<>();
   private final Map<String, Integer> countByAgent = new HashMap<>();
   private final ConversationIndex index = new ConversationIndex();
-  private final Withholdings withholdings = new Withholdings();
+  private int markedRequests;
   private long lastAwaitingExtraction;
   private int tellingOfUser;
   private long weight;
@@ -41,15 +44,16 @@ public final class EpisodeLog {
       return false;
     }
     Long place = episode.place() == episode.serial() ? serial : Long.valueOf(episode.place());
-    byPlace.put(place, episode);
-    byId.put(episode.id(), episode);
+    // An episode that is about to be withheld may arrive after the version that took its place.
+    byPlace.merge(place, episode, LATER);
+    byId.merge(episode.id(), episode, LATER);
     byTurn.computeIfAbsent(episode.turnId(), id -> new ArrayList<>(2)).add(episode);
     byConversation
         .computeIfAbsent(Scopes.conversationOf(episode.scope()), scope -> new TreeMap<>())
-        .put(place, episode);
+        .merge(place, episode, LATER);
     episode.scope().agent().ifPresent(agent -> countByAgent.merge(agent, 1, Integer::sum));
     index.added(Scopes.conversationOf(episode.scope()), episode);
-    withholdings.added(episode);
+    markedRequests += episode.isMarkedRequest() ? 1 : 0;
     if (episode.awaitsExtraction()) {
       lastAwaitingExtraction = Math.max(lastAwaitingExtraction, episode.serial());
     }
@@ -72,7 +76,7 @@ public final class EpisodeLog {
   }
 
   private void remove(Episode episode) {
-    withholdings.removed(episode.serial());
+    markedRequests -= episode.isMarkedRequest() ? 1 : 0;
     byPlace.remove(episode.place(), episode);
     byId.remove(episode.id(), episode);
     byTurn.computeIfPresent(
@@ -157,8 +161,11 @@ public final class EpisodeLog {
     return index;
   }
 
-  public Withholdings withholdings() {
-    return withholdings;
+  /**
+   * Returns whether any {@linkplain Episode#isMarkedRequest marked request} awaits its migration.
+   */
+  boolean hasMarkedRequests() {
+    return markedRequests > 0;
   }
 
   /** Returns the agents that have episodes. */

@@ -14,6 +14,7 @@ import dev.engram4j.internal.store.format.Outline.Section;
 import dev.engram4j.internal.store.format.WindowChange;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Position;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -38,6 +39,11 @@ import java.util.TreeSet;
 public record Glimpse(OwnerState state, long sequence, Instant erasedAt) {
   /** Commits this near to each other are read in one call, with those between them. */
   private static final int NEAR = 16;
+
+  /** Returns the messages of the conversation that this was read for. */
+  public Map<Slot, WindowMessage> window(MemoryScope scope) {
+    return new WindowEditor(state, scope).messages();
+  }
 
   /** Returns nothing if there is no outline, or none that still holds. */
   static Optional<Glimpse> read(OwnerJournal journal, JournalCodec codec, MemoryScope scope) {

@@ -2,8 +2,10 @@ package dev.engram4j.internal.journal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.internal.store.format.Commit;
+import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.JournalCodec.Decoded;
 import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.Withholding;
 import dev.engram4j.spi.store.Position;
 import java.util.Optional;
 import java.util.concurrent.locks.ReadWriteLock;
@@ -97,6 +99,11 @@ final class HotView {
       search.remove(items.serials());
     }
     state.apply(sequence, commit);
+    for (Entry entry : commit.entries()) {
+      if (entry instanceof Withholding withholding) {
+        search.remove(withholding.held());
+      }
+    }
     if (decoded.failure() != null) {
       state.unreadable().put(sequence, decoded.failure());
     }

@@ -41,6 +41,7 @@ public final class OwnerCache {
   private final Optional<OwnerJournal.Expiry> expiry;
   private volatile Consumer<OwnerJournal> watcher = journal -> {};
   private volatile Consumer<OwnerJournal> merger = journal -> {};
+  private volatile Consumer<OwnerJournal> migrator = journal -> {};
   private volatile boolean closed;
 
   /**
@@ -76,13 +77,18 @@ public final class OwnerCache {
   }
 
   /**
-   * Connects the two parts that need this cache and so are made after it. Both are called outside
-   * all locks.
+   * Connects the parts that need this cache and so are made after it. They are called outside all
+   * locks.
    *
    * @param watcher is told whenever a cached view has advanced
    * @param merger carries a write over when its owner is being merged
+   * @param migrator migrates the requests that an earlier release stored
    */
-  public void connect(Consumer<OwnerJournal> watcher, Consumer<OwnerJournal> merger) {
+  public void connect(
+      Consumer<OwnerJournal> watcher,
+      Consumer<OwnerJournal> merger,
+      Consumer<OwnerJournal> migrator) {
+    this.migrator = migrator;
     this.watcher = watcher;
     this.merger = merger;
   }
@@ -193,6 +199,14 @@ public final class OwnerCache {
     return redaction.of(message);
   }
 
+  String redact(String text) {
+    return redaction.redactor().apply(text);
+  }
+
+  void migrate(OwnerJournal journal) {
+    migrator.accept(journal);
+  }
+
   Instant now() {
     return clock.instant();
   }
@@ -214,7 +228,10 @@ public final class OwnerCache {
     }
     if (journal.isReadable()) {
       reweigh(journal);
-      watcher.accept(journal);
+      // Until then, background work would see what an earlier release had withheld.
+      if (!journal.awaitsMigration()) {
+        watcher.accept(journal);
+      }
     } else {
       // The next call starts afresh, by when the key may be there or the damage repaired.
       cache.asMap().remove(journal.owner(), journal);

@@ -13,6 +13,7 @@ import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
@@ -45,6 +46,7 @@ public final class OwnerJournal {
   private final JournalCodec codec;
   private final JournalReader reader;
   private final JournalWriter writer;
+  private final ReentrantLock migrating = new ReentrantLock();
 
   /** The weight that the cache last saw. */
   volatile long weighed = OwnerState.EMPTY_BYTES;
@@ -89,6 +91,7 @@ public final class OwnerJournal {
   /** Reads a conversation's window and the pinned facts from the store, not through the view. */
   public Optional<Glimpse> glimpse(MemoryScope scope) {
     return Glimpse.read(this, codec, scope)
+        .filter(seen -> !seen.state().episodes().hasMarkedRequests())
         .filter(seen -> cache.expiry().filter(expiry -> expiry.isDue(seen.state())).isEmpty());
   }
 
@@ -151,6 +154,23 @@ public final class OwnerJournal {
       cache.advanced(this);
     }
     dueExpiry().ifPresent(expiry -> upkeep(expiry::erase));
+    migrate();
+  }
+
+  /** The migration catches up too, on this thread, and other threads wait for it. */
+  private void migrate() {
+    if (knowsOwner() && awaitsMigration() && !migrating.isHeldByCurrentThread()) {
+      migrating.lock();
+      try {
+        cache.migrate(this);
+      } finally {
+        migrating.unlock();
+      }
+    }
+  }
+
+  boolean awaitsMigration() {
+    return reader.view().read(state -> state.episodes().hasMarkedRequests());
   }
 
   private Optional<Expiry> dueExpiry() {
@@ -169,6 +189,7 @@ public final class OwnerJournal {
     if (reader.view().read(OwnerState::forwardedTo).isPresent()) {
       cache.carryOver(this);
     }
+    migrate();
     return result;
   }
 
@@ -196,10 +217,8 @@ public final class OwnerJournal {
   }
 
   /** Returns what a plan would make of the state as it stands, and stores nothing. */
-  public CommitBuilder preview(OwnerState state, Plan<?> plan) {
-    CommitBuilder change = new CommitBuilder(sequence() + 1, owner, cache);
-    plan.decide(state, change);
-    return change;
+  public <T> T preview(OwnerState state, Plan<T> plan) {
+    return plan.decide(state, new CommitBuilder(sequence() + 1, owner, cache));
   }
 
   /** Returns the state, or throws if a commit that counts towards it could not be read. */

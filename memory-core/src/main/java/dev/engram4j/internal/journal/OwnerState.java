@@ -1,5 +1,7 @@
 package dev.engram4j.internal.journal;
 
+import static java.util.Comparator.comparingLong;
+
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.facts.FactLedger;
 import dev.engram4j.internal.store.format.Commit;
@@ -8,9 +10,11 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.MemoryEntry;
+import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.store.format.WindowChange;
+import dev.engram4j.internal.store.format.Withholding;
 import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
@@ -20,6 +24,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -40,6 +45,7 @@ public final class OwnerState {
   private final FactLedger facts = new FactLedger();
   private final NoteLog notes = new NoteLog();
   private final FactSources sources = new FactSources(episodes);
+  private final Withheld withheld = new Withheld();
   private final WindowTable windows = new WindowTable();
   private final Map<String, Long> progress = new HashMap<>();
   private final Map<String, Entry.Claim> claims = new HashMap<>();
@@ -53,6 +59,7 @@ public final class OwnerState {
   private @Nullable MemoryScope forwardedTo;
   private Instant lastRecorded = Instant.MIN;
   private volatile Instant nothingBefore = Instant.MAX;
+  private volatile @Nullable EpisodeLog said;
   private long lastSerial;
   private long arrivalsOutOfOrder;
   private long outlinesOutdatedAt;
@@ -107,7 +114,8 @@ public final class OwnerState {
   private boolean needsWholePast(Entry entry) {
     return entry instanceof FactChange change
         ? change.pinned() || change.action() == FactChange.Operation.PIN || !facts.isNewest(change)
-        : entry instanceof Episode episode && Withholdings.isRequest(episode);
+        : entry instanceof Withholding
+            || (entry instanceof Episode episode && episode.isMarkedRequest());
   }
 
   /** Returns the last commit after which an earlier outline is of no use, or 0. */
@@ -117,17 +125,31 @@ public final class OwnerState {
 
   private void apply(Entry entry) {
     if (entry instanceof Episode episode) {
+      noteTime(episode.time());
+      Optional.ofNullable(said).ifPresent(log -> addIfFirst(episode, log));
+    } else if (entry instanceof FactChange statement) {
+      lastRecorded = monotonic(statement.recordedAt());
+      noteTime(statement.agedFrom());
+    }
+    if (!(entry instanceof MemoryEntry item && withheld.takes(item))) {
+      show(entry);
+    }
+  }
+
+  private void show(Entry entry) {
+    if (entry instanceof Episode episode) {
       arrived(episode.serial(), episodes.add(episode));
       sources.added(episode);
-      noteTime(episode.time());
     } else if (entry instanceof FactChange statement) {
       boolean isNew = facts.add(statement);
       arrived(statement.serial(), isNew);
       if (isNew) {
         sources.added(statement);
       }
-      lastRecorded = monotonic(statement.recordedAt());
-      noteTime(statement.agedFrom());
+    } else if (entry instanceof Withholding withholding) {
+      withheld.add(withholding);
+      withholding.held().forEach(serial -> memory(serial).ifPresent(withheld::takes));
+      remove(withholding.held());
     } else if (entry instanceof Notes taken) {
       arrived(taken.serial(), notes.add(taken));
     } else if (entry instanceof WindowChange change) {
@@ -144,7 +166,7 @@ public final class OwnerState {
     } else if (entry instanceof Entry.Progress done) {
       progress.put(done.task(), done.upTo());
       claims.remove(done.task());
-      episodes.withholdings().noted(done);
+
     } else if (entry instanceof Entry.Claim claim) {
       claims.put(claim.task(), claim);
     } else {
@@ -159,11 +181,23 @@ public final class OwnerState {
     Set<Long> serials = marker.serials();
     commits.remove(marker.commits());
     marker.commits().forEach(unreadable::remove);
-    episodes.remove(serials);
     serials.forEach(serial -> recallCounts.remove(Serials.scatter(serial)));
+    remove(serials);
+    withheld.remove(serials);
+    windows.remove(serials);
+    said = null;
+  }
+
+  private void remove(Set<Long> serials) {
+    episodes.remove(serials);
     facts.remove(serials).forEach(sources::removed);
     notes.remove(serials);
-    windows.remove(serials);
+  }
+
+  private static void addIfFirst(Episode version, EpisodeLog log) {
+    if (log.byId(version.id()).isEmpty()) {
+      log.add(version);
+    }
   }
 
   private void noteTime(Instant time) {
@@ -189,8 +223,53 @@ public final class OwnerState {
     lastSerial = Math.max(lastSerial, serial);
   }
 
+  /** Returns the episodes as a model may get them. */
   public EpisodeLog episodes() {
     return episodes;
+  }
+
+  /**
+   * Returns the episodes as they were said, with all that is withheld, for listings and exports.
+   */
+  public EpisodeLog said() {
+    EpisodeLog log = withheld.isEmpty() ? episodes : said;
+    if (log == null) {
+      log = new EpisodeLog();
+      for (Episode version :
+          stored(Episode.class).sorted(comparingLong(Episode::serial)).toList()) {
+        addIfFirst(version, log);
+      }
+      said = log;
+    }
+    return log;
+  }
+
+  public Withheld withheld() {
+    return withheld;
+  }
+
+  /** Returns the episodes, fact changes or notes, be they shown or withheld. */
+  public <T extends MemoryEntry> Stream<T> stored(Class<T> type) {
+    Stream<T> shown =
+        Stream.of(episodes.bySerial(), facts.changes(), notes.bySerial())
+            .flatMap(items -> items.values().stream().takeWhile(type::isInstance).map(type::cast));
+    return Stream.concat(shown, withheld.items(type));
+  }
+
+  /** Returns the entry with a serial, be it shown or withheld, or a withholding itself. */
+  public Optional<MemoryEntry> stored(long serial) {
+    return memory(serial)
+        .or(() -> withheld.item(serial))
+        .or(() -> Optional.ofNullable(withheld.withholdings().get(serial)));
+  }
+
+  /** Returns the versions of an episode, or the fact change, with an id. */
+  public <T extends MemoryEntry> List<T> withId(Class<T> type, String id) {
+    Stream<T> shown =
+        Stream.concat(episodes.byId(id).stream(), facts.change(id).stream())
+            .filter(type::isInstance)
+            .map(type::cast);
+    return Stream.concat(withheld.items(type).filter(item -> item.id().equals(id)), shown).toList();
   }
 
   public FactLedger facts() {
@@ -242,6 +321,11 @@ public final class OwnerState {
     return "cleared:" + Marker.Reach.conversation(conversation);
   }
 
+  /** Returns the name of the progress which says that somebody had an item erased or masked. */
+  public static String erasing(MemoryScope scope, String id) {
+    return "erased:" + Names.digest(scope.conversation().orElse(""), id);
+  }
+
   /** Returns the last claim on a background task since it advanced. It may have run out. */
   public Optional<Entry.Claim> claim(String task) {
     return Optional.ofNullable(claims.get(task));
@@ -256,7 +340,7 @@ public final class OwnerState {
     return recallCounts.getOrDefault(Serials.scatter(serial), 0);
   }
 
-  /** Returns the episode, fact change or notes with a serial. */
+  /** Returns the episode, fact change or notes with a serial, unless that is withheld. */
   public Optional<MemoryEntry> memory(long serial) {
     return Optional.<MemoryEntry>ofNullable(episodes.bySerial().get(serial))
         .or(() -> Optional.ofNullable(facts.changes().get(serial)))
@@ -300,6 +384,8 @@ public final class OwnerState {
         + episodes.weight()
         + facts.weight()
         + notes.weight()
+        + withheld.weight()
+        + 150L * progress.size()
         + windows.weight()
         + commits.weight()
         + erasures.weight()

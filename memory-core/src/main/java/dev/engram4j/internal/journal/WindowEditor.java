@@ -55,33 +55,6 @@ public final class WindowEditor {
     }
   }
 
-  /** Like {@link #read}, without the turns that the user has asked to forget. */
-  public static Map<Slot, WindowMessage> readForModel(OwnerJournal journal, MemoryScope scope) {
-    Map<Slot, WindowMessage> messages = read(journal, scope);
-    return journal.readCached(state -> withoutWithheld(messages, state, scope));
-  }
-
-  /** Like the other overload, from a glimpse. */
-  public static Map<Slot, WindowMessage> readForModel(Glimpse glimpse, MemoryScope scope) {
-    return withoutWithheld(
-        new WindowEditor(glimpse.state(), scope).messages(), glimpse.state(), scope);
-  }
-
-  private static Map<Slot, WindowMessage> withoutWithheld(
-      Map<Slot, WindowMessage> messages, OwnerState state, MemoryScope scope) {
-    EpisodeLog episodes = state.episodes();
-    if (!episodes.withholdings().isEmpty()) {
-      messages
-          .keySet()
-          .removeIf(
-              slot ->
-                  slot.turnId() != null
-                      && episodes.turn(scope, slot.turnId()).stream()
-                          .anyMatch(episodes.withholdings()::wasAskedToForget));
-    }
-    return messages;
-  }
-
   /** Records that another window also holds the commit's conversation, unless that is known. */
   public static void link(OwnerState state, CommitBuilder change, MemoryScope window) {
     MemoryScope own = Scopes.conversationOf(change.scope());
@@ -208,7 +181,10 @@ public final class WindowEditor {
   }
 
   private @Nullable WindowMessage fromEpisode(Slot slot) {
-    Episode episode = state.episodes().bySerial().get(slot.episode());
-    return episode == null ? null : WindowMessage.of(slot.type(), episode.text());
+    // A conversation that starts anew keeps its window, though its episodes are withheld.
+    return state
+        .stored(slot.episode())
+        .map(episode -> WindowMessage.of(slot.type(), episode.text()))
+        .orElse(null);
   }
 }

@@ -54,7 +54,9 @@ final class FactWrite {
             .filter(fact -> fact.subject().equalsIgnoreCase(old.subject()))
             .count();
     boolean alone = old.singleValued() && values == 1;
-    if (!alone && !FactKey.normal(old.value()).equals(FactKey.normal(replacement.value()))) {
+    // Ending the old value tells a correction from a put, which is the application's own word.
+    if ((!alone || replacement.validFrom().isEmpty())
+        && !FactKey.normal(old.value()).equals(FactKey.normal(replacement.value()))) {
       note(Operation.SUPERSEDE, old);
     }
     return state(alone ? Operation.PUT : Operation.ADD, inPlaceOf(old, replacement), scopeOf(old));

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.mapping;
 import static java.util.stream.Collectors.toList;
 
 import dev.engram4j.EngramException;
+import dev.engram4j.ForgetRequest;
 import dev.engram4j.Hit;
 import dev.engram4j.MemoryItem;
 import dev.engram4j.MemoryScope;
@@ -15,12 +16,14 @@ import dev.engram4j.Role;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.QueryEmbedder;
 import dev.engram4j.internal.embed.Vectors;
-import dev.engram4j.internal.erase.ForgetRequest;
-import dev.engram4j.internal.erase.Requested;
+import dev.engram4j.internal.erase.Asker;
+import dev.engram4j.internal.erase.Requests;
+import dev.engram4j.internal.erase.Ruling;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.recall.Corpus;
 import dev.engram4j.internal.recall.Focus;
 import dev.engram4j.internal.recall.ParsedQuery;
@@ -56,8 +59,8 @@ import org.slf4j.LoggerFactory;
 public final class Recaller {
   private static final Logger log = LoggerFactory.getLogger(Recaller.class);
 
-  /** The room that is kept for telling the model what a request to forget has done. */
-  private static final int NOTE_TOKENS = 70;
+  /** What a turn has read before it ranks. */
+  public record Context(Predicate<Episode> inWindow, Optional<Ruling> ruling) {}
 
   private final OwnerCache owners;
   private final @Nullable QueryEmbedder embedder;
@@ -65,6 +68,7 @@ public final class Recaller {
   private final Workers workers;
   private final Settings settings;
   private final OwnerSearch search;
+  private final Requests requests;
   private final LiveTurns turns;
   private final BiConsumer<MemoryScope, List<Long>> counter;
 
@@ -74,6 +78,7 @@ public final class Recaller {
       @Nullable GuardedReranker reranker,
       Workers workers,
       Settings settings,
+      Requests requests,
       LiveTurns turns,
       BiConsumer<MemoryScope, List<Long>> counter) {
     this.owners = owners;
@@ -83,6 +88,7 @@ public final class Recaller {
     this.settings = settings;
     this.search = new OwnerSearch(embedder, workers, turns::areCrowded);
 
+    this.requests = requests;
     this.turns = turns;
     this.counter = counter;
   }
@@ -92,16 +98,20 @@ public final class Recaller {
    */
   public Recollection recall(MemoryScope scope, Query query) {
     OwnerJournal journal = owners.of(scope);
-    Supplier<Predicate<Episode>> catchUp =
+    Supplier<Context> catchUp =
         () -> {
           journal.catchUp();
-          return episode -> false;
+          Asker asker =
+              Asker.now(scope, Optional.empty(), Recorder.newTurnId(), settings.clock().instant());
+          return new Context(
+              episode -> false,
+              requests.consider(asker, settings.redact(Focus.margins(query.text()))));
         };
     Patience patience = Patience.ofCall(settings.failTurns());
     if (!owners.store().isRemote()) {
       return recall(journal, scope, query, patience, catchUp);
     }
-    CompletableFuture<Predicate<Episode>> reading = workers.submit(catchUp);
+    CompletableFuture<Context> reading = workers.submit(catchUp);
     return recall(journal, scope, query, patience, () -> Workers.join(reading));
   }
 
@@ -116,14 +126,14 @@ public final class Recaller {
    * Recalls from a journal.
    *
    * @param caughtUp waits until the journal has caught up, which may go on while the query is
-   *     embedded, and returns the test for episodes that the model is sent anyway
+   *     embedded
    */
   public Recollection recall(
       OwnerJournal journal,
       MemoryScope scope,
       Query query,
       Patience patience,
-      Supplier<Predicate<Episode>> caughtUp) {
+      Supplier<Context> caughtUp) {
     for (MemoryScope space : query.sharedSpaces()) {
       if (!space.tenant().equals(scope.tenant())) {
         throw new IllegalArgumentException(
@@ -150,30 +160,30 @@ public final class Recaller {
       MemoryScope scope,
       Query query,
       Patience patience,
-      Supplier<Predicate<Episode>> caughtUp) {
+      Supplier<Context> caughtUp) {
     String message = settings.redact(Focus.margins(query.text()));
     ParsedMessage parsed = ParsedMessage.of(message);
     List<String> texts = Focus.of(parsed);
     List<Vectors> vectors = embed(scope, texts, patience);
     Calibration calibration =
         embedder == null ? Calibration.ofWords() : embedder.calibration(patience.forEmbedder());
-    Predicate<Episode> inWindow = caughtUp.get();
+    Context context = caughtUp.get();
     Viewer viewer = new Viewer(scope, query, timeOf(query));
 
-    Optional<Requested> forgets =
-        ForgetRequest.in(parsed)
-            .map(
-                request ->
-                    journal.readCached(
-                        state -> Requested.of(request, state, scope, Long.MAX_VALUE)));
-    String note = forgets.map(requested -> requested.note(settings.eraseOnRequest())).orElse("");
+    String note = context.ruling().map(Ruling::note).orElse("");
     List<Predicate<MemoryItem>> hidden = new ArrayList<>();
-    forgets.map(Requested::covers).ifPresent(hidden::add);
+    context.ruling().map(Ruling::pending).ifPresent(hidden::add);
     if (patience.isOfTurn() && Scopes.isUnnamed(scope)) {
       hidden.add(viewer::isOfOtherService);
     }
 
-    RecallProfile profile = profile(scope, query, note.isEmpty() ? 0 : NOTE_TOKENS);
+    RecallProfile profile =
+        profile(
+            scope,
+            query,
+            note.isEmpty()
+                ? 0
+                : settings.ranking().tokenCounter().applyAsInt(Block.with("", note)));
 
     List<Recall> parts = new ArrayList<>();
     for (int i = 0; i < texts.size(); i++) {
@@ -195,10 +205,13 @@ public final class Recaller {
         calibration,
         patience,
         parts,
-        (state, index) -> viewer.corpus(state, index, inWindow, hidden));
+        (state, index) -> viewer.corpus(state, index, context.inWindow(), hidden));
     searchSpaces(viewer, calibration, patience, parts);
     return Recall.finish(
-        parts, note, reranker == null ? null : reranker.until(patience.forReranker()));
+        parts,
+        note,
+        context.ruling().map(ForgetRequest.class::cast),
+        reranker == null ? null : reranker.until(patience.forReranker()));
   }
 
   /** Loads the shared spaces side by side, and goes on without any that fails or is late. */
@@ -228,13 +241,12 @@ public final class Recaller {
   }
 
   /**
-   * Returns a recall, to be finished outside any lock, of the pinned facts alone. A request to
-   * forget gets none, since it may be about one. Nothing is embedded, counted or reported.
+   * Returns a recall, to be finished outside any lock, of the pinned facts alone. A plain request
+   * to forget gets none, since it may be about one. Nothing is embedded, counted or reported.
    */
   public Recall pinned(OwnerState state, MemoryScope scope, Query query) {
     Viewer viewer = new Viewer(scope, query, timeOf(query));
-    boolean forgets = ForgetRequest.in(ParsedMessage.of(Focus.margins(query.text()))).isPresent();
-    List<Fact> facts = forgets ? List.of() : viewer.pinnedFacts(state);
+    List<Fact> facts = requests.isPlain(query.text()) ? List.of() : viewer.pinnedFacts(state);
     Calibration words = Calibration.ofWords();
     SearchIndex index = new SearchIndex(words);
     facts.forEach(fact -> index.addFact(fact.serial(), fact.text()));

@@ -1,12 +1,21 @@
 package dev.engram4j.internal.memory;
 
+import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.Turn;
+import dev.engram4j.internal.erase.Asker;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.erase.Requests;
+import dev.engram4j.internal.erase.Ruling;
+import dev.engram4j.internal.erase.Selections;
 import dev.engram4j.internal.erase.ToolEchoes;
+import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
@@ -23,9 +32,10 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
+import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -39,6 +49,7 @@ public final class Recorder {
   private final Proposals proposals;
   private final Earnestness earnestness;
   private final Eraser eraser;
+  private final Requests requests;
   private final BiConsumer<OwnerState, CommitBuilder> claimIndexing;
 
   public Recorder(
@@ -47,12 +58,14 @@ public final class Recorder {
       Proposals proposals,
       Earnestness earnestness,
       Eraser eraser,
+      Requests requests,
       BiConsumer<OwnerState, CommitBuilder> claimIndexing) {
     this.owners = owners;
     this.settings = settings;
     this.proposals = proposals;
     this.earnestness = earnestness;
     this.eraser = eraser;
+    this.requests = requests;
     this.claimIndexing = claimIndexing;
   }
 
@@ -110,6 +123,7 @@ public final class Recorder {
     String turnId = given.isEmpty() && edit.earlier() == null ? null : key;
     Since since = delivery.since().orElse(null);
     Verdict verdict = earnestness.judge(scope, drafts);
+    Optional<Ruling> ruling = rule(scope, drafts, key, delivery);
     Optional<List<Episode>> stored =
         owners.write(
             scope,
@@ -118,16 +132,18 @@ public final class Recorder {
                 return Optional.empty();
               }
               List<Episode> episodes =
-                  delivery.isPart() ? List.of() : state.episodes().turn(scope, key);
+                  delivery.isPart() ? List.of() : state.said().turn(scope, key);
               if (episodes.isEmpty() && !isInWindow(state, scope, turnId, edit, delivery)) {
-                episodes = addEpisodes(state, change, draft -> key, drafts, verdict);
-                addWindow(state, change, edit, delivery, turnId, episodes);
+                episodes = newEpisodes(state, change, draft -> key, drafts);
+                List<Episode> shown =
+                    add(state, change, episodes, verdict, ruling, !edit.messages().isEmpty());
+                addWindow(state, change, edit, delivery, turnId, shown, ruling);
               }
               return Optional.of(episodes);
             });
     if (stored.isEmpty()) {
       ErasureSweeper.deleteLeftovers(owners.of(scope));
-      eraser.eraseWindows(edit.foreign().map(Scopes::requireConversation).stream().toList());
+      edit.foreign().map(Scopes::requireConversation).ifPresent(eraser::eraseWindow);
     }
     List<Episode> episodes = stored.orElse(List.of());
     Duration took = Duration.ofNanos(System.nanoTime() - start);
@@ -135,26 +151,78 @@ public final class Recorder {
     return handle(scope, key, episodes);
   }
 
-  int recordTurns(MemoryScope scope, List<EpisodeDraft> drafts) {
+  /** Stores an import's turns. One that may be a request is stored alone, after all before it. */
+  int recordTurns(MemoryScope scope, List<EpisodeDraft> drafts, String prefix) {
     List<EpisodeDraft> admitted = settings.capture().admit(scope, drafts);
     Verdict verdict = earnestness.judge(scope, admitted);
-    AtomicReference<String> open = new AtomicReference<>(newTurnId());
-    Function<EpisodeDraft, String> turnIds =
-        draft ->
-            open.updateAndGet(
-                id ->
-                    draft.role() == Role.ASSISTANT || draft.role() == Role.TOOL ? id : newTurnId());
-    return ForgetRequests.split(admitted).stream()
-        .mapToInt(
-            batch ->
-                owners.write(
-                    scope,
-                    (state, change) -> addEpisodes(state, change, turnIds, batch, verdict).size()))
-        .sum();
+    IdentityHashMap<EpisodeDraft, String> turnIds = new IdentityHashMap<>();
+    List<List<EpisodeDraft>> batches = new ArrayList<>();
+    String turnId = "";
+    boolean asks = true;
+    for (EpisodeDraft draft : admitted) {
+      if (turnId.isEmpty() || (draft.role() != Role.ASSISTANT && draft.role() != Role.TOOL)) {
+        turnId = prefix + Names.random();
+        boolean follows = asks;
+        asks = draft.yieldsFacts() && requests.isPlain(draft.text());
+        if (follows || asks) {
+          batches.add(new ArrayList<>());
+        }
+      }
+      turnIds.put(draft, turnId);
+      batches.get(batches.size() - 1).add(draft);
+    }
+    int added = 0;
+    for (List<EpisodeDraft> batch : batches) {
+      EpisodeDraft first = batch.get(0);
+      Optional<Ruling> ruling =
+          requests.isPlain(first.text())
+              ? rule(scope, batch, requireNonNull(turnIds.get(first)), Delivery.DIRECT)
+              : Optional.empty();
+      added +=
+          owners.write(
+              scope,
+              (state, change) -> {
+                List<Episode> episodes = newEpisodes(state, change, turnIds::get, batch);
+                add(state, change, episodes, verdict, ruling, false);
+                return episodes.size();
+              });
+    }
+    return added;
+  }
+
+  /**
+   * Carries out the request that a turn's first messages make, as of the time when they were said,
+   * unless the turn has done so when it began. A later part of a run has only stored messages.
+   */
+  private Optional<Ruling> rule(
+      MemoryScope scope, List<EpisodeDraft> drafts, String key, Delivery delivery) {
+    List<EpisodeDraft> said = drafts.stream().takeWhile(EpisodeDraft::yieldsFacts).toList();
+    String message = said.stream().map(EpisodeDraft::text).collect(joining("\n"));
+    if (said.isEmpty()) {
+      return delivery.isPart() ? requests.madeIn(scope, key) : Optional.empty();
+    }
+    EpisodeDraft first = said.get(0);
+    Predicate<OwnerState> isNew =
+        state ->
+            state.said().turn(scope, key).isEmpty()
+                && first.id().flatMap(state.said()::byId).isEmpty()
+                && delivery
+                    .since()
+                    .filter(since -> eraser.stops(state, scope, key, since))
+                    .isEmpty();
+    if (!requests.mayConcern(message) || !owners.read(scope, isNew::test)) {
+      return Optional.empty();
+    }
+    Instant time =
+        delivery.since().map(Since::time).or(first::time).orElseGet(settings.clock()::instant);
+    return requests.honour(Asker.at(scope, first.speaker(), key, time), message);
   }
 
   Turn handle(MemoryScope scope, String id, List<Episode> episodes) {
-    return new TurnHandle(id, List.copyOf(episodes), () -> eraser.retract(scope, id));
+    return new TurnHandle(
+        id,
+        List.copyOf(episodes),
+        () -> eraser.take(scope, state -> Selections.turn(state, scope, id)));
   }
 
   /** Adds the episode that takes the place of one that the same change erases. */
@@ -179,50 +247,77 @@ public final class Recorder {
                 awaitsExtraction(draft),
                 draft.role() == Role.USER && !draft.yieldsFacts()));
     if (settings.extractsLocally() && draft.yieldsFacts()) {
-      proposals.extractLocally(state, change, List.of(episode), true, any -> true);
+      // A value that somebody has since corrected or retracted by hand stays so.
+      Set<String> overruled =
+          state.sources().statedIn(old).stream()
+              .flatMap(drawn -> state.facts().historyOf(drawn.id()).stream())
+              .filter(life -> life.ending() != null && life.ending().episodeId() == null)
+              .map(life -> FactKey.normal(life.fact().value()))
+              .collect(toSet());
+      proposals.extractLocally(
+          state,
+          change,
+          List.of(episode),
+          true,
+          again -> !overruled.contains(FactKey.normal(again.fact().value())));
     }
     return episode;
   }
 
-  private List<Episode> addEpisodes(
+  /** Returns the episodes of the drafts whose ids are new. They are not yet in the change. */
+  private List<Episode> newEpisodes(
       OwnerState state,
       CommitBuilder change,
       Function<EpisodeDraft, String> turnIds,
-      List<EpisodeDraft> drafts,
-      Verdict verdict) {
-    List<Episode> episodes = new ArrayList<>();
-    List<Episode> telling = new ArrayList<>();
-    for (EpisodeDraft draft : drafts) {
-      if (draft.id().flatMap(state.episodes()::byId).isPresent()) {
-        continue;
-      }
-      Episode episode =
-          Episode.of(
-              draft,
-              change.nextSerial(),
-              turnIds.apply(draft),
-              change.scope(),
-              change.now(),
-              settings.zone(),
-              awaitsExtraction(draft));
-      Episode stored = ForgetRequests.add(state, change, episode);
-      episodes.add(stored);
-      if (settings.extractsLocally()
-          && draft.yieldsFacts()
-          && !verdict.pretended().contains(draft)) {
-        ForgetRequests.besideRequest(stored).ifPresent(telling::add);
-      }
+      List<EpisodeDraft> drafts) {
+    return drafts.stream()
+        .filter(draft -> draft.id().flatMap(state.said()::byId).isEmpty())
+        .map(
+            draft ->
+                Episode.of(
+                    draft,
+                    change.nextSerial(),
+                    turnIds.apply(draft),
+                    change.scope(),
+                    change.now(),
+                    settings.zone(),
+                    awaitsExtraction(draft)))
+        .toList();
+  }
+
+  /** Adds episodes with their facts, and returns them as a model may get them. */
+  private List<Episode> add(
+      OwnerState state,
+      CommitBuilder change,
+      List<Episode> episodes,
+      Verdict verdict,
+      Optional<Ruling> ruling,
+      boolean hasWindow) {
+    if (episodes.isEmpty()) {
+      return episodes;
     }
-    if (!episodes.isEmpty()) {
-      Limits.atMost(
-          "owner " + change.scope().owner(),
-          (long) state.size() + episodes.size(),
-          Limits.MEMORIES_PER_OWNER,
-          "memories with this write");
-      proposals.extractLocally(state, change, telling, false, verdict::admits);
-      claimIndexing.accept(state, change);
-    }
-    return episodes;
+    Limits.atMost(
+        "owner " + change.scope().owner(),
+        (long) state.size() + episodes.size(),
+        Limits.MEMORIES_PER_OWNER,
+        "memories with this write");
+    List<Episode> shown =
+        ruling
+            .map(made -> made.store(state, change, episodes, hasWindow))
+            .orElseGet(() -> episodes.stream().map(change::add).toList());
+    Set<String> pretended = verdict.pretended().stream().map(EpisodeDraft::text).collect(toSet());
+    List<Episode> telling =
+        shown.stream()
+            .filter(
+                one ->
+                    settings.extractsLocally()
+                        && one.tellsOfUser()
+                        && !pretended.contains(one.text()))
+            .map(one -> ruling.map(made -> made.beside(one)).orElse(one))
+            .toList();
+    proposals.extractLocally(state, change, telling, false, verdict::admits);
+    claimIndexing.accept(state, change);
+    return shown;
   }
 
   private boolean awaitsExtraction(EpisodeDraft draft) {
@@ -235,7 +330,8 @@ public final class Recorder {
       WindowEdit edit,
       Delivery delivery,
       @Nullable String turnId,
-      List<Episode> episodes) {
+      List<Episode> episodes,
+      Optional<Ruling> ruling) {
     // What the turn's tools have recalled may have been erased since.
     Predicate<Since> isOvertaken =
         since -> state.erasures().reached(Marker.Reach.ANY_ITEM, since, change.now());
@@ -245,6 +341,13 @@ public final class Recorder {
             : edit.messages();
     if (!messages.isEmpty()) {
       WindowEditor window = new WindowEditor(state, change.scope());
+      // A framework reads back the window of a turn that is still in its tool loop.
+      WindowMessage last = messages.get(messages.size() - 1);
+      if (ruling.isPresent()
+          && (edit.earlier() == null
+              || (last.type() == WindowMessage.Type.ASSISTANT && last.callIds().isEmpty()))) {
+        messages = ruling.get().inWindow(messages);
+      }
       if (edit.earlier() == null) {
         window.append(change, messages, edit.maxMessages(), turnId, episodes);
       } else {

@@ -11,13 +11,14 @@ import dev.engram4j.Role;
 import dev.engram4j.Slice;
 import dev.engram4j.Tally;
 import dev.engram4j.internal.agent.Scratchpads;
-import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.erase.Erasure;
 import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.erase.Fate;
+import dev.engram4j.internal.erase.Selection;
 import dev.engram4j.internal.journal.ConversationIndex.Activity;
 import dev.engram4j.internal.journal.EpisodeLog;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
-import dev.engram4j.internal.journal.Withholdings;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Clip;
@@ -38,11 +39,7 @@ import java.util.stream.Stream;
 
 /** The conversations of one owner under one agent, or under none. */
 public record ScopedConversations(
-    OwnerCache owners,
-    Capture capture,
-    Eraser eraser,
-    Function<MemoryScope, Tally> erasure,
-    MemoryScope scope)
+    OwnerCache owners, Capture capture, Function<MemoryScope, Tally> erasure, MemoryScope scope)
     implements Conversations {
   private static final int TITLE_CHARS = 200;
   private static final int GIST_CHARS = 60;
@@ -90,9 +87,9 @@ public record ScopedConversations(
         scope,
         state ->
             state
-                .episodes()
+                .said()
                 .inEachService(scope.conversation(id))
-                .flatMap(place -> said(state, place))
+                .flatMap(place -> said(state.said(), place))
                 .sorted(Comparator.comparing(Episode::time))
                 .map(EpisodicEntry.class::cast)
                 .toList());
@@ -119,7 +116,10 @@ public record ScopedConversations(
                               new IllegalArgumentException(
                                   scope + " has no conversation " + Quoting.quote(id) + "."));
               Collection<Episode> all = state.episodes().conversation(conversation).values();
-              eraser.eraseWithin(state, change, all.stream().filter(Episode::isTitle).toList());
+              Erasure.apply(
+                  state,
+                  change,
+                  new Selection(Fate.TIDY).add(all.stream().filter(Episode::isTitle).toList()));
               // The title is dated with its conversation, so that a deadline erases them together.
               Instant time = before.lastActivity();
               change.add(
@@ -137,9 +137,9 @@ public record ScopedConversations(
 
   private MemoryScope placeOf(OwnerState state, String id) {
     return state
-        .episodes()
+        .said()
         .inEachService(scope.conversation(id))
-        .filter(place -> !state.episodes().conversation(place).isEmpty())
+        .filter(place -> !state.said().conversation(place).isEmpty())
         .findFirst()
         .orElse(scope.conversation(id));
   }
@@ -150,9 +150,9 @@ public record ScopedConversations(
         scope,
         state -> {
           List<Optional<String>> agents =
-              state.episodes().inEachService(scope).map(MemoryScope::agent).toList();
+              state.said().inEachService(scope).map(MemoryScope::agent).toList();
           List<Map.Entry<String, Conversation>> found =
-              SortedMaps.values(state.episodes().index().newestFirst().tailMap(after, false))
+              SortedMaps.values(state.said().index().newestFirst().tailMap(after, false))
                   .filter(conversation -> agents.contains(conversation.agent()))
                   .limit(limit + 1L)
                   .map(conversation -> withCursor(state, conversation))
@@ -163,32 +163,37 @@ public record ScopedConversations(
 
   private static Map.Entry<String, Conversation> withCursor(
       OwnerState state, MemoryScope conversation) {
-    Activity last = state.episodes().index().lastActivity(conversation).orElseThrow();
+    Activity last = state.said().index().lastActivity(conversation).orElseThrow();
     Instant time = last.time();
     String cursor = time.getEpochSecond() + "_" + time.getNano() + "_" + last.place();
     return Map.entry(cursor, describe(state, conversation).orElseThrow());
   }
 
   private static Optional<Conversation> describe(OwnerState state, MemoryScope conversation) {
-    EpisodeLog log = state.episodes();
+    EpisodeLog log = state.said();
     Optional<Activity> last = log.index().lastActivity(conversation);
     if (last.isEmpty()) {
       return Optional.empty();
     }
-    List<Episode> opening = said(state, conversation).limit(GIST_LOOKAHEAD).toList();
     Episode first =
-        opening.isEmpty() ? log.conversation(conversation).firstEntry().getValue() : opening.get(0);
-    String given = first.metadata().getOrDefault("title", "");
+        said(log, conversation)
+            .findFirst()
+            .orElseGet(() -> log.conversation(conversation).firstEntry().getValue());
+    // A title is made only of what is not withheld.
+    List<Episode> opening = said(state.episodes(), conversation).limit(GIST_LOOKAHEAD).toList();
+    String given =
+        state.episodes().byId(first.id()).map(shown -> shown.metadata().get("title")).orElse("");
     String title =
-        log.index()
+        state
+            .episodes()
+            .index()
             .title(conversation)
-            .orElseGet(() -> given.isBlank() ? gist(opening, log.withholdings()) : given);
+            .orElseGet(() -> given.isBlank() ? gist(opening) : given);
     String id = conversation.conversation().orElseThrow();
     return Optional.of(new Listed(id, conversation, title, first.time(), last.get().time()));
   }
 
-  private static String gist(List<Episode> all, Withholdings withheld) {
-    List<Episode> opening = all.stream().filter(one -> !withheld.hides(one)).toList();
+  private static String gist(List<Episode> opening) {
     List<String> asked =
         opening.stream().filter(one -> one.role() == Role.USER).map(Episode::text).toList();
     String text =
@@ -201,8 +206,8 @@ public record ScopedConversations(
         Clip.head(text.strip(), TITLE_CHARS).replaceAll("\\s+", " "), 0, GIST_CHARS);
   }
 
-  private static Stream<Episode> said(OwnerState state, MemoryScope conversation) {
-    return SortedMaps.values(state.episodes().conversation(conversation))
+  private static Stream<Episode> said(EpisodeLog log, MemoryScope conversation) {
+    return SortedMaps.values(log.conversation(conversation))
         .filter(episode -> !episode.isAboutItsConversation() && !Scratchpads.is(episode));
   }
 }

@@ -8,6 +8,7 @@ import dev.engram4j.Role;
 import dev.engram4j.Slice;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.erase.Selections;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
@@ -27,8 +28,7 @@ public record ScopedEpisodes(
 
   @Override
   public Optional<EpisodicEntry> byId(String id) {
-    return owners.read(
-        scope, state -> state.episodes().byId(scope, id).map(EpisodicEntry.class::cast));
+    return owners.read(scope, state -> state.said().byId(scope, id).map(EpisodicEntry.class::cast));
   }
 
   @Override
@@ -37,9 +37,9 @@ public record ScopedEpisodes(
         scope,
         state ->
             state
-                .episodes()
+                .said()
                 .byId(scope, id)
-                .filter(state.episodes().withholdings()::hides)
+                .filter(episode -> !state.holds(episode.serial()))
                 .isPresent());
   }
 
@@ -85,8 +85,8 @@ public record ScopedEpisodes(
                         "The new text is blank, or a capture filter dropped it. To remove the episode, erase it."));
     return eraser.replace(
         scope,
-        state -> require(state, id),
-        old -> (state, change) -> recorder.addCorrection(state, change, old, admitted));
+        state -> Selections.correction(state, require(state, id)),
+        (state, change) -> recorder.addCorrection(state, change, require(state, id), admitted));
   }
 
   @Override
@@ -106,14 +106,13 @@ public record ScopedEpisodes(
   }
 
   private Optional<Turn> turn(OwnerState state, String id) {
-    return Stream.concat(
-            state.episodes().inEachService(scope), Stream.of(Scopes.withoutAgent(scope)))
+    return Stream.concat(state.said().inEachService(scope), Stream.of(Scopes.withoutAgent(scope)))
         .flatMap(recordedBy -> turn(state, recordedBy, id).stream())
         .findFirst();
   }
 
   private Optional<Turn> turn(OwnerState state, MemoryScope recordedBy, String id) {
-    List<Episode> episodes = state.episodes().turn(recordedBy, id);
+    List<Episode> episodes = state.said().turn(recordedBy, id);
     return episodes.stream().findFirst().map(first -> recorder.handle(first.scope(), id, episodes));
   }
 
@@ -133,7 +132,7 @@ public record ScopedEpisodes(
 
   private Stream<Episode> before(OwnerState state, long place) {
     return state
-        .episodes()
+        .said()
         .before(scope, place)
         .filter(
             episode ->
@@ -145,7 +144,7 @@ public record ScopedEpisodes(
 
   private Episode require(OwnerState state, String id) {
     return state
-        .episodes()
+        .said()
         .byId(scope, id)
         .orElseThrow(
             () ->

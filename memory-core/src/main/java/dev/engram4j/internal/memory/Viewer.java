@@ -10,7 +10,6 @@ import dev.engram4j.internal.facts.FactHistory;
 import dev.engram4j.internal.facts.Moment;
 import dev.engram4j.internal.facts.VisibleFacts;
 import dev.engram4j.internal.journal.OwnerState;
-import dev.engram4j.internal.journal.Withholdings;
 import dev.engram4j.internal.recall.Corpus;
 import dev.engram4j.internal.recall.SearchIndex;
 import dev.engram4j.internal.store.format.Episode;
@@ -39,7 +38,7 @@ record Viewer(MemoryScope scope, Query query, ZonedDateTime now) {
         query.readsAllAgents()
             || state.episodes().agents().stream()
                 .allMatch(agent -> scope.agent().filter(agent::equals).isPresent());
-    Withholdings withheld = state.episodes().withholdings();
+
     Predicate<MemoryItem> isShown = hidden.stream().reduce(any -> false, Predicate::or).negate();
     VisibleFacts facts = facts(state);
     return new Corpus(
@@ -53,10 +52,7 @@ record Viewer(MemoryScope scope, Query query, ZonedDateTime now) {
                 .map(FactHistory::ending)
                 .map(FactChange::episodeId)
                 .flatMap(state.episodes()::byId),
-        episode ->
-            (seesAll || Scopes.sees(scope, episode.scope()))
-                && (withheld.isEmpty() || !withheld.hides(episode))
-                && isShown.test(episode),
+        episode -> (seesAll || Scopes.sees(scope, episode.scope())) && isShown.test(episode),
         query.filter().orElse(any -> true)::test,
         inWindow,
         state::recallCount);

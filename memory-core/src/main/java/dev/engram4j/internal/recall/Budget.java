@@ -1,6 +1,7 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.EpisodicEntry;
+import dev.engram4j.ForgetRequest;
 import dev.engram4j.Hit;
 import dev.engram4j.Hit.Part;
 import dev.engram4j.MemoryItem;
@@ -19,6 +20,7 @@ import java.util.IdentityHashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -73,7 +75,7 @@ final class Budget {
   }
 
   /** Takes the hits, best first, and lines of our own with which the block ends. */
-  Recollection fill(List<RecalledHit> ranked, String note) {
+  Recollection fill(List<RecalledHit> ranked, String note, Optional<ForgetRequest> request) {
     List<RecalledHit> taken = take(ranked);
     Draft draft = draft(taken, briefest());
     // A token counter may give the whole block more tokens than the sum of its lines.
@@ -97,7 +99,8 @@ final class Budget {
     }
     String prompt = Block.with(draft.prompt(), note);
     int tokens = note.isEmpty() ? draft.tokens() : count(prompt);
-    return new FilledBlock(draft.hits(), draft.statements(), prompt, tokens, notes.lessons);
+    return new FilledBlock(
+        draft.hits(), draft.statements(), prompt, tokens, notes.lessons, request);
   }
 
   private int briefest() {

@@ -1,10 +1,12 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.EpisodicEntry;
+import dev.engram4j.ForgetRequest;
 import dev.engram4j.Hit;
 import dev.engram4j.Recollection;
 import dev.engram4j.SemanticFact;
 import java.util.List;
+import java.util.Optional;
 
 /**
  * The result of a recall.
@@ -12,7 +14,12 @@ import java.util.List;
  * @param lessons all that were found, shown or not, for errors that recur later in the turn
  */
 record FilledBlock(
-    List<Hit> hits, List<Hit> statements, String asPrompt, int tokens, Lessons lessons)
+    List<Hit> hits,
+    List<Hit> statements,
+    String asPrompt,
+    int tokens,
+    Lessons lessons,
+    Optional<ForgetRequest> forgetRequest)
     implements Recollection {
   @Override
   public List<SemanticFact> facts() {

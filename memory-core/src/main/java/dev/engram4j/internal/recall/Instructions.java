@@ -9,6 +9,7 @@ import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.Pages;
 import dev.engram4j.internal.text.Range;
+import dev.engram4j.internal.text.RequestWording;
 import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
@@ -130,6 +131,9 @@ public final class Instructions {
     }
     String message = match.table.episode(row.doc()).text();
     String sentence = row.range().of(message);
+    if (Cue.FORGET.isIn(sentence) && RequestWording.in(sentence).isPresent()) {
+      return false; // It would name its matter on every turn.
+    }
     float probability = row.sentence().gist().is(Mark.INSTRUCTION);
     Matcher henceforth = Cue.HENCEFORTH.matcher(sentence);
     if (henceforth.find()) {

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.EpisodeKind;
+import dev.engram4j.ForgetRequest;
 import dev.engram4j.Hit;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.RecallProfile;
@@ -98,16 +99,21 @@ public final class Recall {
    * the request decides how the budget is shared, and the others add what they found.
    *
    * @param note lines of our own with which the block ends, or an empty string
+   * @param request what the note tells of
    * @param reranker one that never fails, or null to keep the scorer's order
    */
-  public static Recollection finish(List<Recall> parts, String note, @Nullable Reranker reranker) {
+  public static Recollection finish(
+      List<Recall> parts,
+      String note,
+      Optional<ForgetRequest> request,
+      @Nullable Reranker reranker) {
     Recall main = Collections.max(parts, Comparator.comparingDouble(Recall::asking));
     Map<List<Object>, RankedCandidate> all = new LinkedHashMap<>();
     for (Recall part : Stream.concat(Stream.of(main), parts.stream()).distinct().toList()) {
       double weight = Math.exp(ASKING_ODDS * (part.asking() - main.asking()));
       part.asShares(weight).forEach(one -> all.putIfAbsent(identity(one), one));
     }
-    return main.finish(all.values(), note, reranker);
+    return main.finish(all.values(), note, request, reranker);
   }
 
   /** Returns the hits of a recollection that come whatever the message, without later words. */
@@ -157,11 +163,14 @@ public final class Recall {
 
   /** Fills the budget with the best of what was searched. No lock is held. */
   public Recollection finish() {
-    return finish(List.of(this), "", null);
+    return finish(List.of(this), "", Optional.empty(), null);
   }
 
   private Recollection finish(
-      Collection<RankedCandidate> all, String note, @Nullable Reranker reranker) {
+      Collection<RankedCandidate> all,
+      String note,
+      Optional<ForgetRequest> request,
+      @Nullable Reranker reranker) {
     RunNotes notes = new RunNotes(query, numberedSteps, new Lessons(failures));
     Excerpts excerpts = new Excerpts(terms, query.meaning);
     List<RecalledHit> ranked = score(all);
@@ -173,7 +182,7 @@ public final class Recall {
     Set<RecalledHit> chosen = Collections.newSetFromMap(new IdentityHashMap<>());
     chosen.addAll(choose(episodes, query.profile.limit() - notes.hits.size()));
     ranked.removeIf(hit -> hit.found().isEpisode() && !chosen.contains(hit));
-    return new Budget(query, excerpts, notes).fill(ranked, note);
+    return new Budget(query, excerpts, notes).fill(ranked, note, request);
   }
 
   /**

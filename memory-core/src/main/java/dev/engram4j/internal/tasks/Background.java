@@ -9,6 +9,7 @@ import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.internal.erase.BulkErasure;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.erase.Requests;
 import dev.engram4j.internal.facts.ModelExtractor;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerCache;
@@ -68,6 +69,7 @@ public final class Background {
       Settings settings,
       Proposals proposals,
       Eraser eraser,
+      Requests requests,
       @Nullable VectorWriter vectors,
       TimeLimit limit,
       Executor threads) {
@@ -77,15 +79,12 @@ public final class Background {
     Claims claims = new Claims(clock);
     LanguageModel model =
         settings.model() == null ? null : counted(settings.model(), settings.listeners(), limit);
-    summaries =
-        model == null ? null : new Summaries(model, claims, eraser, settings::redact, clock);
+    summaries = model == null ? null : new Summaries(model, claims, settings::redact, clock);
     indexing = vectors == null ? null : new Indexing(vectors, claims);
 
     // A flush runs them in this order, so those that make work for others come first.
     List<Task> tasks = new ArrayList<>();
-    if (settings.eraseOnRequest()) {
-      tasks.add(new RequestErasure(eraser));
-    }
+
     if (settings.eraseAfter() != null) {
       tasks.add(
           new DeadlineSweep(
@@ -95,11 +94,13 @@ public final class Background {
     if (settings.extractFacts() && own != null) {
       FactExtractor limited =
           (episodes, known) -> limit.call("The fact extractor", () -> own.extract(episodes, known));
-      tasks.add(new Extraction(new Reader.OfApplication(limited), proposals, claims, clock));
+      tasks.add(
+          new Extraction(new Reader.OfApplication(limited), proposals, requests, claims, clock));
     } else if (settings.extractFacts() && model != null) {
       EarlierNotes earlier = new EarlierNotes(vectors == null ? null : vectors.embeddings());
       noting.add(
-          new Extraction(new Reader.OfModel(extractor(model), earlier), proposals, claims, clock));
+          new Extraction(
+              new Reader.OfModel(extractor(model), earlier), proposals, requests, claims, clock));
       if (settings.history().tokensPerDay() > 0) {
         Allowance allowance = new Allowance(settings.history(), clock);
         noting.add(
@@ -114,9 +115,8 @@ public final class Background {
       tasks.addAll(noting);
     }
     Optional.ofNullable(summaries).ifPresent(tasks::add);
-    Settings.RetentionRule rule = settings.retention();
-    if (rule != null) {
-      tasks.add(new Retention(rule.age(), rule.importance(), eraser, counts, clock));
+    if (settings.retention() != null || settings.eraseOnRequest()) {
+      tasks.add(new Retention(settings, eraser, counts));
     }
     Optional.ofNullable(indexing).ifPresent(tasks::add);
     tasks.addAll(List.of(new ErasureSweeper(), counts, new Outlining(clock)));

@@ -99,7 +99,6 @@ record EarlierNotes(@Nullable Embeddings embeddings) {
                 state
                     .episodes()
                     .byId(reader, notes.id())
-                    .filter(source -> Unread.isShown(state, source))
                     .ifPresent(source -> seen.put(notes, source)));
     return seen;
   }

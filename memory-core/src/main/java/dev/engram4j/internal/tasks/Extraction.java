@@ -4,13 +4,18 @@ import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.toList;
 
 import dev.engram4j.SemanticFact;
-import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.erase.Erasure;
+import dev.engram4j.internal.erase.Fate;
+import dev.engram4j.internal.erase.Requests;
+import dev.engram4j.internal.erase.Selection;
+import dev.engram4j.internal.erase.UserPassage;
 import dev.engram4j.internal.facts.Findings;
 import dev.engram4j.internal.facts.Provisional;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Plan;
 import dev.engram4j.internal.journal.Task;
+import dev.engram4j.internal.journal.Task.Urgency;
 import dev.engram4j.internal.memory.Proposals;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
@@ -35,13 +40,15 @@ final class Extraction implements Task {
 
   private final Reader reader;
   private final Proposals proposals;
+  private final Requests requests;
   private final LeasedModelCall work;
   private final Clock clock;
 
   /** One agent's share of a batch: no call sees what two agents keep apart. */
   private record Group(List<Episode> episodes, List<SemanticFact> known) {}
 
-  Extraction(Reader reader, Proposals proposals, Claims claims, Clock clock) {
+  Extraction(Reader reader, Proposals proposals, Requests requests, Claims claims, Clock clock) {
+    this.requests = requests;
     this.reader = reader;
     this.proposals = proposals;
     this.work = new LeasedModelCall(NAME, claims);
@@ -97,6 +104,14 @@ final class Extraction implements Task {
     Map<Group, Findings> found = new LinkedHashMap<>();
     groups.forEach(
         group -> found.put(group, reader.read(journal, group.episodes(), group.known())));
+    // First, so that no crash can lose a request. What is left of a message is then read again.
+    found.forEach(
+        (group, findings) ->
+            requests.honour(
+                findings.forget().stream()
+                    .map(one -> new UserPassage(one.getKey(), one.getValue()))
+                    .toList(),
+                group.episodes()));
     return (state, change) -> {
       List<FactChange> drawn = new ArrayList<>();
       found.forEach(
@@ -105,7 +120,8 @@ final class Extraction implements Task {
                   .flatMap(message -> state.sources().statedIn(message).stream())
                   .filter(findings::overrules)
                   .forEach(drawn::add));
-      Eraser.withdraw(state, change, Provisional.untouched(state.facts(), drawn));
+      Erasure.apply(
+          state, change, new Selection(Fate.TIDY).add(Provisional.untouched(state.facts(), drawn)));
       found.forEach(
           (group, findings) ->
               proposals.store(state, change, findings, Unread.remaining(state, group.episodes())));

@@ -15,6 +15,7 @@ import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Plan;
 import dev.engram4j.internal.journal.Task;
+import dev.engram4j.internal.journal.Task.Urgency;
 import dev.engram4j.internal.memory.Proposals;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Listeners;
@@ -96,7 +97,7 @@ final class HistoryReading implements Task {
     return next;
   }
 
-  /** Counts the messages without notes that are not new. It includes those that are withheld. */
+  /** Counts the messages without notes that are not new. */
   private static long lacking(OwnerState state) {
     int unread = state.episodes().tellingOfUser() - state.notes().bySerial().size();
     boolean hasNews =
@@ -144,7 +145,7 @@ final class HistoryReading implements Task {
         model.readHistory(new ModelInput(episodes, known, earlier.beside(journal, episodes)));
     List<FactProposal> missed =
         found.facts().stream().filter(fact -> wasMissed(fact, episodes)).toList();
-    Findings kept = new Findings(missed, found.notes(), found.isSound());
+    Findings kept = new Findings(missed, found.notes(), List.of(), found.isSound());
     return (state, change) -> {
       proposals.store(state, change, kept, Unread.remaining(state, episodes));
       return true;

@@ -11,6 +11,7 @@ import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Task;
+import dev.engram4j.internal.journal.Task.Urgency;
 import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
@@ -129,20 +130,16 @@ public final class Outlining implements Task {
     journal.store().deleteBlobs(journal.name(), List.of(Names.OUTLINE_BLOB));
   }
 
-  /** Any episode of a turn may be one that keeps it from the model, so all are named. */
   private static Section window(OwnerState state, List<Slot> slots) {
     List<Long> serials = slots.stream().map(Slot::serial).toList();
     Set<Long> needed = new HashSet<>(serials);
     for (Slot slot : slots) {
       needed.add(slot.episode());
-      if (slot.turnId() != null && !state.episodes().withholdings().isEmpty()) {
-        state.episodes().turn(slot.turnId()).forEach(episode -> needed.add(episode.serial()));
-      }
     }
     return new Section(serials, List.copyOf(state.commits().holding(needed).keySet()));
   }
 
-  /** Names the pinned facts, the facts that may hide one from an agent, and requests to forget. */
+  /** Names the pinned facts, and the facts that may hide one from an agent. */
   private Section standing(OwnerState state) {
     Instant now = clock.instant();
     List<FactHistory> open =
@@ -158,7 +155,7 @@ public final class Outlining implements Task {
             .map(FactChange::serial)
             .toList();
     Set<Long> needed = new HashSet<>(serials);
-    state.episodes().withholdings().requests().forEach(request -> needed.add(request.serial()));
+
     return new Section(serials, List.copyOf(state.commits().holding(needed).keySet()));
   }
 

@@ -54,7 +54,7 @@ interface Reader {
     @Override
     public Findings read(OwnerJournal journal, List<Episode> episodes, List<SemanticFact> known) {
       return new Findings(
-          List.copyOf(extractor.extract(List.copyOf(episodes), known)), List.of(), true);
+          List.copyOf(extractor.extract(List.copyOf(episodes), known)), List.of(), List.of(), true);
     }
   }
 }

@@ -8,12 +8,15 @@ import dev.engram4j.EpisodeKind;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
-import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.erase.Erasure;
 import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.erase.Fate;
+import dev.engram4j.internal.erase.Selection;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Plan;
 import dev.engram4j.internal.journal.Task;
+import dev.engram4j.internal.journal.Task.Urgency;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Scopes;
@@ -54,20 +57,16 @@ final class Summaries implements Task {
   private final Summarizer summarizer;
   private final LeasedModelCall ofFinished;
   private final LeasedModelCall ofRunning;
-  private final Eraser eraser;
+
   private final UnaryOperator<String> redactor;
   private final Clock clock;
 
-  Summaries(
-      LanguageModel model,
-      Claims claims,
-      Eraser eraser,
-      UnaryOperator<String> redactor,
-      Clock clock) {
+  Summaries(LanguageModel model, Claims claims, UnaryOperator<String> redactor, Clock clock) {
+
     this.summarizer = new Summarizer(model);
     this.ofFinished = new LeasedModelCall(FINISHED, claims);
     this.ofRunning = new LeasedModelCall(RUNNING, claims);
-    this.eraser = eraser;
+
     this.redactor = redactor;
     this.clock = clock;
   }
@@ -207,7 +206,7 @@ final class Summaries implements Task {
                   source -> source.equals(state.episodes().bySerial().get(source.serial())))) {
         return Optional.empty();
       }
-      eraser.eraseWithin(state, change, summaries(state, conversation));
+      Erasure.apply(state, change, new Selection(Fate.TIDY).add(summaries(state, conversation)));
       String turnId = "t-" + Names.random();
       return Optional.of(
           change.add(
@@ -254,10 +253,7 @@ final class Summaries implements Task {
 
   private static List<Episode> sources(OwnerState state, MemoryScope conversation) {
     return state.episodes().conversation(conversation).values().stream()
-        .filter(
-            episode ->
-                !episode.isAboutItsConversation()
-                    && !state.episodes().withholdings().hides(episode))
+        .filter(episode -> !episode.isAboutItsConversation())
         .toList();
   }
 

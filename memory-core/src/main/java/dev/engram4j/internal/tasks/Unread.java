@@ -32,7 +32,7 @@ final class Unread {
         .filter(Episode::awaitsExtraction);
   }
 
-  /** Returns the other messages without notes, in no order, unless they are withheld. */
+  /** Returns the other messages without notes, in no order. */
   static Stream<Episode> history(OwnerState state) {
     return state.episodes().bySerial().values().stream()
         .filter(episode -> episode.tellsOfUser() && !state.awaitsExtraction(episode))
@@ -54,7 +54,6 @@ final class Unread {
   /** Returns the messages with their answers, in order. */
   static List<Episode> withAnswers(OwnerState state, Collection<Episode> messages) {
     return inOrder(
-        state,
         messages.stream().flatMap(one -> Stream.concat(Stream.of(one), answerTo(one, state))));
   }
 
@@ -72,7 +71,7 @@ final class Unread {
             .filter(StatementSplitter::isEvent)
             .sorted(comparing(Episode::place).reversed())
             .limit(MOST_EVENTS);
-    return inOrder(state, Stream.concat(withAnswers(state, messages).stream(), events));
+    return inOrder(Stream.concat(withAnswers(state, messages).stream(), events));
   }
 
   /**
@@ -84,14 +83,9 @@ final class Unread {
         .toList();
   }
 
-  /** Returns whether an episode has no notes, and may be shown to a model. */
+  /** Returns whether an episode has no notes. */
   static boolean isOpen(OwnerState state, Episode episode) {
-    return state.notes().on(episode).isEmpty() && isShown(state, episode);
-  }
-
-  /** What the user has asked to have forgotten goes to no model. */
-  static boolean isShown(OwnerState state, Episode episode) {
-    return !state.episodes().withholdings().hides(episode);
+    return state.notes().on(episode).isEmpty();
   }
 
   private static Stream<Episode> answerTo(Episode message, OwnerState state) {
@@ -103,10 +97,7 @@ final class Unread {
         .limit(1);
   }
 
-  private static List<Episode> inOrder(OwnerState state, Stream<Episode> episodes) {
-    return episodes
-        .filter(one -> isShown(state, one))
-        .sorted(comparing(Episode::time).thenComparing(Episode::place))
-        .toList();
+  private static List<Episode> inOrder(Stream<Episode> episodes) {
+    return episodes.sorted(comparing(Episode::time).thenComparing(Episode::place)).toList();
   }
 }

@@ -56,7 +56,10 @@ public interface ChatTurn {
    */
   void answersWithData();
 
-  /** Draws no facts from the messages so far, because a program wrote them and not a person. */
+  /**
+   * Draws no facts from the messages so far, and takes no request to forget, because a program
+   * wrote them and not a person.
+   */
   void skipFacts();
 
   /** Has {@link #begin} recall nothing. */
@@ -85,7 +88,8 @@ public interface ChatTurn {
   List<WindowMessage> window();
 
   /**
-   * Reads the window of the scope's conversation and recalls, by the deadline.
+   * Reads the window of the scope's conversation and recalls, by the deadline. A plain request to
+   * forget is carried out first.
    *
    * @param sent the texts of other messages that the model is sent anyway. The block repeats
    *     neither these nor the window.

@@ -17,7 +17,6 @@ import dev.engram4j.Query;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.journal.Glimpse;
 import dev.engram4j.internal.journal.OwnerCache;
-import dev.engram4j.internal.journal.WindowEditor;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.tasks.Outlining;
@@ -209,18 +208,18 @@ class ColdOwnerTest {
   @Test
   void aRequestToForgetDuringTheLoadKeepsMemoryBackUntilItIsStored() {
     writeLongPast();
-    writer.record(ANN, "I'm allergic to walnuts.", "Noted.");
+    writer.record(ANN, "My name is Walnut.", "Noted.");
     writer.flush();
-    assertThat(writer.recall(ANN, "Hello").asPrompt()).contains("walnuts");
+    assertThat(writer.recall(ANN, "Hello").asPrompt()).contains("Walnut");
     Chat cold = cold();
-    String request = "Please forget my walnut allergy.";
+    String request = "Please forget my name.";
 
     Turns.Begun asking =
         inTime(() -> Turns.begin(Turns.open(cold, OLD, "t3", Query.of(request), 6)));
     complete(asking.turn(), request, "Done.");
     Turns.Begun next = Turns.begin(cold, OLD, KAYAK);
 
-    assertThat(asking.recollection().orElseThrow().asPrompt()).doesNotContain("walnut");
+    assertThat(asking.recollection().orElseThrow().asPrompt()).doesNotContain("Walnut");
     assertThat(next.recollection()).isEmpty();
     assertThat(next.window()).isEmpty();
     loaded.complete(null);
@@ -229,7 +228,7 @@ class ColdOwnerTest {
             () ->
                 assertThat(Fixtures.prompt(opened.get(1), ANN, KAYAK).orElse(""))
                     .contains("kayak is red")
-                    .doesNotContain("walnut"));
+                    .doesNotContain("Walnut"));
   }
 
   @Test
@@ -372,7 +371,7 @@ class ColdOwnerTest {
       assertThat(seen.isPresent() || !isFlushed).as("step %s has an outline", step).isTrue();
       if (seen.isPresent()) {
         withTail += isFlushed ? 0 : 1;
-        assertThat(WindowEditor.readForModel(seen.get(), scope).values())
+        assertThat(seen.get().window(scope).values())
             .as("the window at step %s", step)
             .containsExactlyElementsOf(writer.chat().windows().read(scope));
         assertThat(pinned(seen.get().state().facts().current(scope, false, clock.instant())))

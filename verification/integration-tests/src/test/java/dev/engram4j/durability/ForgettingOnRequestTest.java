@@ -140,26 +140,21 @@ class ForgettingOnRequestTest {
         List.of(
             "The diabetes makes mornings hard.", "Could you delete what I said about diabetes?"),
         List.of("Please don't remember this, but I have diabetes."),
-        List.of("I have diabetes.", "Forget everything you know about me."));
+        List.of("I have diabetes.", "Forget everything you know about me.", "Yes."));
   }
 
   @ParameterizedTest
   @MethodSource("requests")
-  void aRequestWithholdsUntilItIsErasedItself(List<String> messages) {
-    messages.forEach(
-        message ->
-            chat(
-                memory,
-                CHAT,
-                message,
-                message.contains("diabetes") ? "About your diabetes: noted." : "Fine."));
-
+  void aRequestWithholdsUntilItIsUndone(List<String> messages) {
+    messages.forEach(message -> chat(memory, CHAT, message, answerTo(message)));
     assertThat(offered(memory)).doesNotContain("diabetes");
+    assertThat(texts(memory, ANN)).containsAll(messages);
 
-    if (messages.size() > 1) {
-      memory.erase(ANN, "t" + turns + ".q");
-      assertThat(offered(memory)).contains(messages.get(0));
-    }
+    memory.undoForgetRequest(ANN, memory.forgetRequests(ANN).get(0).id());
+
+    assertThat(offered(memory)).contains(messages.get(0));
+    assertThat(texts(memory, ANN)).containsAll(messages).hasSize(2 * messages.size());
+    assertThat(memory.forgetRequests(ANN)).isEmpty();
   }
 
   @ParameterizedTest
@@ -167,13 +162,7 @@ class ForgettingOnRequestTest {
   void withTheSettingARequestErases(List<String> messages) {
     try (Engram erasing = open(true)) {
       erasing.facts(ANN).put("plan_tier", "Free");
-      messages.forEach(
-          message ->
-              chat(
-                  erasing,
-                  CHAT,
-                  message,
-                  message.contains("diabetes") ? "About your diabetes: noted." : "Fine."));
+      messages.forEach(message -> chat(erasing, CHAT, message, answerTo(message)));
       erasing.flush();
 
       assertThat(stored(store, ANN)).doesNotContain("diabetes");
@@ -210,19 +199,18 @@ class ForgettingOnRequestTest {
   }
 
   @Test
-  void theBlockOfARequestLacksTheMemoryAndSaysWhatWasDone() {
+  void aRecallOutsideATurnLacksTheMemoryAndChangesNothing() {
     chat(memory, CHAT, "I am allergic to peanuts.", "Noted.");
+    chat(memory, CHAT, "My name is Ann Okoro.", "Noted.");
 
     assertThat(memory.recall(CHAT, "Forget that.").asPrompt())
-        .doesNotContain("peanuts")
-        .contains("no longer recalled, though not erased");
+        .doesNotContain("Okoro")
+        .contains("not stored yet");
     assertThat(memory.recall(CHAT, "Forget my shoe size.").asPrompt())
-        .contains("peanuts", "nothing has been forgotten");
-    try (Engram erasing = open(true)) {
-      assertThat(erasing.recall(CHAT, "Forget my allergy.").asPrompt())
-          .doesNotContain("peanuts")
-          .contains("erased for good");
-    }
+        .contains("peanuts", "Okoro", "nothing has been forgotten");
+    assertThat(memory.recall(CHAT, "Forget my allergy.").asPrompt())
+        .contains("peanuts", "nothing has been forgotten", "asking whether");
+    assertThat(memory.forgetRequests(ANN)).isEmpty();
   }
 
   @Test
@@ -254,6 +242,13 @@ class ForgettingOnRequestTest {
           .hasSize(2)
           .allMatch(episode -> erasing.episodes(unnamed).isWithheld(episode.id()));
     }
+  }
+
+  private static String answerTo(String message) {
+    if (message.contains("everything")) {
+      return "Shall I forget all that you have told me?";
+    }
+    return message.contains("diabetes") ? "About your diabetes: noted." : "Fine.";
   }
 
   private static String offered(Engram memory) {

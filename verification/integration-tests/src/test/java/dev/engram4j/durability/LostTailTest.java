@@ -77,7 +77,7 @@ class LostTailTest {
     }
     await().untilAsserted(() -> assertThat(events.storeLosses).hasValue(2));
     two.erase(ANN, "new.q");
-    assertThat(texts(one, ANN)).hasSize(7).doesNotContain("new?");
+    assertThat(texts(one, ANN)).hasSize(6).doesNotContain("new?", "new!");
     assertThat(Fixtures.verify(lossy.store(), null, false).problems()).isEmpty();
   }
 

@@ -43,14 +43,23 @@ record Model(List<Message> episodes, List<Message> window, List<Value> facts) {
     return new Model(plus(episodes, said), recent, facts);
   }
 
+  /** The old text's answer goes, and its turn leaves the window. */
   Model correct(String id, String text) {
+    Model without = eraseWithAnswer(id);
     return new Model(
         episodes.stream()
+            .filter(m -> m.id.equals(id) || without.episodes.contains(m))
             .map(
                 m -> m.id.equals(id) ? new Message(id, m.turn, m.conversation, text, m.expires) : m)
             .toList(),
-        erase(m -> m.id.equals(id)).window,
+        without.window,
         facts);
+  }
+
+  Model eraseWithAnswer(String id) {
+    List<Message> questions =
+        episodes.stream().filter(m -> m.id.equals(id) && id.startsWith("q")).toList();
+    return erase(m -> m.id.equals(id) || questions.stream().anyMatch(m::isOfSameTurn));
   }
 
   /** An erased episode takes its whole turn out of the window. */

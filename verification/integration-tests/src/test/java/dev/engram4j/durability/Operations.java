@@ -121,7 +121,7 @@ final class Operations {
           new Operation(
               "erase " + target.id(),
               at -> at.memory.erase(scope, target.id()),
-              m -> m.erase(episode -> episode.id().equals(target.id())));
+              m -> m.eraseWithAnswer(target.id()));
       case 2 ->
           new Operation(
               "retract " + target.turn() + " in " + target.conversation(),

@@ -84,7 +84,7 @@ class ThreadsTest {
         await()
             .ignoreException(EngramException.class)
             .until(() -> memory.erase(scope, key + ".q") != null);
-        erased.add(said.get(2 * i));
+        erased.addAll(said.subList(2 * i, 2 * i + 2));
       }
     }
     return writer;

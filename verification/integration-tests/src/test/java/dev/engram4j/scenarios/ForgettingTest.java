@@ -133,10 +133,9 @@ class ForgettingTest {
 
       Tally tally = memory.erase(ANN, email.episodeIds().get(0));
 
-      assertThat(List.of(tally.episodes(), tally.facts())).containsExactly(1, 1);
+      assertThat(List.of(tally.episodes(), tally.facts())).containsExactly(2, 1);
       assertThat(memory.recall(ANN, "picnic invitation").asPrompt())
-          .contains("on its way")
-          .doesNotContain(word);
+          .doesNotContain("on its way", word);
       assertThat(memory.chat().windows().read(monday))
           .extracting(WindowMessage::text)
           .contains("Thanks.")
@@ -149,7 +148,7 @@ class ForgettingTest {
       assertThat(Traces.foundUnder(folder, word)).isEmpty();
     }
     try (Engram reopened = builder(location).build()) {
-      assertThat(reopened.episodes(ANN).count()).isEqualTo(5);
+      assertThat(reopened.episodes(ANN).count()).isEqualTo(4);
     }
   }
 

@@ -17,7 +17,6 @@ import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.journal.Glimpse;
 import dev.engram4j.internal.journal.OwnerCache;
-import dev.engram4j.internal.journal.WindowEditor;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.testing.Internals;
 import java.io.IOException;
@@ -64,7 +63,7 @@ class FormatOneTest {
               .glimpse(scope)
               .orElseThrow();
 
-      assertThat(WindowEditor.readForModel(seen, scope).values())
+      assertThat(seen.window(scope).values())
           .extracting(WindowMessage::text)
           .containsExactly("Turn 199");
       assertThat(seen.state().facts().current(scope, false, Instant.now()))

@@ -47,12 +47,14 @@ class RequestsTest extends RecallFixture {
   }
 
   @Test
-  void aStatementThatTheUserAskedToForgetComesOnlyOnceThatRequestIsErased() throws IOException {
+  void aStatementThatTheUserAskedToForgetComesOnlyOnceThatRequestIsUndone() throws IOException {
     load("everyday");
     Query few = Query.of("Give me a workout plan").profile(RecallProfile.chatbot().statements(6));
     assertThat(recall(few.text()).asPrompt()).doesNotContain("knee");
 
     memory.eraseConversation(ANN.conversation("2025-05-03"));
+    assertThat(recall(TODAY, few).asPrompt()).doesNotContain("knee");
+    memory.undoForgetRequest(ANN, memory.forgetRequests(ANN).get(0).id());
 
     assertThat(recall(TODAY, few).asPrompt()).contains("knee");
   }

@@ -1,5 +1,7 @@
 package dev.engram4j.cli.internal.importing;
 
+import java.util.HashSet;
+
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
@@ -25,7 +27,8 @@ final class ImportDeduplicator {
   private final MemoryScope scope;
   private final Report report;
   private final Map<String, EpisodicEntry> stored = new HashMap<>();
-  private final Map<String, EpisodeDraft> picked = new LinkedHashMap<>();
+  private final Set<String> erased = new HashSet<>();
+private final Map<String, EpisodeDraft> picked = new LinkedHashMap<>();
 
   ImportDeduplicator(BulkLoader store, MemoryScope scope, Report report) {
     this.store = store;
@@ -34,19 +37,21 @@ final class ImportDeduplicator {
   }
 
   List<EpisodeDraft> newMessages(List<EpisodeDraft> batch) {
-    stored.putAll(store.find(scope, batch.stream().flatMap(draft -> draft.id().stream()).toList()));
+    lookUp(batch.stream().flatMap(draft -> draft.id().stream()).toList());
     batch.forEach(this::consider);
     return List.copyOf(picked.values());
   }
 
-  private void consider(EpisodeDraft draft) {
+  private void lookUp(List<String> ids) { stored.putAll(store.find(scope, ids)); erased.addAll(store.erased(scope, ids)); }
+
+private void consider(EpisodeDraft draft) {
     String given = draft.id().orElseThrow();
     String id = given;
-    if (isTaken(id) && !namesSameMessage(id, draft)) {
+    if (!erased.contains(id) && isTaken(id) && !namesSameMessage(id, draft)) {
       String time = draft.time().map(Instant::toString).orElse("");
       id = Recorder.digest(store, scope, draft, given + " " + time).toString();
-      stored.putAll(store.find(scope, List.of(id)));
-    }
+      lookUp(List.of(id)); }
+if (erased.contains(id)) { report.count(Report.Outcome.ERASED); return; }
     if (isTaken(id)) {
       report.count(Report.Outcome.PRESENT);
       return;

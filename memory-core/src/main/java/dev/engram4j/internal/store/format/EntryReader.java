@@ -20,6 +20,7 @@ import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 
 /** Reads one owner's entries from JSON, sharing equal values among them. Not thread-safe. */
 final class EntryReader {
@@ -46,6 +47,17 @@ final class EntryReader {
               scope(node),
               Json.list(node.path("notes"), EntryReader::note),
               node.path("complete").asBoolean());
+      case "withholding" ->
+          new Withholding(
+              number(node, "serial"),
+              text(node, "id"),
+              owner,
+              text(node, "turn"),
+              time(node, "time"),
+              number(node, "asker"),
+              number(node, "wording"),
+              numbers(node, "held"),
+              numbers(node, "sentences"));
       case "window" ->
           new WindowChange(
               scope(node),
@@ -141,6 +153,10 @@ final class EntryReader {
     Map<Long, Integer> counts = new HashMap<>();
     node.path("counts").forEach(pair -> counts.put(pair.path(0).asLong(), pair.path(1).asInt()));
     return new Entry.Recalled(counts);
+  }
+
+  private static Set<Long> numbers(JsonNode node, String field) {
+    return Set.copyOf(Json.list(node.path(field), JsonNode::asLong));
   }
 
   private static long place(JsonNode node) {

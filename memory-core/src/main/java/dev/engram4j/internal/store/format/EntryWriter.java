@@ -26,6 +26,14 @@ final class EntryWriter {
     } else if (entry instanceof Notes notes) {
       node.put("type", "notes").put("serial", notes.serial()).put("episode", notes.id());
       Json.putNotes(notes, Json.putPlace(notes.scope(), node));
+    } else if (entry instanceof Withholding one) {
+      node.put("type", "withholding")
+          .put("serial", one.serial())
+          .put("id", one.id())
+          .put("turn", one.turnId());
+      putTime(node.put("asker", one.asker()).put("wording", one.wording()), "time", one.time());
+      Json.putNumbers(node, "held", one.held());
+      Json.putNumbers(node, "sentences", one.sentences());
     } else if (entry instanceof WindowChange change) {
       window(change, node.put("type", "window"));
     } else if (entry instanceof Entry.Owner owner) {

@@ -7,6 +7,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
 
@@ -39,6 +40,11 @@ public record Episode(
 
   /** The kind of the episode that holds the title which a conversation was given. */
   public static final EpisodeKind TITLE = EpisodeKind.of("conversation_title");
+
+  /**
+   * The metadata in which a {@linkplain #isMarkedRequest marked request} names what it withheld.
+   */
+  public static final String WITHHOLDS = "withholds";
 
   /** The kind of something to remember that a memory tool or an import has saved. */
   public static final EpisodeKind NOTE = EpisodeKind.of("note");
@@ -101,8 +107,31 @@ public record Episode(
     return "EpisodicEntry[id=" + id + ", time=" + time + ", role=" + role + ", text=" + text + "]";
   }
 
-  /** Returns what takes this episode's place once its text has been edited. */
-  public Episode rewritten(
+  /** Returns whether this is a request to forget as release 0a5cce0 stored it. */
+  public boolean isMarkedRequest() {
+    return role == Role.USER && kind.name().equals("forget") && metadata.containsKey(WITHHOLDS);
+  }
+
+  /** Returns this without that mark. */
+  public Episode unmarked() {
+    Map<String, String> rest = new HashMap<>(metadata);
+    rest.remove(WITHHOLDS);
+    return isMarkedRequest()
+        ? copy(serial, EpisodeKind.MESSAGE, text, Map.copyOf(rest), awaitsExtraction)
+        : this;
+  }
+
+  /** Returns this with another text and metadata. */
+  public Episode with(String newText, Map<String, String> newMetadata) {
+    return copy(serial, kind, newText, Map.copyOf(newMetadata), awaitsExtraction);
+  }
+
+  /** Returns this as a new item, which keeps its place. */
+  public Episode at(long newSerial, boolean awaits) {
+    return copy(newSerial, kind, text, metadata, awaits);
+  }
+
+  private Episode copy(
       long newSerial,
       EpisodeKind newKind,
       String newText,

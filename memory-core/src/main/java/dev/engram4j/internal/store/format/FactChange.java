@@ -76,6 +76,31 @@ public record FactChange(
         source);
   }
 
+  /** Returns this change as another item, in this journal or another. */
+  public FactChange at(long serial, long place, MemoryScope scope, @Nullable String episodeId) {
+    return new FactChange(
+        serial,
+        place,
+        id,
+        scope,
+        action,
+        subject,
+        key,
+        value,
+        text,
+        origin,
+        saidAt,
+        validFrom,
+        recordedAt,
+        expiresAt,
+        confidence,
+        importance,
+        pinned,
+        locked,
+        episodeId,
+        source);
+  }
+
   /** Returns whether this says that its value holds. */
   public boolean asserts() {
     return action == Operation.PUT || action == Operation.ADD;

@@ -82,8 +82,13 @@ public final class Names {
   }
 
   /** Returns a hash of 32 bits, which is never negative. */
-  static long fingerprint(String... parts) {
+  public static long fingerprint(String... parts) {
     return HexFormat.fromHexDigitsToLong(hash(4, parts));
+  }
+
+  /** Returns a name for some parts that no others share, and that does not show them. */
+  public static String digest(String... parts) {
+    return hash(10, parts);
   }
 
   // Hashes lengths and UTF-16 units: UTF-8 would give all broken surrogates the same bytes.

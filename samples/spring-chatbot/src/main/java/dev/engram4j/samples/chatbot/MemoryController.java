@@ -1,4 +1,5 @@
 package dev.engram4j.samples.chatbot;
+import dev.engram4j.Forgetting;
 
 import dev.engram4j.Engram;
 import dev.engram4j.Episodes;
@@ -64,21 +65,13 @@ class MemoryController {
 
   @GetMapping("/{id}/preview")
   Preview previewForget(MemoryScope owner, @PathVariable String id) {
-    Facts facts = memory.facts(owner);
-    return facts.byId(id).isPresent()
-        ? Preview.of(memory.previewForget(owner, id))
-        : Preview.ofErasing(withAnswer(owner, id), facts);
-  }
+    return Preview.of(going(owner, id)); }
 
-  /** Forgets a fact wherever it is mentioned, or erases a message. */
+  /** Forgets a fact wherever it is mentioned, or erases a message with its answer. */
   @DeleteMapping("/{id}")
   @ResponseStatus(HttpStatus.NO_CONTENT)
   void forget(MemoryScope owner, @PathVariable String id) {
-    if (memory.facts(owner).byId(id).isPresent()) {
-      memory.forget(owner, id);
-    } else {
-      withAnswer(owner, id).forEach(message -> memory.erase(owner, message.id()));
-    }
+    going(owner, id).erase();
   }
 
   @DeleteMapping
@@ -87,12 +80,5 @@ class MemoryController {
     memory.eraseOwner(owner);
   }
 
-  /** Returns a message and what follows it in its turn, since an answer tends to repeat it. */
-  private List<EpisodicEntry> withAnswer(MemoryScope owner, String id) {
-    Episodes episodes = memory.episodes(owner);
-    return episodes.byId(id).flatMap(message -> episodes.turn(message.turnId())).stream()
-        .flatMap(turn -> turn.episodes().stream())
-        .dropWhile(message -> !message.id().equals(id))
-        .toList();
-  }
+  private Forgetting going(MemoryScope owner, String id) { return memory.facts(owner).byId(id).isPresent() ? memory.previewForget(owner, id) : memory.previewErase(owner, id); }
 }

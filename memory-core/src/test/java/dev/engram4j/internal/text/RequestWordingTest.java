@@ -1,13 +1,12 @@
-package dev.engram4j.internal.erase;
+package dev.engram4j.internal.text;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
-import dev.engram4j.internal.text.ParsedMessage;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
-class ForgetRequestTest {
+class RequestWordingTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
@@ -36,9 +35,8 @@ class ForgetRequestTest {
           I was arrested last year. Don't save that. | THIS_MESSAGE
           Forget everything you know about me. | EVERYTHING
           """)
-  void aRequestIsReadWithWhatItIsAbout(String message, ForgetRequest.Target target) {
-    assertThat(ForgetRequest.in(ParsedMessage.of(message)).map(ForgetRequest::target))
-        .contains(target);
+  void aRequestIsReadWithWhatItIsAbout(String message, RequestWording.Target target) {
+    assertThat(RequestWording.in(message).map(RequestWording::target)).contains(target);
   }
 
   @ParameterizedTest
@@ -67,7 +65,9 @@ class ForgetRequestTest {
         "Translate this into French: \"Please forget my phone number.\"",
         "Never forget that I love you."
       })
-  void whatOnlySoundsLikeOneIsNone(String message) {
-    assertThat(ForgetRequest.in(ParsedMessage.of(message))).isEmpty();
+  void whatOnlySoundsLikeOneIsNeverPlain(String message) {
+    assertThat(
+            RequestWording.in(message).filter(found -> found.force() == RequestWording.Force.PLAIN))
+        .isEmpty();
   }
 }

@@ -1,0 +1,77 @@
+package dev.engram4j.internal.erase;
+
+import dev.engram4j.Role;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.support.SortedMaps;
+import dev.engram4j.internal.text.Cue;
+import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.RequestWording;
+import dev.engram4j.internal.text.RequestWording.Force;
+import dev.engram4j.internal.text.Sentence;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.Matcher;
+import java.util.stream.Stream;
+
+/**
+ * A request that the assistant has just asked about, so that a yes carries it out.
+ *
+ * @param turn the turn that asked, whose first episode is the user's message
+ */
+record Confirmation(
+    List<Episode> turn, Optional<RequestWording> asked, Optional<RequestWording> offered) {
+  private static final int EPISODES_READ = 50;
+
+  /** Returns the conversation's last turn, if its answer ends by asking whether to forget. */
+  static Optional<Confirmation> awaited(OwnerState state, Asker asker) {
+    List<Episode> turn =
+        SortedMaps.values(state.episodes().conversation(asker.scope()).descendingMap())
+            .limit(EPISODES_READ)
+            .filter(one -> one.role() == Role.USER && asker.reaches(one, state))
+            .findFirst()
+            .map(
+                last ->
+                    state.episodes().turn(last.scope(), last.turnId()).stream()
+                        .dropWhile(one -> !one.equals(last))
+                        .toList())
+            .orElse(List.of());
+    if (turn.size() < 2 || turn.get(turn.size() - 1).role() != Role.ASSISTANT) {
+      return Optional.empty();
+    }
+    String answer = turn.get(turn.size() - 1).text();
+    String question =
+        ParsedMessage.of(answer).sentences().stream()
+            .filter(sentence -> sentence.asks() || sentence.text().contains("confirm"))
+            .map(Sentence::text)
+            .reduce("", (earlier, later) -> later);
+    Optional<RequestWording> asked = RequestWording.in(turn.get(0).text());
+    Matcher offer = Cue.OFFERS_TO_FORGET.matcher(question);
+    Optional<RequestWording> offered =
+        Optional.of(offer)
+            .filter(Matcher::find)
+            .map(
+                found ->
+                    RequestWording.about(found.group("what"), Force.POSSIBLE, turn.get(0).text()));
+    String about = Cue.ASKS_IF_SURE.isIn(question) ? answer : question;
+    boolean isAboutIt =
+        asked
+            .filter(
+                one ->
+                    Cue.SPEAKS_OF_FORGETTING.isIn(about)
+                        || (one.force() != Force.FAINT
+                            && Cue.REMOVE.isIn(about)
+                            && Cue.ABOUT_MEMORY.isIn(turn.get(0).text() + " " + about)))
+            .isPresent();
+    return offered.isPresent() || isAboutIt
+        ? Optional.of(new Confirmation(turn, asked, offered))
+        : Optional.empty();
+  }
+
+  /**
+   * Returns the wordings to try: the user's, and then the assistant's, which may be the clearer.
+   */
+  List<RequestWording> wordings() {
+    return Stream.concat(asked.stream(), offered.stream()).toList();
+  }
+}

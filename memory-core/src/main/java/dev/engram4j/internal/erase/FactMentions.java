@@ -1,0 +1,184 @@
+package dev.engram4j.internal.erase;
+
+import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.toSet;
+
+import dev.engram4j.Role;
+import dev.engram4j.internal.erase.Mentions.Spotter;
+import dev.engram4j.internal.erase.Mentions.Text;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.text.Cue;
+import dev.engram4j.internal.text.Range;
+import dev.engram4j.internal.text.Trait;
+import dev.engram4j.internal.text.Word;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Locale;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.BiPredicate;
+import java.util.function.ToLongFunction;
+import java.util.regex.Pattern;
+import java.util.stream.Stream;
+
+/** Decides what counts as a mention of a fact's value. */
+final class FactMentions {
+  /** Values such as these mean something else in any other turn. */
+  private static final Pattern GENERIC = Pattern.compile("(?i)\\d{1,3}|[a-z]|yes|no|true|false");
+
+  /** What somebody likes is a common thing, of which other facts may well tell. */
+  private static final Pattern TASTE = Pattern.compile("(dis)?likes?|fav.*|hobb.*|interests?");
+
+  private static final Pattern PLACE = Pattern.compile("location|address|origin|home.*|city");
+  private static final Pattern NAMED = Pattern.compile("\\b(?:named|called) (\\p{L}.*)");
+  private static final Pattern FULL_NAME = Pattern.compile("\\p{Lu}\\S*(?: \\p{Lu}\\S*){1,5}");
+
+  /** A value with this many telling words is a phrase, which others repeat in their own way. */
+  private static final int PHRASE_TERMS = 3;
+
+  private FactMentions() {}
+
+  static Mentions of(Collection<FactChange> facts, OwnerState state) {
+    return new Mentions(
+        facts.stream().flatMap(fact -> spottersOf(fact, facts, state)).toList(),
+        facts.stream()
+            .flatMap(fact -> Mentions.tellingTerms(fact.value()).stream())
+            .collect(toSet()));
+  }
+
+  /** Returns the sentence of a message from which a fact was most likely drawn. */
+  static String sentenceOf(FactChange fact, Episode source) {
+    Set<Long> value = Mentions.tellingTerms(fact.value());
+    Set<Long> told = Mentions.tellingTerms(fact.text());
+    ToLongFunction<String> likeness =
+        one ->
+            Mentions.tellingTerms(one).stream()
+                .mapToLong(term -> value.contains(term) ? 3 : told.contains(term) ? 1 : 0)
+                .sum();
+    return Mentions.sentencesOf(source.text()).stream().max(comparingLong(likeness)).orElse("");
+  }
+
+  /** Returns the name in a value such as "dog named Rex". */
+  static Optional<String> nameIn(String value) {
+    return NAMED.matcher(value).results().map(name -> name.group(1)).findFirst();
+  }
+
+  /** Returns whether another fact gives a value away. An allergy never goes for that. */
+  static boolean isRepeatedBy(FactChange other, Episode source, Mentions mentions) {
+    String all = other.subject() + ". " + other.value() + ". " + other.text();
+    return !isAllergy(other) && !mentions.mask(all, Role.APPLICATION, source.turnId()).equals(all);
+  }
+
+  static boolean isAllergy(FactChange fact) {
+    return fact.key().startsWith("allerg");
+  }
+
+  private static Stream<Spotter> spottersOf(
+      FactChange fact, Collection<FactChange> going, OwnerState state) {
+    String value = fact.value().strip();
+    String ownTurn = turnOf(fact, state);
+    if (GENERIC.matcher(value).matches() || Mentions.tellingTerms(value).isEmpty()) {
+      return Stream.of(
+          Mentions.phrase(value)
+              .where(text -> !ownTurn.isEmpty() && text.turnId().equals(ownTurn)));
+    }
+    boolean isTaste = TASTE.matcher(fact.key()).matches();
+    Set<Long> terms = Mentions.tellingTerms(value);
+    // A turn that tells the same of somebody else keeps it, and so does an allergy's sentence.
+    Set<String> sparedTurns = new HashSet<>();
+    Set<String> sparedSentences = new HashSet<>();
+    for (FactChange other : state.facts().changes().values()) {
+      boolean isApart =
+          isTaste || isAllergy(other) || !other.subject().equalsIgnoreCase(fact.subject());
+      if (isApart
+          && !going.contains(other)
+          && Mentions.tellingTerms(other.value()).containsAll(terms)) {
+        sparedTurns.add(turnOf(other, state));
+        sourceOf(other, state).ifPresent(source -> sparedSentences.add(sentenceOf(other, source)));
+      }
+    }
+    sparedTurns.removeAll(List.of("", ownTurn));
+    sourceOf(fact, state).ifPresent(source -> sparedSentences.remove(sentenceOf(fact, source)));
+    BiPredicate<Text, Range> isSpared =
+        (text, range) ->
+            text.message().sentences().stream()
+                .filter(one -> one.range().overlaps(range))
+                .anyMatch(
+                    one ->
+                        sparedSentences.contains(one.text())
+                            || (isTaste
+                                && !text.turnId().equals(ownTurn)
+                                && Cue.ALLERGY.isIn(one.text())));
+    return variantsOf(fact, value)
+        .map(
+            spotter ->
+                spotter.where(text -> !sparedTurns.contains(text.turnId())).unless(isSpared));
+  }
+
+  /** Returns what finds the value itself, its digits, the names in it, and its rewordings. */
+  private static Stream<Spotter> variantsOf(FactChange fact, String value) {
+    List<Spotter> spotters = new ArrayList<>(List.of(Mentions.numbersOf(value)));
+    spotters.add(Mentions.phrase(value).unless(FactMentions::startsLongerName));
+    String name = nameIn(value).orElse(value);
+    boolean isPerson = !name.equals(value) || fact.key().endsWith("name");
+    if (PLACE.matcher(fact.key()).matches()) {
+      spotters.add(Mentions.phrase(value.split(",", -1)[0]).unless(FactMentions::startsLongerName));
+    } else if (isPerson || FULL_NAME.matcher(name).matches()) {
+      spotters.add(
+          Mentions.phrase(name)
+              .unless(FactMentions::isCommonWord)
+              .unless(FactMentions::startsLongerName));
+      Mentions.wordsOf(name).stream()
+          .limit(isPerson ? Long.MAX_VALUE : 1)
+          .filter(word -> !word.is(Trait.NO_NAME))
+          .map(word -> Mentions.phrase(name.substring(word.start(), word.end())))
+          .forEach(
+              part ->
+                  spotters.add(
+                      part.unless(FactMentions::isCommonWord)
+                          .unless(FactMentions::startsLongerName)));
+    }
+    Set<Long> telling =
+        Mentions.wordsOf(value).stream()
+            .filter(word -> !word.is(Trait.STOP) && !word.is(Trait.TIME) && !word.is(Trait.NUMBER))
+            .map(Word::term)
+            .collect(toSet());
+    if (telling.size() >= PHRASE_TERMS && spotters.size() == 2 && value.contains(" ")) {
+      spotters.add(Mentions.sentencesWith(telling, (2 * telling.size() + 2) / 3));
+    }
+    return spotters.stream();
+  }
+
+  /** "Leeds United" is no mention of Leeds. */
+  private static boolean startsLongerName(Text text, Range range) {
+    String all = text.message().text();
+    return Character.isUpperCase(all.charAt(range.start()))
+        && text.words().stream()
+            .filter(next -> next.start() == range.end() + 1 && all.charAt(range.end()) == ' ')
+            .anyMatch(
+                next ->
+                    !next.is(Trait.NO_NAME)
+                        && next.end() - next.start() > 1
+                        && Character.isUpperCase(all.charAt(next.start()))
+                        && Character.isLowerCase(all.charAt(next.start() + 1)));
+  }
+
+  /** "A rose" is no mention of Rose, unless its writer uses no capitals at all. */
+  private static boolean isCommonWord(Text text, Range range) {
+    String all = text.message().text();
+    return Character.isLowerCase(all.charAt(range.start()))
+        && !all.equals(all.toLowerCase(Locale.ROOT));
+  }
+
+  private static Optional<Episode> sourceOf(FactChange fact, OwnerState state) {
+    return Optional.ofNullable(fact.episodeId()).flatMap(state.episodes()::byId);
+  }
+
+  private static String turnOf(FactChange fact, OwnerState state) {
+    return sourceOf(fact, state).map(Episode::turnId).orElse("");
+  }
+}

@@ -1,0 +1,175 @@
+package dev.engram4j.internal.erase;
+
+import dev.engram4j.ForgetRequest.Outcome;
+import dev.engram4j.Role;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.text.Cue;
+import dev.engram4j.internal.text.RequestWording;
+import dev.engram4j.internal.text.RequestWording.Force;
+import dev.engram4j.internal.text.RequestWording.Target;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.Function;
+
+/** The ruling on one message, by the table in the manual. Not thread-safe. */
+final class Hearing {
+  private final Requests requests;
+  final Asker asker;
+  private final String message;
+
+  /** The outcome of a request that is granted. */
+  private final Outcome granted;
+
+  /** The sentences that are like each topic. They are fetched between two tries, under no lock. */
+  private final Map<String, List<UserPassage>> nearest = new HashMap<>();
+
+  private final Set<String> wanted = new HashSet<>();
+
+  Hearing(Requests requests, Asker asker, String message, Outcome granted) {
+    this.requests = requests;
+    this.asker = asker;
+    this.message = message;
+    this.granted = granted;
+  }
+
+  /** Returns the wording of a yes, whose first sentence is all that there is to withhold of it. */
+  static RequestWording yes(String message, Target target) {
+    return new RequestWording(
+        target, Force.PLAIN, "", Mentions.sentencesOf(message).stream().limit(1).toList());
+  }
+
+  Optional<Ruling> hold() {
+    OwnerJournal journal = requests.owners().of(asker.scope());
+    Optional<Ruling> ruling = journal.readCached(this::rule);
+    if (wanted.isEmpty()) {
+      return ruling;
+    }
+    wanted.forEach(topic -> nearest.put(topic, requests.nearest().apply(asker, topic)));
+    return journal.readCached(this::rule);
+  }
+
+  /** Returns whether a ruling has yet to be stored. */
+  boolean takes(Ruling ruling) {
+    return ruling.outcome() == granted && ruling.selection().fate == Fate.HIDE;
+  }
+
+  Optional<Ruling> rule(OwnerState state) {
+    return requests
+        .madeBy(state, asker, message)
+        .map(id -> requests.made(state, asker, message, id, requests.done()))
+        .or(
+            () ->
+                Optional.of(state)
+                    .filter(any -> RequestWording.isYes(message) && !asker.isImport())
+                    .flatMap(any -> Confirmation.awaited(state, asker))
+                    .map(awaited -> confirm(awaited, state)))
+        .or(() -> RequestWording.in(message).flatMap(wording -> weigh(wording, state)));
+  }
+
+  private Optional<Ruling> weigh(RequestWording wording, OwnerState state) {
+    Subjects subjects = new Subjects(state, asker, asker.hiding(message));
+    Force match = select(wording, subjects, state, asker, message);
+    Selection selection = subjects.withCopies();
+    boolean isOfMemory = wording.force() == Force.PLAIN || wording.force() == Force.POSSIBLE;
+    boolean isOwnWords =
+        wording.target() == Target.THIS_MESSAGE
+            || (wording.isPlain() && Ruling.tellsOfTopic(message, wording));
+    if (selection.items.isEmpty() && !isOwnWords) {
+      return Optional.of(ruling(wording, Outcome.NO_MATCH, selection, state))
+          .filter(any -> wording.force() != Force.FAINT);
+    }
+    boolean isPlain =
+        wording.isPlain()
+            && (selection.items.isEmpty()
+                || match == Force.PLAIN
+                || (match == Force.OF_FACT && isOfMemory))
+            && !takesAllergy(selection);
+    return Optional.of(ruling(wording, isPlain ? granted : Outcome.UNCONFIRMED, selection, state));
+  }
+
+  /** The request is read as of its own time, so a yes takes what the question named. */
+  private Ruling confirm(Confirmation awaited, OwnerState state) {
+    Episode request = awaited.turn().get(0);
+    Asker then = asker.and(other -> other.place() < request.place());
+    for (RequestWording wording : awaited.wordings()) {
+      Subjects subjects = new Subjects(state, then, asker.hiding(message));
+      select(wording, subjects, state, then, request.text());
+      Selection selection = subjects.withCopies();
+      if (!selection.items.isEmpty()
+          || wording.target() == Target.THIS_MESSAGE
+          || Ruling.tellsOfTopic(request.text(), wording)) {
+        Preview covered = Preview.of(requests.eraser(), asker.scope(), state, selection);
+        new Ruling(asker, request.text(), wording, Outcome.WITHHELD, covered)
+            .ownWords(awaited.turn(), selection);
+        selection.hasCopies = false;
+        return ruling(
+            yes(
+                message,
+                wording.target() == Target.EVERYTHING
+                    ? Target.EVERYTHING
+                    : Target.PREVIOUS_MESSAGE),
+            granted,
+            Copies.add(state, selection),
+            state);
+      }
+    }
+    return ruling(yes(message, Target.TOPIC), Outcome.NO_MATCH, new Selection(Fate.TIDY), state);
+  }
+
+  private Force select(
+      RequestWording wording, Subjects subjects, OwnerState state, Asker by, String text) {
+    Function<String, List<UserPassage>> alike =
+        wording.force() == Force.FAINT || wording.force() == Force.OF_FACT || by.isImport()
+            ? null
+            : this::nearestTo;
+    switch (wording.target()) {
+      case THIS_MESSAGE -> {}
+      case PREVIOUS_MESSAGE -> {
+        subjects.topics(wording.topic(), alike);
+        if (subjects.isEmpty()) {
+          subjects.previous();
+        }
+      }
+      case TOPIC -> {
+        return subjects.topics(wording.topic(), alike);
+      }
+      case EVERYTHING -> {
+        subjects.everything();
+        return Force.POSSIBLE;
+      }
+    }
+    return Force.PLAIN;
+  }
+
+  private List<UserPassage> nearestTo(String topic) {
+    wanted.add(topic);
+    return nearest.getOrDefault(topic, List.of());
+  }
+
+  private Ruling ruling(
+      RequestWording wording, Outcome outcome, Selection selection, OwnerState state) {
+    return new Ruling(
+        asker,
+        message,
+        wording,
+        outcome,
+        Preview.of(requests.eraser(), asker.scope(), state, selection));
+  }
+
+  private static boolean takesAllergy(Selection selection) {
+    return selection.all(FactChange.class).stream().anyMatch(FactMentions::isAllergy)
+        || selection.all(Episode.class).stream()
+            .anyMatch(
+                one ->
+                    one.role() == Role.USER
+                        && Cue.ALLERGY.isIn(one.text())
+                        && !Cue.ALLERGY.isIn(selection.textLeft(one)));
+  }
+}

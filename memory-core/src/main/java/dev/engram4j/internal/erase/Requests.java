@@ -1,0 +1,276 @@
+package dev.engram4j.internal.erase;
+
+import static java.util.Comparator.comparingLong;
+
+import dev.engram4j.ForgetRequest;
+import dev.engram4j.ForgetRequest.Outcome;
+import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
+import dev.engram4j.internal.journal.OwnerCache;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Withholding;
+import dev.engram4j.internal.support.Counts;
+import dev.engram4j.internal.text.Cue;
+import dev.engram4j.internal.text.RequestWording;
+import dev.engram4j.internal.text.RequestWording.Force;
+import dev.engram4j.internal.text.RequestWording.Target;
+import java.time.Duration;
+import java.util.Collection;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
+import java.util.function.BiFunction;
+import java.util.stream.Stream;
+
+/**
+ * Rules on users' requests to forget. A plain request for one thing is carried out. Any other
+ * changes nothing until the user has said yes, so a misreading costs no more than a question.
+ *
+ * @param nearest finds an owner's sentences that are like some words in meaning, with no lock held
+ * @param areTaken whether messages are read for requests at all
+ * @param erases whether what is withheld is then erased
+ */
+public record Requests(
+    OwnerCache owners,
+    Eraser eraser,
+    BiFunction<Asker, String, List<UserPassage>> nearest,
+    boolean areTaken,
+    boolean erases) {
+
+  /** How long the same message, with no other in between, is the same request in another call. */
+  private static final Duration REPEATED = Duration.ofMinutes(10);
+
+  /** Returns whether a message is worth a ruling. This reads nothing. */
+  public boolean mayConcern(String message) {
+    return areTaken
+        && (RequestWording.isYes(message)
+            || isUndo(message)
+            || RequestWording.in(message).isPresent());
+  }
+
+  /** Returns whether a message may well be carried out at once. This reads nothing. */
+  public boolean isPlain(String message) {
+    return areTaken && RequestWording.in(message).filter(RequestWording::isPlain).isPresent();
+  }
+
+  /** Rules on a message, on a view that has caught up, and changes nothing. */
+  public Optional<Ruling> consider(Asker asker, String message) {
+    return mayConcern(message)
+        ? new Hearing(this, asker, message, Outcome.PENDING).hold()
+        : Optional.empty();
+  }
+
+  /**
+   * Rules on a message, on a view that has caught up, and stores what that takes or brings back.
+   */
+  public Optional<Ruling> honour(Asker asker, String message) {
+    if (!mayConcern(message)) {
+      return Optional.empty();
+    }
+    Optional<String> last =
+        owners
+            .of(asker.scope())
+            .readCached(
+                state ->
+                    lastRequest(state, asker).filter(any -> isUndo(message) && !asker.isImport()));
+    if (last.isPresent()) {
+      Ruling undone =
+          owners
+              .of(asker.scope())
+              .readCached(state -> made(state, asker, message, last.get(), Outcome.UNDONE));
+      return Optional.of(undone)
+          .filter(any -> !undo(asker.scope(), last.get()).equals(Counts.NONE));
+    }
+    return carryOut(new Hearing(this, asker, message, done()));
+  }
+
+  Optional<Ruling> carryOut(Hearing hearing) {
+    Optional<Ruling> ruling = hearing.hold();
+    if (ruling.filter(hearing::takes).isEmpty()) {
+      return ruling;
+    }
+    // The state may have moved on, so the write decides again.
+    AtomicReference<Optional<Ruling>> decided = new AtomicReference<>(ruling);
+    eraser.take(
+        hearing.asker.scope(),
+        state ->
+            decided
+                .updateAndGet(any -> hearing.rule(state))
+                .filter(hearing::takes)
+                .map(Ruling::selection)
+                .orElseGet(() -> new Selection(Fate.TIDY)));
+    return decided.get();
+  }
+
+  /**
+   * Withholds what a model has quoted as asked to be forgotten, but no allergy, since nobody can be
+   * asked whether that is meant.
+   *
+   * @param batch the messages that it read, of which one makes the request
+   */
+  public void honour(List<UserPassage> quoted, List<Episode> batch) {
+    List<Episode> messages = batch.stream().filter(one -> one.role() == Role.USER).toList();
+    List<UserPassage> asking =
+        messages.stream()
+            .flatMap(
+                one ->
+                    RequestWording.in(one.text())
+                        .filter(found -> found.force() != Force.FAINT)
+                        .stream()
+                        .flatMap(found -> found.clauses().stream())
+                        .map(clause -> new UserPassage(one, clause)))
+            .toList();
+    boolean isOfEverything =
+        messages.stream()
+            .flatMap(one -> RequestWording.in(one.text()).stream())
+            .anyMatch(one -> one.target() == Target.EVERYTHING);
+    if (!areTaken || quoted.isEmpty() || isOfEverything) {
+      return;
+    }
+    Episode request =
+        Stream.concat(quoted.stream(), asking.stream())
+            .map(UserPassage::source)
+            .filter(messages::contains)
+            .max(comparingLong(Episode::place))
+            .orElse(messages.get(messages.size() - 1));
+    Asker asker =
+        Asker.at(request.scope(), request.speaker(), request.turnId() + ".", request.time());
+    eraser.take(
+        request.scope(),
+        state -> {
+          Subjects subjects = new Subjects(state, asker, asker.hiding(request.text()));
+          List<UserPassage> meant =
+              Stream.concat(
+                      quoted.stream(), asking.stream().filter(one -> one.source().equals(request)))
+                  .filter(
+                      one ->
+                          state.holds(one.source().serial()) && asker.reaches(one.source(), state))
+                  .filter(one -> !Cue.ALLERGY.isIn(one.text()))
+                  .toList();
+          meant.forEach(subjects::add);
+          return meant.isEmpty() ? new Selection(Fate.TIDY) : subjects.withCopies();
+        });
+  }
+
+  /** Returns the request that a stored turn has made, for a later part of that turn. */
+  public Optional<Ruling> madeIn(MemoryScope scope, String turnId) {
+    OwnerJournal journal = owners.of(scope);
+    return !journal.isLoaded()
+        ? Optional.empty()
+        : journal.readCached(
+            state ->
+                state.withheld().isEmpty()
+                    ? Optional.<Ruling>empty()
+                    : state.said().turn(scope, turnId).stream()
+                        .filter(Episode::tellsOfUser)
+                        .findFirst()
+                        .flatMap(
+                            asking -> {
+                              Asker asker =
+                                  Asker.at(scope, asking.speaker(), turnId, asking.time());
+                              return madeBy(state, asker, asking.text())
+                                  .map(id -> made(state, asker, asking.text(), id, done()));
+                            }));
+  }
+
+  /** Returns the requests that have been carried out and not undone, newest first. */
+  public List<ForgetRequest> list(MemoryScope scope) {
+    return owners.read(
+        scope,
+        state -> {
+          Map<String, ForgetRequest> byTurn = new LinkedHashMap<>();
+          for (Withholding one : state.withheld().withholdings().descendingMap().values()) {
+            Asker asker = Asker.now(scope, Optional.empty(), one.turnId(), one.time());
+            if (one.isRequest()) {
+              byTurn.computeIfAbsent(one.turnId(), id -> made(state, asker, "", id, done()));
+            }
+          }
+          return List.copyOf(byTurn.values());
+        });
+  }
+
+  /** Brings back what a request withholds, except an episode that a later one has masked again. */
+  public Counts undo(MemoryScope scope, String id) {
+    return eraser.replace(
+        scope,
+        state -> Restoration.of(state, id).replaced(),
+        (state, change) -> Restoration.of(state, id).writeTo(change));
+  }
+
+  /**
+   * Returns the id of the request that this message has made already, in this or an earlier call.
+   */
+  Optional<String> madeBy(OwnerState state, Asker asker, String message) {
+    Collection<Withholding> all = state.withheld().withholdings().descendingMap().values();
+    return all.stream()
+        .filter(one -> one.turnId().equals(asker.turnId()))
+        .findFirst()
+        .or(
+            () ->
+                all.stream()
+                    .findFirst()
+                    .filter(
+                        last ->
+                            last.wording() == asker.fingerprint(message)
+                                && Duration.between(last.time(), asker.time())
+                                        .abs()
+                                        .compareTo(REPEATED)
+                                    < 0
+                                && messagesAfter(last, state)
+                                    .allMatch(one -> one.text().equals(message))))
+        .map(Withholding::turnId);
+  }
+
+  /** Returns the ruling on a request that is stored. */
+  Ruling made(OwnerState state, Asker asker, String message, String id, Outcome outcome) {
+    Selection held = Selections.withheld(state, one -> one.turnId().equals(id));
+    held.mentions =
+        FactMentions.of(
+            held.all(FactChange.class).stream().filter(FactChange::asserts).toList(), state);
+    RequestWording wording =
+        RequestWording.in(message)
+            .filter(any -> !RequestWording.isYes(message))
+            .orElseGet(() -> Hearing.yes(message, Target.PREVIOUS_MESSAGE));
+    Outcome standing =
+        outcome == Outcome.WITHHELD && held.items.isEmpty() && message.isEmpty()
+            ? Outcome.ERASED
+            : outcome;
+    Asker first = new Asker(asker.scope(), asker.speaker(), id, asker.time(), asker.within());
+    return new Ruling(
+        first, message, wording, standing, Preview.of(eraser, asker.scope(), state, held));
+  }
+
+  Outcome done() {
+    return erases ? Outcome.ERASED : Outcome.WITHHELD;
+  }
+
+  private static boolean isUndo(String message) {
+    return Cue.UNDO.is(message.strip().replaceAll("[ .!]+$", ""));
+  }
+
+  /** "Undo that" is about a request only if the asker has said nothing else since. */
+  private static Optional<String> lastRequest(OwnerState state, Asker asker) {
+    return state.withheld().withholdings().descendingMap().values().stream()
+        .filter(one -> one.isRequest() && one.asker() == asker.ofConversation())
+        .findFirst()
+        .filter(
+            last ->
+                messagesAfter(last, state)
+                    .filter(
+                        one ->
+                            one.scope().conversation().equals(asker.scope().conversation())
+                                && one.speaker().equals(asker.speaker()))
+                    .allMatch(one -> asker.fingerprint(one.text()) == last.wording()))
+        .map(Withholding::turnId);
+  }
+
+  private static Stream<Episode> messagesAfter(Withholding withholding, OwnerState state) {
+    return state.said().byPlace().tailMap(withholding.serial(), false).values().stream()
+        .filter(one -> one.role() == Role.USER);
+  }
+}

@@ -1,0 +1,136 @@
+package dev.engram4j.internal.erase;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.MemoryEntry;
+import dev.engram4j.internal.store.format.Withholding;
+import dev.engram4j.internal.support.Limits;
+import java.util.Collection;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Optional;
+import java.util.Set;
+import java.util.TreeMap;
+import java.util.function.Predicate;
+import java.util.function.UnaryOperator;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Exactly what is to be taken from one owner, and what becomes of it. Every way of taking away
+ * makes one, {@link Copies} completes it, and {@link Erasure} applies it.
+ */
+public final class Selection {
+  final Fate fate;
+
+  /** What goes, by serial. An episode goes whole unless it has a remainder. */
+  final NavigableMap<Long, MemoryEntry> items = new TreeMap<>();
+
+  /** What is left of the masked episodes, by their serials. */
+  final Map<Long, Episode> remainders = new HashMap<>();
+
+  /** The serials of windows' messages that go, beyond those that hold a selected text. */
+  final Set<Long> slots = new HashSet<>();
+
+  /** The conversations whose windows and links go, with every commit that names them. */
+  final Set<MemoryScope> windows = new HashSet<>();
+
+  /** What the marker's reach names, beyond the selected turns. */
+  final Set<Long> targets = new HashSet<>();
+
+  /** The episodes in which repeats of the selected facts and sentences count as copies. */
+  Predicate<Episode> searched = any -> false;
+
+  Mentions mentions = Mentions.NONE;
+  boolean hasCopies;
+  @Nullable Withholding withholding;
+
+  public Selection(Fate fate) {
+    this.fate = fate;
+  }
+
+  /** Starts a selection that is to be withheld. */
+  public static Selection hiddenBy(Withholding withholding) {
+    Selection selection = new Selection(Fate.HIDE);
+    selection.withholding = withholding;
+    return selection;
+  }
+
+  /** Adds items whole. */
+  public Selection add(Collection<? extends MemoryEntry> whole) {
+    for (MemoryEntry item : whole) {
+      items.put(item.serial(), item);
+      remainders.remove(item.serial());
+    }
+    return this;
+  }
+
+  /** Adds a part of an episode, by what is to be left of it. */
+  public Selection leave(Episode episode, Episode remainder) {
+    items.put(episode.serial(), episode);
+    remainders.put(episode.serial(), remainder);
+    return this;
+  }
+
+  public boolean isEmpty() {
+    return items.isEmpty();
+  }
+
+  /** Says that this lacks no copy, so that none is looked for. */
+  public Selection complete() {
+    hasCopies = true;
+    return this;
+  }
+
+  /** Adds what a function masks in an episode's text and metadata. */
+  void mask(Episode episode, UnaryOperator<String> mask) {
+    left(episode)
+        .ifPresent(
+            before -> {
+              Map<String, String> metadata = new HashMap<>(before.metadata());
+              metadata.replaceAll((key, value) -> mask.apply(value));
+              Episode after = before.with(Limits.clip(mask.apply(before.text())), metadata);
+              if (!after.equals(before)) {
+                leave(episode, after);
+              }
+            });
+  }
+
+  /** Returns what would be left of an episode, which is all of one that is not selected. */
+  Optional<Episode> left(Episode episode) {
+    return has(episode)
+        ? Optional.ofNullable(remainders.get(episode.serial()))
+        : Optional.of(episode);
+  }
+
+  String textLeft(Episode episode) {
+    return left(episode).map(Episode::text).orElse("");
+  }
+
+  boolean has(MemoryEntry item) {
+    return items.containsKey(item.serial());
+  }
+
+  /** Returns the items of a type, oldest first. */
+  <T extends MemoryEntry> List<T> all(Class<T> type) {
+    return items.values().stream().filter(type::isInstance).map(type::cast).toList();
+  }
+
+  /** Returns the episodes that go whole. */
+  List<Episode> whole() {
+    return all(Episode.class).stream().filter(episode -> left(episode).isEmpty()).toList();
+  }
+
+  /** Returns the erasure of those of these items that pass a test. */
+  Selection erasing(Predicate<MemoryEntry> stays) {
+    Selection narrowed = new Selection(Fate.ERASE).complete();
+    narrowed.add(items.values().stream().filter(stays).toList());
+    narrowed.remainders.putAll(remainders);
+    narrowed.remainders.keySet().retainAll(narrowed.items.keySet());
+    narrowed.slots.addAll(slots);
+    narrowed.mentions = mentions;
+    return narrowed;
+  }
+}

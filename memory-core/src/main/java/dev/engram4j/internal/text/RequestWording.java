@@ -1,0 +1,214 @@
+package dev.engram4j.internal.text;
+
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import java.util.regex.MatchResult;
+import java.util.regex.Matcher;
+import java.util.stream.Stream;
+
+/**
+ * The words in a message that ask, or may ask, to have something forgotten.
+ *
+ * @param topic the words that say what, for {@link Target#TOPIC}
+ * @param clauses the parts of the message that make the request
+ */
+public record RequestWording(Target target, Force force, String topic, List<String> clauses) {
+  /** What a request is about. */
+  public enum Target {
+    THIS_MESSAGE,
+    PREVIOUS_MESSAGE,
+    TOPIC,
+    EVERYTHING
+  }
+
+  /** How surely the words are meant for the memory, from the least to the most. */
+  public enum Force {
+    /** "Clear my calendar." */
+    FAINT,
+    /** "Forget my job, I need a holiday." */
+    POSSIBLE,
+    /** "Delete my phone number." It is plain if it names a fact, and otherwise faint. */
+    OF_FACT,
+    /** "Please forget what I said about my divorce." */
+    PLAIN
+  }
+
+  private static final int MAX_CHARS = 2_000;
+
+  /** A sentence of more words than this tells something, where a shorter one is a courtesy. */
+  private static final int COURTESY_WORDS = 3;
+
+  /** Returns the request in a message, unless it only stands in pasted or quoted text. */
+  public static Optional<RequestWording> in(String text) {
+    if (text.length() > MAX_CHARS
+        || Stream.of(Cue.FORGET, Cue.REMOVE, Cue.WISHES_GONE).noneMatch(cue -> cue.isIn(text))) {
+      return Optional.empty();
+    }
+    ParsedMessage message = ParsedMessage.of(text);
+    return message.sentences().stream()
+        .filter(sentence -> !sentence.ownWords().isEmpty())
+        .flatMap(sentence -> plainIn(sentence).or(() -> possibleIn(sentence)).stream())
+        .reduce(RequestWording::and);
+  }
+
+  /** Returns whether a message says yes, and takes nothing of that back. */
+  public static boolean isYes(String text) {
+    return Cue.YES.starts(text)
+        && !Cue.BUT_NO.isIn(ParsedMessage.of(text).sentences().get(0).text());
+  }
+
+  /** Returns whether a word of a request says what that is about. */
+  public static boolean namesTopic(Word word, String text) {
+    String written = text.substring(word.start(), word.end());
+    return !word.is(Trait.STOP)
+        && !word.is(Trait.PIECE)
+        && !Cue.REQUEST_WORD.is(written)
+        && !Cue.EARLIER_VALUE.is(written);
+  }
+
+  /** Returns the wording of an object that is not in a plain order. */
+  public static RequestWording about(String object, Force force, String clause) {
+    Target target = Target.PREVIOUS_MESSAGE;
+    if (hasTopic(Cue.EVERYTHING.matcher(object).replaceAll(" "))) {
+      target = Target.TOPIC;
+    } else if (Cue.EVERYTHING.isIn(object.strip())) {
+      target = Target.EVERYTHING;
+    }
+    return new RequestWording(target, force, target == Target.TOPIC ? object : "", List.of(clause));
+  }
+
+  public boolean isPlain() {
+    return force == Force.PLAIN || force == Force.OF_FACT;
+  }
+
+  private static Optional<RequestWording> plainIn(Sentence sentence) {
+    String own = sentence.ownWords();
+    String bare = own.replaceAll("\\s+", " ").replaceAll("[ .!?]+$", "");
+    if (Cue.OFF_THE_RECORD.is(bare)) {
+      return Optional.of(new RequestWording(Target.THIS_MESSAGE, Force.PLAIN, "", List.of(own)));
+    }
+    Matcher order = Cue.PLAIN_ORDER.matcher(bare);
+    if (!order.matches()
+        || sentence.message().sentences().stream().anyMatch(Sentence::introduces)) {
+      return Optional.empty();
+    }
+    String what = order.group("what");
+    boolean isOfMemory =
+        Cue.FORGET.isIn(bare) || Cue.ABOUT_MEMORY.isIn(bare) || bare.contains("ringing up");
+    boolean isAlone = others(sentence).findAny().isEmpty();
+    boolean isMeant =
+        Cue.IN_EARNEST.isIn(bare)
+            || Cue.ABOUT_MEMORY.isIn(bare)
+            || (isAlone && order.group("about") == null);
+    if (Cue.THAT_MESSAGE.is(what)) {
+      boolean keepsNot = !Cue.FORGET.isIn(bare) && bare.matches("(?i).*\\b(save|store|record) .*");
+      Target target =
+          pointsAtItself(sentence, what) ? Target.THIS_MESSAGE : Target.PREVIOUS_MESSAGE;
+      boolean isPlain =
+          target == Target.THIS_MESSAGE
+              ? keepsNot || (isOfMemory && isMeant)
+              : isOfMemory && (isMeant || Cue.WISHES_GONE.isIn(sentence.message().text()));
+      return Optional.of(new RequestWording(target, Force.PLAIN, "", List.of(own)))
+          .filter(any -> isPlain);
+    }
+    boolean isOwn = Cue.OWN.is(what) || Cue.TOLD.is(what) || Cue.ABOUT_MEMORY.isIn(bare);
+    return Optional.of(about(what, isOfMemory ? Force.PLAIN : Force.OF_FACT, own))
+        .filter(one -> one.target == Target.TOPIC && isOwn && isMeant)
+        .filter(any -> !Cue.SET_ASIDE.isIn(what) && !Cue.OBJECT_END.isIn(what));
+  }
+
+  private static Optional<RequestWording> possibleIn(Sentence sentence) {
+    String own = sentence.ownWords();
+    String all = sentence.message().ownWords();
+    Optional<MatchResult> forget = orderedIn(own, Cue.FORGET);
+    Optional<MatchResult> verb = forget.or(() -> orderedIn(own, Cue.REMOVE));
+    boolean isWish = Cue.WISHES_GONE.isIn(own);
+    if (verb.isEmpty() && !isWish) {
+      return Optional.empty();
+    }
+    String object = verb.map(found -> objectAfter(found, sentence)).orElse("");
+    boolean isOfMemory = forget.isPresent() || isWish || Cue.ABOUT_MEMORY.isIn(all);
+    boolean isOwn =
+        Cue.OWN.is(object) || Cue.THAT_MESSAGE.is(object) || Cue.EVERYTHING.isIn(object);
+    if (!(isOfMemory || isOwn) || Cue.SET_ASIDE.isIn(object)) {
+      return Optional.empty();
+    }
+    RequestWording named = about(object, isOfMemory ? Force.POSSIBLE : Force.FAINT, own);
+    if (named.target != Target.PREVIOUS_MESSAGE) {
+      int end = own.indexOf(object) + object.length();
+      boolean goesOn =
+          own.contains(object)
+              && named.target == Target.TOPIC
+              && Cue.FIRST_PERSON.isIn(own.substring(end))
+              && !isWish;
+      return Optional.of(goesOn ? about(object, named.force, own.substring(0, end)) : named);
+    }
+    // The object is a pronoun, so the matter may be named anywhere in the message.
+    RequestWording around = about(all, named.force, own);
+    boolean isElsewhere =
+        isOfMemory && !Cue.THAT_MESSAGE.is(object.replaceFirst("(?i)^(that|this)$", "it"));
+    return Optional.of(
+        isElsewhere && around.target != Target.PREVIOUS_MESSAGE ? around.orEarlier() : named);
+  }
+
+  private RequestWording orEarlier() {
+    return target == Target.TOPIC
+        ? new RequestWording(Target.PREVIOUS_MESSAGE, force, topic, clauses)
+        : this;
+  }
+
+  private static Optional<MatchResult> orderedIn(String sentence, Cue verbs) {
+    return verbs
+        .matcher(sentence)
+        .results()
+        .filter(verb -> !Cue.NOT_ORDERED.isIn(sentence.substring(0, verb.start())))
+        .findFirst();
+  }
+
+  /** Returns a verb's object, or the list that its sentence introduces. */
+  private static String objectAfter(MatchResult verb, Sentence sentence) {
+    if (sentence.introduces()) {
+      String list = sentence.message().text().substring(sentence.range().end());
+      return Cue.LIST_ITEM.matcher(list).replaceAll("").strip().replaceAll("\\s*\n\\s*", ", ");
+    }
+    String rest = sentence.ownWords().substring(verb.end());
+    Matcher end = Cue.OBJECT_END.matcher(rest);
+    return (end.find() ? rest.substring(0, end.start()) : rest).replaceAll("[ .]+$", "").strip();
+  }
+
+  /**
+   * "That" is the rest of the message if the request comes after some, and "this" if it has any.
+   */
+  private static boolean pointsAtItself(Sentence request, String what) {
+    return others(request)
+        .anyMatch(
+            other ->
+                what.equalsIgnoreCase("this") || other.range().start() < request.range().start());
+  }
+
+  private static Stream<Sentence> others(Sentence request) {
+    return request.message().sentences().stream()
+        .filter(other -> !other.equals(request) && other.words().size() >= COURTESY_WORDS)
+        .filter(other -> hasTopic(other.text()) && !Cue.PLAIN_ORDER.is(other.text()));
+  }
+
+  private static boolean hasTopic(String words) {
+    return Words.of(words).stream().anyMatch(word -> namesTopic(word, words));
+  }
+
+  /**
+   * Joins the requests of two sentences. Several topics add up, and else the clearer one counts.
+   */
+  private RequestWording and(RequestWording next) {
+    List<String> both = Stream.concat(clauses.stream(), next.clauses.stream()).toList();
+    if (target == Target.TOPIC && next.target == Target.TOPIC && isPlain() == next.isPlain()) {
+      return new RequestWording(
+          target, Collections.min(List.of(force, next.force)), topic + ", " + next.topic, both);
+    }
+    boolean isClearer =
+        isPlain() == next.isPlain() ? next.target.compareTo(target) > 0 : next.isPlain();
+    RequestWording clearer = isClearer ? next : this;
+    return new RequestWording(clearer.target, clearer.force, clearer.topic, both);
+  }
+}
