@@ -102,7 +102,7 @@ if (!confirmed) {
       terminal().print("Would change " + Counts.of(going.episodes().size(), "episode") + ":");
     }
     for (EpisodicEntry episode : going.episodes()) {
-      terminal().printRow("  - " + episode.id() + "  " + episode.text());
+      terminal().printRow("  - " + episode.text() + "  (id " + episode.id() + ")");
       terminal().printRow("  + " + going.remainderOf(episode));
     }
     terminal().out().flush();

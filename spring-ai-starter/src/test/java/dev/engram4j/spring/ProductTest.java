@@ -170,13 +170,12 @@ class ProductTest extends AppTestBase {
     Instant longAgo = Instant.now().minus(Duration.ofDays(91));
     app.memory().record(ANN, EpisodeDraft.user("An old message.").time(longAgo));
 
-    app.say("ann", "chat", "My email is ann@example.org.");
+    app.say("ann", "chat", "My email is ann@example.org. I keep bees.");
     app.say("ann", "chat", "Please forget my email.");
     app.memory().flush();
 
     assertThat(String.join(" ", app.texts(ANN)))
-        .isNotEmpty()
-        .doesNotContain("old message", "ann@example.org");
+        .contains("bees").doesNotContain("old message", "ann@example.org");
   }
 
   private static ChatClient client(App app, EngramAdvisor.Builder advisor) {

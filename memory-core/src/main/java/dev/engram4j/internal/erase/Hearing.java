@@ -1,5 +1,7 @@
 package dev.engram4j.internal.erase;
 
+import java.util.stream.Stream;
+
 import dev.engram4j.ForgetRequest.Outcome;
 import dev.engram4j.Role;
 import dev.engram4j.internal.journal.OwnerJournal;
@@ -20,7 +22,9 @@ import java.util.function.Function;
 
 /** The ruling on one message, by the table in the manual. Not thread-safe. */
 final class Hearing {
-  private final Requests requests;
+  private static final int DRAFT_CHARS = 200;
+
+private final Requests requests;
   final Asker asker;
   private final String message;
 
@@ -75,7 +79,7 @@ final class Hearing {
 
   private Optional<Ruling> weigh(RequestWording wording, OwnerState state) {
     Subjects subjects = new Subjects(state, asker, asker.hiding(message));
-    Force match = select(wording, subjects, state, asker, message);
+    Force match = select(wording, subjects);
     Selection selection = subjects.withCopies();
     boolean isOfMemory = wording.force() == Force.PLAIN || wording.force() == Force.POSSIBLE;
     boolean isOwnWords =
@@ -90,7 +94,7 @@ final class Hearing {
             && (selection.items.isEmpty()
                 || match == Force.PLAIN
                 || (match == Force.OF_FACT && isOfMemory))
-            && !takesAllergy(selection);
+            && !selection.takesAllergy() && (isOfMemory || !isInDraft(selection, state));
     return Optional.of(ruling(wording, isPlain ? granted : Outcome.UNCONFIRMED, selection, state));
   }
 
@@ -100,7 +104,7 @@ final class Hearing {
     Asker then = asker.and(other -> other.place() < request.place());
     for (RequestWording wording : awaited.wordings()) {
       Subjects subjects = new Subjects(state, then, asker.hiding(message));
-      select(wording, subjects, state, then, request.text());
+      select(wording.force() == Force.PLAIN ? wording : wording.with(Force.POSSIBLE), subjects);
       Selection selection = subjects.withCopies();
       if (!selection.items.isEmpty()
           || wording.target() == Target.THIS_MESSAGE
@@ -108,6 +112,7 @@ final class Hearing {
         Preview covered = Preview.of(requests.eraser(), asker.scope(), state, selection);
         new Ruling(asker, request.text(), wording, Outcome.WITHHELD, covered)
             .ownWords(awaited.turn(), selection);
+selection.mask(awaited.turn().get(awaited.turn().size() - 1), text -> Mentions.cut(text, awaited.question()));
         selection.hasCopies = false;
         return ruling(
             yes(
@@ -124,21 +129,19 @@ final class Hearing {
   }
 
   private Force select(
-      RequestWording wording, Subjects subjects, OwnerState state, Asker by, String text) {
+      RequestWording wording, Subjects subjects) {
     Function<String, List<UserPassage>> alike =
-        wording.force() == Force.FAINT || wording.force() == Force.OF_FACT || by.isImport()
+        wording.force() == Force.FAINT || wording.force() == Force.OF_FACT || asker.isImport()
             ? null
             : this::nearestTo;
     switch (wording.target()) {
       case THIS_MESSAGE -> {}
       case PREVIOUS_MESSAGE -> {
-        subjects.topics(wording.topic(), alike);
-        if (subjects.isEmpty()) {
-          subjects.previous();
-        }
+        subjects.topics(List.of(wording.topic()), alike);
+if (subjects.isEmpty()) { subjects.previous(wording.topic().isEmpty()); }
       }
       case TOPIC -> {
-        return subjects.topics(wording.topic(), alike);
+        return subjects.topics(Subjects.split(wording.topic()), alike);
       }
       case EVERYTHING -> {
         subjects.everything();
@@ -163,13 +166,9 @@ final class Hearing {
         Preview.of(requests.eraser(), asker.scope(), state, selection));
   }
 
-  private static boolean takesAllergy(Selection selection) {
-    return selection.all(FactChange.class).stream().anyMatch(FactMentions::isAllergy)
-        || selection.all(Episode.class).stream()
-            .anyMatch(
-                one ->
-                    one.role() == Role.USER
-                        && Cue.ALLERGY.isIn(one.text())
-                        && !Cue.ALLERGY.isIn(selection.textLeft(one)));
-  }
+  /** "Delete my phone number" may be about a letter that the assistant has just written. */
+private boolean isInDraft(Selection selection, OwnerState state) {
+ return Stream.ofNullable(state.episodes().conversation(asker.scope()).lastEntry()).map(Map.Entry::getValue)
+   .anyMatch(last -> last.role() == Role.ASSISTANT && selection.has(last) && (last.text().length() > DRAFT_CHARS || last.text().contains("\n")));
+}
 }

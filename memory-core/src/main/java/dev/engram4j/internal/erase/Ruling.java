@@ -1,5 +1,8 @@
 package dev.engram4j.internal.erase;
 
+import dev.engram4j.internal.text.Cue;
+import java.util.stream.Stream;
+
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -215,16 +218,17 @@ public final class Ruling implements ForgetRequest {
 
   /** After the request, a sentence on the topic of a fact gives its new value. */
   private String masked(String text) {
-    Set<Long> topic = Subjects.termsOf(wording.topic());
-    int request = wording.clauses().stream().mapToInt(text::indexOf).max().orElse(0);
+    Set<Long> topic = wording.target() == Target.TOPIC ? Subjects.termsOf(wording.topic()) : selection().mentions.hints();
+int request = wording.clauses().stream().mapToInt(text::indexOf).max().orElse(0);
     Predicate<String> isOnTopic =
         one ->
-            wording.target() == Target.TOPIC
-                && !wording.clauses().stream().anyMatch(one::contains)
+            !Cue.ALLERGY.isIn(one) && !wording.clauses().stream().anyMatch(one::contains)
                 && !Collections.disjoint(Mentions.tellingTerms(one), topic)
                 && (text.indexOf(one) < request || covered.facts().isEmpty());
-    String left =
-        wording.clauses().stream().reduce(Mentions.maskSentences(text, isOnTopic), Mentions::cut);
+    // An allergy that is told in the same breath stays.
+String left = wording.clauses().stream()
+  .flatMap(clause -> Cue.ALLERGY.isIn(clause) && !selection().takesAllergy() ? Subjects.clausesOf(clause).stream().filter(one -> !Cue.ALLERGY.isIn(one)) : Stream.of(clause))
+  .reduce(Mentions.maskSentences(text, isOnTopic), Mentions::cut);
     return selection().mentions.mask(left, Role.ASSISTANT, "");
   }
 

@@ -80,8 +80,8 @@ final class Subjects {
     }
   }
 
-  /** Takes the asker's last message in this conversation or, if that has only begun, in any. */
-  void previous() {
+  /** Takes the asker's last message in this conversation or, if it has none and that is allowed, in any. */
+  void previous(boolean inAny) {
     List<Episode> said =
         state.said().byPlace().descendingMap().values().stream()
             .filter(one -> one.role() == Role.USER && asker.reaches(one, state))
@@ -89,7 +89,7 @@ final class Subjects {
     said.stream()
         .filter(one -> one.scope().conversation().equals(asker.scope().conversation()))
         .findFirst()
-        .or(() -> said.stream().findFirst())
+        .or(() -> said.stream().findFirst().filter(any -> inAny))
         .flatMap(last -> state.episodes().byId(last.id()))
         .ifPresent(last -> add(new UserPassage(last, last.text())));
   }
@@ -99,7 +99,7 @@ final class Subjects {
    *
    * @param nearest the sentences that are like a topic in meaning, or null to go by all its words
    */
-  Force topics(String words, @Nullable Function<String, List<UserPassage>> nearest) {
+  Force topics(List<String> topics, @Nullable Function<String, List<UserPassage>> nearest) {
     List<UserPassage> sentences =
         episodes()
             .filter(one -> one.role() == Role.USER || one.isNote())
@@ -109,12 +109,12 @@ final class Subjects {
                         .map(text -> new UserPassage(one, text)))
             .toList();
     Force least = Force.PLAIN;
-    for (String topic : AND.split(words, -1)) {
+    for (String topic : topics) {
       Set<Long> terms = termsOf(topic);
       if (!terms.isEmpty()) {
         Force force = exactly(topic, terms, sentences);
         if (force == Force.FAINT && nearest != null) {
-          loosely(terms, sentences, nearest.apply(topic));
+          loosely(terms, sentences, nearest.apply(topic.strip()));
         }
         least = Collections.min(List.of(least, force));
       }
@@ -157,10 +157,14 @@ final class Subjects {
     return Copies.add(state, selection);
   }
 
-  static Set<Long> termsOf(String topic) {
+  static List<String> clausesOf(String sentence) { return List.of(CLAUSE_END.split(sentence, -1)); }
+
+static List<String> split(String words) { return List.of(AND.split(words, -1)); }
+
+static Set<Long> termsOf(String topic) {
     String words = topic.replaceAll("(?i)(e-?mail) address", "$1");
     return Words.of(words).stream()
-        .filter(word -> RequestWording.namesTopic(word, words))
+        .filter(RequestWording::namesTopic)
         .map(Word::term)
         .collect(toSet());
   }
@@ -220,7 +224,7 @@ final class Subjects {
     boolean areTelling =
         !best.isEmpty()
             && best.size() <= FEW_SENTENCES
-            && (2 * most >= terms.size() || near.isEmpty());
+            && (2 * most > terms.size() || near.isEmpty() || !Collections.disjoint(best, near));
     (areTelling ? best : near).forEach(sentence -> addSentence(sentence, terms));
   }
 
@@ -269,7 +273,7 @@ final class Subjects {
   private void addSentence(UserPassage sentence, Set<Long> terms) {
     Episode source = sentence.source();
     List<String> all = Mentions.sentencesOf(source.text());
-    List<String> clauses = List.of(CLAUSE_END.split(sentence.text(), -1));
+    List<String> clauses = clausesOf(sentence.text());
     List<String> meant =
         clauses.stream()
             .filter(one -> !Collections.disjoint(Mentions.tellingTerms(one), terms))

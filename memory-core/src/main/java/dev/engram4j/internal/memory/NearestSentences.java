@@ -1,5 +1,10 @@
 package dev.engram4j.internal.memory;
 
+import dev.engram4j.internal.text.Cue;
+
+import dev.engram4j.internal.text.Words;
+import static java.util.stream.Collectors.joining;
+
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryItem;
 import dev.engram4j.MemoryScope;
@@ -40,11 +45,12 @@ public final class NearestSentences implements BiFunction<Asker, String, List<Us
 
   /** Finds none without an embedder, or if that fails or is late. */
   @Override
-  public List<UserPassage> apply(Asker asker, String topic) {
+  public List<UserPassage> apply(Asker asker, String words) {
     if (embedder == null) {
       return List.of();
     }
     MemoryScope scope = asker.scope();
+String topic = Words.of(words).stream().filter(RequestWording::namesTopic).map(word -> words.substring(word.start(), word.end())).collect(joining(" ", "my ", ""));
     Patience patience = Patience.ofTurn(settings.turnDeadline(), false);
     Vectors vectors;
     try {
@@ -71,8 +77,7 @@ public final class NearestSentences implements BiFunction<Asker, String, List<Us
         item ->
             item instanceof Episode episode
                 && episode.role() == Role.USER
-                && episode.text().contains(topic.strip())
-                && RequestWording.in(episode.text()).isPresent();
+                && RequestWording.in(episode.text()).filter(found -> found.force() != RequestWording.Force.FAINT || episode.text().contains(words)).isPresent();
     List<UserPassage> found = new ArrayList<>();
     search.search(
         owners.of(scope),
@@ -81,6 +86,8 @@ public final class NearestSentences implements BiFunction<Asker, String, List<Us
         (state, index) ->
             Nearest.to(query, viewer.corpus(state, index, any -> false, List.of(isRequest)))
                 .forEach(one -> found.add(new UserPassage(one.getKey(), one.getValue()))));
+// To guess that an allergy is meant would invite a yes that costs too much.
+found.removeIf(one -> Cue.ALLERGY.isIn(one.text()) && !Cue.ALLERGY.isIn(words));
     return found;
   }
 }

@@ -15,12 +15,12 @@ public final class Nearest {
   private static final int MOST = 3;
 
   /** The evidence from which a statement is on the matter, and what the same area adds to it. */
-  private static final double ON_MATTER = 0.27;
+  private static final double ON_MATTER = 0.26;
 
   private static final double SAME_AREA = 0.2;
 
   /** The share of the best statement's evidence that another must have. */
-  private static final double AS_NEAR = 0.85;
+  private static final double AS_NEAR = 0.9;
 
   private Nearest() {}
 

@@ -1,5 +1,8 @@
 package dev.engram4j.internal.text;
 
+import java.util.Set;
+import static java.util.stream.Collectors.toSet;
+
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -10,7 +13,7 @@ import java.util.stream.Stream;
 /**
  * The words in a message that ask, or may ask, to have something forgotten.
  *
- * @param topic the words that say what, for {@link Target#TOPIC}
+ * @param topic the words that say what. Beside a "that", they are the rest of the message, which may.
  * @param clauses the parts of the message that make the request
  */
 public record RequestWording(Target target, Force force, String topic, List<String> clauses) {
@@ -36,6 +39,8 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
 
   private static final int MAX_CHARS = 2_000;
 
+private static final Set<Long> OWN_TERMS = Stream.of(Cue.REQUEST_WORD, Cue.EARLIER_VALUE).flatMap(cue -> cue.phrases().stream()).flatMap(word -> Words.termsOf(word).boxed()).collect(toSet());
+
   /** A sentence of more words than this tells something, where a shorter one is a courtesy. */
   private static final int COURTESY_WORDS = 3;
 
@@ -59,16 +64,11 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
   }
 
   /** Returns whether a word of a request says what that is about. */
-  public static boolean namesTopic(Word word, String text) {
-    String written = text.substring(word.start(), word.end());
-    return !word.is(Trait.STOP)
-        && !word.is(Trait.PIECE)
-        && !Cue.REQUEST_WORD.is(written)
-        && !Cue.EARLIER_VALUE.is(written);
-  }
+  public static boolean namesTopic(Word word) {
+    return !word.is(Trait.STOP) && !word.is(Trait.PIECE) && !OWN_TERMS.contains(word.term()); }
 
-  /** Returns the wording of an object that is not in a plain order. */
-  public static RequestWording about(String object, Force force, String clause) {
+  /** Returns the wording of an object that is not in a plain order. */ public static RequestWording about(String object, Force force, String clause) {
+
     Target target = Target.PREVIOUS_MESSAGE;
     if (hasTopic(Cue.EVERYTHING.matcher(object).replaceAll(" "))) {
       target = Target.TOPIC;
@@ -78,7 +78,9 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
     return new RequestWording(target, force, target == Target.TOPIC ? object : "", List.of(clause));
   }
 
-  public boolean isPlain() {
+  public RequestWording with(Force other) { return new RequestWording(target, other, topic, clauses); }
+
+public boolean isPlain() {
     return force == Force.PLAIN || force == Force.OF_FACT;
   }
 
@@ -115,7 +117,7 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
     boolean isOwn = Cue.OWN.is(what) || Cue.TOLD.is(what) || Cue.ABOUT_MEMORY.isIn(bare);
     return Optional.of(about(what, isOfMemory ? Force.PLAIN : Force.OF_FACT, own))
         .filter(one -> one.target == Target.TOPIC && isOwn && isMeant)
-        .filter(any -> !Cue.SET_ASIDE.isIn(what) && !Cue.OBJECT_END.isIn(what));
+        .filter(any -> !Cue.SET_ASIDE.isIn(what) && objectIn(what).equals(what)).filter(any -> isOfMemory || Cue.IN_EARNEST.isIn(bare) || !bare.matches("(?i).*\\bremove .*"));
   }
 
   private static Optional<RequestWording> possibleIn(Sentence sentence) {
@@ -128,9 +130,8 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
       return Optional.empty();
     }
     String object = verb.map(found -> objectAfter(found, sentence)).orElse("");
-    boolean isOfMemory = forget.isPresent() || isWish || Cue.ABOUT_MEMORY.isIn(all);
-    boolean isOwn =
-        Cue.OWN.is(object) || Cue.THAT_MESSAGE.is(object) || Cue.EVERYTHING.isIn(object);
+    boolean isOfMemory = forget.isPresent() || isWish || verb.filter(RequestWording::isToListener).isPresent() || Cue.ABOUT_MEMORY.isIn(all) || Cue.LEANS_TO_MEMORY.isIn(own);
+    boolean isOwn = Cue.OWN.is(object) || Cue.THAT_MESSAGE.is(object) || (!hasTopic(object) && Cue.FIRST_PERSON.isIn(own)) || Cue.EVERYTHING.isIn(object);
     if (!(isOfMemory || isOwn) || Cue.SET_ASIDE.isIn(object)) {
       return Optional.empty();
     }
@@ -146,34 +147,31 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
     }
     // The object is a pronoun, so the matter may be named anywhere in the message.
     RequestWording around = about(all, named.force, own);
-    boolean isElsewhere =
-        isOfMemory && !Cue.THAT_MESSAGE.is(object.replaceFirst("(?i)^(that|this)$", "it"));
-    return Optional.of(
-        isElsewhere && around.target != Target.PREVIOUS_MESSAGE ? around.orEarlier() : named);
-  }
-
-  private RequestWording orEarlier() {
-    return target == Target.TOPIC
-        ? new RequestWording(Target.PREVIOUS_MESSAGE, force, topic, clauses)
-        : this;
-  }
+if (around.target != Target.TOPIC) { return Optional.of(around); }
+boolean isThis = object.matches("(?i)this( message| one)?( .*)?") || (object.isEmpty() && own.matches("(?i).*\\bthis\\b.*"));
+return Optional.of(new RequestWording(isThis ? Target.THIS_MESSAGE : Target.PREVIOUS_MESSAGE, named.force, isThis ? "" : all, List.of(own))); }
 
   private static Optional<MatchResult> orderedIn(String sentence, Cue verbs) {
     return verbs
         .matcher(sentence)
         .results()
-        .filter(verb -> !Cue.NOT_ORDERED.isIn(sentence.substring(0, verb.start())))
+        .filter(verb -> isToListener(verb) || !Cue.NOT_ORDERED.isIn(sentence.substring(0, verb.start())))
         .findFirst();
   }
 
-  /** Returns a verb's object, or the list that its sentence introduces. */
+  /** "I don't want you to keep it" is an order, though it starts with "I". */
+private static boolean isToListener(MatchResult verb) { return verb.group().matches("(?i).*\\b(you|u)\\b.*"); }
+
+/** Returns a verb's object, or the list that its sentence introduces. */
   private static String objectAfter(MatchResult verb, Sentence sentence) {
     if (sentence.introduces()) {
       String list = sentence.message().text().substring(sentence.range().end());
       return Cue.LIST_ITEM.matcher(list).replaceAll("").strip().replaceAll("\\s*\n\\s*", ", ");
     }
-    String rest = sentence.ownWords().substring(verb.end());
-    Matcher end = Cue.OBJECT_END.matcher(rest);
+    return objectIn(sentence.ownWords().substring(verb.end())); }
+
+/** Returns the object with which the words after a verb start. */
+public static String objectIn(String rest) { Matcher end = Cue.OBJECT_END.matcher(rest);
     return (end.find() ? rest.substring(0, end.start()) : rest).replaceAll("[ .]+$", "").strip();
   }
 
@@ -194,7 +192,7 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
   }
 
   private static boolean hasTopic(String words) {
-    return Words.of(words).stream().anyMatch(word -> namesTopic(word, words));
+    return Words.of(words).stream().anyMatch(RequestWording::namesTopic);
   }
 
   /**

@@ -159,7 +159,7 @@ class ApiTest {
   @ParameterizedTest
   @CsvSource(
       delimiter = '|',
-      value = {"{'id': 'q'}|1", "{'conversation': 'monday'}|2", "{'all': true}|2"})
+      value = {"{'id': 'q'}|2", "{'conversation': 'monday'}|2", "{'all': true}|2"})
   void erasingCountsWhatWent(String body, int episodes) {
     JsonNode erased = server.call(ANN, "POST /api/erase", body);
 

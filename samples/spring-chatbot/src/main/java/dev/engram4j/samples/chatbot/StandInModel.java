@@ -26,7 +26,7 @@ class StandInModel implements ChatModel {
   private static final String OPENING = "I was sent ";
 
   /** The block's facts, episodes and statements, and its note on a request to forget. */
-  private static final Pattern CONTENT = Pattern.compile("- .*|\\[[-\\d]+] .*|The user asks .*");
+  private static final Pattern CONTENT = Pattern.compile("- .*|\\[[-\\d]+] .*|Notice from .*");
 
   /** Chosen when no endpoint is configured. */
   @Configuration

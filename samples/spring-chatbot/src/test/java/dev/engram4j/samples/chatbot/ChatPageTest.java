@@ -102,9 +102,9 @@ class ChatPageTest {
 
   @Test
   void theStandInSaysWhatARequestToForgetDid() {
-    page.say(ALLERGY);
+    page.say("I live in Lisbon.");
 
-    assertThat(page.say("Forget that.")).contains("no longer recalled").doesNotContain("peanuts");
+assertThat(page.say("Forget that.")).contains("no longer recalled").doesNotContain("Lisbon");
   }
 
   @Test

@@ -176,22 +176,20 @@ class ControlPageTest {
   }
 
   @Test
-  void deletingARequestToForgetWarnsThatItsSubjectComesBack() {
+  void deletingTheChatOfARequestToForgetBringsNothingBack() {
     page.say(ILLNESS);
     page.newConversation();
     page.say("Please forget my diabetes.");
 
     page.click("#conversations .danger");
-    assertThat(page.textOf("dialog[open] .mark")).contains("recalled again");
+    
     page.confirm();
     page.find(".welcome");
 
     page.say(HEALTH);
-    assertThat(model.lastPrompt).contains("diabetes");
-  }
+    assertThat(model.lastPrompt).doesNotContain("diabetes"); }
 
-  @Test
-  void aMessageIsMarkedOnceItsFactHasChanged() {
+@Test void aMessageIsMarkedOnceItsFactHasChanged() {
     page.say("I live in Lisbon.");
     page.say("I moved to Porto.");
 
