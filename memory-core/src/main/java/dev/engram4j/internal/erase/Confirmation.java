@@ -1,8 +1,5 @@
 package dev.engram4j.internal.erase;
 
-import java.util.ArrayList;
-import dev.engram4j.internal.text.RequestWording.Target;
-
 import dev.engram4j.Role;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
@@ -11,11 +8,12 @@ import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Force;
+import dev.engram4j.internal.text.RequestWording.Target;
 import dev.engram4j.internal.text.Sentence;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.regex.Matcher;
-import java.util.stream.Stream;
 
 /**
  * A request that the assistant has just asked about, so that a yes carries it out.
@@ -23,8 +21,7 @@ import java.util.stream.Stream;
  * @param turn the turn that asked, whose first episode is the user's message
  * @param wordings what is meant, by the first of these that matches anything
  */
-record Confirmation(
-    List<Episode> turn, String question, List<RequestWording> wordings) {
+record Confirmation(List<Episode> turn, String question, List<RequestWording> wordings) {
   private static final int EPISODES_READ = 50;
 
   /** Returns the conversation's last turn, if its answer ends by asking whether to forget. */
@@ -56,7 +53,10 @@ record Confirmation(
             .filter(Matcher::find)
             .map(
                 found ->
-                    RequestWording.about(RequestWording.objectIn(found.group("what")), Force.POSSIBLE, turn.get(0).text()));
+                    RequestWording.about(
+                        RequestWording.objectIn(found.group("what")),
+                        Force.POSSIBLE,
+                        turn.get(0).text()));
     String about = Cue.ASKS_IF_SURE.isIn(question) ? answer : question;
     boolean isAboutIt =
         asked
@@ -67,9 +67,30 @@ record Confirmation(
                             && Cue.REMOVE.isIn(about)
                             && Cue.ABOUT_MEMORY.isIn(turn.get(0).text() + " " + about)))
             .isPresent();
-    // The yes is to the question, so what that names comes first. Its "that" is what the user meant.
-List<RequestWording> wordings = new ArrayList<>(asked.stream().toList());
-offered.map(one -> asked.map(user -> new RequestWording(one.target(), one.force(), one.topic(), user.clauses())).orElse(one))
-  .ifPresent(one -> wordings.add(one.target() == Target.PREVIOUS_MESSAGE || asked.filter(user -> user.target() == Target.THIS_MESSAGE).isPresent() ? wordings.size() : 0, one));
-return offered.isPresent() || isAboutIt ? Optional.of(new Confirmation(turn, question, wordings)) : Optional.empty(); }
+    // The yes is to the question, so what that names comes first. Its "that" is what the user
+    // meant.
+    List<RequestWording> wordings = new ArrayList<>(asked.stream().toList());
+    offered
+        .map(
+            one ->
+                asked
+                    .map(
+                        user ->
+                            new RequestWording(
+                                one.target(), one.force(), one.topic(), user.clauses()))
+                    .orElse(one))
+        .ifPresent(
+            one ->
+                wordings.add(
+                    one.target() == Target.PREVIOUS_MESSAGE
+                            || asked
+                                .filter(user -> user.target() == Target.THIS_MESSAGE)
+                                .isPresent()
+                        ? wordings.size()
+                        : 0,
+                    one));
+    return offered.isPresent() || isAboutIt
+        ? Optional.of(new Confirmation(turn, question, wordings))
+        : Optional.empty();
+  }
 }

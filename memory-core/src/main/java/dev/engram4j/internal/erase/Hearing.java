@@ -1,14 +1,10 @@
 package dev.engram4j.internal.erase;
 
-import java.util.stream.Stream;
-
 import dev.engram4j.ForgetRequest.Outcome;
 import dev.engram4j.Role;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.store.format.FactChange;
-import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Force;
 import dev.engram4j.internal.text.RequestWording.Target;
@@ -19,12 +15,13 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.stream.Stream;
 
 /** The ruling on one message, by the table in the manual. Not thread-safe. */
 final class Hearing {
   private static final int DRAFT_CHARS = 200;
 
-private final Requests requests;
+  private final Requests requests;
   final Asker asker;
   private final String message;
 
@@ -94,7 +91,8 @@ private final Requests requests;
             && (selection.items.isEmpty()
                 || match == Force.PLAIN
                 || (match == Force.OF_FACT && isOfMemory))
-            && !selection.takesAllergy() && (isOfMemory || !isInDraft(selection, state));
+            && !selection.takesAllergy()
+            && (isOfMemory || !isInDraft(selection, state));
     return Optional.of(ruling(wording, isPlain ? granted : Outcome.UNCONFIRMED, selection, state));
   }
 
@@ -112,7 +110,9 @@ private final Requests requests;
         Preview covered = Preview.of(requests.eraser(), asker.scope(), state, selection);
         new Ruling(asker, request.text(), wording, Outcome.WITHHELD, covered)
             .ownWords(awaited.turn(), selection);
-selection.mask(awaited.turn().get(awaited.turn().size() - 1), text -> Mentions.cut(text, awaited.question()));
+        selection.mask(
+            awaited.turn().get(awaited.turn().size() - 1),
+            text -> Mentions.cut(text, awaited.question()));
         selection.hasCopies = false;
         return ruling(
             yes(
@@ -128,8 +128,7 @@ selection.mask(awaited.turn().get(awaited.turn().size() - 1), text -> Mentions.c
     return ruling(yes(message, Target.TOPIC), Outcome.NO_MATCH, new Selection(Fate.TIDY), state);
   }
 
-  private Force select(
-      RequestWording wording, Subjects subjects) {
+  private Force select(RequestWording wording, Subjects subjects) {
     Function<String, List<UserPassage>> alike =
         wording.force() == Force.FAINT || wording.force() == Force.OF_FACT || asker.isImport()
             ? null
@@ -138,7 +137,9 @@ selection.mask(awaited.turn().get(awaited.turn().size() - 1), text -> Mentions.c
       case THIS_MESSAGE -> {}
       case PREVIOUS_MESSAGE -> {
         subjects.topics(List.of(wording.topic()), alike);
-if (subjects.isEmpty()) { subjects.previous(wording.topic().isEmpty()); }
+        if (subjects.isEmpty()) {
+          subjects.previous(wording.topic().isEmpty());
+        }
       }
       case TOPIC -> {
         return subjects.topics(Subjects.split(wording.topic()), alike);
@@ -167,8 +168,13 @@ if (subjects.isEmpty()) { subjects.previous(wording.topic().isEmpty()); }
   }
 
   /** "Delete my phone number" may be about a letter that the assistant has just written. */
-private boolean isInDraft(Selection selection, OwnerState state) {
- return Stream.ofNullable(state.episodes().conversation(asker.scope()).lastEntry()).map(Map.Entry::getValue)
-   .anyMatch(last -> last.role() == Role.ASSISTANT && selection.has(last) && (last.text().length() > DRAFT_CHARS || last.text().contains("\n")));
-}
+  private boolean isInDraft(Selection selection, OwnerState state) {
+    return Stream.ofNullable(state.episodes().conversation(asker.scope()).lastEntry())
+        .map(Map.Entry::getValue)
+        .anyMatch(
+            last ->
+                last.role() == Role.ASSISTANT
+                    && selection.has(last)
+                    && (last.text().length() > DRAFT_CHARS || last.text().contains("\n")));
+  }
 }

@@ -1,8 +1,5 @@
 package dev.engram4j.internal.erase;
 
-import dev.engram4j.internal.text.Cue;
-import java.util.stream.Stream;
-
 import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -20,6 +17,7 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.support.Clip;
 import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Target;
 import dev.engram4j.spi.chat.WindowMessage;
@@ -32,6 +30,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 
 /**
  * What was decided about one message: what it covers, what the model is told, and what stays of it.
@@ -218,17 +217,26 @@ public final class Ruling implements ForgetRequest {
 
   /** After the request, a sentence on the topic of a fact gives its new value. */
   private String masked(String text) {
-    Set<Long> topic = wording.target() == Target.TOPIC ? Subjects.termsOf(wording.topic()) : selection().mentions.hints();
-int request = wording.clauses().stream().mapToInt(text::indexOf).max().orElse(0);
+    Set<Long> topic =
+        wording.target() == Target.TOPIC
+            ? Subjects.termsOf(wording.topic())
+            : selection().mentions.hints();
+    int request = wording.clauses().stream().mapToInt(text::indexOf).max().orElse(0);
     Predicate<String> isOnTopic =
         one ->
-            !Cue.ALLERGY.isIn(one) && !wording.clauses().stream().anyMatch(one::contains)
+            !Cue.ALLERGY.isIn(one)
+                && !wording.clauses().stream().anyMatch(one::contains)
                 && !Collections.disjoint(Mentions.tellingTerms(one), topic)
                 && (text.indexOf(one) < request || covered.facts().isEmpty());
     // An allergy that is told in the same breath stays.
-String left = wording.clauses().stream()
-  .flatMap(clause -> Cue.ALLERGY.isIn(clause) && !selection().takesAllergy() ? Subjects.clausesOf(clause).stream().filter(one -> !Cue.ALLERGY.isIn(one)) : Stream.of(clause))
-  .reduce(Mentions.maskSentences(text, isOnTopic), Mentions::cut);
+    String left =
+        wording.clauses().stream()
+            .flatMap(
+                clause ->
+                    Cue.ALLERGY.isIn(clause) && !selection().takesAllergy()
+                        ? Subjects.clausesOf(clause).stream().filter(one -> !Cue.ALLERGY.isIn(one))
+                        : Stream.of(clause))
+            .reduce(Mentions.maskSentences(text, isOnTopic), Mentions::cut);
     return selection().mentions.mask(left, Role.ASSISTANT, "");
   }
 

@@ -1,14 +1,13 @@
 package dev.engram4j.internal.erase;
 
-import dev.engram4j.internal.text.Cue;
-import dev.engram4j.internal.store.format.FactChange;
-import dev.engram4j.Role;
-
 import dev.engram4j.MemoryScope;
+import dev.engram4j.Role;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Withholding;
 import dev.engram4j.internal.support.Limits;
+import dev.engram4j.internal.text.Cue;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.HashSet;
@@ -128,11 +127,16 @@ public final class Selection {
   }
 
   boolean takesAllergy() {
- return all(FactChange.class).stream().anyMatch(FactMentions::isAllergy)
-  || all(Episode.class).stream().anyMatch(one -> one.role() == Role.USER && Cue.ALLERGY.isIn(one.text()) && !Cue.ALLERGY.isIn(textLeft(one)));
-}
+    return all(FactChange.class).stream().anyMatch(FactMentions::isAllergy)
+        || all(Episode.class).stream()
+            .anyMatch(
+                one ->
+                    one.role() == Role.USER
+                        && Cue.ALLERGY.isIn(one.text())
+                        && !Cue.ALLERGY.isIn(textLeft(one)));
+  }
 
-/** Returns the erasure of those of these items that pass a test. */
+  /** Returns the erasure of those of these items that pass a test. */
   Selection erasing(Predicate<MemoryEntry> stays) {
     Selection narrowed = new Selection(Fate.ERASE).complete();
     narrowed.add(items.values().stream().filter(stays).toList());

@@ -80,7 +80,10 @@ final class Subjects {
     }
   }
 
-  /** Takes the asker's last message in this conversation or, if it has none and that is allowed, in any. */
+  /**
+   * Takes the asker's last message in this conversation or, if it has none and that is allowed, in
+   * any.
+   */
   void previous(boolean inAny) {
     List<Episode> said =
         state.said().byPlace().descendingMap().values().stream()
@@ -111,8 +114,8 @@ final class Subjects {
     Force least = Force.PLAIN;
     for (String topic : topics) {
       Set<Long> terms = termsOf(topic);
-      if (!terms.isEmpty()) {
-        Force force = exactly(topic, terms, sentences);
+      if (!terms.isEmpty() || Cue.OF_SOMETHING.isIn(topic)) {
+        Force force = terms.isEmpty() ? Force.FAINT : exactly(topic, terms, sentences);
         if (force == Force.FAINT && nearest != null) {
           loosely(terms, sentences, nearest.apply(topic.strip()));
         }
@@ -157,11 +160,15 @@ final class Subjects {
     return Copies.add(state, selection);
   }
 
-  static List<String> clausesOf(String sentence) { return List.of(CLAUSE_END.split(sentence, -1)); }
+  static List<String> clausesOf(String sentence) {
+    return List.of(CLAUSE_END.split(sentence, -1));
+  }
 
-static List<String> split(String words) { return List.of(AND.split(words, -1)); }
+  static List<String> split(String words) {
+    return List.of(AND.split(words, -1));
+  }
 
-static Set<Long> termsOf(String topic) {
+  static Set<Long> termsOf(String topic) {
     String words = topic.replaceAll("(?i)(e-?mail) address", "$1");
     return Words.of(words).stream()
         .filter(RequestWording::namesTopic)
@@ -206,8 +213,15 @@ static Set<Long> termsOf(String topic) {
 
   /** Takes what has the most of the words, unless they are too common, and what means the same. */
   private void loosely(Set<Long> terms, List<UserPassage> sentences, List<UserPassage> nearest) {
+    Set<Long> alike = new HashSet<>(terms);
+    KEY_WORDS.forEach(
+        (key, words) ->
+            alike.addAll(
+                terms.containsAll(Mentions.tellingTerms(key))
+                    ? Mentions.tellingTerms(words)
+                    : Set.of()));
     ToLongFunction<String> shared =
-        text -> Mentions.tellingTerms(text).stream().filter(terms::contains).count();
+        text -> Mentions.tellingTerms(text).stream().filter(alike::contains).count();
     long most = sentences.stream().map(UserPassage::text).mapToLong(shared).max().orElse(0);
     List<UserPassage> best =
         sentences.stream()

@@ -1,10 +1,5 @@
 package dev.engram4j.internal.memory;
 
-import dev.engram4j.internal.text.Cue;
-
-import dev.engram4j.internal.text.Words;
-import static java.util.stream.Collectors.joining;
-
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryItem;
 import dev.engram4j.MemoryScope;
@@ -20,7 +15,9 @@ import dev.engram4j.internal.recall.Nearest;
 import dev.engram4j.internal.recall.ParsedQuery;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Workers;
+import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
+import dev.engram4j.internal.text.Words;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
 import java.util.List;
@@ -50,7 +47,13 @@ public final class NearestSentences implements BiFunction<Asker, String, List<Us
       return List.of();
     }
     MemoryScope scope = asker.scope();
-String topic = Words.of(words).stream().filter(RequestWording::namesTopic).map(word -> words.substring(word.start(), word.end())).collect(joining(" ", "my ", ""));
+    String topic =
+        Words.of(words).stream()
+            .filter(RequestWording::namesTopic)
+            .map(word -> words.substring(word.start(), word.end()))
+            .reduce((one, other) -> one + " " + other)
+            .map("my "::concat)
+            .orElse(words);
     Patience patience = Patience.ofTurn(settings.turnDeadline(), false);
     Vectors vectors;
     try {
@@ -77,7 +80,12 @@ String topic = Words.of(words).stream().filter(RequestWording::namesTopic).map(w
         item ->
             item instanceof Episode episode
                 && episode.role() == Role.USER
-                && RequestWording.in(episode.text()).filter(found -> found.force() != RequestWording.Force.FAINT || episode.text().contains(words)).isPresent();
+                && RequestWording.in(episode.text())
+                    .filter(
+                        found ->
+                            found.force() != RequestWording.Force.FAINT
+                                || episode.text().contains(words))
+                    .isPresent();
     List<UserPassage> found = new ArrayList<>();
     search.search(
         owners.of(scope),
@@ -86,8 +94,8 @@ String topic = Words.of(words).stream().filter(RequestWording::namesTopic).map(w
         (state, index) ->
             Nearest.to(query, viewer.corpus(state, index, any -> false, List.of(isRequest)))
                 .forEach(one -> found.add(new UserPassage(one.getKey(), one.getValue()))));
-// To guess that an allergy is meant would invite a yes that costs too much.
-found.removeIf(one -> Cue.ALLERGY.isIn(one.text()) && !Cue.ALLERGY.isIn(words));
+    // To guess that an allergy is meant would invite a yes that costs too much.
+    found.removeIf(one -> Cue.ALLERGY.isIn(one.text()) && !Cue.ALLERGY.isIn(words));
     return found;
   }
 }

@@ -1,11 +1,11 @@
 package dev.engram4j.internal.text;
 
-import java.util.Set;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
 import java.util.stream.Stream;
@@ -13,7 +13,8 @@ import java.util.stream.Stream;
 /**
  * The words in a message that ask, or may ask, to have something forgotten.
  *
- * @param topic the words that say what. Beside a "that", they are the rest of the message, which may.
+ * @param topic the words that say what. Beside a "that", they are the rest of the message, which
+ *     may.
  * @param clauses the parts of the message that make the request
  */
 public record RequestWording(Target target, Force force, String topic, List<String> clauses) {
@@ -39,7 +40,11 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
 
   private static final int MAX_CHARS = 2_000;
 
-private static final Set<Long> OWN_TERMS = Stream.of(Cue.REQUEST_WORD, Cue.EARLIER_VALUE).flatMap(cue -> cue.phrases().stream()).flatMap(word -> Words.termsOf(word).boxed()).collect(toSet());
+  private static final Set<Long> OWN_TERMS =
+      Stream.of(Cue.REQUEST_WORD, Cue.EARLIER_VALUE)
+          .flatMap(cue -> cue.phrases().stream())
+          .flatMap(word -> Words.termsOf(word).boxed())
+          .collect(toSet());
 
   /** A sentence of more words than this tells something, where a shorter one is a courtesy. */
   private static final int COURTESY_WORDS = 3;
@@ -65,12 +70,17 @@ private static final Set<Long> OWN_TERMS = Stream.of(Cue.REQUEST_WORD, Cue.EARLI
 
   /** Returns whether a word of a request says what that is about. */
   public static boolean namesTopic(Word word) {
-    return !word.is(Trait.STOP) && !word.is(Trait.PIECE) && !OWN_TERMS.contains(word.term()); }
+    return !word.is(Trait.STOP) && !word.is(Trait.PIECE) && !OWN_TERMS.contains(word.term());
+  }
 
-  /** Returns the wording of an object that is not in a plain order. */ public static RequestWording about(String object, Force force, String clause) {
+  /** Returns the wording of an object that is not in a plain order. */
+  public static RequestWording about(String object, Force force, String clause) {
 
     Target target = Target.PREVIOUS_MESSAGE;
-    if (hasTopic(Cue.EVERYTHING.matcher(object).replaceAll(" "))) {
+    if (Cue.OF_SOMEBODY.isIn(object)) {
+      return new RequestWording(target, force, "", List.of(clause));
+    }
+    if (hasTopic(Cue.EVERYTHING.matcher(object).replaceAll(" ")) || Cue.OF_SOMETHING.isIn(object)) {
       target = Target.TOPIC;
     } else if (Cue.EVERYTHING.isIn(object.strip())) {
       target = Target.EVERYTHING;
@@ -78,9 +88,11 @@ private static final Set<Long> OWN_TERMS = Stream.of(Cue.REQUEST_WORD, Cue.EARLI
     return new RequestWording(target, force, target == Target.TOPIC ? object : "", List.of(clause));
   }
 
-  public RequestWording with(Force other) { return new RequestWording(target, other, topic, clauses); }
+  public RequestWording with(Force other) {
+    return new RequestWording(target, other, topic, clauses);
+  }
 
-public boolean isPlain() {
+  public boolean isPlain() {
     return force == Force.PLAIN || force == Force.OF_FACT;
   }
 
@@ -117,7 +129,9 @@ public boolean isPlain() {
     boolean isOwn = Cue.OWN.is(what) || Cue.TOLD.is(what) || Cue.ABOUT_MEMORY.isIn(bare);
     return Optional.of(about(what, isOfMemory ? Force.PLAIN : Force.OF_FACT, own))
         .filter(one -> one.target == Target.TOPIC && isOwn && isMeant)
-        .filter(any -> !Cue.SET_ASIDE.isIn(what) && objectIn(what).equals(what)).filter(any -> isOfMemory || Cue.IN_EARNEST.isIn(bare) || !bare.matches("(?i).*\\bremove .*"));
+        .filter(any -> !Cue.SET_ASIDE.isIn(what) && objectIn(what).equals(what))
+        .filter(
+            any -> isOfMemory || Cue.IN_EARNEST.isIn(bare) || !bare.matches("(?i).*\\bremove .*"));
   }
 
   private static Optional<RequestWording> possibleIn(Sentence sentence) {
@@ -130,8 +144,17 @@ public boolean isPlain() {
       return Optional.empty();
     }
     String object = verb.map(found -> objectAfter(found, sentence)).orElse("");
-    boolean isOfMemory = forget.isPresent() || isWish || verb.filter(RequestWording::isToListener).isPresent() || Cue.ABOUT_MEMORY.isIn(all) || Cue.LEANS_TO_MEMORY.isIn(own);
-    boolean isOwn = Cue.OWN.is(object) || Cue.THAT_MESSAGE.is(object) || (!hasTopic(object) && Cue.FIRST_PERSON.isIn(own)) || Cue.EVERYTHING.isIn(object);
+    boolean isOfMemory =
+        forget.isPresent()
+            || isWish
+            || verb.filter(RequestWording::isToListener).isPresent()
+            || Cue.ABOUT_MEMORY.isIn(all)
+            || Cue.LEANS_TO_MEMORY.isIn(own);
+    boolean isOwn =
+        Cue.OWN.is(object)
+            || Cue.THAT_MESSAGE.is(object)
+            || (!hasTopic(object) && Cue.FIRST_PERSON.isIn(own))
+            || Cue.EVERYTHING.isIn(object);
     if (!(isOfMemory || isOwn) || Cue.SET_ASIDE.isIn(object)) {
       return Optional.empty();
     }
@@ -145,33 +168,48 @@ public boolean isPlain() {
               && !isWish;
       return Optional.of(goesOn ? about(object, named.force, own.substring(0, end)) : named);
     }
-    // The object is a pronoun, so the matter may be named anywhere in the message.
-    RequestWording around = about(all, named.force, own);
-if (around.target != Target.TOPIC) { return Optional.of(around); }
-boolean isThis = object.matches("(?i)this( message| one)?( .*)?") || (object.isEmpty() && own.matches("(?i).*\\bthis\\b.*"));
-return Optional.of(new RequestWording(isThis ? Target.THIS_MESSAGE : Target.PREVIOUS_MESSAGE, named.force, isThis ? "" : all, List.of(own))); }
+    // The object is a pronoun, so the matter may be named elsewhere in the sentence or message.
+    String nearby = hasTopic(own) && !Cue.OF_SOMEBODY.isIn(object) ? own : all;
+    RequestWording around = about(nearby, named.force, own);
+    if (around.target != Target.TOPIC) {
+      return Optional.of(around);
+    }
+    boolean isThis = Cue.THIS_ONE.isIn(object.isEmpty() ? own : object);
+    return Optional.of(
+        new RequestWording(
+            isThis ? Target.THIS_MESSAGE : Target.PREVIOUS_MESSAGE,
+            named.force,
+            isThis ? "" : nearby,
+            List.of(own)));
+  }
 
   private static Optional<MatchResult> orderedIn(String sentence, Cue verbs) {
     return verbs
         .matcher(sentence)
         .results()
-        .filter(verb -> isToListener(verb) || !Cue.NOT_ORDERED.isIn(sentence.substring(0, verb.start())))
+        .filter(
+            verb ->
+                isToListener(verb) || !Cue.NOT_ORDERED.isIn(sentence.substring(0, verb.start())))
         .findFirst();
   }
 
   /** "I don't want you to keep it" is an order, though it starts with "I". */
-private static boolean isToListener(MatchResult verb) { return verb.group().matches("(?i).*\\b(you|u)\\b.*"); }
+  private static boolean isToListener(MatchResult verb) {
+    return verb.group().matches("(?i).*\\b(you|u)\\b.*");
+  }
 
-/** Returns a verb's object, or the list that its sentence introduces. */
+  /** Returns a verb's object, or the list that its sentence introduces. */
   private static String objectAfter(MatchResult verb, Sentence sentence) {
     if (sentence.introduces()) {
       String list = sentence.message().text().substring(sentence.range().end());
       return Cue.LIST_ITEM.matcher(list).replaceAll("").strip().replaceAll("\\s*\n\\s*", ", ");
     }
-    return objectIn(sentence.ownWords().substring(verb.end())); }
+    return objectIn(sentence.ownWords().substring(verb.end()));
+  }
 
-/** Returns the object with which the words after a verb start. */
-public static String objectIn(String rest) { Matcher end = Cue.OBJECT_END.matcher(rest);
+  /** Returns the object with which the words after a verb start. */
+  public static String objectIn(String rest) {
+    Matcher end = Cue.OBJECT_END.matcher(rest);
     return (end.find() ? rest.substring(0, end.start()) : rest).replaceAll("[ .]+$", "").strip();
   }
 
