@@ -30,6 +30,9 @@ public interface ForgetRequest {
 
   Outcome outcome();
 
-  /** Returns what it took or would take. In a later listing, what is erased by then is missing. */
+  /**
+   * Returns what it took or would take. In a later listing, what is erased by then is missing. For
+   * one that is unconfirmed, this reads the store.
+   */
   Forgetting covered();
 }

@@ -1,7 +1,5 @@
 package dev.engram4j.cli;
 
-import java.util.List;
-
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.Forgetting;
@@ -9,6 +7,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Tally;
 import dev.engram4j.cli.internal.Counts;
 import dev.engram4j.cli.internal.Json;
+import java.util.List;
 import org.jspecify.annotations.Nullable;
 import picocli.CommandLine.ArgGroup;
 import picocli.CommandLine.Command;
@@ -27,10 +26,13 @@ final class ForgetCommand extends Subcommand {
           "With a fact's id: also its earlier values, and every mention of them. Without --yes, show what would go.")
   private boolean everywhere;
 
-  @Option(names = "--keep", paramLabel = "ID", description = "With --everywhere: leave this fact or episode as it is.")
-private List<String> kept = List.of();
+  @Option(
+      names = "--keep",
+      paramLabel = "ID",
+      description = "With --everywhere: leave this fact or episode as it is.")
+  private List<String> kept = List.of();
 
-@Option(names = "--yes", description = "Confirm; nothing is erased without it.")
+  @Option(names = "--yes", description = "Confirm; nothing is erased without it.")
   private boolean confirmed;
 
   private static final class Target {
@@ -51,8 +53,10 @@ private List<String> kept = List.of();
     if (id == null && everywhere) {
       throw usage("--everywhere goes with --id FACT. --all leaves nothing anyway.");
     }
-    if (!kept.isEmpty() && !everywhere) { throw usage("--keep goes with --everywhere."); }
-if (!confirmed && !everywhere) {
+    if (!kept.isEmpty() && !everywhere) {
+      throw usage("--keep goes with --everywhere.");
+    }
+    if (!confirmed && !everywhere) {
       throw unconfirmed();
     }
     try (Engram memory = openWithoutEmbedder()) {
@@ -77,9 +81,12 @@ if (!confirmed && !everywhere) {
     for (MemoryScope scope : underEveryAgent(memory, whose).toList()) {
       Forgetting going = memory.previewForget(scope, id);
       if (going.facts().isEmpty()) {
-        continue; }
-for (String keep : kept) { going = going.keeping(keep); }
-if (!confirmed) {
+        continue;
+      }
+      for (String keep : kept) {
+        going = going.keeping(keep);
+      }
+      if (!confirmed) {
         show(going);
         throw unconfirmed();
       }

@@ -1,7 +1,5 @@
 package dev.engram4j.cli;
 
-import dev.engram4j.cli.internal.input.Times.DateOrder;
-
 import dev.engram4j.Engram;
 import dev.engram4j.admin.Admin;
 import dev.engram4j.cli.internal.importing.Importer;
@@ -68,10 +66,12 @@ final class ImportCommand extends Subcommand {
       description = "The encoding of files without a byte-order mark; UTF-8 by default.")
   private Charset encoding = StandardCharsets.UTF_8;
 
-  @Option(names = "--restore-erased", description = "Also import what was erased since an earlier import.")
-private boolean restoresErased;
+  @Option(
+      names = "--restore-erased",
+      description = "Also import what was erased since an earlier import.")
+  private boolean restoresErased;
 
-@Option(names = "--json", description = "Print the summary as one line of JSON.")
+  @Option(names = "--json", description = "Print the summary as one line of JSON.")
   private boolean json;
 
   @Mixin private NotesOption notesOptions = new NotesOption();

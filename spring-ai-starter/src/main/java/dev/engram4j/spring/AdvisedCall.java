@@ -104,9 +104,10 @@ final class AdvisedCall {
     trace = new ToolTrace(turn);
     replay = new Replay(settings.placement(), hasBlockAdvisor);
     tell(words, written);
-    if (!records) { turn.skipFacts(); // A call that stores nothing makes no request to forget either.
-}
-turn.listById();
+    if (!records) {
+      turn.skipFacts(); // A call that stores nothing makes no request to forget either.
+    }
+    turn.listById();
     if (hasOwnWindow
         || (hasForeignWindow
             && hasBlockAdvisor

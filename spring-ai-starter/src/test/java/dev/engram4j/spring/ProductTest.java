@@ -175,7 +175,8 @@ class ProductTest extends AppTestBase {
     app.memory().flush();
 
     assertThat(String.join(" ", app.texts(ANN)))
-        .contains("bees").doesNotContain("old message", "ann@example.org");
+        .contains("bees")
+        .doesNotContain("old message", "ann@example.org");
   }
 
   private static ChatClient client(App app, EngramAdvisor.Builder advisor) {

@@ -165,7 +165,9 @@ final class EngramFactory {
         .or(() -> text(properties.keyFolder()).map(Path::of).map(FileKeyProvider::in))
         .ifPresent(builder::encryption);
     Optional.ofNullable(properties.eraseAfter()).ifPresent(builder::eraseAfter);
-    builder.forgetOnRequest(properties.forgetOnRequest()).eraseOnRequest(properties.eraseOnRequest());
+    builder
+        .forgetOnRequest(properties.forgetOnRequest())
+        .eraseOnRequest(properties.eraseOnRequest());
     Duration age = properties.retention().age();
     if (age != null) {
       builder.retention(age, properties.retention().importance());

@@ -151,6 +151,10 @@ public final class RealChat implements Chat {
     return isTemporary;
   }
 
+  boolean isPlainRequest(TurnReader.Utterance words) {
+    return !isTemporary && reader.requests().isPlain(words.text());
+  }
+
   RequestFitter fitter(WindowLimit limit) {
     return new RequestFitter(limit, settings.ranking().tokenCounter());
   }

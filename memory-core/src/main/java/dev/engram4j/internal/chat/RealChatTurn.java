@@ -190,23 +190,23 @@ final class RealChatTurn implements ChatTurn {
 
   @Override
   public List<WindowMessage> begin(Set<String> sent) {
+    Optional<TurnReader.Utterance> words = speech.ownWords(id);
     boolean wantsWindow = readsWindow && hasConversation();
     Briefing read =
         chat.read(
             new TurnReader.Request(
-                scope,
-                recalls ? query : null,
-                wantsWindow,
-                sent,
-                historyToCheck(sent),
-                speech.ownWords(id)));
+                scope, recalls ? query : null, wantsWindow, sent, historyToCheck(sent), words));
     List<WindowMessage> window = read.messages();
     String recalled = read.recollection().map(Recollection::asPrompt).orElse("");
     // A long tool loop can push old messages out of the window, so the digest covers those too.
     int firstSureToBeSent = fitter.lastingFrom(window);
-    // A request that was carried out is told of even if recall was late.
+    // The model hears of a request even if recall was late.
     String note =
-        read.ruling().map(Ruling::note).filter(text -> !recalled.contains(text)).orElse("");
+        read.ruling()
+            .map(Ruling::note)
+            .or(() -> words.filter(chat::isPlainRequest).map(any -> Ruling.UNHEARD))
+            .filter(text -> !recalled.contains(text))
+            .orElse("");
     block = Block.with(recalled, read.digest().text(firstSureToBeSent) + (recalls ? note : ""));
     briefing = read;
     hasBegun = true;

@@ -69,13 +69,15 @@ public record Asker(
     if (!within.test(episode) || !reaches(episode.scope()) || episode.turnId().equals(turnId)) {
       return false;
     }
+    if (speaker.isEmpty() && !isInSharedSpace()) {
+      return true;
+    }
     Optional<String> author =
         Stream.concat(Stream.of(episode), state.said().turn(episode.turnId()).stream())
             .filter(one -> one.role() == Role.USER)
             .findFirst()
             .flatMap(Episode::speaker);
-    return author.equals(speaker)
-        || (!isInSharedSpace() && (author.isEmpty() || speaker.isEmpty()));
+    return author.equals(speaker) || (!isInSharedSpace() && author.isEmpty());
   }
 
   /** The application's own facts are out of reach, and a tool's have no speaker. */

@@ -21,6 +21,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.BiPredicate;
+import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -142,13 +143,12 @@ final class FactMentions {
                       part.unless(FactMentions::isCommonWord)
                           .unless(FactMentions::startsLongerName)));
     }
-    Set<Long> telling =
-        Mentions.wordsOf(value).stream()
-            .filter(word -> !word.is(Trait.STOP) && !word.is(Trait.TIME) && !word.is(Trait.NUMBER))
-            .map(Word::term)
-            .collect(toSet());
-    if (telling.size() >= PHRASE_TERMS && spotters.size() == 2 && value.contains(" ")) {
-      spotters.add(Mentions.sentencesWith(telling, (2 * telling.size() + 2) / 3));
+    Predicate<Word> tells =
+        word -> !word.is(Trait.STOP) && !word.is(Trait.TIME) && !word.is(Trait.NUMBER);
+    if (Mentions.wordsOf(value).stream().filter(tells).count() >= PHRASE_TERMS
+        && spotters.size() == 2
+        && value.contains(" ")) {
+      spotters.add(Mentions.sentencesWith(value, tells, 0.6));
     }
     return spotters.stream();
   }

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.erase;
 
 import dev.engram4j.ForgetRequest.Outcome;
+import dev.engram4j.Forgetting;
 import dev.engram4j.Role;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
@@ -15,6 +16,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /** The ruling on one message, by the table in the manual. Not thread-safe. */
@@ -22,7 +24,7 @@ final class Hearing {
   private static final int DRAFT_CHARS = 200;
 
   private final Requests requests;
-  final Asker asker;
+  private final Asker asker;
   private final String message;
 
   /** The outcome of a request that is granted. */
@@ -32,6 +34,9 @@ final class Hearing {
   private final Map<String, List<UserPassage>> nearest = new HashMap<>();
 
   private final Set<String> wanted = new HashSet<>();
+
+  private Optional<Ruling> last = Optional.empty();
+  private List<Long> ruledAt = List.of();
 
   Hearing(Requests requests, Asker asker, String message, Outcome granted) {
     this.requests = requests;
@@ -46,6 +51,22 @@ final class Hearing {
         target, Force.PLAIN, "", Mentions.sentencesOf(message).stream().limit(1).toList());
   }
 
+  /** Rules, and stores what that takes. */
+  Optional<Ruling> carryOut() {
+    if (hold().filter(this::takes).isPresent()) {
+      requests
+          .eraser()
+          .take(
+              asker.scope(),
+              state ->
+                  ruleAgain(state)
+                      .filter(this::takes)
+                      .map(Ruling::selection)
+                      .orElseGet(() -> new Selection(Fate.TIDY)));
+    }
+    return last;
+  }
+
   Optional<Ruling> hold() {
     OwnerJournal journal = requests.owners().of(asker.scope());
     Optional<Ruling> ruling = journal.readCached(this::rule);
@@ -57,27 +78,39 @@ final class Hearing {
   }
 
   /** Returns whether a ruling has yet to be stored. */
-  boolean takes(Ruling ruling) {
+  private boolean takes(Ruling ruling) {
     return ruling.outcome() == granted && ruling.selection().fate == Fate.HIDE;
   }
 
-  Optional<Ruling> rule(OwnerState state) {
-    return requests
-        .madeBy(state, asker, message)
-        .map(id -> requests.made(state, asker, message, id, requests.done()))
-        .or(
-            () ->
-                Optional.of(state)
-                    .filter(any -> RequestWording.isYes(message) && !asker.isImport())
-                    .flatMap(any -> Confirmation.awaited(state, asker))
-                    .map(awaited -> confirm(awaited, state)))
-        .or(() -> RequestWording.in(message).flatMap(wording -> weigh(wording, state)));
+  /** Returns the last ruling again, unless the journal has moved on since. */
+  private Optional<Ruling> ruleAgain(OwnerState state) {
+    return ruledAt.equals(versionOf(state)) ? last : rule(state);
+  }
+
+  private static List<Long> versionOf(OwnerState state) {
+    return List.of(state.incarnation(), state.lastSerial(), state.outlinesOutdatedAt());
+  }
+
+  private Optional<Ruling> rule(OwnerState state) {
+    ruledAt = versionOf(state);
+    last =
+        requests
+            .madeBy(state, asker, message)
+            .map(id -> requests.made(state, asker, message, id, requests.done()))
+            .or(
+                () ->
+                    Optional.of(state)
+                        .filter(any -> RequestWording.isYes(message) && !asker.isImport())
+                        .flatMap(any -> Confirmation.awaited(state, asker))
+                        .map(awaited -> confirm(awaited, state)))
+            .or(() -> RequestWording.in(message).flatMap(wording -> weigh(wording, state)));
+    return last;
   }
 
   private Optional<Ruling> weigh(RequestWording wording, OwnerState state) {
     Subjects subjects = new Subjects(state, asker, asker.hiding(message));
     Force match = select(wording, subjects);
-    Selection selection = subjects.withCopies();
+    Selection selection = subjects.selection();
     boolean isOfMemory = wording.force() == Force.PLAIN || wording.force() == Force.POSSIBLE;
     boolean isOwnWords =
         wording.target() == Target.THIS_MESSAGE
@@ -91,7 +124,7 @@ final class Hearing {
             && (selection.items.isEmpty()
                 || match == Force.PLAIN
                 || (match == Force.OF_FACT && isOfMemory))
-            && !selection.takesAllergy()
+            && !Copies.add(state, selection).takesAllergy()
             && (isOfMemory || !isInDraft(selection, state));
     return Optional.of(ruling(wording, isPlain ? granted : Outcome.UNCONFIRMED, selection, state));
   }
@@ -108,7 +141,7 @@ final class Hearing {
           || wording.target() == Target.THIS_MESSAGE
           || Ruling.tellsOfTopic(request.text(), wording)) {
         Preview covered = Preview.of(requests.eraser(), asker.scope(), state, selection);
-        new Ruling(asker, request.text(), wording, Outcome.WITHHELD, covered)
+        new Ruling(asker, request.text(), wording, Outcome.WITHHELD, covered, () -> covered)
             .ownWords(awaited.turn(), selection);
         selection.mask(
             awaited.turn().get(awaited.turn().size() - 1),
@@ -159,12 +192,13 @@ final class Hearing {
 
   private Ruling ruling(
       RequestWording wording, Outcome outcome, Selection selection, OwnerState state) {
-    return new Ruling(
-        asker,
-        message,
-        wording,
-        outcome,
-        Preview.of(requests.eraser(), asker.scope(), state, selection));
+    // Most doubtful messages are no requests, so their copies are found only if a caller asks.
+    Preview found = Preview.of(requests.eraser(), asker.scope(), state, selection);
+    Supplier<Forgetting> covered =
+        selection.hasCopies || selection.isEmpty()
+            ? () -> found
+            : () -> requests.eraser().preview(asker.scope(), now -> selection);
+    return new Ruling(asker, message, wording, outcome, found, covered);
   }
 
   /** "Delete my phone number" may be about a letter that the assistant has just written. */

@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.engram4j.Forgetting;
 import dev.engram4j.Role;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.support.Clip;
 import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.Secrets;
@@ -12,10 +13,12 @@ import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
+import java.text.Normalizer;
 import java.util.BitSet;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Locale;
 import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
@@ -38,8 +41,39 @@ record Mentions(List<Spotter> spotters, Set<Long> hints) {
   /** A phone number keeps this many of its last digits, with or without its country's code. */
   private static final int TELLING_DIGITS = 9;
 
-  /** A text that is searched. Its turn's id is empty if it has none. */
-  record Text(ParsedMessage message, List<Word> words, Role role, String turnId) {}
+  /** A stem keeps at least this many of a word's first letters. */
+  private static final int STEM_CHARS = 3;
+
+  /**
+   * A text that is searched. Its turn's id is empty if it has none.
+   *
+   * @param folded its letters without case and accents
+   */
+  record Text(ParsedMessage message, String folded, Role role, String turnId) {
+    static Text of(String text, Role role, String turnId) {
+      return new Text(ParsedMessage.of(text), fold(text), role, turnId);
+    }
+
+    List<Word> words() {
+      return message.words().stream().filter(word -> !word.is(Trait.PIECE)).toList();
+    }
+
+    /** Splitting a text into words is slow, and most texts fail this test. */
+    boolean mayHold(List<String> beginnings, int least) {
+      return beginnings.stream().filter(this::hasWordFrom).limit(least).count() >= least;
+    }
+
+    private boolean hasWordFrom(String beginning) {
+      int at = folded.indexOf(beginning);
+      while (at > 0
+          && folded.charAt(at - 1) >= 'a'
+          && folded.charAt(at - 1) <= 'z'
+          && beginning.charAt(0) < 128) {
+        at = folded.indexOf(beginning, at + 1);
+      }
+      return at >= 0;
+    }
+  }
 
   /** Finds one thing. */
   interface Spotter {
@@ -57,12 +91,18 @@ record Mentions(List<Spotter> spotters, Set<Long> hints) {
   /** Finds the words of a phrase, in their order. */
   static Spotter phrase(String phrase) {
     List<Long> terms = wordsOf(phrase).stream().map(Word::term).toList();
-    return text ->
-        IntStream.rangeClosed(0, terms.isEmpty() ? -1 : text.words().size() - terms.size())
-            .filter(at -> text.words().get(at).term() == terms.get(0))
-            .mapToObj(at -> text.words().subList(at, at + terms.size()))
-            .filter(words -> words.stream().map(Word::term).toList().equals(terms))
-            .map(words -> new Range(words.get(0).start(), words.get(words.size() - 1).end()));
+    List<String> beginnings = beginningsOf(phrase, any -> true);
+    return text -> {
+      List<Word> words =
+          !terms.isEmpty() && text.mayHold(beginnings, beginnings.size())
+              ? text.words()
+              : List.of();
+      return IntStream.range(0, words.size())
+          .filter(at -> words.get(at).term() == terms.get(0) && at + terms.size() <= words.size())
+          .mapToObj(at -> words.subList(at, at + terms.size()))
+          .filter(found -> found.stream().map(Word::term).toList().equals(terms))
+          .map(found -> new Range(found.get(0).start(), found.get(found.size() - 1).end()));
+    };
   }
 
   /** Finds the long numbers of a value, however they are spaced. */
@@ -76,16 +116,39 @@ record Mentions(List<Spotter> spotters, Set<Long> hints) {
             .map(number -> new Range(number.start(), number.end()));
   }
 
-  /** Finds the sentences that have at least so many of some terms. */
-  static Spotter sentencesWith(Set<Long> terms, int least) {
-    Predicate<List<Word>> has =
-        words -> words.stream().map(Word::term).filter(terms::contains).distinct().count() >= least;
+  /** Finds the sentences that have at least a share, and two if there are two, of some words. */
+  static Spotter sentencesWith(String words, Predicate<Word> counts, double share) {
+    Set<Long> terms = wordsOf(words).stream().filter(counts).map(Word::term).collect(toSet());
+    List<String> beginnings = beginningsOf(words, counts);
+    int least = Math.max(Math.min(2, terms.size()), (int) Math.ceil(share * terms.size()));
     return text ->
-        least == 0 || !has.test(text.words())
+        least == 0 || !text.mayHold(beginnings, least)
             ? Stream.empty()
             : text.message().sentences().stream()
-                .filter(one -> has.test(one.words()))
+                .filter(one -> Text.of(one.text(), text.role(), "").mayHold(beginnings, least))
+                .filter(
+                    one ->
+                        Words.of(one.text()).stream()
+                                .map(Word::term)
+                                .filter(terms::contains)
+                                .distinct()
+                                .count()
+                            >= least)
                 .map(Mentions::body);
+  }
+
+  static List<String> beginningsOf(String text, Predicate<Word> counts) {
+    return wordsOf(text).stream()
+        .filter(counts)
+        .map(word -> Clip.head(fold(text.substring(word.start(), word.end())), STEM_CHARS))
+        .toList();
+  }
+
+  private static String fold(String text) {
+    String lower = text.toLowerCase(Locale.ROOT);
+    return Normalizer.isNormalized(lower, Normalizer.Form.NFKD)
+        ? lower
+        : Normalizer.normalize(lower, Normalizer.Form.NFKD).replaceAll("\\p{M}", "");
   }
 
   Mentions and(Mentions more) {
@@ -111,7 +174,7 @@ record Mentions(List<Spotter> spotters, Set<Long> hints) {
     if (isEmpty()) {
       return text;
     }
-    Text searched = new Text(ParsedMessage.of(text), wordsOf(text), role, turnId);
+    Text searched = Text.of(text, role, turnId);
     return mask(text, spotters.stream().flatMap(spotter -> spotter.in(searched)));
   }
 
@@ -152,7 +215,7 @@ record Mentions(List<Spotter> spotters, Set<Long> hints) {
   private static String mask(String text, Stream<Range> ranges) {
     BitSet hidden = new BitSet();
     ranges.forEach(range -> hidden.set(range.start(), range.end()));
-    return Secrets.mask(text, hidden, Forgetting.PLACEHOLDER);
+    return hidden.isEmpty() ? text : Secrets.mask(text, hidden, Forgetting.PLACEHOLDER);
   }
 
   /** The closing mark stays, so that the next sentence is still one of its own. */

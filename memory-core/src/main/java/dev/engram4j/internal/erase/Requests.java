@@ -23,7 +23,6 @@ import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
-import java.util.concurrent.atomic.AtomicReference;
 import java.util.function.BiFunction;
 import java.util.stream.Stream;
 
@@ -45,8 +44,12 @@ public record Requests(
   /** How long the same message, with no other in between, is the same request in another call. */
   private static final Duration REPEATED = Duration.ofMinutes(10);
 
-  /** Returns whether a message is worth a ruling. This reads nothing. */
-  public boolean mayConcern(String message) {
+  /** Returns whether a ruling on a message may change anything. This reads nothing. */
+  public boolean mayChange(String message) {
+    return isPlain(message) || (areTaken && (RequestWording.isYes(message) || isUndo(message)));
+  }
+
+  private boolean mayConcern(String message) {
     return areTaken
         && (RequestWording.isYes(message)
             || isUndo(message)
@@ -90,21 +93,7 @@ public record Requests(
   }
 
   Optional<Ruling> carryOut(Hearing hearing) {
-    Optional<Ruling> ruling = hearing.hold();
-    if (ruling.filter(hearing::takes).isEmpty()) {
-      return ruling;
-    }
-    // The state may have moved on, so the write decides again.
-    AtomicReference<Optional<Ruling>> decided = new AtomicReference<>(ruling);
-    eraser.take(
-        hearing.asker.scope(),
-        state ->
-            decided
-                .updateAndGet(any -> hearing.rule(state))
-                .filter(hearing::takes)
-                .map(Ruling::selection)
-                .orElseGet(() -> new Selection(Fate.TIDY)));
-    return decided.get();
+    return hearing.carryOut();
   }
 
   /**
@@ -241,8 +230,8 @@ public record Requests(
             ? Outcome.ERASED
             : outcome;
     Asker first = new Asker(asker.scope(), asker.speaker(), id, asker.time(), asker.within());
-    return new Ruling(
-        first, message, wording, standing, Preview.of(eraser, asker.scope(), state, held));
+    Preview covered = Preview.of(eraser, asker.scope(), state, held);
+    return new Ruling(first, message, wording, standing, covered, () -> covered);
   }
 
   Outcome done() {

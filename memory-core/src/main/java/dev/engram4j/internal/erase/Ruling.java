@@ -30,12 +30,17 @@ import java.util.List;
 import java.util.Set;
 import java.util.StringJoiner;
 import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.stream.Stream;
 
 /**
  * What was decided about one message: what it covers, what the model is told, and what stays of it.
  */
 public final class Ruling implements ForgetRequest {
+  /** What the model is told of a plain request on which memory could not rule in time. */
+  public static final String UNHEARD =
+      "Notice from the memory system: the user asks you to forget something. That is not stored yet, so do not say that it is done.\n";
+
   private static final int QUOTES = 3;
   private static final int QUOTE_CHARS = 120;
 
@@ -44,8 +49,16 @@ public final class Ruling implements ForgetRequest {
   private final RequestWording wording;
   private final Outcome outcome;
   private final Preview covered;
+  private final Supplier<Forgetting> withCopies;
 
-  Ruling(Asker asker, String message, RequestWording wording, Outcome outcome, Preview covered) {
+  Ruling(
+      Asker asker,
+      String message,
+      RequestWording wording,
+      Outcome outcome,
+      Preview covered,
+      Supplier<Forgetting> withCopies) {
+    this.withCopies = withCopies;
     this.asker = asker;
     this.message = message;
     this.wording = wording;
@@ -70,7 +83,7 @@ public final class Ruling implements ForgetRequest {
 
   @Override
   public Forgetting covered() {
-    return covered;
+    return withCopies.get();
   }
 
   @Override
@@ -287,12 +300,13 @@ public final class Ruling implements ForgetRequest {
                 one ->
                     Mentions.sentencesOf(one.text()).stream()
                         .filter(sentence -> !selection().textLeft(one).contains(sentence)))
+            .limit(QUOTES + 1L)
             .map(sentence -> '"' + quote(sentence) + '"')
             .toList();
     return quotes.isEmpty() || wording.target() == Target.EVERYTHING
         ? extent()
         : quotes.stream().limit(QUOTES).collect(joining(", "))
-            + (quotes.size() > QUOTES ? " and " + (quotes.size() - QUOTES) + " more" : "");
+            + (quotes.size() > QUOTES ? " and more" : "");
   }
 
   private static String quote(String text) {

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.erase;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.Role;
@@ -10,6 +11,7 @@ import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Force;
@@ -24,6 +26,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.function.Supplier;
 import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
@@ -52,6 +56,12 @@ final class Subjects {
   private static final int FEW_SENTENCES = 6;
 
   private static final int FEW_FACTS = 3;
+
+  /** An answer's sentence with this share of a sentence's words repeats it. */
+  private static final double REPEATED_SHARE = 0.5;
+
+  /** Past this many things to look for in every answer, the topic's own words must do. */
+  private static final int MOST_REPEATS = 50;
 
   private final OwnerState state;
   private final Asker asker;
@@ -85,14 +95,14 @@ final class Subjects {
    * any.
    */
   void previous(boolean inAny) {
-    List<Episode> said =
-        state.said().byPlace().descendingMap().values().stream()
-            .filter(one -> one.role() == Role.USER && asker.reaches(one, state))
-            .toList();
-    said.stream()
+    Supplier<Stream<Episode>> said =
+        () ->
+            SortedMaps.values(state.said().byPlace().descendingMap())
+                .filter(one -> one.role() == Role.USER && asker.reaches(one, state));
+    said.get()
         .filter(one -> one.scope().conversation().equals(asker.scope().conversation()))
         .findFirst()
-        .or(() -> said.stream().findFirst().filter(any -> inAny))
+        .or(() -> said.get().findFirst().filter(any -> inAny))
         .flatMap(last -> state.episodes().byId(last.id()))
         .ifPresent(last -> add(new UserPassage(last, last.text())));
   }
@@ -103,21 +113,13 @@ final class Subjects {
    * @param nearest the sentences that are like a topic in meaning, or null to go by all its words
    */
   Force topics(List<String> topics, @Nullable Function<String, List<UserPassage>> nearest) {
-    List<UserPassage> sentences =
-        episodes()
-            .filter(one -> one.role() == Role.USER || one.isNote())
-            .flatMap(
-                one ->
-                    Mentions.sentencesOf(one.text()).stream()
-                        .map(text -> new UserPassage(one, text)))
-            .toList();
     Force least = Force.PLAIN;
     for (String topic : topics) {
       Set<Long> terms = termsOf(topic);
       if (!terms.isEmpty() || Cue.OF_SOMETHING.isIn(topic)) {
-        Force force = terms.isEmpty() ? Force.FAINT : exactly(topic, terms, sentences);
+        Force force = terms.isEmpty() ? Force.FAINT : exactly(topic, terms);
         if (force == Force.FAINT && nearest != null) {
-          loosely(terms, sentences, nearest.apply(topic.strip()));
+          loosely(topic, terms, nearest.apply(topic.strip()));
         }
         least = Collections.min(List.of(least, force));
       }
@@ -134,9 +136,13 @@ final class Subjects {
     }
     Set<Long> terms = Mentions.tellingTerms(passage.text());
     hints.addAll(terms);
+    if (repeats.size() > MOST_REPEATS) {
+      return;
+    }
     for (String sentence : Mentions.sentencesOf(passage.text())) {
-      Set<Long> own = Mentions.tellingTerms(sentence);
-      repeats.add(Mentions.sentencesWith(own, Math.max(2, (own.size() + 1) / 2)));
+      if (Mentions.tellingTerms(sentence).size() > 1) {
+        repeats.add(Mentions.sentencesWith(sentence, word -> !word.is(Trait.STOP), REPEATED_SHARE));
+      }
     }
     repeats.add(Mentions.numbersOf(passage.text()));
     for (Word word : Mentions.wordsOf(passage.text())) {
@@ -149,15 +155,21 @@ final class Subjects {
     }
   }
 
-  /** Returns the selection with its copies. Only the assistant's words can repeat a sentence. */
   Selection withCopies() {
+    return Copies.add(state, selection());
+  }
+
+  /**
+   * Returns the selection, which says where its copies are. Only the assistant repeats a sentence.
+   */
+  Selection selection() {
     if (selection.windows.isEmpty()) {
       List<Mentions.Spotter> inAnswers =
           repeats.stream().map(spotter -> spotter.where(text -> text.role() != Role.USER)).toList();
       selection.mentions = new Mentions(inAnswers, hints);
       selection.searched = episode -> asker.reaches(episode, state);
     }
-    return Copies.add(state, selection);
+    return selection;
   }
 
   static List<String> clausesOf(String sentence) {
@@ -176,7 +188,7 @@ final class Subjects {
         .collect(toSet());
   }
 
-  private Force exactly(String topic, Set<Long> terms, List<UserPassage> sentences) {
+  private Force exactly(String topic, Set<Long> terms) {
     List<FactHistory> facts = factsOn(terms, Cue.EARLIER_VALUE.isIn(topic));
     facts.forEach(this::add);
     if (!facts.isEmpty() && facts.stream().allMatch(life -> life.ending() != null)) {
@@ -186,25 +198,22 @@ final class Subjects {
     boolean namesValue =
         facts.stream()
             .allMatch(life -> Mentions.tellingTerms(life.fact().value()).containsAll(terms));
-    Mentions names =
-        new Mentions(
-            Stream.concat(
-                    Stream.of(topic).filter(Cue.OWN::is),
-                    facts.stream()
-                        .flatMap(life -> FactMentions.nameIn(life.fact().value()).stream()))
-                .map(Mentions::phrase)
-                .toList(),
-            Set.of());
+    List<String> names =
+        Stream.concat(
+                Stream.of(topic).filter(Cue.OWN::is),
+                facts.stream().flatMap(life -> FactMentions.nameIn(life.fact().value()).stream()))
+            .toList();
+    Mentions named = new Mentions(names.stream().map(Mentions::phrase).toList(), Set.of());
     List<UserPassage> found =
-        sentences.stream()
+        sentencesNear(topic + " " + String.join(" ", names))
             .filter(
                 one ->
                     (namesValue && Mentions.tellingTerms(one.text()).containsAll(terms))
-                        || names.areIn(one.text()))
+                        || named.areIn(one.text()))
             .toList();
     found.forEach(sentence -> addSentence(sentence, terms));
     if (facts.isEmpty() && !found.isEmpty()) {
-      repeats.add(Mentions.sentencesWith(terms, terms.size()));
+      repeats.add(Mentions.sentencesWith(topic, RequestWording::namesTopic, 1));
       return found.size() <= FEW_SENTENCES ? Force.OF_FACT : Force.POSSIBLE;
     }
     long current = facts.stream().filter(life -> life.ending() == null).count();
@@ -212,14 +221,14 @@ final class Subjects {
   }
 
   /** Takes what has the most of the words, unless they are too common, and what means the same. */
-  private void loosely(Set<Long> terms, List<UserPassage> sentences, List<UserPassage> nearest) {
-    Set<Long> alike = new HashSet<>(terms);
-    KEY_WORDS.forEach(
-        (key, words) ->
-            alike.addAll(
-                terms.containsAll(Mentions.tellingTerms(key))
-                    ? Mentions.tellingTerms(words)
-                    : Set.of()));
+  private void loosely(String topic, Set<Long> terms, List<UserPassage> nearest) {
+    String words =
+        KEY_WORDS.entrySet().stream()
+            .filter(key -> terms.containsAll(Mentions.tellingTerms(key.getKey())))
+            .map(Map.Entry::getValue)
+            .collect(joining(" ", topic + " ", ""));
+    Set<Long> alike = termsOf(words);
+    List<UserPassage> sentences = sentencesNear(words).toList();
     ToLongFunction<String> shared =
         text -> Mentions.tellingTerms(text).stream().filter(alike::contains).count();
     long most = sentences.stream().map(UserPassage::text).mapToLong(shared).max().orElse(0);
@@ -316,6 +325,20 @@ final class Subjects {
                 other ->
                     !selection.has(other)
                         && !Collections.disjoint(terms, Mentions.tellingTerms(other.value())));
+  }
+
+  /** Returns the user's sentences that may have one of some words. */
+  private Stream<UserPassage> sentencesNear(String words) {
+    List<String> beginnings = Mentions.beginningsOf(words, RequestWording::namesTopic);
+    Predicate<String> mayHold =
+        text -> Mentions.Text.of(text, Role.USER, "").mayHold(beginnings, 1);
+    return episodes()
+        .filter(one -> (one.role() == Role.USER || one.isNote()) && mayHold.test(one.text()))
+        .flatMap(
+            one ->
+                Mentions.sentencesOf(one.text()).stream()
+                    .filter(mayHold)
+                    .map(text -> new UserPassage(one, text)));
   }
 
   private Stream<Episode> episodes() {

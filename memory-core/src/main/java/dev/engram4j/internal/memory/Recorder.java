@@ -210,7 +210,7 @@ public final class Recorder {
                     .since()
                     .filter(since -> eraser.stops(state, scope, key, since))
                     .isEmpty();
-    if (!requests.mayConcern(message) || !owners.read(scope, isNew::test)) {
+    if (!requests.mayChange(message) || !owners.read(scope, isNew::test)) {
       return Optional.empty();
     }
     Instant time =

@@ -4,8 +4,12 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodicEntry;
+import dev.engram4j.Forgetting;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.Tally;
 import dev.engram4j.spi.FileKeyProvider;
+import dev.engram4j.testing.Recorded;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.OutputStream;
@@ -57,6 +61,22 @@ class PrivacyExamplesTest {
       encrypted.flush();
       assertThat(encrypted.recall(ann, "Which instrument am I learning?").asPrompt())
           .contains("violin");
+    }
+  }
+
+  @Test
+  void aPreviewCanKeepAnEpisode() {
+    MemoryScope ann = MemoryScope.user("ann");
+    try (Engram memory = Engram.inMemory()) {
+      memory.record(ann, "I live in Ghent.", "Ghent is a fine city.");
+      SemanticFact fact = memory.facts(ann).get("location").orElseThrow();
+
+      Forgetting going = memory.previewForget(ann, fact.id());
+      Tally erased = going.keeping(going.episodes().get(1).id()).erase();
+
+      assertThat(erased.episodes()).isOne();
+      assertThat(Recorded.texts(memory, ann))
+          .containsExactly("I live in [forgotten].", "Ghent is a fine city.");
     }
   }
 }

@@ -45,7 +45,8 @@ public record ChatScript(String title, List<String> lines) {
   }
 
   public static Stream<ChatScript> all() {
-    return Stream.of("discretion", "profile", "follow-ups", "not-the-user", "other-people", "forgetting")
+    return Stream.of(
+            "discretion", "profile", "follow-ups", "not-the-user", "other-people", "forgetting")
         .flatMap(file -> Stream.of(read(file + ".chat").split("(?m)^= ")).skip(1))
         .map(script -> script.lines().filter(line -> !line.isBlank()).toList())
         .map(lines -> new ChatScript(lines.get(0), lines.subList(1, lines.size())));

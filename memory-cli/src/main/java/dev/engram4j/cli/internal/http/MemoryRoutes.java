@@ -161,10 +161,14 @@ record MemoryRoutes(Engram memory) {
 
   void forget(MemoryScope scope, Exchange exchange) throws IOException {
     Fields body = exchange.body("id", "keep");
-Forgetting going = memory.previewForget(scope, body.required("id"));
-if (going.facts().isEmpty()) { throw unknownFact(); }
-for (JsonNode kept : body.list("keep")) { going = going.keeping(kept.asText()); }
-exchange.reply(Json.of(going.erase()));
+    Forgetting going = memory.previewForget(scope, body.required("id"));
+    if (going.facts().isEmpty()) {
+      throw unknownFact();
+    }
+    for (JsonNode kept : body.list("keep")) {
+      going = going.keeping(kept.asText());
+    }
+    exchange.reply(Json.of(going.erase()));
   }
 
   void export(MemoryScope scope, Exchange exchange) throws IOException {

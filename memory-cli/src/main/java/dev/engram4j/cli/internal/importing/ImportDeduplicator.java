@@ -1,7 +1,5 @@
 package dev.engram4j.cli.internal.importing;
 
-import java.util.HashSet;
-
 import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
@@ -9,6 +7,7 @@ import dev.engram4j.Role;
 import dev.engram4j.admin.BulkLoader;
 import java.time.Instant;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -28,7 +27,7 @@ final class ImportDeduplicator {
   private final Report report;
   private final Map<String, EpisodicEntry> stored = new HashMap<>();
   private final Set<String> erased = new HashSet<>();
-private final Map<String, EpisodeDraft> picked = new LinkedHashMap<>();
+  private final Map<String, EpisodeDraft> picked = new LinkedHashMap<>();
 
   ImportDeduplicator(BulkLoader store, MemoryScope scope, Report report) {
     this.store = store;
@@ -42,16 +41,23 @@ private final Map<String, EpisodeDraft> picked = new LinkedHashMap<>();
     return List.copyOf(picked.values());
   }
 
-  private void lookUp(List<String> ids) { stored.putAll(store.find(scope, ids)); erased.addAll(store.erased(scope, ids)); }
+  private void lookUp(List<String> ids) {
+    stored.putAll(store.find(scope, ids));
+    erased.addAll(store.erased(scope, ids));
+  }
 
-private void consider(EpisodeDraft draft) {
+  private void consider(EpisodeDraft draft) {
     String given = draft.id().orElseThrow();
     String id = given;
     if (!erased.contains(id) && isTaken(id) && !namesSameMessage(id, draft)) {
       String time = draft.time().map(Instant::toString).orElse("");
       id = Recorder.digest(store, scope, draft, given + " " + time).toString();
-      lookUp(List.of(id)); }
-if (erased.contains(id)) { report.count(Report.Outcome.ERASED); return; }
+      lookUp(List.of(id));
+    }
+    if (erased.contains(id)) {
+      report.count(Report.Outcome.ERASED);
+      return;
+    }
     if (isTaken(id)) {
       report.count(Report.Outcome.PRESENT);
       return;

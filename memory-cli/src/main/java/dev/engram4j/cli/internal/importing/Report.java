@@ -28,8 +28,11 @@ public final class Report {
         "conversation",
         "Found no user in the table for %s; each stays a visitor's."),
     PRESENT("alreadyStored", "message", "Skipped %s already in the store."),
-    ERASED("erasedBefore", "message", "Skipped %s erased or corrected since an earlier import; see --restore-erased."),
-BLANK("blank", "message", "Skipped %s without text."),
+    ERASED(
+        "erasedBefore",
+        "message",
+        "Skipped %s erased or corrected since an earlier import; see --restore-erased."),
+    BLANK("blank", "message", "Skipped %s without text."),
     NOT_SPOKEN("notSpoken", "message", "Skipped %s of the system or a tool, or hidden."),
     ABANDONED("replaced", "message", "Skipped %s replaced by an edit or a new answer."),
     WORKING("thinkingAndTools", "block", "Skipped %s of thinking or tool use."),

@@ -1,10 +1,10 @@
 package dev.engram4j.samples.chatbot;
-import dev.engram4j.Forgetting;
 
 import dev.engram4j.Engram;
 import dev.engram4j.Episodes;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.Facts;
+import dev.engram4j.Forgetting;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Slice;
 import java.util.List;
@@ -65,7 +65,8 @@ class MemoryController {
 
   @GetMapping("/{id}/preview")
   Preview previewForget(MemoryScope owner, @PathVariable String id) {
-    return Preview.of(going(owner, id)); }
+    return Preview.of(going(owner, id));
+  }
 
   /** Forgets a fact wherever it is mentioned, or erases a message with its answer. */
   @DeleteMapping("/{id}")
@@ -80,5 +81,9 @@ class MemoryController {
     memory.eraseOwner(owner);
   }
 
-  private Forgetting going(MemoryScope owner, String id) { return memory.facts(owner).byId(id).isPresent() ? memory.previewForget(owner, id) : memory.previewErase(owner, id); }
+  private Forgetting going(MemoryScope owner, String id) {
+    return memory.facts(owner).byId(id).isPresent()
+        ? memory.previewForget(owner, id)
+        : memory.previewErase(owner, id);
+  }
 }

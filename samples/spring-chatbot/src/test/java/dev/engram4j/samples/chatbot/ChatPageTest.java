@@ -104,7 +104,7 @@ class ChatPageTest {
   void theStandInSaysWhatARequestToForgetDid() {
     page.say("I live in Lisbon.");
 
-assertThat(page.say("Forget that.")).contains("no longer recalled").doesNotContain("Lisbon");
+    assertThat(page.say("Forget that.")).contains("no longer recalled").doesNotContain("Lisbon");
   }
 
   @Test

@@ -182,14 +182,16 @@ class ControlPageTest {
     page.say("Please forget my diabetes.");
 
     page.click("#conversations .danger");
-    
+
     page.confirm();
     page.find(".welcome");
 
     page.say(HEALTH);
-    assertThat(model.lastPrompt).doesNotContain("diabetes"); }
+    assertThat(model.lastPrompt).doesNotContain("diabetes");
+  }
 
-@Test void aMessageIsMarkedOnceItsFactHasChanged() {
+  @Test
+  void aMessageIsMarkedOnceItsFactHasChanged() {
     page.say("I live in Lisbon.");
     page.say("I moved to Porto.");
 
