@@ -1,7 +1,5 @@
 package dev.engram4j.internal.erase;
 
-import static java.util.Comparator.comparingLong;
-
 import dev.engram4j.ForgetRequest;
 import dev.engram4j.ForgetRequest.Outcome;
 import dev.engram4j.MemoryScope;
@@ -15,7 +13,6 @@ import dev.engram4j.internal.store.format.Withholding;
 import dev.engram4j.internal.support.Counts;
 import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
-import dev.engram4j.internal.text.RequestWording.Force;
 import dev.engram4j.internal.text.RequestWording.Target;
 import java.time.Duration;
 import java.util.Collection;
@@ -105,56 +102,6 @@ public record Requests(
                 .map(Ruling::selection)
                 .orElseGet(() -> new Selection(Fate.TIDY)));
     return decided.get();
-  }
-
-  /**
-   * Withholds what a model has quoted as asked to be forgotten, but no allergy, since nobody can be
-   * asked whether that is meant.
-   *
-   * @param batch the messages that it read, of which one makes the request
-   */
-  public void honour(List<UserPassage> quoted, List<Episode> batch) {
-    List<Episode> messages = batch.stream().filter(one -> one.role() == Role.USER).toList();
-    List<UserPassage> asking =
-        messages.stream()
-            .flatMap(
-                one ->
-                    RequestWording.in(one.text())
-                        .filter(found -> found.force() != Force.FAINT)
-                        .stream()
-                        .flatMap(found -> found.clauses().stream())
-                        .map(clause -> new UserPassage(one, clause)))
-            .toList();
-    boolean isOfEverything =
-        messages.stream()
-            .flatMap(one -> RequestWording.in(one.text()).stream())
-            .anyMatch(one -> one.target() == Target.EVERYTHING);
-    if (!areTaken || quoted.isEmpty() || isOfEverything) {
-      return;
-    }
-    Episode request =
-        Stream.concat(quoted.stream(), asking.stream())
-            .map(UserPassage::source)
-            .filter(messages::contains)
-            .max(comparingLong(Episode::place))
-            .orElse(messages.get(messages.size() - 1));
-    Asker asker =
-        Asker.at(request.scope(), request.speaker(), request.turnId() + ".", request.time());
-    eraser.take(
-        request.scope(),
-        state -> {
-          Subjects subjects = new Subjects(state, asker, asker.hiding(request.text()));
-          List<UserPassage> meant =
-              Stream.concat(
-                      quoted.stream(), asking.stream().filter(one -> one.source().equals(request)))
-                  .filter(
-                      one ->
-                          state.holds(one.source().serial()) && asker.reaches(one.source(), state))
-                  .filter(one -> !Cue.ALLERGY.isIn(one.text()))
-                  .toList();
-          meant.forEach(subjects::add);
-          return meant.isEmpty() ? new Selection(Fate.TIDY) : subjects.withCopies();
-        });
   }
 
   /** Returns the request that a stored turn has made, for a later part of that turn. */

@@ -6,6 +6,7 @@ import static java.util.stream.Collectors.toList;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.erase.Erasure;
 import dev.engram4j.internal.erase.Fate;
+import dev.engram4j.internal.erase.QuotedRequests;
 import dev.engram4j.internal.erase.Requests;
 import dev.engram4j.internal.erase.Selection;
 import dev.engram4j.internal.erase.UserPassage;
@@ -40,7 +41,7 @@ final class Extraction implements Task {
 
   private final Reader reader;
   private final Proposals proposals;
-  private final Requests requests;
+  private final QuotedRequests requests;
   private final LeasedModelCall work;
   private final Clock clock;
 
@@ -48,7 +49,7 @@ final class Extraction implements Task {
   private record Group(List<Episode> episodes, List<SemanticFact> known) {}
 
   Extraction(Reader reader, Proposals proposals, Requests requests, Claims claims, Clock clock) {
-    this.requests = requests;
+    this.requests = new QuotedRequests(requests);
     this.reader = reader;
     this.proposals = proposals;
     this.work = new LeasedModelCall(NAME, claims);
