@@ -1,12 +1,19 @@
 package dev.engram4j.internal.erase;
 
 import dev.engram4j.ForgetRequest.Outcome;
+import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.journal.WindowEditor;
+import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.WindowChange;
+import dev.engram4j.internal.store.format.WindowChange.Slot;
+import dev.engram4j.internal.support.Scopes;
+import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -33,6 +40,10 @@ public record FormatOneRequests(Requests requests) {
                     .filter(
                         one -> one.origin() == SemanticFact.Origin.APPLICATION && !one.asserts())
                     .toList();
+            // A second import of the same export must not bring them back.
+            retractions.forEach(
+                one ->
+                    change.add(new Entry.Progress(OwnerState.erasing(one.scope(), one.id()), 1)));
             return Erasure.apply(
                 state, change, new Selection(Fate.TIDY).complete().add(retractions));
           });
@@ -43,7 +54,8 @@ public record FormatOneRequests(Requests requests) {
               .and(
                   other ->
                       other.place() < marked.place()
-                          && named.contains(Integer.toHexString(other.id().hashCode())))
+                          && (named.contains("all")
+                              || named.contains(Integer.toHexString(other.id().hashCode()))))
               .and(other -> !Asker.isImported(marked) || other.source().equals(marked.source()));
       Optional<Ruling> ruling =
           requests.carryOut(new Hearing(requests, asker, marked.text(), Outcome.WITHHELD));
@@ -60,9 +72,42 @@ public record FormatOneRequests(Requests requests) {
       Erasure.apply(state, change, old);
       List<Episode> anew =
           turn.stream().map(one -> one.unmarked().at(change.nextSerial(), false)).toList();
-      ruling.ifPresentOrElse(
-          made -> made.store(state, change, anew, false), () -> anew.forEach(change::add));
+      List<Episode> shown =
+          ruling
+              .map(made -> made.store(state, change, anew, false))
+              .orElseGet(() -> anew.stream().map(change::add).toList());
+      renew(state, change, Scopes.conversationOf(marked.scope()), shown, ruling);
     }
     return true;
+  }
+
+  /** Puts back what a window may keep of the messages that have left it with the marked turn. */
+  private static void renew(
+      OwnerState state,
+      CommitBuilder change,
+      MemoryScope window,
+      List<Episode> shown,
+      Optional<Ruling> ruling) {
+    List<Slot> slots = new ArrayList<>();
+    new WindowEditor(state, window)
+        .messages()
+        .forEach(
+            (slot, message) -> {
+              if (change.erased().contains(slot.serial())) {
+                ruling
+                    .map(made -> made.inWindow(List.of(message)))
+                    .orElse(List.of(message))
+                    .forEach(
+                        kept ->
+                            slots.add(
+                                WindowEditor.newSlot(change, kept, slot.turnId(), shown)
+                                    .storedAt(slot.second())));
+              } else {
+                slots.add(slot);
+              }
+            });
+    if (!slots.isEmpty()) {
+      change.add(WindowChange.setting(window, slots));
+    }
   }
 }
