@@ -1,5 +1,7 @@
 package dev.engram4j.internal.facts;
 
+import static java.util.Comparator.comparingInt;
+
 import dev.engram4j.Role;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.Pages;
@@ -12,6 +14,7 @@ import java.util.Locale;
 import java.util.Optional;
 import java.util.regex.Pattern;
 import java.util.stream.IntStream;
+import java.util.stream.Stream;
 
 /** The place in a user's message of words that a model has quoted. */
 record Citation(Episode source, Range range) {
@@ -26,6 +29,10 @@ record Citation(Episode source, Range range) {
   /** Returns the words as the user wrote them. */
   String text() {
     return range.of(source.text());
+  }
+
+  boolean overlaps(Citation other) {
+    return source.equals(other.source) && range.overlaps(other.range);
   }
 
   /** Returns whether nothing in the message marks the words as somebody else's. */
@@ -72,6 +79,18 @@ record Citation(Episode source, Range range) {
               .map(one -> new Citation(one.episode(), rangeOf(wanted, one)));
       hasFoundAll &= found.isPresent();
       return found.filter(Citation::isOwn);
+    }
+
+    /** Returns a quote's places, oldest first. Of a short one, only the latest is no chance. */
+    Stream<Citation> findAll(String quote) {
+      String wanted = letters(quote);
+      return wanted.length() < NoteReader.TELLING_LETTERS
+          ? find(quote, 0).stream()
+          : newestFirst.stream()
+              .filter(one -> one.letters().contains(wanted))
+              .sorted(comparingInt(Searched::number))
+              .map(one -> new Citation(one.episode(), rangeOf(wanted, one)))
+              .filter(Citation::isOwn);
     }
 
     /** Returns whether the model has so far quoted, rather than reworded or invented. */

@@ -68,7 +68,10 @@ public final class ModelExtractor {
         quotes.hasFoundAll());
   }
 
-  /** A request may name an earlier note, and is itself among the messages. */
+  /**
+   * Finds the quotes of "forget" among the earlier notes and the messages. The last is the request,
+   * so nothing goes if that is pasted. Nor do the words from which this reply draws an allergy.
+   */
   private static List<Map.Entry<Episode, String>> forgotten(JsonNode reply, ModelInput batch) {
     List<String> quotes = ModelText.textsOf(reply.path("forget")).toList();
     if (quotes.isEmpty()) {
@@ -79,9 +82,19 @@ public final class ModelExtractor {
             Stream.concat(
                     batch.earlier().stream().map(ModelInput.Noted::source),
                     batch.episodes().stream())
+                .distinct()
                 .toList());
+    if (finder.find(quotes.get(quotes.size() - 1), 0).isEmpty() && finder.hasFoundAll()) {
+      return List.of();
+    }
+    List<Citation> allergies =
+        ModelText.itemsOf(reply.path("facts"))
+            .filter(fact -> fact.path("key").asText().startsWith("allerg"))
+            .flatMap(fact -> finder.findAll(fact.path("quote").asText()))
+            .toList();
     return quotes.stream()
-        .flatMap(quote -> finder.find(quote, 0).stream())
+        .flatMap(finder::findAll)
+        .filter(at -> allergies.stream().noneMatch(at::overlaps))
         .map(at -> Map.entry(at.source(), at.text()))
         .toList();
   }

@@ -20,7 +20,7 @@ import java.util.stream.Stream;
  */
 final class NoteReader {
   /** A shorter quote is taken for a note only if it is all of that note. */
-  private static final int TELLING_LETTERS = 12;
+  static final int TELLING_LETTERS = 12;
 
   private record Cited(String id, Citation at, JsonNode item) {}
 

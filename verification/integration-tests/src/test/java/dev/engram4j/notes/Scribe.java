@@ -27,6 +27,7 @@ final class Scribe implements LanguageModel {
 
   private final ArrayNode notes = JSON.createArrayNode();
   private final ArrayNode facts = JSON.createArrayNode();
+  private final ArrayNode requests = JSON.createArrayNode();
 
   /** Returns settings under which nothing is read before a flush. */
   EngramBuilder settings() {
@@ -52,6 +53,11 @@ final class Scribe implements LanguageModel {
         .put("value", value);
   }
 
+  /** Lists the quotes under "forget" whenever a batch holds the request. */
+  void forget(String request, String... quotes) {
+    List.of(quotes).forEach(requests.addObject().put("quote", request).putArray("of")::add);
+  }
+
   /** Returns the texts of the messages of one call. */
   List<String> messagesOf(int call) {
     return inputs.get(call).path("messages").findValuesAsText("text");
@@ -71,6 +77,8 @@ final class Scribe implements LanguageModel {
       }
       reply.putArray("facts").addAll(quotedIn(batch, facts));
       reply.putArray("notes").addAll(quotedIn(batch, notes));
+      ArrayNode forget = reply.putArray("forget");
+      quotedIn(batch, requests).forEach(request -> request.path("of").forEach(forget::add));
       return Reply.of(reply.toString(), 900, 100);
     } catch (IOException e) {
       throw new UncheckedIOException(e);
