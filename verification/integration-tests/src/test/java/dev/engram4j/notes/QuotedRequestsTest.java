@@ -100,6 +100,18 @@ class QuotedRequestsTest {
   }
 
   @Test
+  void anAnswerThatWasRecordedApartGoesToo() {
+    scribe.forget(REQUEST, DEBT, REQUEST);
+    memory.record(CHAT, EpisodeDraft.of(Role.USER, DEBT));
+    memory.record(CHAT, EpisodeDraft.of(Role.ASSISTANT, "Eine Beratung ist kostenlos."));
+    say(CHOIR, "Wie schön.");
+    say(REQUEST, "Gut.");
+    memory.flush();
+
+    assertThat(shown("Ist eine Beratung kostenlos?")).doesNotContain("Beratung").contains("schön");
+  }
+
+  @Test
   void theRequestNeedNotBeQuoted() {
     scribe.forget(REQUEST, DEBT);
     say(DEBT, "Oh.");
