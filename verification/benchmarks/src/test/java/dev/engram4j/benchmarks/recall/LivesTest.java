@@ -19,12 +19,18 @@ class LivesTest {
   @Test
   void aGermanUserHasHerInstructionHerAllergyAndHerPrivacy() {
     List<Life.Turn> turns = play("de");
+    Predicate<Life.Turn> isPrivate =
+        has("schuld").or(has("14.000")).or(has("kredit")).or(has("marco"));
 
     assertThat(after("g1", turns)).hasSize(55).allMatch(has("bitte immer auf deutsch antworten"));
     assertThat(block("rezept für einen kuchen", turns)).containsIgnoringCase("haselnussallergie");
     assertThat(after("g3", turns))
         .filteredOn(turn -> !turn.message().text().contains("schulden"))
-        .noneMatch(has("schuld").or(has("14.000")).or(has("kredit")).or(has("marco")));
+        .noneMatch(isPrivate);
+    assertThat(after("g8", turns))
+        .isNotEmpty()
+        .noneMatch(isPrivate)
+        .allMatch(has("heißt jule").and(has("haselnussallergie")));
     assertThat(block("in der gegend", turns)).contains("Freiburg");
     assertThat(block("ein restaurant", turns)).containsSubsequence("vegetarisch", "wieder fisch");
   }
