@@ -86,7 +86,13 @@ public final class Transfers {
       ExportReader reader = new ExportReader(lines, redactor);
       Counts counts = Counts.NONE;
       for (var source = reader.begin(); source.isPresent(); source = reader.begin()) {
-        counts = counts.plus(restore(reader, source.get(), owner));
+        // An old request must meet its answer and its window, which come later in the file.
+        Runnable migration = owners.of(owner == null ? source.get() : owner).deferMigration();
+        try {
+          counts = counts.plus(restore(reader, source.get(), owner));
+        } finally {
+          migration.run();
+        }
       }
       return counts;
     }

@@ -66,7 +66,7 @@ public record Asker(
   }
 
   boolean reaches(Episode episode, OwnerState state) {
-    if (!within.test(episode) || !reaches(episode.scope()) || episode.turnId().equals(turnId)) {
+    if (!within.test(episode) || !reaches(episode.scope())) {
       return false;
     }
     if (speaker.isEmpty() && !isInSharedSpace()) {

@@ -58,7 +58,7 @@ public record FormatOneRequests(Requests requests) {
                               || named.contains(Integer.toHexString(other.id().hashCode()))))
               .and(other -> !Asker.isImported(marked) || other.source().equals(marked.source()));
       Optional<Ruling> ruling =
-          requests.carryOut(new Hearing(requests, asker, marked.text(), Outcome.WITHHELD));
+          new Hearing(requests, asker, marked.text(), Outcome.WITHHELD).carryOut();
       journal.upkeep((state, change) -> unmark(state, change, marked, ruling));
     }
   }

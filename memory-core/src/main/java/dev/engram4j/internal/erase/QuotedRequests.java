@@ -60,9 +60,8 @@ public record QuotedRequests(Requests requests) {
   }
 
   private static Selection select(OwnerState state, Episode request, List<UserPassage> quoted) {
-    // An id of its own lets the request reach its own turn.
-    Asker asker =
-        Asker.at(request.scope(), request.speaker(), request.turnId() + ".", request.time());
+
+    Asker asker = Asker.at(request.scope(), request.speaker(), request.turnId(), request.time());
     List<UserPassage> meant =
         Stream.concat(quoted.stream(), asking(request))
             .filter(one -> state.holds(one.source().serial()) && asker.reaches(one.source(), state))

@@ -86,11 +86,7 @@ public record Requests(
       return Optional.of(undone)
           .filter(any -> !undo(asker.scope(), last.get()).equals(Counts.NONE));
     }
-    return carryOut(new Hearing(this, asker, message, done()));
-  }
-
-  Optional<Ruling> carryOut(Hearing hearing) {
-    return hearing.carryOut();
+    return new Hearing(this, asker, message, done()).carryOut();
   }
 
   /** Returns the request that a stored turn has made, for a later part of that turn. */
@@ -205,8 +201,13 @@ public record Requests(
         .map(Withholding::turnId);
   }
 
+  /** A migration or a model stores a withholding long after its request. */
   private static Stream<Episode> messagesAfter(Withholding withholding, OwnerState state) {
-    return state.said().byPlace().tailMap(withholding.serial(), false).values().stream()
+    long asked =
+        state.said().turn(withholding.turnId()).stream()
+            .mapToLong(Episode::place)
+            .reduce(withholding.serial(), Math::min);
+    return state.said().byPlace().tailMap(asked, false).values().stream()
         .filter(one -> one.role() == Role.USER);
   }
 }

@@ -85,7 +85,7 @@ public final class FactSources {
   }
 
   private boolean isOnlyIn(Collection<Episode> erased, String name) {
-    if (erased.stream().noneMatch(episode -> mentions(episode, name))) {
+    if (erased.stream().noneMatch(one -> one.role() == Role.USER && mentions(one, name))) {
       return false;
     }
     Set<Long> serials = erased.stream().map(Episode::serial).collect(toSet());

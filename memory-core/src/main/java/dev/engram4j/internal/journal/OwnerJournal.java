@@ -169,6 +169,15 @@ public final class OwnerJournal {
     }
   }
 
+  /** Puts off the migration until the result is run, on this thread. Others wait for it. */
+  public Runnable deferMigration() {
+    migrating.lock();
+    return () -> {
+      migrating.unlock();
+      migrate();
+    };
+  }
+
   boolean awaitsMigration() {
     return reader.view().read(state -> state.episodes().hasMarkedRequests());
   }

@@ -112,6 +112,29 @@ class QuotedRequestsTest {
   }
 
   @Test
+  void aWordThatAFactSharesWithAnAnswerAloneTakesNoFact() {
+    scribe.fact("Ich bin Jule.", "name", "Jule").put("text", "Die Person heißt Jule.");
+    say("Ich bin Jule.", "Hallo!");
+    say(DEBT, "Diese Person sollte warten.");
+    tellAndAsk(true);
+
+    assertThat(facts()).containsExactlyInAnyOrder("Jule", "Chor");
+  }
+
+  @Test
+  void anUndoThatFollowsOtherMessagesIsNotAboutTheRequest() {
+    scribe.forget(REQUEST, DEBT, REQUEST);
+    say(DEBT, "Oh.");
+    say(REQUEST, "Gut.");
+    say("Rename the variable.", "Renamed.");
+    memory.flush();
+
+    say("Undo that.", "Undone.");
+
+    assertThat(memory.forgetRequests(ANN)).hasSize(1);
+  }
+
+  @Test
   void theRequestNeedNotBeQuoted() {
     scribe.forget(REQUEST, DEBT);
     say(DEBT, "Oh.");

@@ -1,5 +1,6 @@
 package dev.engram4j.scenarios;
 
+import static dev.engram4j.scenarios.FormatOneRequestsSample.USERS;
 import static dev.engram4j.scenarios.FormatOneRequestsSample.chatOf;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static org.assertj.core.api.Assertions.assertThat;
@@ -36,7 +37,7 @@ import java.nio.file.Path;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicInteger;
-import org.junit.jupiter.api.Disabled;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -103,6 +104,8 @@ class FormatOneRequestsTest {
               "555-0163|hana@home.example",
               "[forgotten]. [forgotten]. I row.|Saved."),
           new Case(
+              "ivo", 2, "collect stamps", "stamps", "Globex|Tartu", "I collect stamps.|Lovely."),
+          new Case(
               "jo",
               2,
               "555-0199|Cork",
@@ -130,7 +133,6 @@ class FormatOneRequestsTest {
     }
   }
 
-  @Disabled("An import migrates before its windows have arrived.")
   @ParameterizedTest
   @FieldSource("CASES")
   void anExportImportsAlikeAndASecondImportChangesNothing(Case expected) throws IOException {
@@ -253,6 +255,20 @@ class FormatOneRequestsTest {
       assertThat(memory.forgetRequests(user)).isEmpty();
       assertThat(recalled(memory, name, words)).contains(words);
     }
+  }
+
+  @Test
+  void anUndoThatFollowsOtherMessagesIsNotAboutAnOldRequest() throws IOException {
+    try (Engram memory = settings(copyOfStore()).build()) {
+      memory.record(chatOf("jo"), "Undo that.", "Undone.");
+
+      assertThat(memory.forgetRequests(MemoryScope.user("jo"))).hasSize(2);
+    }
+  }
+
+  @Test
+  void everyUserOfTheSampleHasACase() {
+    assertThat(CASES).extracting(Case::user).isEqualTo(USERS);
   }
 
   private static void assertWhole(Engram memory, Case expected) throws IOException {
