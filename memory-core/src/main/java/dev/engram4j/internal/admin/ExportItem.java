@@ -38,7 +38,7 @@ sealed interface ExportItem {
       implements ExportItem {}
 
   /**
-   * What is withheld among the memories before it, by their ids.
+   * What is withheld among the memories after it, by their ids.
    *
    * @param left what is shown of each episode, or nothing if all of it is withheld
    */

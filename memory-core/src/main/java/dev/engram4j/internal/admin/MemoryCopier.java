@@ -1,5 +1,6 @@
 package dev.engram4j.internal.admin;
 
+import java.util.LinkedHashMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.MemoryScope;
@@ -39,14 +40,14 @@ final class MemoryCopier {
   private final Set<String> newFactChanges = new HashSet<>();
   private final boolean skipsErased;
 
-  /** The conversations of which something was left out as erased. */
-  private final Set<Optional<String>> passedOver = new HashSet<>();
+  private final Withholdings withholdings;
+  private final Set<String> passedOver = new HashSet<>();
 
   private long pendingChars;
   private int newEpisodes;
 
-  /** The source's id of the last turn seen, whose episodes may go on in the next batch. */
-  private @Nullable String openTurn;
+  /** The source's turns that have begun, each with its agent. Others may come before their rest. */
+  private final Set<List<Object>> begun = new HashSet<>();
 
   /** Takes a check of the target's state, which throws to stop a batch from being stored. */
   MemoryCopier(
@@ -54,7 +55,8 @@ final class MemoryCopier {
       MemoryScope source,
       MemoryScope target,
       Consumer<OwnerState> precondition,
-      boolean skipsErased) {
+      boolean skipsErased, Withholdings withholdings) {
+    this.withholdings = withholdings;
     this.skipsErased = skipsErased;
     this.precondition = precondition;
     this.owners = owners;
@@ -84,8 +86,8 @@ final class MemoryCopier {
             });
     pending.clear();
     pendingChars = 0;
-    openTurn = batch.lastTurn;
-    passedOver.addAll(batch.erasedFrom);
+    begun.addAll(batch.seen);
+    passedOver.addAll(batch.taken);
     newEpisodes += batch.episodes.size();
     newFactChanges.addAll(batch.factChanges);
     if (!batch.recalls.isEmpty()) {
@@ -95,9 +97,9 @@ final class MemoryCopier {
     }
   }
 
-  /** Returns whether a conversation's window may hold what was left out as erased. */
-  boolean hasPassedOver(MemoryScope conversation) {
-    return passedOver.contains(conversation.conversation());
+  /** Returns the source's ids of the items that the target has erased or withheld since. */
+  Set<String> passedOver() {
+    return passedOver;
   }
 
   int newEpisodes() {
@@ -145,12 +147,13 @@ final class MemoryCopier {
     final Map<String, Episode> episodes = new HashMap<>();
     final Set<String> factChanges = new HashSet<>();
     final Map<Long, Integer> recalls = new HashMap<>();
-    final Set<Optional<String>> erasedFrom = new HashSet<>();
-    @Nullable String lastTurn = openTurn;
+    final Set<String> taken = new HashSet<>();
+    final Set<List<Object>> seen = new HashSet<>();
 
     private final OwnerState state;
     private final CommitBuilder change;
-    private final Set<String> turns = new HashSet<>();
+    private final Map<MemoryEntry, String> copies = new LinkedHashMap<>();
+    private final Set<List<Object>> turns = new HashSet<>();
     private final Set<String> withheldFacts;
 
     Batch(OwnerState state, CommitBuilder change) {
@@ -162,12 +165,15 @@ final class MemoryCopier {
     }
 
     Batch take(List<ExportItem.Memory> memories) {
+      Set<String> withheld = withholdings.onlyIn(state);
       for (ExportItem.Memory memory : memories) {
-        if (skipsErased
-            && memory.entry() instanceof MemoryEntry item
-            && state.progress(OwnerState.erasing(item.scope(), item.id())) > 0) {
-          erasedFrom.add(item.scope().conversation());
+        if (skipsErased && memory.entry() instanceof MemoryEntry item && isErased(item)) {
+          taken.add(item.id());
           continue;
+        }
+        if (memory.entry() instanceof MemoryEntry item
+            && withheld.contains(item instanceof Episode one ? idOf(one) : item.id())) {
+          taken.add(item.id());
         }
         long serial =
             memory.entry() instanceof Episode episode
@@ -179,22 +185,36 @@ final class MemoryCopier {
       }
       long size = (long) state.size() + episodes.size() + factChanges.size();
       Limits.atMost("owner " + owner, size, Limits.MEMORIES_PER_OWNER, "memories with these");
+      withholdings.write(state, change, copies);
       return this;
+    }
+
+    /** A fact does not come back without its message. */
+    private boolean isErased(MemoryEntry item) {
+      String source = item instanceof FactChange fact ? fact.episodeId() : null;
+      return state.progress(OwnerState.erasing(item.scope(), item.id())) > 0
+          || (source != null
+              && (taken.contains(source) || passedOver.contains(source))
+              && !hasEpisode(source));
+    }
+
+    private String idOf(Episode arriving) {
+      return aliases.firstFree(arriving.id(), name -> isTakenByAnother(name, arriving));
     }
 
     /** Returns the serial of the copy, or 0 if the target has this episode already. */
     private long take(Episode episode, Optional<Notes> notes) {
-      boolean continuesTurn = episode.turnId().equals(lastTurn);
-      lastTurn = episode.turnId();
-      String id = aliases.firstFree(episode.id(), name -> isTakenByAnother(name, episode));
+      List<Object> key = List.of(episode.turnId(), episode.scope().agent());
+      boolean continuesTurn = !seen.add(key) || begun.contains(key);
+      String id = idOf(episode);
       if (hasEpisode(id)) {
         return 0;
       }
       String turn =
           continuesTurn
-              ? aliases.lastTaken(episode.turnId(), this::hasTurn)
+              ? aliases.lastTaken(episode.turnId(), name -> hasTurn(name, episode))
               : aliases.firstFree(
-                  episode.turnId(), name -> hasTurn(name) && !isRestOf(name, episode));
+                  episode.turnId(), name -> hasTurn(name, episode) && !isRestOf(name, episode));
       long serial = change.nextSerial();
       Episode copy =
           new Episode(
@@ -214,9 +234,10 @@ final class MemoryCopier {
               episode.metadata(),
               episode.awaitsExtraction(),
               episode.withoutFacts());
-      episodes.put(id, change.add(copy));
-      notes.ifPresent(taken -> change.add(taken.on(copy, change.nextSerial())));
-      turns.add(turn);
+      episodes.put(id, copy);
+      copies.put(copy, episode.id());
+      notes.ifPresent(noted -> copies.put(noted.on(copy, change.nextSerial()), episode.id()));
+      turns.add(List.of(turn, episode.scope().agent()));
       return serial;
     }
 
@@ -230,7 +251,7 @@ final class MemoryCopier {
       long serial = change.nextSerial();
       String source =
           fact.episodeId() == null ? null : aliases.lastTaken(fact.episodeId(), this::hasEpisode);
-      change.add(fact.at(serial, serial, Scopes.moved(fact.scope(), owner), source));
+      copies.put(fact.at(serial, serial, Scopes.moved(fact.scope(), owner), source), fact.id());
       return serial;
     }
 
@@ -256,8 +277,10 @@ final class MemoryCopier {
           && rest.stream().noneMatch(other -> other.role() == arriving.role());
     }
 
-    private boolean hasTurn(String id) {
-      return turns.contains(id) || !state.said().turn(id).isEmpty();
+    /** Each agent has keys of its own for turns. */
+    private boolean hasTurn(String id, Episode arriving) {
+      return turns.contains(List.of(id, arriving.scope().agent()))
+          || !state.said().turn(arriving.scope(), id).isEmpty();
     }
 
     private @Nullable Episode episode(String id) {

@@ -148,12 +148,14 @@ public final class Merges {
 
   private void copy(
       OwnerJournal source, Snapshot snapshot, MemoryScope into, Consumer<OwnerState> precondition) {
-    MemoryCopier memories = new MemoryCopier(owners, source.owner(), into, precondition, false);
+    Withholdings withholdings = new Withholdings(source.owner());
+    snapshot.hidden().forEach(withholdings::add);
+    MemoryCopier memories = new MemoryCopier(owners, source.owner(), into, precondition, false, withholdings);
     owners
         .read(into, target -> admitted(snapshot.memories(), target.facts()))
         .forEach(memories::add);
     memories.flush();
-    snapshot.hidden().forEach(hidden -> Withholdings.copy(hidden, source.owner(), into, eraser));
+    withholdings.catchUp(into, eraser, memories.passedOver());
     WindowCopier windows = new WindowCopier(owners, source.owner(), precondition);
     for (MemoryScope window : snapshot.windows()) {
       windows.join(Scopes.moved(window, into), Snapshot.messages(source, window));

@@ -42,12 +42,11 @@ public final class Transfers {
     Snapshot snapshot = journal.read(Snapshot::of);
     ExportWriter writer = new ExportWriter(requireNonNull(out, "out"));
     writer.begin(owner);
-    for (ExportItem.Memory memory : snapshot.memories()) {
-      writer.write(memory);
-    }
-
     for (ExportItem.Hidden hidden : snapshot.hidden()) {
       writer.write(hidden);
+    }
+    for (ExportItem.Memory memory : snapshot.memories()) {
+      writer.write(memory);
     }
     for (MemoryScope window : snapshot.windows()) {
       writer.write(new ExportItem.Window(window, null, redacted(journal, window)));
@@ -95,7 +94,8 @@ public final class Transfers {
   private Counts restore(ExportReader reader, MemoryScope source, @Nullable MemoryScope confinedTo)
       throws IOException {
     MemoryScope target = confinedTo == null ? source : confinedTo;
-    MemoryCopier memories = new MemoryCopier(owners, source, target, state -> {}, !reimportsErased);
+    Withholdings withholdings = new Withholdings(source);
+    MemoryCopier memories = new MemoryCopier(owners, source, target, state -> {}, !reimportsErased, withholdings);
     WindowCopier windows = new WindowCopier(owners, source, state -> {});
     int filled = 0;
     try {
@@ -108,14 +108,14 @@ public final class Transfers {
             windows.link(place, window.keptAt());
             place = window.keptAt();
           }
+          // Any window may repeat what the target has taken away.
           filled +=
-              !memories.hasPassedOver(window.conversation())
+              memories.passedOver().isEmpty()
                       && windows.fill(place, window.messages())
                   ? 1
                   : 0;
         } else if (item instanceof ExportItem.Hidden hidden) {
-          memories.flush();
-          Withholdings.copy(hidden, source, target, eraser);
+          withholdings.add(hidden);
         } else {
           memories.add((ExportItem.Memory) item);
         }
@@ -126,6 +126,7 @@ public final class Transfers {
       throw badLine;
     }
     memories.flush();
+    withholdings.catchUp(target, eraser, memories.passedOver());
     return new Counts(memories.newEpisodes(), memories.newFacts(), filled);
   }
 }

@@ -51,7 +51,7 @@ final class WindowCopier {
     editor
         .messages()
         .forEach((slot, content) -> present.put(new Message(content, slot.turnId()), slot));
-    List<Message> arriving = messages.stream().map(message -> renamed(state, message)).toList();
+    List<Message> arriving = messages.stream().map(message -> renamed(state, change.scope(), message)).toList();
     int next = arriving.size();
     while (next > 0 && !present.containsKey(arriving.get(next - 1))) {
       next--;
@@ -76,8 +76,8 @@ final class WindowCopier {
   }
 
   /** Returns a message under the id that its turn has in the target. */
-  private Message renamed(OwnerState state, Message message) {
-    Predicate<String> taken = turn -> !state.said().turn(turn).isEmpty();
+  private Message renamed(OwnerState state, MemoryScope window, Message message) {
+    Predicate<String> taken = turn -> !state.said().turn(window, turn).isEmpty();
     return message.turnId() == null
         ? message
         : new Message(message.content(), aliases.lastTaken(message.turnId(), taken));

@@ -1,5 +1,12 @@
 package dev.engram4j.internal.admin;
 
+import dev.engram4j.internal.admin.ExportItem.Hidden;
+import dev.engram4j.internal.erase.Erasure;
+import dev.engram4j.internal.journal.CommitBuilder;
+import java.util.IdentityHashMap;
+import java.util.Set;
+import java.util.function.Predicate;
+import static java.util.stream.Collectors.toSet;
 import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.MemoryScope;
@@ -22,10 +29,16 @@ import java.util.stream.Stream;
 
 /** Carries to another owner what was decided about requests to forget, and decides nothing anew. */
 final class Withholdings {
-  private Withholdings() {}
+  private final Aliases aliases;
+  private final List<Hidden> all = new ArrayList<>();
+  private final Map<String, List<Hidden>> byItem = new HashMap<>();
+
+  Withholdings(MemoryScope source) {
+    this.aliases = new Aliases(source);
+  }
 
   /** Describes an owner's withholdings by ids, in order. */
-  static List<ExportItem.Hidden> of(OwnerState state) {
+  static List<Hidden> of(OwnerState state) {
     Map<String, NavigableMap<Long, Episode>> versions = new HashMap<>();
     state
         .withheld()
@@ -34,9 +47,9 @@ final class Withholdings {
         .forEach(
             one ->
                 versions.computeIfAbsent(one.id(), id -> new TreeMap<>()).put(one.serial(), one));
-    List<ExportItem.Hidden> all = new ArrayList<>();
+    List<Hidden> all = new ArrayList<>();
     for (Withholding withholding : state.withheld().withholdings().values()) {
-      var hidden = new ExportItem.Hidden(withholding, new HashMap<>(), new ArrayList<>());
+      var hidden = new Hidden(withholding, new HashMap<>(), new ArrayList<>());
       for (MemoryEntry item : state.withheld().of(withholding)) {
         if (item instanceof Episode) {
           Optional<Episode> next =
@@ -58,37 +71,92 @@ final class Withholdings {
     return all;
   }
 
-  /** Withholds the same among the copies in a target, unless that has been done. */
-  static void copy(
-      ExportItem.Hidden hidden, MemoryScope source, MemoryScope target, Eraser eraser) {
-    Aliases aliases = new Aliases(source);
-    eraser.take(
-        target,
-        state -> {
-          if (state.withheld().withholdings().values().stream()
-              .anyMatch(one -> one.id().equals(hidden.withholding().id()))) {
-            return new Selection(Fate.TIDY);
+  /** Takes one of the source's withholdings, in their order and before the items that it names. */
+  void add(Hidden hidden) {
+    all.add(hidden);
+    Stream.concat(hidden.left().keySet().stream(), hidden.facts().stream())
+        .forEach(id -> byItem.computeIfAbsent(id, any -> new ArrayList<>()).add(hidden));
+  }
+
+  /**
+   * Adds copies to a change. Those that the source withholds are withheld by that same commit, so
+   * that a transfer which is cut short shows none of them.
+   *
+   * @param copies in order, each with its id in the source
+   */
+  void write(OwnerState state, CommitBuilder change, Map<MemoryEntry, String> copies) {
+    Map<Hidden, Selection> selections = new IdentityHashMap<>();
+    List<Episode> remainders = new ArrayList<>();
+    copies.forEach(
+        (copy, id) -> {
+          MemoryEntry version = copy;
+          for (Hidden hidden : byItem.getOrDefault(id, List.of())) {
+            Selection selection =
+                selections.computeIfAbsent(hidden, any -> Selection.hiddenBy(hidden.withholding()));
+            Optional<Episode> left = select(version, id, hidden, selection);
+            if (left.isEmpty()) {
+              break;
+            }
+            remainders.add(left.get().at(change.nextSerial(), left.get().awaitsExtraction()));
+            version = remainders.get(remainders.size() - 1);
           }
-          Selection selection = Selection.hiddenBy(hidden.withholding()).complete();
-          hidden.facts().forEach(id -> selection.add(state.facts().change(id).stream().toList()));
-          hidden
-              .left()
-              .forEach(
-                  (id, left) ->
-                      state
-                          .episodes()
-                          .byId(aliases.lastTaken(id, name -> state.said().byId(name).isPresent()))
-                          .ifPresent(
-                              copy -> {
-                                selection.add(
-                                    Stream.concat(Stream.of(copy), state.notes().on(copy).stream())
-                                        .toList());
-                                left.ifPresent(
-                                    rest ->
-                                        selection.leave(
-                                            copy, copy.with(rest.text(), rest.metadata())));
-                              }));
-          return selection;
         });
+    all.stream()
+        .flatMap(hidden -> Stream.ofNullable(selections.get(hidden)))
+        .forEach(selection -> Erasure.withhold(state, change, selection, false));
+    copies.keySet().forEach(change::add);
+    remainders.forEach(change::add);
+  }
+
+  /**
+   * Withholds what a target had before the request, unless that was done or undone there.
+   *
+   * @param overtaken the episodes from which the target has taken something, which a remainder of the source's would bring back
+   */
+  void catchUp(MemoryScope target, Eraser eraser, Set<String> overtaken) {
+    all.forEach(hidden -> eraser.take(target, state -> stillShown(hidden, state, overtaken)));
+  }
+
+  /** Returns the ids of what a target withholds and the source may still show. */
+  Set<String> onlyIn(OwnerState target) {
+    Set<String> known = all.stream().map(hidden -> hidden.withholding().id()).collect(toSet());
+    return heldBy(target, id -> !known.contains(id));
+  }
+
+  private Selection stillShown(Hidden hidden, OwnerState state, Set<String> overtaken) {
+    Withholding withholding = hidden.withholding();
+    Selection selection = Selection.hiddenBy(withholding).complete();
+    Set<String> done = heldBy(state, withholding.id()::equals);
+    hidden.facts().forEach(id -> selection.add(state.facts().change(id).stream().toList()));
+    for (String id : hidden.left().keySet()) {
+      state
+          .episodes()
+          .byId(aliases.lastTaken(id, name -> state.said().byId(name).isPresent()))
+          .filter(copy -> !done.contains(copy.id()) && !overtaken.contains(id))
+          .ifPresent(
+              copy -> select(copy, id, hidden, selection.add(state.notes().on(copy).stream().toList())));
+    }
+    boolean isUndone = state.progress(OwnerState.erasing(withholding.scope(), withholding.id())) > 0;
+    return isUndone || selection.isEmpty() ? new Selection(Fate.TIDY) : selection;
+  }
+
+  /** Selects the copy of an item, and returns what is to be left of it. */
+  private static Optional<Episode> select(MemoryEntry copy, String id, Hidden hidden, Selection into) {
+    into.add(List.of(copy));
+    if (!(copy instanceof Episode episode)) {
+      return Optional.empty();
+    }
+    Optional<Episode> left =
+        hidden.left().getOrDefault(id, Optional.empty()).map(rest -> episode.with(rest.text(), rest.metadata()));
+    left.ifPresent(rest -> into.leave(episode, rest));
+    return left;
+  }
+
+  private static Set<String> heldBy(OwnerState state, Predicate<String> withholdingIds) {
+    return state.withheld().withholdings().values().stream()
+        .filter(one -> withholdingIds.test(one.id()))
+        .flatMap(one -> state.withheld().of(one).stream())
+        .map(MemoryEntry::id)
+        .collect(toSet());
   }
 }

@@ -113,7 +113,7 @@ public final class Erasure {
   /**
    * Adds the withholding of a selection's items to a change, which must come before what is left.
    */
-  static void withhold(
+  public static void withhold(
       OwnerState state, CommitBuilder change, Selection selection, boolean hasWindow) {
     Set<Long> sentences = new HashSet<>();
     for (MemoryEntry item : selection.items.descendingMap().values()) {

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.erase;
 
+import dev.engram4j.internal.store.format.Entry;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.engram4j.internal.journal.CommitBuilder;
@@ -69,6 +70,8 @@ record Restoration(OwnerState state, List<Withholding> withholdings, List<Memory
               .map(MemoryEntry::serial)
               .collect(toCollection(HashSet::new));
       items.forEach(item -> still.remove(item.serial()));
+      // The note keeps an earlier export from making the request again.
+      change.add(new Entry.Progress(OwnerState.erasing(one.scope(), one.id()), 1));
       if (!still.isEmpty()) {
         change.add(one.holding(change.nextSerial(), still, one.sentences()));
       }
