@@ -6,7 +6,12 @@ import dev.engram4j.EpisodeDraft;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.FactDraft;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.Query;
 import dev.engram4j.Role;
+import dev.engram4j.spi.MemoryListener;
+import dev.engram4j.spi.chat.ChatTurn;
+import dev.engram4j.testing.Patiently;
+import dev.engram4j.testing.Turns;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.store.Catalog;
 import dev.engram4j.spi.Embedding;
@@ -64,21 +69,49 @@ final class Cluster implements AutoCloseable {
     this.store = store;
     this.random = random;
     this.keys = random.nextInt(4) == 0 ? new Keys() : null;
-    this.instances = Stream.generate(Instance::new).limit(3).toList();
+    this.instances = Stream.generate(() -> new Instance(false)).limit(3).toList();
   }
 
   /** One application process, across its restarts. */
   final class Instance {
     final Queue<Runnable> background = new ConcurrentLinkedQueue<>();
-    Engram memory = start();
+    Engram memory;
     boolean hasCrashed;
 
+    private final boolean queuesTurns;
+    private volatile boolean isCutOff;
+    private volatile boolean hasRecorded;
+
+    private Instance(boolean queuesTurns) {
+      this.queuesTurns = queuesTurns;
+      this.memory = start();
+      this.isCutOff = queuesTurns;
+    }
+
     /** Completes a turn whose two episodes are stored just as they are given. */
-    Optional<Turn> chat(MemoryScope scope, String id, EpisodeDraft question, EpisodeDraft answer) {
+    Optional<Turn> chat(MemoryScope scope, String id, EpisodeDraft question, EpisodeDraft answer, boolean reads) {
       drafts.put(question.text(), question);
       drafts.put(answer.text(), answer);
-      return Fixtures.complete(
-          memory.chat(), scope, id, question.text(), answer.text(), Model.WINDOW_SIZE);
+      ChatTurn turn = Turns.open(memory.chat(), scope, id, Query.of(""), Model.WINDOW_SIZE);
+      turn.userSaid(question.text(), null);
+      if (reads) {
+        turn.skipRecall();
+        var unused = Turns.begin(turn);
+      }
+      return Fixtures.answer(turn, question.text(), answer.text());
+    }
+
+    /** Lets an instance that was cut off store its waiting turn, and stops it. */
+    void reconnect() {
+      isCutOff = false;
+      isEmbedderDown = false;
+      Patiently.await()
+          .until(
+              () -> {
+                memory.flush();
+                return hasRecorded;
+              });
+      memory.close();
     }
 
     private Engram start() {
@@ -87,7 +120,14 @@ final class Cluster implements AutoCloseable {
               store, Optional.of(new Listing()), (method, arguments, call) -> around(call)),
           settings -> {
             configure(settings);
-            settings.retention(RETENTION, 0.1).failTurns(true).executor(background::add);
+            settings.retention(RETENTION, 0.1).failTurns(!queuesTurns).executor(background::add);
+            settings.listener(
+                new MemoryListener() {
+                  @Override
+                  public void recorded(int episodes, Duration took) {
+                    hasRecorded = true;
+                  }
+                });
             if (random.nextInt(5) == 0) {
               settings.cacheBytes(1);
             }
@@ -103,8 +143,12 @@ final class Cluster implements AutoCloseable {
     }
 
     private Object around(Supplier<Object> call) {
-      if (hasCrashed) {
+      if (hasCrashed || isCutOff) {
         throw Fixtures.fault();
+      }
+      if (queuesTurns) {
+        // Its retries come at any time, so they must not draw on the seed.
+        return call.get();
       }
       maybeIntrude();
       switch (isFaulty ? random.nextInt(60) : -1) {
@@ -123,6 +167,11 @@ final class Cluster implements AutoCloseable {
       }
       return call.get();
     }
+  }
+
+  /** Starts another instance, which has lost the store and so keeps its turns in the queue. */
+  Instance cutOff() {
+    return new Instance(true);
   }
 
   /**

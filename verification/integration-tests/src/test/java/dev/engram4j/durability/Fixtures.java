@@ -25,6 +25,11 @@ import dev.engram4j.testing.Patiently;
 import dev.engram4j.testing.Turns;
 import dev.engram4j.testing.WordEmbedder;
 import java.util.List;
+import java.io.ByteArrayInputStream;
+import java.io.ByteArrayOutputStream;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import static java.nio.charset.StandardCharsets.UTF_8;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;
@@ -61,6 +66,11 @@ final class Fixtures {
 
   static Optional<Turn> complete(ChatTurn turn, String question, String answer) {
     turn.userSaid(question, null);
+    return answer(turn, question, answer);
+  }
+
+  /** Completes a turn that has been told its question. */
+  static Optional<Turn> answer(ChatTurn turn, String question, String answer) {
     return turn.complete(
         answer,
         List.of(
@@ -90,6 +100,24 @@ final class Fixtures {
             store.getBlobs(journal, store.blobKeys(journal)).values().stream())
         .map(bytes -> new String(bytes, ISO_8859_1))
         .collect(Collectors.joining("\n"));
+  }
+
+  static String exported(Engram memory, MemoryScope owner) {
+    ByteArrayOutputStream out = new ByteArrayOutputStream();
+    try {
+      memory.exportTo(owner, out);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
+    return out.toString(UTF_8);
+  }
+
+  static void restore(Engram memory, String export, MemoryScope owner) {
+    try {
+      memory.importFrom(new ByteArrayInputStream(export.getBytes(UTF_8)), owner);
+    } catch (IOException e) {
+      throw new UncheckedIOException(e);
+    }
   }
 
   /** Returns the block that a new conversation would start with, unless memory was skipped. */

@@ -14,6 +14,11 @@ import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.Map;
+import java.util.HashMap;
+import java.util.Random;
+import dev.engram4j.ForgetRequest;
+import static java.util.stream.Collectors.toSet;
 import java.util.TreeSet;
 
 /** Reads a {@link Model} off a memory. */
@@ -32,38 +37,60 @@ final class Observations {
         : owner.conversation(conversation);
   }
 
+  /** A visitor has one conversation, of its own name. */
+  static String anyConversation(MemoryScope owner, Random random) {
+    return owner.ownerKind() == MemoryScope.OwnerKind.VISITOR
+        ? owner.ownerId()
+        : CONVERSATIONS.get(random.nextInt(CONVERSATIONS.size()));
+  }
+
   static Model of(Engram memory, MemoryScope owner) {
     List<Message> episodes = episodes(memory, owner);
+    List<Message> shown = episodes.stream().filter(m -> !m.isWithheld()).toList();
     List<Message> window = new ArrayList<>();
     Set<String> conversations = new TreeSet<>(CONVERSATIONS);
     episodes.forEach(episode -> conversations.add(episode.conversation()));
     for (String conversation : conversations) {
-      for (String text : Fixtures.window(memory, scope(owner, conversation))) {
-        window.add(
-            episodes.stream()
-                .filter(m -> m.text().equals(text) && m.conversation().equals(conversation))
-                .findFirst()
-                .orElseThrow(() -> new AssertionError(text + " is only in a window")));
+      List<String> texts = Fixtures.window(memory, scope(owner, conversation));
+      for (int at = 0; at < texts.size(); at += 2) {
+        window.addAll(turnOf(texts.subList(at, at + 2), conversation, shown));
       }
     }
     List<Value> facts = new ArrayList<>();
     for (SemanticFact fact : facts(memory, owner)) {
       if (fact.key().equals(Cluster.EXTRACTED)) {
-        assertThat(episodes).extracting(Message::text).contains(fact.value());
+        assertThat(shown).extracting(Message::text).contains(fact.value());
       } else {
         facts.add(
             new Value(fact.key(), fact.value(), fact.status() == SemanticFact.Status.CURRENT));
       }
     }
-    return new Model(episodes, window, facts);
+    return new Model(episodes, window, facts, memory.forgetRequests(owner).stream().map(ForgetRequest::id).collect(toSet()));
+  }
+
+  /** Finds a window's exchange by its answer, since users repeat their words. */
+  private static List<Message> turnOf(List<String> texts, String conversation, List<Message> shown) {
+    Message answer =
+        shown.stream()
+            .filter(m -> m.text().equals(texts.get(1)) && m.conversation().equals(conversation))
+            .findFirst()
+            .orElseThrow(() -> new AssertionError(texts + " is in a window, but withheld or gone"));
+    List<Message> turn = shown.stream().filter(answer::isOfSameTurn).toList();
+    assertThat(turn).extracting(Message::text).containsExactlyInAnyOrderElementsOf(texts);
+    return turn.get(1).equals(answer) ? turn : List.of(turn.get(1), answer);
   }
 
   static List<Message> episodes(Engram memory, MemoryScope owner) {
     List<Message> episodes = new ArrayList<>();
+    Map<String, String> requests = new HashMap<>();
+    for (ForgetRequest request : memory.forgetRequests(owner)) {
+      request.covered().episodes().forEach(one -> requests.put(one.id(), request.id()));
+    }
     for (MemoryScope reader : readers(owner)) {
       for (EpisodicEntry episode : Recorded.episodes(memory, reader)) {
         assertThat(episode.scope().agent()).isIn(reader.agent(), Optional.empty());
         if (episode.scope().agent().equals(reader.agent())) {
+          assertThat(memory.episodes(reader).isWithheld(episode.id())).isEqualTo(requests.containsKey(episode.id()));
           Instant expires =
               episode.importance() == FLEETING
                   ? episode.time().plus(Cluster.RETENTION)
@@ -74,7 +101,7 @@ final class Observations {
                   episode.turnId(),
                   episode.scope().conversation().orElseThrow(),
                   episode.text(),
-                  expires));
+                  expires, requests.getOrDefault(episode.id(), "")));
         }
       }
     }

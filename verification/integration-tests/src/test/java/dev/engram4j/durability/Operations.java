@@ -12,21 +12,32 @@ import java.time.Instant;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
 import java.util.function.Consumer;
 import java.util.function.UnaryOperator;
 
 /** Makes up what an application might do to an owner, each with its effect on the {@link Model}. */
 final class Operations {
-  record Operation(String name, Consumer<Instance> action, UnaryOperator<Model> effect) {
+  /**
+   * Something to do on an instance.
+   *
+   * @param cutShort what a failure may leave, besides the whole effect
+   */
+  record Operation(String name, Consumer<Instance> action, Effect effect, List<Effect> cutShort) {
+    Operation(String name, Consumer<Instance> action, UnaryOperator<Model> change) {
+      this(name, action, Effect.of(change), List.of(Effect.NONE));
+    }
+
     boolean isWrite() {
-      return name.startsWith("record") || name.startsWith("put");
+      return name.startsWith("record") || name.startsWith("put") || name.startsWith("request");
     }
   }
 
   static final Operation BACKGROUND =
       new Operation("background work", Operations::work, UnaryOperator.identity());
 
+  final RequestOperations requests;
   private final Random random;
   private final Clock clock;
   private final Map<MemoryScope, Operation> failedTurns = new HashMap<>();
@@ -35,11 +46,12 @@ final class Operations {
   Operations(Random random, Clock clock) {
     this.random = random;
     this.clock = clock;
+    this.requests = new RequestOperations(random);
   }
 
   /** Has a turn that failed sent again some time, with the same key. */
   void failed(MemoryScope owner, Operation operation) {
-    if (operation.name().startsWith("record")) {
+    if (operation.name().startsWith("record") || operation.name().contains("Please forget")) {
       failedTurns.put(owner, operation);
     }
   }
@@ -47,8 +59,7 @@ final class Operations {
   /** A visitor has a conversation and a key of its own name, so that a merge only adds them. */
   Operation next(MemoryScope owner, Model model) {
     boolean isVisitor = owner.ownerKind() == MemoryScope.OwnerKind.VISITOR;
-    // Capitals, so that no random id in the store can contain it.
-    String word = "WORD" + ++words + "X";
+    String word = newWord();
     int choice = random.nextInt(100);
     if (choice < 25 && !isVisitor) {
       return BACKGROUND;
@@ -76,25 +87,37 @@ final class Operations {
     if (choice >= 44 && choice < 65 && !model.episodes().isEmpty()) {
       return change(owner, pick(model.episodes()), word);
     }
-    Operation again = failedTurns.remove(owner);
-    return again != null
-        ? again
-        : turn(owner, isVisitor ? owner.ownerId() : pick(Observations.CONVERSATIONS), word, model);
+    if (choice >= 65 && choice < 69 && !model.requests().isEmpty()) {
+      return requests.undo(owner, pick(model.requests().stream().sorted().toList()));
+    }
+    return Optional.ofNullable(failedTurns.remove(owner))
+        .or(() -> random.nextInt(4) == 0 ? requests.plain(owner, model) : Optional.empty())
+        .orElseGet(() -> turn(owner, word, model));
+  }
+
+  Operation turn(MemoryScope owner, Model model) {
+    return turn(owner, newWord(), model);
+  }
+
+  /** Capitals, so that no random id in the store can contain it. */
+  private String newWord() {
+    return "WORD" + ++words + "X";
   }
 
   /** An agent often takes a key that the other agent has used. */
-  private Operation turn(MemoryScope owner, String conversation, String word, Model model) {
+  private Operation turn(MemoryScope owner, String word, Model model) {
+    String conversation = Observations.anyConversation(owner, random);
     MemoryScope scope = Observations.scope(owner, conversation);
     String turn =
         model.episodes().stream()
             .filter(m -> scope.agent().isPresent() && !m.conversation().equals(conversation))
             .map(Message::turn)
-            .filter(key -> random.nextInt(4) == 0)
+            .filter(key -> key.startsWith("t") && random.nextInt(4) == 0)
             .findFirst()
             .orElse("t" + words);
     boolean isFleeting = owner.ownerKind() == MemoryScope.OwnerKind.USER && random.nextInt(3) == 0;
     Instant now = clock.instant();
-    var question = new Message("q" + words, turn, conversation, word + "q", Instant.MAX);
+    var question = new Message("q" + words, turn, conversation, RequestOperations.topic(words) + " " + word + "q", Instant.MAX);
     var answer =
         new Message(
             "a" + words,
@@ -110,7 +133,7 @@ final class Operations {
             .importance(isFleeting ? Observations.FLEETING : 0.5);
     return new Operation(
         "record " + turn + " in " + conversation + " as " + word,
-        at -> assertThat(at.chat(scope, turn, asked, answered)).isPresent(),
+        at -> assertThat(at.chat(scope, turn, asked, answered, false)).isPresent(),
         m -> m.record(question, answer));
   }
 

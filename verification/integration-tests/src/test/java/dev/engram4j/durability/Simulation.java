@@ -26,7 +26,8 @@ import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Internals;
 import dev.engram4j.testing.LossyStore;
 import java.io.ByteArrayOutputStream;
-import java.io.IOException;
+import java.util.Optional;
+import java.util.stream.Stream;
 import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
@@ -43,10 +44,8 @@ import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 
 /**
- * Random operations on a {@link Cluster}, checked against a {@link Model}. An operation that failed
- * may have taken effect or not, and two that overlapped may count in either order; the memory must
- * match one of those outcomes, and from then on every instance must agree with it. In between, the
- * store loses its newest writes, commits are damaged, visitors are merged and the embedder fails.
+ * Random operations and requests to forget, which a {@link Referee} checks. In between, the store
+ * loses its newest writes, commits are damaged, owners are moved and the embedder fails.
  */
 final class Simulation {
   private static final int STEPS = 80;
@@ -64,17 +63,23 @@ final class Simulation {
   private final LossyStore lossy;
   private final Cluster cluster;
   private final Operations operations;
-  private final Map<MemoryScope, Model> models = new LinkedHashMap<>();
+  private final Map<MemoryScope, Model> models;
   private final List<Checkpoint> checkpoints = new ArrayList<>();
-  private final Set<String> everHeld = new HashSet<>();
-  private final List<String> history = new ArrayList<>();
-  private int visitors;
+  private final Set<String> everHeld;
+  private final List<String> history;
+  private final Referee referee;
+  private final Moves moves;
 
   private Simulation(LossyStore lossy, long seed) {
     this.lossy = lossy;
     random = new Random(seed * 0x9E3779B97F4A7C15L);
-    cluster = new Cluster(lossy.store(), random);
-    operations = new Operations(random, cluster.clock);
+    referee = new Referee(lossy.store(), random);
+    moves = new Moves(referee);
+    cluster = referee.cluster;
+    operations = referee.operations;
+    models = referee.models;
+    everHeld = referee.everHeld;
+    history = referee.history;
     OWNERS.forEach(owner -> models.put(owner, Model.EMPTY));
   }
 
@@ -104,88 +109,60 @@ final class Simulation {
             Set.copyOf(everHeld)));
     cluster.isEmbedderDown =
         random.nextInt(cluster.isEmbedderDown ? 3 : 20) == 0 ^ cluster.isEmbedderDown;
-    MemoryScope owner = pick(OWNERS);
+    MemoryScope owner = referee.pick(OWNERS);
     Runnable step =
-        switch (random.nextInt(30)) {
+        switch (random.nextInt(36)) {
           case 0 -> () -> failOver(owner);
           case 1 -> () -> damage(owner);
-          case 2 -> () -> merge(owner);
-          default -> () -> operate(owner);
+          case 2 -> () -> moves.merge(owner);
+          case 3 -> () -> moves.importAgain(owner);
+          case 4 -> () -> moves.copy(owner);
+          case 5 -> () -> referee.operate(owner, sayYes(owner, false));
+          case 6 -> () -> waitInQueue(owner);
+          default -> () -> referee.operate(owner, operations.next(owner, models.get(owner)));
         };
+    Set<String> requests = models.get(owner).requests();
     step.run();
+    boolean hasRuled = !requests.equals(models.get(owner).requests());
     for (Instance instance : cluster.instances) {
       if (instance.hasCrashed || random.nextInt(60) == 0) {
         instance.restart();
-      } else if (random.nextInt(6) == 0) {
-        check(instance.memory, owner);
+      } else if (hasRuled || random.nextInt(6) == 0) {
+        referee.check(instance.memory, owner);
       }
     }
   }
 
-  private void operate(MemoryScope owner) {
-    Operation first = operations.next(owner, models.get(owner));
-    Operation second = operations.next(owner, models.get(owner));
-    List<List<UnaryOperator<Model>>> effects =
-        overlap(owner, first, random.nextBoolean() ? second : null);
+  /** The user asks for everything to be forgotten. Returns the yes to the assistant's question. */
+  private Operation sayYes(MemoryScope owner, boolean waits) {
+    List<Message> asking = operations.requests.askForEverything(owner);
+    referee.accept(owner, referee.run(owner, models.get(owner), operations.requests.record(owner, asking)));
+    return operations.requests.yes(owner, asking, models.get(owner), waits);
+  }
+
+  /** A request waits for the store while other instances go on. An erasure of its chat stops it. */
+  private void waitInQueue(MemoryScope owner) {
+    Operation request =
+        operations.requests.plain(owner, models.get(owner))
+            .filter(any -> random.nextInt(3) > 0)
+            .orElseGet(() -> sayYes(owner, true));
+    Instance waiting = cluster.cutOff();
+    referee.attempt(owner, request, waiting);
+    boolean isStopped =
+        referee.runSome(owner, random.nextInt(3)).stream()
+            .map(Operation::name)
+            .anyMatch(
+                name ->
+                    name.equals("erase the owner")
+                        || request.name().contains(name.replace("erase ", " in ") + " as "));
+    history.add("the request leaves the queue");
+    waiting.reconnect();
     Model before = models.get(owner);
-    Model seen = observe(owner);
+    Model seen = referee.observe(owner);
+    Effect effect = isStopped ? Effect.NONE : request.effect();
     UnaryOperator<Model> retention = model -> model.expire(cluster.clock.instant(), seen);
-    Set<Model> outcomes = new HashSet<>();
-    for (UnaryOperator<Model> a : effects.get(0)) {
-      for (UnaryOperator<Model> b : effects.get(1)) {
-        for (Model start : List.of(before, retention.apply(before))) {
-          outcomes.add(retention.apply(a.apply(b.apply(start))));
-          outcomes.add(retention.apply(b.apply(a.apply(start))));
-        }
-      }
-    }
-    assertThat(outcomes).contains(seen);
-    accept(owner, seen);
-    if (first.equals(Operations.BACKGROUND) || second.equals(Operations.BACKGROUND)) {
-      OWNERS.stream().filter(other -> !other.equals(owner)).forEach(this::allowRetention);
-    }
-  }
-
-  /**
-   * Runs an operation under faults, and perhaps another in its middle. Returns what each may have
-   * done.
-   */
-  private List<List<UnaryOperator<Model>>> overlap(
-      MemoryScope owner, Operation first, Operation second) {
-    List<Instance> instances = new ArrayList<>(cluster.instances);
-    Collections.shuffle(instances, random);
-    List<UnaryOperator<Model>> secondEffects = new ArrayList<>(List.of(UnaryOperator.identity()));
-    if (second != null) {
-      cluster.intruder =
-          () -> {
-            secondEffects.clear();
-            secondEffects.addAll(attempt(owner, second, instances.get(1)));
-          };
-    }
-    cluster.isFaulty = true;
-    List<UnaryOperator<Model>> firstEffects = attempt(owner, first, instances.get(0));
-    cluster.isFaulty = false;
-    cluster.intruder = null;
-    return List.of(firstEffects, secondEffects);
-  }
-
-  /** Runs an operation, and returns the effects that it may have had. */
-  private List<UnaryOperator<Model>> attempt(MemoryScope owner, Operation operation, Instance at) {
-    String name =
-        owner.ownerId() + " on " + cluster.instances.indexOf(at) + ": " + operation.name();
-    try {
-      operation.action().accept(at);
-      history.add(name);
-      return List.of(operation.effect());
-    } catch (EngramException e) {
-      assertThat(e).hasMessage(Fixtures.fault().getMessage());
-      history.add(name + " (failed)");
-      operations.failed(owner, operation);
-      // A turn that is sent again after its erasure is new text, and may leave a blob if it fails.
-      everHeld.removeIf(
-          text -> operation.name().endsWith(" as " + text.substring(0, text.length() - 1)));
-      return List.of(operation.effect(), UnaryOperator.identity());
-    }
+    assertThat(seen).isIn(retention.apply(effect.apply(before)), effect.apply(retention.apply(before)));
+    referee.accept(owner, seen);
   }
 
   /** The store goes back a few steps, often in the middle of a write. */
@@ -205,12 +182,16 @@ final class Simulation {
           everHeld.retainAll(replica.everHeld());
           happened.set(true);
         };
-    Operation write = operations.next(owner, Model.EMPTY);
+    Model before = models.get(owner);
+    Operation write =
+        operations.requests.plain(owner, before)
+            .filter(any -> random.nextInt(3) == 0)
+            .orElseGet(() -> operations.next(owner, Model.EMPTY));
     boolean keysAreGone = keysDestroyed() != replica.keysDestroyed();
     boolean writes = write.isWrite() && !keysAreGone;
     if (writes) {
       cluster.intruder = loss;
-      attempt(owner, write, pick(cluster.instances));
+      referee.attempt(owner, write, referee.pick(cluster.instances));
       cluster.intruder = null;
     }
     if (!happened.get()) {
@@ -220,20 +201,22 @@ final class Simulation {
       Model kept = replica.models().get(each);
       if (keysAreGone) {
         // An erasure destroyed a key and was then lost. The manual says to repeat it.
-        pick(cluster.instances).memory.eraseOwner(each);
+        referee.pick(cluster.instances).memory.eraseOwner(each);
         kept = Model.EMPTY;
         checkpoints.clear();
       }
-      Model seen = observe(each);
-      assertThat(seen).isIn(kept, writes && each.equals(owner) ? write.effect().apply(kept) : kept);
-      accept(each, seen);
+      Model seen = referee.observe(each);
+      Model lostTo = kept;
+      Effect effect = writes && each.equals(owner) ? write.effect() : Effect.NONE;
+      assertThat(seen).isIn(kept, effect.apply(kept), effect.apply(before, any -> lostTo));
+      referee.accept(each, seen);
     }
   }
 
   /** One commit is damaged. Verify names it, and its repair costs nothing but what it held. */
   private void damage(MemoryScope owner) {
     String journal = Names.journal(owner);
-    Engram memory = pick(cluster.instances).memory;
+    Engram memory = referee.pick(cluster.instances).memory;
     OwnerJournal opened = Internals.cacheOf(memory).of(owner);
     opened.catchUp();
     // Dropping the marker of an unfinished erasure would undo that, as the manual says.
@@ -264,112 +247,27 @@ final class Simulation {
     try (Engram observer = cluster.observer()) {
       episodes = Observations.episodes(observer, owner);
       for (Instance instance : cluster.instances) {
-        assertThat(exported(instance.memory, owner)).isEqualTo(exported(observer, owner));
+        assertThat(Fixtures.exported(instance.memory, owner)).isEqualTo(Fixtures.exported(observer, owner));
       }
     }
     // The model has no room for what outlives its lost episode: messages of windows, and facts.
     Internals.cacheOf(memory)
         .read(owner, state -> List.copyOf(state.windows().conversations()))
         .forEach(memory.chat().windows()::clear);
-    Observations.facts(memory, owner).stream()
+    Stream.concat(
+            Observations.facts(memory, owner).stream(),
+            memory.forgetRequests(owner).stream().flatMap(one -> one.covered().facts().stream()))
         .filter(
             fact ->
                 fact.key().equals(Cluster.EXTRACTED)
                     && episodes.stream().noneMatch(m -> m.text().equals(fact.value())))
         .forEach(fact -> memory.erase(fact.scope(), fact.id()));
-    Model seen = observe(owner);
+    Model seen = referee.observe(owner);
     assertThat(seen.texts())
         .containsExactlyElementsOf(
             models.get(owner).texts().stream().filter(text -> !held.contains(text)).toList());
-    accept(owner, seen);
+    referee.accept(owner, seen);
     checkpoints.clear();
-  }
-
-  /** A visitor is merged under faults while it goes on being used, and the merge is run again. */
-  private void merge(MemoryScope account) {
-    MemoryScope visitor = MemoryScope.visitor("visitor" + ++visitors);
-    Model guest = Model.EMPTY;
-    for (int i = 0; i < 3; i++) {
-      guest = run(visitor, guest);
-    }
-    Operation meanwhile = operations.next(visitor, guest);
-    Operation merge =
-        new Operation(
-            "merge into " + account.ownerId(),
-            at -> at.memory.merge(visitor, account),
-            UnaryOperator.identity());
-    List<List<UnaryOperator<Model>>> effects = overlap(visitor, merge, meanwhile);
-    cluster.instances.stream().filter(instance -> instance.hasCrashed).forEach(Instance::restart);
-    Set<Model> outcomes = new HashSet<>();
-    // What overlaps a merge that goes through may come after it, and then meets an empty visitor.
-    outcomes.add(guest);
-    for (UnaryOperator<Model> effect : effects.get(1)) {
-      outcomes.add(effect.apply(guest));
-    }
-    Engram memory = pick(cluster.instances).memory;
-    boolean isCutShort =
-        Internals.cacheOf(memory).read(visitor, OwnerState::forwardedTo).isPresent();
-    if (isCutShort && effects.get(1).size() == 1) {
-      assertThat(observe(visitor)).isEqualTo(effects.get(1).get(0).apply(guest));
-      outcomes = Set.of(run(visitor, effects.get(1).get(0).apply(guest)));
-    }
-    memory.merge(visitor, account);
-    Model before = models.get(account);
-    Model seen = observe(account);
-    assertThat(observe(visitor)).isEqualTo(Model.EMPTY);
-    assertThat(seen.window()).containsAll(before.window());
-    assertThat(seen.texts()).containsAll(before.texts()).doesNotHaveDuplicates();
-    Set<String> moved =
-        seen.texts().stream().filter(text -> !before.texts().contains(text)).collect(toSet());
-    assertThat(outcomes).anyMatch(outcome -> Set.copyOf(outcome.texts()).equals(moved));
-    // An erasure that failed may have reached the account's window alone.
-    assertThat(outcomes).anyMatch(outcome -> seen.window().containsAll(outcome.window()));
-    accept(account, seen);
-  }
-
-  /** Runs one operation without faults. */
-  private Model run(MemoryScope owner, Model model) {
-    Operation operation = operations.next(owner, model);
-    Model after = attempt(owner, operation, pick(cluster.instances)).get(0).apply(model);
-    everHeld.addAll(after.texts());
-    assertThat(observe(owner)).isEqualTo(after);
-    return after;
-  }
-
-  private void allowRetention(MemoryScope owner) {
-    Model seen = observe(owner);
-    assertThat(seen).isEqualTo(models.get(owner).expire(cluster.clock.instant(), seen));
-    accept(owner, seen);
-  }
-
-  private void accept(MemoryScope owner, Model seen) {
-    models.put(owner, seen);
-    everHeld.addAll(seen.texts());
-  }
-
-  private Model observe(MemoryScope owner) {
-    try (Engram observer = cluster.observer()) {
-      return Observations.of(observer, owner);
-    }
-  }
-
-  private void check(Engram memory, MemoryScope owner) {
-    Model model = models.get(owner);
-    assertThat(Observations.of(memory, owner)).isEqualTo(model);
-    if (model.episodes().isEmpty()) {
-      return;
-    }
-    String text = pick(model.episodes()).text();
-    // The instances are set to fail their turns, so only an observer goes on without the embedder.
-    try (Engram observer = cluster.isEmbedderDown ? cluster.observer() : null) {
-      assertThat(
-              requireNonNullElse(observer, memory)
-                  .recall(owner, Query.of(text).allAgents().uncounted().limit(100).budget(100_000))
-                  .episodes())
-          .extracting(EpisodicEntry::text)
-          .contains(text)
-          .isSubsetOf(model.texts());
-    }
   }
 
   /** Without faults, all instances agree, erasures complete, and nothing is left of them. */
@@ -379,9 +277,9 @@ final class Simulation {
     cluster.instances.forEach(Instance::restart);
     Engram memory = cluster.instances.get(0).memory;
     for (MemoryScope owner : OWNERS) {
-      check(memory, owner);
+      referee.check(memory, owner);
       memory.flush();
-      allowRetention(owner);
+      referee.allowRetention(owner);
       Set<String> erased = new HashSet<>(everHeld);
       erased.removeAll(models.get(owner).texts());
       String stored = Fixtures.stored(cluster.store, owner);
@@ -389,7 +287,7 @@ final class Simulation {
     }
     assertThat(Fixtures.verify(cluster.store, cluster.keys, false).problems()).isEmpty();
     for (MemoryScope owner : OWNERS) {
-      cluster.instances.forEach(instance -> check(instance.memory, owner));
+      cluster.instances.forEach(instance -> referee.check(instance.memory, owner));
       memory.eraseOwner(owner);
       assertThat(cluster.store.blobKeys(Names.journal(owner))).isEmpty();
       assertThat(Fixtures.stored(cluster.store, owner)).doesNotContainPattern("WORD\\d+X");
@@ -415,17 +313,4 @@ final class Simulation {
     return cluster.keys == null ? 0 : cluster.keys.destroyed;
   }
 
-  private static String exported(Engram memory, MemoryScope owner) {
-    ByteArrayOutputStream out = new ByteArrayOutputStream();
-    try {
-      memory.exportTo(owner, out);
-    } catch (IOException e) {
-      throw new UncheckedIOException(e);
-    }
-    return out.toString(UTF_8);
-  }
-
-  private <T> T pick(List<T> choices) {
-    return choices.get(random.nextInt(choices.size()));
-  }
 }
