@@ -48,6 +48,10 @@ sealed interface ExportItem {
   /** What is shown of an episode that is withheld in part. */
   record Remainder(String text, Map<String, String> metadata) {}
 
-  /** A message of a window, with the turn that added it. */
-  record Message(WindowMessage content, @Nullable String turnId) {}
+  /**
+   * A message of a window, with the turn that added it.
+   *
+   * @param second when one without a turn was stored, by which it expires; or else 0
+   */
+  record Message(WindowMessage content, @Nullable String turnId, long second) {}
 }

@@ -216,7 +216,10 @@ final class ExportReader {
             fields.texts("calls"),
             fields.has("detail") ? fields.text("detail", limit) : null);
     Limits.atMost("window's message", content.length(), limit, "characters");
-    return new ExportItem.Message(content, fields.optionalId("turn"));
+    return new ExportItem.Message(
+        content,
+        fields.optionalId("turn"),
+        fields.has("time") ? fields.time("time").getEpochSecond() : 0);
   }
 
   private static MemoryScope owner(ExportFields fields) {

@@ -13,6 +13,7 @@ import dev.engram4j.spi.chat.WindowMessage;
 import java.io.BufferedOutputStream;
 import java.io.IOException;
 import java.io.OutputStream;
+import java.time.Instant;
 import java.util.Locale;
 import java.util.Objects;
 import java.util.TreeMap;
@@ -76,6 +77,10 @@ final class ExportWriter {
       WindowMessage content = message.content();
       ObjectNode node = messages.addObject().put("role", name(content.type()));
       putIfPresent(node, "turn", message.turnId());
+      putIfPresent(
+          node,
+          "time",
+          message.second() == 0 ? null : Instant.ofEpochSecond(message.second()).toString());
       putIfPresent(node, "text", content.text());
       if (!content.callIds().isEmpty()) {
         content.callIds().forEach(node.putArray("calls")::add);

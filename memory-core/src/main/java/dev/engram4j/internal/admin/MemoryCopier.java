@@ -1,6 +1,5 @@
 package dev.engram4j.internal.admin;
 
-import java.util.LinkedHashMap;
 import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.MemoryScope;
@@ -17,6 +16,7 @@ import dev.engram4j.internal.support.Scopes;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -55,7 +55,8 @@ final class MemoryCopier {
       MemoryScope source,
       MemoryScope target,
       Consumer<OwnerState> precondition,
-      boolean skipsErased, Withholdings withholdings) {
+      boolean skipsErased,
+      Withholdings withholdings) {
     this.withholdings = withholdings;
     this.skipsErased = skipsErased;
     this.precondition = precondition;

@@ -150,7 +150,8 @@ public final class Merges {
       OwnerJournal source, Snapshot snapshot, MemoryScope into, Consumer<OwnerState> precondition) {
     Withholdings withholdings = new Withholdings(source.owner());
     snapshot.hidden().forEach(withholdings::add);
-    MemoryCopier memories = new MemoryCopier(owners, source.owner(), into, precondition, false, withholdings);
+    MemoryCopier memories =
+        new MemoryCopier(owners, source.owner(), into, precondition, false, withholdings);
     owners
         .read(into, target -> admitted(snapshot.memories(), target.facts()))
         .forEach(memories::add);

@@ -69,7 +69,12 @@ record Snapshot(
   static List<ExportItem.Message> messages(OwnerJournal journal, MemoryScope window) {
     journal.catchUp();
     return WindowEditor.read(journal, window).entrySet().stream()
-        .map(entry -> new ExportItem.Message(entry.getValue(), entry.getKey().turnId()))
+        .map(
+            entry ->
+                new ExportItem.Message(
+                    entry.getValue(),
+                    entry.getKey().turnId(),
+                    entry.getKey().turnId() == null ? entry.getKey().second() : 0))
         .toList();
   }
 }

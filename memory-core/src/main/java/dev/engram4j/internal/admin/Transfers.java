@@ -68,7 +68,10 @@ public final class Transfers {
   private List<ExportItem.Message> redacted(OwnerJournal journal, MemoryScope window) {
     WindowRedaction redaction = new WindowRedaction(redactor);
     return Snapshot.messages(journal, window).stream()
-        .map(message -> new ExportItem.Message(redaction.of(message.content()), message.turnId()))
+        .map(
+            message ->
+                new ExportItem.Message(
+                    redaction.of(message.content()), message.turnId(), message.second()))
         .toList();
   }
 
@@ -95,7 +98,8 @@ public final class Transfers {
       throws IOException {
     MemoryScope target = confinedTo == null ? source : confinedTo;
     Withholdings withholdings = new Withholdings(source);
-    MemoryCopier memories = new MemoryCopier(owners, source, target, state -> {}, !reimportsErased, withholdings);
+    MemoryCopier memories =
+        new MemoryCopier(owners, source, target, state -> {}, !reimportsErased, withholdings);
     WindowCopier windows = new WindowCopier(owners, source, state -> {});
     int filled = 0;
     try {
@@ -110,10 +114,7 @@ public final class Transfers {
           }
           // Any window may repeat what the target has taken away.
           filled +=
-              memories.passedOver().isEmpty()
-                      && windows.fill(place, window.messages())
-                  ? 1
-                  : 0;
+              memories.passedOver().isEmpty() && windows.fill(place, window.messages()) ? 1 : 0;
         } else if (item instanceof ExportItem.Hidden hidden) {
           withholdings.add(hidden);
         } else {

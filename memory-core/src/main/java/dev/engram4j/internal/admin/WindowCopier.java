@@ -50,17 +50,21 @@ final class WindowCopier {
     Map<Message, Slot> present = new HashMap<>();
     editor
         .messages()
-        .forEach((slot, content) -> present.put(new Message(content, slot.turnId()), slot));
-    List<Message> arriving = messages.stream().map(message -> renamed(state, change.scope(), message)).toList();
+        .forEach((slot, content) -> present.put(new Message(content, slot.turnId(), 0), slot));
+    List<Message> arriving =
+        messages.stream().map(message -> renamed(state, change.scope(), message)).toList();
     int next = arriving.size();
     while (next > 0 && !present.containsKey(arriving.get(next - 1))) {
       next--;
     }
     List<Slot> slots = new ArrayList<>(editor.slots());
     int index = next == 0 ? 0 : slots.indexOf(present.get(arriving.get(next - 1))) + 1;
-    for (Message message : arriving.subList(next, arriving.size())) {
+    for (int at = next; at < arriving.size(); at++) {
+      Message message = arriving.get(at);
       slots.add(
-          index++, WindowEditor.newSlot(change, message.content(), message.turnId(), List.of()));
+          index++,
+          WindowEditor.newSlot(change, message.content(), message.turnId(), List.of())
+              .storedAt(messages.get(at).second()));
     }
     editor.set(change, slots);
     return next < arriving.size();
@@ -75,11 +79,12 @@ final class WindowCopier {
         });
   }
 
-  /** Returns a message under the id that its turn has in the target. */
+  /** Returns a message under the id that its turn has in the target, and without its time. */
   private Message renamed(OwnerState state, MemoryScope window, Message message) {
     Predicate<String> taken = turn -> !state.said().turn(window, turn).isEmpty();
-    return message.turnId() == null
-        ? message
-        : new Message(message.content(), aliases.lastTaken(message.turnId(), taken));
+    return new Message(
+        message.content(),
+        message.turnId() == null ? null : aliases.lastTaken(message.turnId(), taken),
+        0);
   }
 }

@@ -1,18 +1,15 @@
 package dev.engram4j.internal.admin;
 
-import dev.engram4j.internal.admin.ExportItem.Hidden;
-import dev.engram4j.internal.erase.Erasure;
-import dev.engram4j.internal.journal.CommitBuilder;
-import java.util.IdentityHashMap;
-import java.util.Set;
-import java.util.function.Predicate;
-import static java.util.stream.Collectors.toSet;
 import static java.util.Objects.requireNonNull;
+import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.admin.ExportItem.Hidden;
 import dev.engram4j.internal.erase.Eraser;
+import dev.engram4j.internal.erase.Erasure;
 import dev.engram4j.internal.erase.Fate;
 import dev.engram4j.internal.erase.Selection;
+import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
@@ -20,11 +17,14 @@ import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Withholding;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /** Carries to another owner what was decided about requests to forget, and decides nothing anew. */
@@ -111,7 +111,8 @@ final class Withholdings {
   /**
    * Withholds what a target had before the request, unless that was done or undone there.
    *
-   * @param overtaken the episodes from which the target has taken something, which a remainder of the source's would bring back
+   * @param overtaken the episodes from which the target has taken something, which a remainder of
+   *     the source's would bring back
    */
   void catchUp(MemoryScope target, Eraser eraser, Set<String> overtaken) {
     all.forEach(hidden -> eraser.take(target, state -> stillShown(hidden, state, overtaken)));
@@ -134,20 +135,27 @@ final class Withholdings {
           .byId(aliases.lastTaken(id, name -> state.said().byId(name).isPresent()))
           .filter(copy -> !done.contains(copy.id()) && !overtaken.contains(id))
           .ifPresent(
-              copy -> select(copy, id, hidden, selection.add(state.notes().on(copy).stream().toList())));
+              copy ->
+                  select(
+                      copy, id, hidden, selection.add(state.notes().on(copy).stream().toList())));
     }
-    boolean isUndone = state.progress(OwnerState.erasing(withholding.scope(), withholding.id())) > 0;
+    boolean isUndone =
+        state.progress(OwnerState.erasing(withholding.scope(), withholding.id())) > 0;
     return isUndone || selection.isEmpty() ? new Selection(Fate.TIDY) : selection;
   }
 
   /** Selects the copy of an item, and returns what is to be left of it. */
-  private static Optional<Episode> select(MemoryEntry copy, String id, Hidden hidden, Selection into) {
+  private static Optional<Episode> select(
+      MemoryEntry copy, String id, Hidden hidden, Selection into) {
     into.add(List.of(copy));
     if (!(copy instanceof Episode episode)) {
       return Optional.empty();
     }
     Optional<Episode> left =
-        hidden.left().getOrDefault(id, Optional.empty()).map(rest -> episode.with(rest.text(), rest.metadata()));
+        hidden
+            .left()
+            .getOrDefault(id, Optional.empty())
+            .map(rest -> episode.with(rest.text(), rest.metadata()));
     left.ifPresent(rest -> into.leave(episode, rest));
     return left;
   }

@@ -87,10 +87,15 @@ final class Copies {
     }
     first.forEach(
         (conversation, source) -> {
-          EpisodeLog log = isShown(source) ? state.episodes() : state.said();
-          NavigableMap<Long, Episode> all = log.conversation(conversation);
-          selection.add(Scratchpads.writtenAfter(source, all));
-          selection.add(all.values().stream().filter(Episode::isSummary).toList());
+          for (EpisodeLog log : List.of(state.said(), state.episodes())) {
+            NavigableMap<Long, Episode> all = log.conversation(conversation);
+            selection.add(
+                Stream.concat(
+                        Scratchpads.writtenAfter(source, all).stream(),
+                        all.values().stream().filter(Episode::isSummary))
+                    .filter(this::mayTake)
+                    .toList());
+          }
         });
   }
 

@@ -1,10 +1,10 @@
 package dev.engram4j.internal.erase;
 
-import dev.engram4j.internal.store.format.Entry;
 import static java.util.stream.Collectors.toCollection;
 
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.MemoryEntry;

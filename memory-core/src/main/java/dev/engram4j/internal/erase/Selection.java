@@ -48,6 +48,10 @@ public final class Selection {
 
   Mentions mentions = Mentions.NONE;
   boolean hasCopies;
+
+  /** Whether all of it is withheld already, so that a masked message is what was to be left. */
+  boolean isWithheld;
+
   @Nullable Withholding withholding;
 
   public Selection(Fate fate) {

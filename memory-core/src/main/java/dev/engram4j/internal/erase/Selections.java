@@ -95,6 +95,7 @@ public final class Selections {
     state.withheld().withholdings().values().stream()
         .filter(chosen)
         .forEach(withholding -> selection.add(state.withheld().of(withholding)));
+    selection.isWithheld = true;
     return Copies.ofWithheld(state, selection);
   }
 

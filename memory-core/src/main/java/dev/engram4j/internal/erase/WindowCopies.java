@@ -82,7 +82,9 @@ final class WindowCopies {
       for (Slot slot : exchange) {
         WindowMessage message = requireNonNull(messages.get(slot));
         boolean isOfRound = !message.callIds().isEmpty() || slot.type() == WindowMessage.Type.TOOL;
-        if (echoes.areIn(message) || (isOfRound && replaced.containsKey(slot))) {
+        if (echoes.areIn(message)
+            || (slot.episode() == 0 && isMaskedCopy(message))
+            || (isOfRound && replaced.containsKey(slot))) {
           dropped.addAll(exchange);
         } else if (slot.turnId() == null && sought.stream().anyMatch(one -> says(message, one))) {
           saying.add(exchange);
@@ -156,6 +158,18 @@ final class WindowCopies {
       replaced.put(
           slot, WindowMessage.of(slot.type(), left.isBlank() ? Forgetting.PLACEHOLDER : left));
     }
+  }
+
+  /** A copy may have lost words that its episode has kept, and is then known by the rest. */
+  private boolean isMaskedCopy(WindowMessage message) {
+    String text = requireNonNullElse(message.text(), "");
+    List<String> pieces = List.of(text.split(Pattern.quote(Forgetting.PLACEHOLDER), -1));
+    return !selection.isWithheld
+        && pieces.size() > 1
+        && String.join("", pieces).length() >= TELLING_CHARS
+        && said.stream()
+            .filter(one -> !says(message, one))
+            .anyMatch(one -> pieces.stream().allMatch(one.text()::contains));
   }
 
   private boolean says(WindowMessage message, Episode episode) {
