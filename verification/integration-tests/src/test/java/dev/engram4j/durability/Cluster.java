@@ -8,18 +8,18 @@ import dev.engram4j.FactDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Role;
-import dev.engram4j.spi.MemoryListener;
-import dev.engram4j.spi.chat.ChatTurn;
-import dev.engram4j.testing.Patiently;
-import dev.engram4j.testing.Turns;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.store.Catalog;
 import dev.engram4j.spi.Embedding;
 import dev.engram4j.spi.FactProposal;
 import dev.engram4j.spi.KeyProvider;
+import dev.engram4j.spi.MemoryListener;
+import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
+import dev.engram4j.testing.Patiently;
 import dev.engram4j.testing.SettableClock;
+import dev.engram4j.testing.Turns;
 import dev.engram4j.testing.WordEmbedder;
 import java.time.Duration;
 import java.util.Collection;
@@ -89,7 +89,8 @@ final class Cluster implements AutoCloseable {
     }
 
     /** Completes a turn whose two episodes are stored just as they are given. */
-    Optional<Turn> chat(MemoryScope scope, String id, EpisodeDraft question, EpisodeDraft answer, boolean reads) {
+    Optional<Turn> chat(
+        MemoryScope scope, String id, EpisodeDraft question, EpisodeDraft answer, boolean reads) {
       drafts.put(question.text(), question);
       drafts.put(answer.text(), answer);
       ChatTurn turn = Turns.open(memory.chat(), scope, id, Query.of(""), Model.WINDOW_SIZE);

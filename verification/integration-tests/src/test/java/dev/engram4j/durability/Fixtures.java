@@ -1,6 +1,7 @@
 package dev.engram4j.durability;
 
 import static java.nio.charset.StandardCharsets.ISO_8859_1;
+import static java.nio.charset.StandardCharsets.UTF_8;
 
 import dev.engram4j.Engines;
 import dev.engram4j.Engram;
@@ -24,12 +25,11 @@ import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Patiently;
 import dev.engram4j.testing.Turns;
 import dev.engram4j.testing.WordEmbedder;
-import java.util.List;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
-import static java.nio.charset.StandardCharsets.UTF_8;
+import java.util.List;
 import java.util.Optional;
 import java.util.function.Consumer;
 import java.util.stream.Collectors;

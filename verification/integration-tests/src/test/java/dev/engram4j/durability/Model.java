@@ -14,7 +14,8 @@ import java.util.stream.Stream;
  * What one owner's memory should hold, as plain lists in order of conversation and of key. Every
  * change returns a new model.
  */
-record Model(List<Message> episodes, List<Message> window, List<Value> facts, Set<String> requests) {
+record Model(
+    List<Message> episodes, List<Message> window, List<Value> facts, Set<String> requests) {
   static final Model EMPTY = new Model(List.of(), List.of(), List.of(), Set.of());
   static final int WINDOW_SIZE = 4;
 
@@ -23,7 +24,8 @@ record Model(List<Message> episodes, List<Message> window, List<Value> facts, Se
    *
    * @param request the id of the request that withholds it, or empty
    */
-  record Message(String id, String turn, String conversation, String text, Instant expires, String request) {
+  record Message(
+      String id, String turn, String conversation, String text, Instant expires, String request) {
     Message(String id, String turn, String conversation, String text, Instant expires) {
       this(id, turn, conversation, text, expires, "");
     }
@@ -66,7 +68,11 @@ record Model(List<Message> episodes, List<Message> window, List<Value> facts, Se
     String id = turn.get(0).turn;
     return episodes.stream().anyMatch(turn.get(0)::isOfSameTurn)
         ? this
-        : new Model(plus(episodes, turn.stream().map(m -> m.withheldBy(id)).toList()), window, facts, withRequest(id));
+        : new Model(
+            plus(episodes, turn.stream().map(m -> m.withheldBy(id)).toList()),
+            window,
+            facts,
+            withRequest(id));
   }
 
   /** Withholds the turns of some messages, unless none of those is shown. */
@@ -121,7 +127,8 @@ record Model(List<Message> episodes, List<Message> window, List<Value> facts, Se
                 m -> m.id.equals(id) ? new Message(id, m.turn, m.conversation, text, m.expires) : m)
             .toList(),
         without.window,
-        facts, requests);
+        facts,
+        requests);
   }
 
   Model eraseWithAnswer(String id) {
@@ -136,14 +143,16 @@ record Model(List<Message> episodes, List<Message> window, List<Value> facts, Se
     return new Model(
         episodes.stream().filter(doomed.negate()).toList(),
         window.stream().filter(m -> gone.stream().noneMatch(m::isOfSameTurn)).toList(),
-        facts, requests);
+        facts,
+        requests);
   }
 
   /** Lets those messages go that retention may take by now, and that are not in what was seen. */
   Model expire(Instant now, Model seen) {
     return erase(
         m ->
-            m.expires.isBefore(now) && !m.isWithheld()
+            m.expires.isBefore(now)
+                && !m.isWithheld()
                 && seen.episodes.stream().noneMatch(kept -> kept.id.equals(m.id)));
   }
 
@@ -155,16 +164,19 @@ record Model(List<Message> episodes, List<Message> window, List<Value> facts, Se
             facts.stream()
                 .map(v -> v.key.equals(key) ? new Value(key, v.value, false) : v)
                 .toList(),
-            List.of(new Value(key, value, true))), requests);
+            List.of(new Value(key, value, true))),
+        requests);
   }
 
   Model eraseValue(String value) {
-    return new Model(episodes, window, facts.stream().filter(v -> !v.value.equals(value)).toList(), requests);
+    return new Model(
+        episodes, window, facts.stream().filter(v -> !v.value.equals(value)).toList(), requests);
   }
 
   /** Returns every text and value that the store may hold, except the words that users repeat. */
   List<String> texts() {
-    return Stream.concat(episodes.stream().map(Message::text), facts.stream().map(Value::value)).filter(text -> text.contains("WORD"))
+    return Stream.concat(episodes.stream().map(Message::text), facts.stream().map(Value::value))
+        .filter(text -> text.contains("WORD"))
         .toList();
   }
 

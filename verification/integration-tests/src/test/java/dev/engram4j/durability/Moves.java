@@ -1,56 +1,25 @@
 package dev.engram4j.durability;
 
-import static dev.engram4j.durability.Fixtures.ANN;
-import static dev.engram4j.durability.Fixtures.BOB;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
 import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Engram;
-import dev.engram4j.EngramException;
-import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.Query;
-import dev.engram4j.durability.Cluster.Instance;
 import dev.engram4j.durability.Model.Message;
 import dev.engram4j.durability.Operations.Operation;
-import dev.engram4j.internal.erase.ErasureSweeper;
-import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
-import dev.engram4j.internal.store.format.Entry;
-import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.store.format.FactChange;
-import dev.engram4j.internal.store.format.Names;
-import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Internals;
-import dev.engram4j.testing.LossyStore;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
-import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
-import java.util.Random;
-import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
-import java.util.function.UnaryOperator;
-
-import java.io.ByteArrayInputStream;
 import java.util.Optional;
+import java.util.Set;
+import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
-import dev.engram4j.Recollection;
-import dev.engram4j.SemanticFact;
-import java.util.function.BiFunction;
-import java.util.function.Predicate;
 
-/** The simulation's merges and imports, under faults. Neither may bring back what was taken away. */
+/**
+ * The simulation's merges and imports, under faults. Neither may bring back what was taken away.
+ */
 final class Moves {
   private final Referee referee;
   private final Cluster cluster;
@@ -103,7 +72,8 @@ final class Moves {
     assertThat(seen.window()).containsAll(before.window());
     assertThat(seen.episodes()).containsAll(before.episodes());
     assertThat(seen.texts()).containsAll(before.texts()).doesNotHaveDuplicates();
-    assertThat(outcomes).contains(seen.episodes().stream().filter(m -> !before.has(m)).collect(toSet()));
+    assertThat(outcomes)
+        .contains(seen.episodes().stream().filter(m -> !before.has(m)).collect(toSet()));
     Set<String> values = valuesOf(seen);
     values.removeAll(valuesOf(before));
     assertThat(windows).anyMatch(outcome -> valuesOf(outcome).equals(values));
@@ -116,7 +86,8 @@ final class Moves {
   void copy(MemoryScope owner) {
     Model model = referee.models.get(owner);
     MemoryScope twin = MemoryScope.user("twin" + ++visitors);
-    Operation restore = restore(Fixtures.exported(referee.pick(cluster.instances).memory, owner), twin);
+    Operation restore =
+        restore(Fixtures.exported(referee.pick(cluster.instances).memory, owner), twin);
     referee.overlap(twin, restore, null);
     assertNoneShown(model.withheld(), twin);
     referee.attempt(twin, restore, referee.pick(cluster.instances));
@@ -130,7 +101,8 @@ final class Moves {
   /** An export is imported after its owner has moved on. Only a retracted turn may return. */
   void importAgain(MemoryScope owner) {
     Model exported = referee.models.get(owner);
-    Operation restore = restore(Fixtures.exported(referee.pick(cluster.instances).memory, owner), owner);
+    Operation restore =
+        restore(Fixtures.exported(referee.pick(cluster.instances).memory, owner), owner);
     List<Message> mayReturn = new ArrayList<>();
     boolean wasErased = false;
     for (int i = 0; i < 4 && !wasErased; i++) {
@@ -151,9 +123,13 @@ final class Moves {
     assertThat(seen.facts()).isEqualTo(wasErased ? exported.facts() : before.facts());
     List<Message> back = seen.episodes().stream().filter(m -> !before.has(m)).toList();
     // A turn whose key has been used again comes back under another.
-    assertThat(back).usingRecursiveFieldByFieldElementComparatorIgnoringFields("turn").isSubsetOf(exported.episodes());
+    assertThat(back)
+        .usingRecursiveFieldByFieldElementComparatorIgnoringFields("turn")
+        .isSubsetOf(exported.episodes());
     if (!wasErased) {
-      assertThat(back).extracting(Message::id).isSubsetOf(mayReturn.stream().map(Message::id).toList());
+      assertThat(back)
+          .extracting(Message::id)
+          .isSubsetOf(mayReturn.stream().map(Message::id).toList());
     }
     referee.accept(owner, seen);
   }
@@ -164,7 +140,9 @@ final class Moves {
     for (int i = 0; i < 3; i++) {
       Model now = guest;
       Optional<Operation> request =
-          referee.random.nextInt(3) == 0 ? operations.requests.plain(visitor, now) : Optional.empty();
+          referee.random.nextInt(3) == 0
+              ? operations.requests.plain(visitor, now)
+              : Optional.empty();
       guest = referee.run(visitor, now, request.orElseGet(() -> operations.next(visitor, now)));
     }
     return guest;
@@ -179,10 +157,13 @@ final class Moves {
   }
 
   private static Set<String> valuesOf(Model model) {
-    return model.facts().stream().map(Model.Value::value).collect(HashSet::new, Set::add, Set::addAll);
+    return model.facts().stream()
+        .map(Model.Value::value)
+        .collect(HashSet::new, Set::add, Set::addAll);
   }
 
   private static Operation restore(String export, MemoryScope owner) {
-    return new Operation("import", at -> Fixtures.restore(at.memory, export, owner), UnaryOperator.identity());
+    return new Operation(
+        "import", at -> Fixtures.restore(at.memory, export, owner), UnaryOperator.identity());
   }
 }

@@ -1,9 +1,11 @@
 package dev.engram4j.durability;
 
+import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Engram;
 import dev.engram4j.EpisodicEntry;
+import dev.engram4j.ForgetRequest;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.durability.Model.Message;
@@ -11,14 +13,12 @@ import dev.engram4j.durability.Model.Value;
 import dev.engram4j.testing.Recorded;
 import java.time.Instant;
 import java.util.ArrayList;
-import java.util.List;
-import java.util.Optional;
-import java.util.Set;
-import java.util.Map;
 import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
 import java.util.Random;
-import dev.engram4j.ForgetRequest;
-import static java.util.stream.Collectors.toSet;
+import java.util.Set;
 import java.util.TreeSet;
 
 /** Reads a {@link Model} off a memory. */
@@ -65,11 +65,16 @@ final class Observations {
             new Value(fact.key(), fact.value(), fact.status() == SemanticFact.Status.CURRENT));
       }
     }
-    return new Model(episodes, window, facts, memory.forgetRequests(owner).stream().map(ForgetRequest::id).collect(toSet()));
+    return new Model(
+        episodes,
+        window,
+        facts,
+        memory.forgetRequests(owner).stream().map(ForgetRequest::id).collect(toSet()));
   }
 
   /** Finds a window's exchange by its answer, since users repeat their words. */
-  private static List<Message> turnOf(List<String> texts, String conversation, List<Message> shown) {
+  private static List<Message> turnOf(
+      List<String> texts, String conversation, List<Message> shown) {
     Message answer =
         shown.stream()
             .filter(m -> m.text().equals(texts.get(1)) && m.conversation().equals(conversation))
@@ -90,7 +95,8 @@ final class Observations {
       for (EpisodicEntry episode : Recorded.episodes(memory, reader)) {
         assertThat(episode.scope().agent()).isIn(reader.agent(), Optional.empty());
         if (episode.scope().agent().equals(reader.agent())) {
-          assertThat(memory.episodes(reader).isWithheld(episode.id())).isEqualTo(requests.containsKey(episode.id()));
+          assertThat(memory.episodes(reader).isWithheld(episode.id()))
+              .isEqualTo(requests.containsKey(episode.id()));
           Instant expires =
               episode.importance() == FLEETING
                   ? episode.time().plus(Cluster.RETENTION)
@@ -101,7 +107,8 @@ final class Observations {
                   episode.turnId(),
                   episode.scope().conversation().orElseThrow(),
                   episode.text(),
-                  expires, requests.getOrDefault(episode.id(), "")));
+                  expires,
+                  requests.getOrDefault(episode.id(), "")));
         }
       }
     }

@@ -117,7 +117,13 @@ final class Operations {
             .orElse("t" + words);
     boolean isFleeting = owner.ownerKind() == MemoryScope.OwnerKind.USER && random.nextInt(3) == 0;
     Instant now = clock.instant();
-    var question = new Message("q" + words, turn, conversation, RequestOperations.topic(words) + " " + word + "q", Instant.MAX);
+    var question =
+        new Message(
+            "q" + words,
+            turn,
+            conversation,
+            RequestOperations.topic(words) + " " + word + "q",
+            Instant.MAX);
     var answer =
         new Message(
             "a" + words,

@@ -1,10 +1,6 @@
 package dev.engram4j.durability;
 
-import static dev.engram4j.durability.Fixtures.ANN;
-import static dev.engram4j.durability.Fixtures.BOB;
-import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Engram;
@@ -12,25 +8,13 @@ import dev.engram4j.EngramException;
 import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
+import dev.engram4j.Recollection;
 import dev.engram4j.durability.Cluster.Instance;
 import dev.engram4j.durability.Model.Message;
 import dev.engram4j.durability.Operations.Operation;
-import dev.engram4j.internal.erase.ErasureSweeper;
-import dev.engram4j.internal.journal.OwnerJournal;
-import dev.engram4j.internal.journal.OwnerState;
-import dev.engram4j.internal.store.format.Entry;
-import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.store.format.FactChange;
-import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.spi.store.Store;
-import dev.engram4j.testing.Internals;
-import dev.engram4j.testing.LossyStore;
-import java.io.ByteArrayOutputStream;
-import java.io.IOException;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
-import java.util.Arrays;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -38,22 +22,13 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
-import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
-
-import java.io.ByteArrayInputStream;
-import java.util.Optional;
 import java.util.stream.Stream;
-import dev.engram4j.Recollection;
-import dev.engram4j.SemanticFact;
-import java.util.function.BiFunction;
-import java.util.function.Predicate;
 
 /**
- * Runs operations on a {@link Cluster}, and holds each owner to its {@link Model}. An operation that
- * failed may have taken effect or not, and two that overlapped may count in either order; the memory
- * must match one of those outcomes, and from then on every instance must agree with it.
+ * Runs operations on a {@link Cluster}, and holds each owner to its {@link Model}. An operation
+ * that failed may have taken effect or not, and two that overlapped may count in either order; the
+ * memory must match one of those outcomes, and from then on every instance must agree with it.
  */
 final class Referee {
   final Random random;
@@ -129,7 +104,8 @@ final class Referee {
       history.add(name + " (failed)");
       operations.failed(owner, operation);
       // A turn that is sent again after its erasure is new text, and may leave a blob if it fails.
-      everHeld.removeIf(text -> operation.name().contains(text.replaceAll(".*(WORD\\d+X).*", "$1")));
+      everHeld.removeIf(
+          text -> operation.name().contains(text.replaceAll(".*(WORD\\d+X).*", "$1")));
       return Stream.concat(Stream.of(operation.effect()), operation.cutShort().stream()).toList();
     }
   }
@@ -192,10 +168,17 @@ final class Referee {
     Model model = models.get(owner);
     Recollection found =
         memory.recall(
-            owner, Query.of(sought.text().replaceAll("\\..*", "")).allAgents().uncounted().limit(100).budget(100_000));
+            owner,
+            Query.of(sought.text().replaceAll("\\..*", ""))
+                .allAgents()
+                .uncounted()
+                .limit(100)
+                .budget(100_000));
     List<String> ids = found.episodes().stream().map(EpisodicEntry::id).toList();
     assertThat(ids).isSubsetOf(model.shown().stream().map(Message::id).toList());
-    assertThat(ids.contains(sought.id())).as("%s is recalled", sought).isEqualTo(!sought.isWithheld());
+    assertThat(ids.contains(sought.id()))
+        .as("%s is recalled", sought)
+        .isEqualTo(!sought.isWithheld());
     assertThat(model.withheld())
         .noneMatch(m -> m.text().contains("WORD") && found.asPrompt().contains(m.text()));
   }

@@ -35,7 +35,7 @@ final class RequestOperations {
     return String.valueOf(number)
         .chars()
         .mapToObj(digit -> "bcdfgklmnp".charAt(digit - '0') + "u")
-        .collect(joining("", TOPIC, "m"));
+        .collect(joining("", TOPIC, "x"));
   }
 
   /** Asks, in any conversation and so under any agent, to forget one message. */

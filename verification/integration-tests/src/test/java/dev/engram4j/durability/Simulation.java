@@ -2,22 +2,15 @@ package dev.engram4j.durability;
 
 import static dev.engram4j.durability.Fixtures.ANN;
 import static dev.engram4j.durability.Fixtures.BOB;
-import static java.nio.charset.StandardCharsets.UTF_8;
-import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toSet;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import dev.engram4j.Engram;
-import dev.engram4j.EngramException;
-import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
-import dev.engram4j.Query;
 import dev.engram4j.durability.Cluster.Instance;
 import dev.engram4j.durability.Model.Message;
 import dev.engram4j.durability.Operations.Operation;
 import dev.engram4j.internal.erase.ErasureSweeper;
 import dev.engram4j.internal.journal.OwnerJournal;
-import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
@@ -25,16 +18,10 @@ import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Internals;
 import dev.engram4j.testing.LossyStore;
-import java.io.ByteArrayOutputStream;
-import java.util.Optional;
-import java.util.stream.Stream;
-import java.io.UncheckedIOException;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.HashSet;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
@@ -42,6 +29,7 @@ import java.util.Set;
 import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 
 /**
  * Random operations and requests to forget, which a {@link Referee} checks. In between, the store
@@ -136,14 +124,17 @@ final class Simulation {
   /** The user asks for everything to be forgotten. Returns the yes to the assistant's question. */
   private Operation sayYes(MemoryScope owner, boolean waits) {
     List<Message> asking = operations.requests.askForEverything(owner);
-    referee.accept(owner, referee.run(owner, models.get(owner), operations.requests.record(owner, asking)));
+    referee.accept(
+        owner, referee.run(owner, models.get(owner), operations.requests.record(owner, asking)));
     return operations.requests.yes(owner, asking, models.get(owner), waits);
   }
 
   /** A request waits for the store while other instances go on. An erasure of its chat stops it. */
   private void waitInQueue(MemoryScope owner) {
     Operation request =
-        operations.requests.plain(owner, models.get(owner))
+        operations
+            .requests
+            .plain(owner, models.get(owner))
             .filter(any -> random.nextInt(3) > 0)
             .orElseGet(() -> sayYes(owner, true));
     Instance waiting = cluster.cutOff();
@@ -161,7 +152,8 @@ final class Simulation {
     Model seen = referee.observe(owner);
     Effect effect = isStopped ? Effect.NONE : request.effect();
     UnaryOperator<Model> retention = model -> model.expire(cluster.clock.instant(), seen);
-    assertThat(seen).isIn(retention.apply(effect.apply(before)), effect.apply(retention.apply(before)));
+    assertThat(seen)
+        .isIn(retention.apply(effect.apply(before)), effect.apply(retention.apply(before)));
     referee.accept(owner, seen);
   }
 
@@ -184,7 +176,9 @@ final class Simulation {
         };
     Model before = models.get(owner);
     Operation write =
-        operations.requests.plain(owner, before)
+        operations
+            .requests
+            .plain(owner, before)
             .filter(any -> random.nextInt(3) == 0)
             .orElseGet(() -> operations.next(owner, Model.EMPTY));
     boolean keysAreGone = keysDestroyed() != replica.keysDestroyed();
@@ -247,7 +241,8 @@ final class Simulation {
     try (Engram observer = cluster.observer()) {
       episodes = Observations.episodes(observer, owner);
       for (Instance instance : cluster.instances) {
-        assertThat(Fixtures.exported(instance.memory, owner)).isEqualTo(Fixtures.exported(observer, owner));
+        assertThat(Fixtures.exported(instance.memory, owner))
+            .isEqualTo(Fixtures.exported(observer, owner));
       }
     }
     // The model has no room for what outlives its lost episode: messages of windows, and facts.
@@ -312,5 +307,4 @@ final class Simulation {
   private int keysDestroyed() {
     return cluster.keys == null ? 0 : cluster.keys.destroyed;
   }
-
 }

@@ -32,14 +32,18 @@ class SimulationTest {
   }
 
   static LongStream seeds() {
+    return seeds(25);
+  }
+
+  static LongStream seeds(long byDefault) {
     String chosen = System.getProperty("engram4j.seed");
     return chosen != null
         ? Stream.of(chosen.split(",")).mapToLong(Long::parseLong)
-        : LongStream.range(0, Long.getLong("engram4j.seeds", 25));
+        : LongStream.range(0, Long.getLong("engram4j.seeds", byDefault));
   }
 
   @ParameterizedTest
-  @MethodSource("seeds")
+  @MethodSource("seeds()")
   void threeInstancesUnderFaultsMatchAPlainModel(long seed) {
     Simulation.run(Stores::inMemory, seed);
   }
