@@ -85,7 +85,7 @@ final class Withholdings {
    * @param copies in order, each with its id in the source
    */
   void write(OwnerState state, CommitBuilder change, Map<MemoryEntry, String> copies) {
-    Map<Hidden, Selection> selections = new IdentityHashMap<>();
+    IdentityHashMap<Hidden, Selection> selections = new IdentityHashMap<>();
     List<Episode> remainders = new ArrayList<>();
     copies.forEach(
         (copy, id) -> {

@@ -47,10 +47,10 @@ final class Moves {
       assertNoneShown(guest.withheld(), account);
     }
     Set<Set<Message>> outcomes = new HashSet<>();
-    List<Model> windows = new ArrayList<>(List.of(guest));
+    List<Model> guests = new ArrayList<>(List.of(guest));
     for (Effect effect : effects) {
       outcomes.add(Set.copyOf(effect.apply(guest).episodes()));
-      windows.add(effect.apply(guest));
+      guests.add(effect.apply(guest));
       // What overlaps a merge that goes through may come after it, and then meets an empty visitor.
       outcomes.add(
           Stream.concat(guest.episodes().stream(), effect.apply(Model.EMPTY).episodes().stream())
@@ -62,8 +62,8 @@ final class Moves {
     if (isCutShort && effects.size() == 1) {
       Model left = effects.get(0).apply(guest);
       assertThat(referee.observe(visitor)).isEqualTo(left);
-      windows = List.of(referee.run(visitor, left, operations.next(visitor, left)));
-      outcomes = Set.of(Set.copyOf(windows.get(0).episodes()));
+      guests = List.of(referee.run(visitor, left, operations.next(visitor, left)));
+      outcomes = Set.of(Set.copyOf(guests.get(0).episodes()));
     }
     memory.merge(visitor, account);
     Model before = referee.models.get(account);
@@ -76,9 +76,9 @@ final class Moves {
         .contains(seen.episodes().stream().filter(m -> !before.has(m)).collect(toSet()));
     Set<String> values = valuesOf(seen);
     values.removeAll(valuesOf(before));
-    assertThat(windows).anyMatch(outcome -> valuesOf(outcome).equals(values));
+    assertThat(guests).anyMatch(outcome -> valuesOf(outcome).equals(values));
     // An erasure that failed may have reached the account's window alone.
-    assertThat(windows).anyMatch(outcome -> seen.window().containsAll(outcome.window()));
+    assertThat(guests).anyMatch(outcome -> seen.window().containsAll(outcome.window()));
     referee.accept(account, seen);
   }
 

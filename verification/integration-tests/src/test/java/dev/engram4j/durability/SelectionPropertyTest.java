@@ -54,7 +54,7 @@ class SelectionPropertyTest {
       original.items().forEach(item -> history.add(item.toString()));
       String export = Fixtures.exported(owner.memory, ANN);
       boolean areRemembered = true;
-      Way way = Way.values()[(int) (seed % Way.values().length)];
+      Way way = List.of(Way.values()).get((int) (seed % Way.values().length));
       for (int left = 1 + random.nextInt(5); left > 0; left--) {
         if (random.nextInt(6) == 0) {
           move();
