@@ -38,7 +38,7 @@ sealed interface ExportItem {
       implements ExportItem {}
 
   /**
-   * What is withheld among the memories before it, by their ids.
+   * What is withheld among the memories after it, by their ids.
    *
    * @param left what is shown of each episode, or nothing if all of it is withheld
    */
@@ -48,6 +48,10 @@ sealed interface ExportItem {
   /** What is shown of an episode that is withheld in part. */
   record Remainder(String text, Map<String, String> metadata) {}
 
-  /** A message of a window, with the turn that added it. */
-  record Message(WindowMessage content, @Nullable String turnId) {}
+  /**
+   * A message of a window, with the turn that added it.
+   *
+   * @param second when one without a turn was stored, by which it expires; or else 0
+   */
+  record Message(WindowMessage content, @Nullable String turnId, long second) {}
 }

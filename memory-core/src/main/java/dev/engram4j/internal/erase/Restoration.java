@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toCollection;
 
 import dev.engram4j.internal.journal.CommitBuilder;
 import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.MemoryEntry;
@@ -69,6 +70,8 @@ record Restoration(OwnerState state, List<Withholding> withholdings, List<Memory
               .map(MemoryEntry::serial)
               .collect(toCollection(HashSet::new));
       items.forEach(item -> still.remove(item.serial()));
+      // The note keeps an earlier export from making the request again.
+      change.add(new Entry.Progress(OwnerState.erasing(one.scope(), one.id()), 1));
       if (!still.isEmpty()) {
         change.add(one.holding(change.nextSerial(), still, one.sentences()));
       }
