@@ -7,11 +7,11 @@ import dev.engram4j.admin.Maintenance;
 import dev.engram4j.internal.admin.StoreMaintenance;
 import dev.engram4j.internal.embed.Embedders;
 import dev.engram4j.internal.engine.Engine;
+import dev.engram4j.internal.erase.Retention;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.memory.Capture;
 import dev.engram4j.internal.memory.Settings;
 import dev.engram4j.internal.memory.Settings.HistoryRule;
-import dev.engram4j.internal.memory.Settings.RetentionRule;
 import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.support.Limits;
@@ -61,7 +61,7 @@ public final class EngramBuilder {
   private boolean redactSecrets = true;
   private final List<UnaryOperator<String>> redactors = new ArrayList<>();
   private @Nullable KeyProvider keys;
-  private @Nullable RetentionRule retention;
+  private @Nullable Retention retention;
   private long cacheBytes = Runtime.getRuntime().maxMemory() / 4;
   private Duration turnDeadline = Duration.ofSeconds(1);
   private boolean failTurns;
@@ -290,7 +290,7 @@ public final class EngramBuilder {
    */
   public EngramBuilder retention(Duration age, double importance) {
     this.retention =
-        new RetentionRule(
+        new Retention(
             Limits.positive("retention age", age),
             Limits.fraction("retention importance", importance));
     return this;

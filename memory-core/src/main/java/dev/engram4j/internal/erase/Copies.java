@@ -12,6 +12,7 @@ import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.support.SortedMaps;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -137,7 +138,9 @@ final class Copies {
         selection.mask(episode, text -> mentions.mask(text, episode.role(), episode.turnId()));
       }
     }
-    selection.all(Episode.class).stream().filter(this::isShown).forEach(this::maskAnswers);
+    selection.all(Episode.class).stream()
+        .filter(one -> one.role() == Role.USER && isShown(one))
+        .forEach(this::maskAnswers);
     selection.add(
         state.stored(FactChange.class).filter(this::mayTake).filter(this::repeats).toList());
     selection.add(
@@ -166,7 +169,7 @@ final class Copies {
 
   /** Masks the sentences of an answer that take up a word which its question has lost. */
   private void maskAnswers(Episode question) {
-    Set<Long> lost = question.role() == Role.USER ? lostTerms(question) : Set.of();
+    Set<Long> lost = lostTerms(question);
     answersTo(question, state.episodes())
         .forEach(answer -> selection.mask(answer, text -> Mentions.maskSentencesWith(text, lost)));
   }
@@ -211,10 +214,18 @@ final class Copies {
     return selection.fate != Fate.HIDE || isShown(item);
   }
 
-  /** Returns the assistant's answers and steps, up to the user's next message. */
+  /**
+   * Returns the answers and steps of a message, which an application may record as another turn.
+   */
   private static Stream<Episode> answersTo(Episode question, EpisodeLog log) {
-    return log.turn(question.scope(), question.turnId()).stream()
-        .dropWhile(other -> other.place() <= question.place() || other.role() == Role.USER)
+    List<Episode> turn = log.turn(question.scope(), question.turnId());
+    Stream<Episode> later =
+        turn.size() > 1
+            ? turn.stream()
+                .dropWhile(other -> other.place() <= question.place() || other.role() == Role.USER)
+            : SortedMaps.values(log.conversation(question.scope()).tailMap(question.place(), false))
+                .takeWhile(other -> log.turn(other.turnId()).size() == 1);
+    return later
         .takeWhile(other -> other.role() != Role.USER)
         .filter(other -> other.role() == Role.ASSISTANT || other.role() == Role.TOOL);
   }

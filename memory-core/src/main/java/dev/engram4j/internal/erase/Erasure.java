@@ -130,11 +130,14 @@ public final class Erasure {
     change.add(requireNonNull(selection.withholding).holding(change.nextSerial(), held, sentences));
   }
 
-  /** Returns whether an episode came through a chat whose history is not its own window here. */
+  /**
+   * Returns whether an episode came through a chat whose history no turn keeps in a window here.
+   */
   private static boolean isKeptElsewhere(Episode episode, OwnerState state) {
     return episode.source().isPresent()
         && !Asker.isImported(episode)
-        && state.windows().slots(Scopes.conversationOf(episode.scope())).isEmpty();
+        && state.windows().slots(Scopes.conversationOf(episode.scope())).stream()
+            .allMatch(slot -> slot.turnId() == null);
   }
 
   private static Map<MemoryScope, List<Episode>> byConversation(Selection selection) {

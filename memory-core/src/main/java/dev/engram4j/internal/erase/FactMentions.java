@@ -47,7 +47,8 @@ final class FactMentions {
     return new Mentions(
         facts.stream().flatMap(fact -> spottersOf(fact, facts, state)).toList(),
         facts.stream()
-            .flatMap(fact -> Mentions.tellingTerms(fact.value()).stream())
+            .flatMap(
+                fact -> Mentions.tellingTerms(nameIn(fact.value()).orElse(fact.value())).stream())
             .collect(toSet()));
   }
 

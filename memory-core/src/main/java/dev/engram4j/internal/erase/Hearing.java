@@ -197,7 +197,11 @@ final class Hearing {
     Supplier<Forgetting> covered =
         selection.hasCopies || selection.isEmpty()
             ? () -> found
-            : () -> requests.eraser().preview(asker.scope(), now -> selection);
+            : () ->
+                requests
+                    .eraser()
+                    .preview(
+                        asker.scope(), now -> selection.erasing(item -> now.holds(item.serial())));
     return new Ruling(asker, message, wording, outcome, found, covered);
   }
 

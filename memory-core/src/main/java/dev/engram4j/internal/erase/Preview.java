@@ -22,13 +22,19 @@ import java.util.Map;
 import java.util.Set;
 import java.util.stream.Stream;
 
-/** A selection as callers see it. Nothing changes the selection once it is in one. */
+/**
+ * A selection as callers see it. Nothing changes the selection once it is in one.
+ *
+ * @param factIds the id of each fact, by the ids of its changes
+ * @param left what is shown of each episode afterwards, by its id
+ */
 record Preview(
     Eraser eraser,
     MemoryScope owner,
     Selection selection,
     List<SemanticFact> facts,
-    Map<String, String> factIds)
+    Map<String, String> factIds,
+    Map<String, String> left)
     implements Forgetting {
 
   static Preview of(Eraser eraser, MemoryScope scope, OwnerState state, Selection selection) {
@@ -41,7 +47,12 @@ record Preview(
               Stream.ofNullable(life.ending()).filter(end -> !end.asserts()))
           .forEach(change -> factIds.put(change.id(), life.fact().id()));
     }
-    return new Preview(eraser, scope.owner(), selection, List.copyOf(facts), factIds);
+    Map<String, String> left = new HashMap<>();
+    for (Episode episode : selection.all(Episode.class)) {
+      left.put(
+          episode.id(), state.episodes().byId(episode.id()).map(selection::textLeft).orElse(""));
+    }
+    return new Preview(eraser, scope.owner(), selection, List.copyOf(facts), factIds, left);
   }
 
   /** Returns the facts of which nothing stays, be they shown now or withheld. */
@@ -68,30 +79,36 @@ record Preview(
 
   @Override
   public String remainderOf(EpisodicEntry episode) {
-    return selection.all(Episode.class).stream()
-        .filter(version -> version.id().equals(episode.id()))
-        .reduce((earlier, later) -> later)
-        .map(selection::textLeft)
-        .orElse(episode.text());
+    return left.getOrDefault(episode.id(), episode.text());
   }
 
   @Override
   public Forgetting keeping(String id) {
-    if (!factIds.containsValue(id) && episodes().stream().noneMatch(one -> one.id().equals(id))) {
+    if (!factIds.containsValue(id) && !left.containsKey(id)) {
       throw new IllegalArgumentException(
           "This preview has no fact or episode " + Quoting.quote(id) + ".");
     }
+    Map<String, String> rest = new HashMap<>(left);
+    rest.remove(id);
     return new Preview(
         eraser,
         owner,
         selection.erasing(item -> !factIds.getOrDefault(item.id(), item.id()).equals(id)),
         facts.stream().filter(fact -> !fact.id().equals(id)).toList(),
-        factIds);
+        factIds,
+        rest);
   }
 
   @Override
   public Tally erase() {
-    return eraser.take(owner, state -> selection.erasing(item -> isUnchanged(item, state)));
+    return eraser.take(
+        owner,
+        state -> {
+          Selection rest = selection.erasing(item -> isUnchanged(item, state));
+          // What is withheld by now has left its remainder already.
+          rest.isWithheld |= rest.remainders.keySet().removeIf(serial -> !state.holds(serial));
+          return rest;
+        });
   }
 
   /** What has been erased since is passed over, but a new version may hold what was to go. */

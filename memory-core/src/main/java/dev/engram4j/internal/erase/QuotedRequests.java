@@ -5,7 +5,6 @@ import static java.util.Comparator.comparing;
 import dev.engram4j.Role;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Force;
@@ -87,20 +86,8 @@ public record QuotedRequests(Requests requests) {
                       terms.containsAll(
                           Mentions.tellingTerms(FactMentions.sentenceOf(fact, one.source()))))
               .toList());
-      if (selection.left(one.source()).isEmpty()) {
-        selection.add(answersTo(one.source(), state));
-      }
     }
     return subjects.withCopies();
-  }
-
-  /** An application may record an answer as a turn of its own. */
-  private static List<Episode> answersTo(Episode message, OwnerState state) {
-    return SortedMaps.values(
-            state.episodes().conversation(message.scope()).tailMap(message.place(), false))
-        .takeWhile(next -> next.role() != Role.USER)
-        .filter(next -> next.role() == Role.ASSISTANT)
-        .toList();
   }
 
   /** Returns the clauses in which the rules see a request. */

@@ -141,13 +141,16 @@ public final class Selection {
   }
 
   /** Returns the erasure of those of these items that pass a test. */
-  Selection erasing(Predicate<MemoryEntry> stays) {
-    Selection narrowed = new Selection(Fate.ERASE).complete();
-    narrowed.add(items.values().stream().filter(stays).toList());
+  Selection erasing(Predicate<MemoryEntry> goes) {
+    Selection narrowed =
+        new Selection(Fate.ERASE).add(items.values().stream().filter(goes).toList());
     narrowed.remainders.putAll(remainders);
     narrowed.remainders.keySet().retainAll(narrowed.items.keySet());
     narrowed.slots.addAll(slots);
+    narrowed.searched = searched;
     narrowed.mentions = mentions;
+    narrowed.hasCopies = hasCopies;
+    narrowed.isWithheld = isWithheld;
     return narrowed;
   }
 }

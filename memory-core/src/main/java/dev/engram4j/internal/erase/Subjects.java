@@ -68,6 +68,7 @@ final class Subjects {
   private final Selection selection;
   private final List<Mentions.Spotter> repeats = new ArrayList<>();
   private final Set<Long> hints = new HashSet<>();
+  private boolean isOfEverything;
 
   Subjects(OwnerState state, Asker asker, Selection selection) {
     this.state = state;
@@ -82,12 +83,14 @@ final class Subjects {
   void everything() {
     selection.add(episodes().toList());
     facts().forEach(this::add);
-    selection.searched = any -> false;
-    if (!asker.isInSharedSpace()) {
-      state.windows().conversations().stream()
-          .filter(asker::reaches)
-          .forEach(selection.windows::add);
-    }
+    isOfEverything = true;
+    // A request that is stored late leaves the windows of later turns to lose only what it takes.
+    state.windows().conversations().stream()
+        .filter(window -> asker.reaches(window) && !asker.isInSharedSpace())
+        .filter(
+            window ->
+                state.episodes().conversation(window).values().stream().allMatch(selection::has))
+        .forEach(selection.windows::add);
   }
 
   /**
@@ -134,8 +137,7 @@ final class Subjects {
     if (Mentions.tellingTerms(selection.textLeft(source)).isEmpty()) {
       selection.add(List.of(source));
     }
-    Set<Long> terms = Mentions.tellingTerms(passage.text());
-    hints.addAll(terms);
+    hints.addAll(termsOf(passage.text()));
     if (repeats.size() > MOST_REPEATS) {
       return;
     }
@@ -163,7 +165,7 @@ final class Subjects {
    * Returns the selection, which says where its copies are. Only the assistant repeats a sentence.
    */
   Selection selection() {
-    if (selection.windows.isEmpty()) {
+    if (!isOfEverything) {
       List<Mentions.Spotter> inAnswers =
           repeats.stream().map(spotter -> spotter.where(text -> text.role() != Role.USER)).toList();
       selection.mentions = new Mentions(inAnswers, hints);

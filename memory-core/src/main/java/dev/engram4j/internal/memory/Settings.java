@@ -1,6 +1,7 @@
 package dev.engram4j.internal.memory;
 
 import dev.engram4j.EngramBuilder;
+import dev.engram4j.internal.erase.Retention;
 import dev.engram4j.internal.facts.KeyRules;
 import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.support.Listeners;
@@ -27,7 +28,7 @@ public record Settings(
     Ranking ranking,
     Capture capture,
     @Nullable KeyProvider keys,
-    @Nullable RetentionRule retention,
+    @Nullable Retention retention,
     @Nullable Duration eraseAfter,
     boolean forgetOnRequest,
     boolean eraseOnRequest,
@@ -41,9 +42,6 @@ public record Settings(
     @Nullable Executor executor,
     Duration callLimit,
     Function<EngramBuilder, Store> openStore) {
-
-  /** Which episodes may go: those older and less important than this. */
-  public record RetentionRule(Duration age, double importance) {}
 
   /** How fast, and at what cost, a model may take notes on what is stored already. */
   public record HistoryRule(int callsPerMinute, long tokensPerDay) {}

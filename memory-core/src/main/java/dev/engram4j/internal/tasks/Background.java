@@ -6,7 +6,6 @@ import dev.engram4j.EpisodicEntry;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.admin.NotesResult;
 import dev.engram4j.admin.ProgressListener;
-import dev.engram4j.internal.erase.BulkErasure;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
 import dev.engram4j.internal.erase.Requests;
@@ -85,11 +84,6 @@ public final class Background {
     // A flush runs them in this order, so those that make work for others come first.
     List<Task> tasks = new ArrayList<>();
 
-    if (settings.eraseAfter() != null) {
-      tasks.add(
-          new DeadlineSweep(
-              owners, new BulkErasure(owners, eraser), claims, settings.eraseAfter(), clock));
-    }
     FactExtractor own = settings.extractor();
     if (settings.extractFacts() && own != null) {
       FactExtractor limited =
@@ -115,8 +109,10 @@ public final class Background {
       tasks.addAll(noting);
     }
     Optional.ofNullable(summaries).ifPresent(tasks::add);
-    if (settings.retention() != null || settings.eraseOnRequest()) {
-      tasks.add(new Retention(settings, eraser, counts));
+    if (settings.retention() != null
+        || settings.eraseAfter() != null
+        || settings.eraseOnRequest()) {
+      tasks.add(new Expiring(owners, settings, eraser, claims, counts));
     }
     Optional.ofNullable(indexing).ifPresent(tasks::add);
     tasks.addAll(List.of(new ErasureSweeper(), counts, new Outlining(clock)));
@@ -131,7 +127,7 @@ public final class Background {
   /** Starts the work that belongs to no owner. Call it once the cache is connected. */
   public void start() {
     if (settings.eraseAfter() != null) {
-      consider(owners.of(DeadlineSweep.JOURNAL));
+      consider(owners.of(Expiring.JOURNAL));
     }
   }
 

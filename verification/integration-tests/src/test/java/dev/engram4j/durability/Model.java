@@ -97,10 +97,6 @@ record Model(
         requests.stream().filter(other -> !other.equals(request)).collect(toSet()));
   }
 
-  Model withoutWindows() {
-    return new Model(episodes, List.of(), facts, requests);
-  }
-
   boolean isWithholding(String request) {
     return requests.contains(request);
   }

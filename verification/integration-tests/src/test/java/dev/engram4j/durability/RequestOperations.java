@@ -86,7 +86,7 @@ final class RequestOperations {
                   .toList();
           return here.subList(Math.max(0, here.size() - 2), here.size()).equals(asking)
                   && m.shown().stream().anyMatch(one -> then.has(one) && !asking.contains(one))
-              ? m.withhold(turn.get(0).turn(), then::has).withoutWindows()
+              ? m.withhold(turn.get(0).turn(), then::has)
               : m;
         };
     return request(owner, turn, withholding);

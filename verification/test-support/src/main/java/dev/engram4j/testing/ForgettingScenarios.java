@@ -21,6 +21,7 @@ import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.Tally;
 import dev.engram4j.internal.store.Stores;
+import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.spi.tool.MemoryTool;
@@ -482,6 +483,34 @@ public abstract class ForgettingScenarios {
         .containsExactly("07700 900123");
     assertThat(made.covered().remainderOf(episode(PHONE)))
         .isEqualTo("[forgotten]. The twins have just turned two.");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Please forget my phone number.",
+        "Forget my phone number, it is none of your business."
+      })
+  void whatARequestCoversCanBeErasedForGood(String request) throws IOException {
+    say(MONDAY, PHONE, "So it is 07700 900123. Lovely!");
+    ChatTurn turn = Turns.open(memory.chat(), MONDAY, "asking", Query.of(request), 20);
+    turn.userSaid(request, null);
+
+    Turns.begin(turn).recollection().orElseThrow().forgetRequest().orElseThrow().covered().erase();
+
+    assertThat(Recorded.texts(memory, ANN))
+        .containsExactly("[forgotten]. The twins have just turned two.", "[forgotten]. Lovely!");
+    assertThat(new String(export(ANN), UTF_8)).contains("Lovely").doesNotContain("900123");
+  }
+
+  @Test
+  void anAnswerThatWasRecordedByItselfGoesWithItsMessage() {
+    memory.record(MONDAY, EpisodeDraft.user("I had a miscarriage."));
+    memory.record(MONDAY, EpisodeDraft.assistant("I am so sorry about the baby."));
+
+    say(FRIDAY, "Please forget what I said about the miscarriage.");
+
+    assertThat(ask("What did you say about the baby?")).doesNotContain("so sorry");
   }
 
   /** Runs a turn, and returns all that the model was sent. */
