@@ -11,6 +11,7 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Notes;
+import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.support.SortedMaps;
 import java.util.HashMap;
@@ -224,9 +225,15 @@ final class Copies {
             ? turn.stream()
                 .dropWhile(other -> other.place() <= question.place() || other.role() == Role.USER)
             : SortedMaps.values(log.conversation(question.scope()).tailMap(question.place(), false))
-                .takeWhile(other -> log.turn(other.turnId()).size() == 1);
+                .takeWhile(other -> isRecordedAlone(other, log));
     return later
         .takeWhile(other -> other.role() != Role.USER)
         .filter(other -> other.role() == Role.ASSISTANT || other.role() == Role.TOOL);
+  }
+
+  /** An answer whose question was erased is alone too, but it did not open its commit. */
+  private static boolean isRecordedAlone(Episode episode, EpisodeLog log) {
+    return log.turn(episode.turnId()).size() == 1
+        && episode.place() == Serials.firstOf(Serials.sequenceOf(episode.place()));
   }
 }
