@@ -11,6 +11,7 @@ import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
+import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -107,6 +108,8 @@ final class Digest {
         said.stream()
             .filter(one -> positionOf(one) < lastingFrom)
             .filter(this::isUsersOwn)
+            // A request to forget that is still here was undone or declined, and is no rule.
+            .filter(one -> RequestWording.in(one.text()).filter(RequestWording::isPlain).isEmpty())
             .toList();
     StringBuilder out = new StringBuilder();
     if (summary != null) {

@@ -26,11 +26,13 @@ record Confirmation(List<Episode> turn, String question, List<RequestWording> wo
 
   /** Returns the conversation's last turn, if its answer ends by asking whether to forget. */
   static Optional<Confirmation> awaited(OwnerState state, Asker asker) {
+    // The last message may be withheld, as a yes is, and then nothing is awaited.
     List<Episode> turn =
-        SortedMaps.values(state.episodes().conversation(asker.scope()).descendingMap())
+        SortedMaps.values(state.said().conversation(asker.scope()).descendingMap())
             .limit(EPISODES_READ)
             .filter(one -> one.role() == Role.USER && asker.reaches(one, state))
             .findFirst()
+            .filter(last -> state.holds(last.serial()))
             .map(
                 last ->
                     state.episodes().turn(last.scope(), last.turnId()).stream()
@@ -70,27 +72,25 @@ record Confirmation(List<Episode> turn, String question, List<RequestWording> wo
     // The yes is to the question, so what that names comes first. Its "that" is what the user
     // meant.
     List<RequestWording> wordings = new ArrayList<>(asked.stream().toList());
+    boolean isOwnFirst =
+        asked
+            .filter(user -> user.target() == Target.THIS_MESSAGE || !user.excepted().isEmpty())
+            .isPresent();
     offered
-        .map(
-            one ->
-                asked
-                    .map(
-                        user ->
-                            new RequestWording(
-                                one.target(), one.force(), one.topic(), user.clauses()))
-                    .orElse(one))
-        .ifPresent(
-            one ->
-                wordings.add(
-                    one.target() == Target.PREVIOUS_MESSAGE
-                            || asked
-                                .filter(user -> user.target() == Target.THIS_MESSAGE)
-                                .isPresent()
-                        ? wordings.size()
-                        : 0,
-                    one));
+        .filter(one -> asked.isEmpty() || one.target() != Target.PREVIOUS_MESSAGE)
+        .map(one -> asked.map(one::inPlaceOf).orElse(one))
+        .ifPresent(one -> wordings.add(isOwnFirst ? wordings.size() : 0, one));
     return offered.isPresent() || isAboutIt
         ? Optional.of(new Confirmation(turn, question, wordings))
         : Optional.empty();
+  }
+
+  /**
+   * Returns whether the user, or the block and so the assistant, has spoken of an allergy going.
+   */
+  boolean mayTakeAllergy(RequestWording wording) {
+    return wording.target() == Target.EVERYTHING
+        || turn.stream().map(Episode::text).anyMatch(Cue.ALLERGY::isIn)
+        || RequestWording.in(turn.get(0).text()).filter(wording::equals).isPresent();
   }
 }

@@ -126,7 +126,13 @@ final class Copies {
     if (searched.isEmpty()) {
       return;
     }
-    List<FactChange> facts = FactErasure.of(state.facts(), selection.all(FactChange.class)).gone();
+    List<FactChange> facts =
+        FactErasure.of(state.facts(), selection.all(FactChange.class)).gone().stream()
+            .filter(
+                fact ->
+                    selection.retold.isEmpty()
+                        || !FactMentions.of(List.of(fact), state).areIn(selection.retold))
+            .toList();
     Mentions mentions = selection.mentions.and(FactMentions.of(facts, state));
     selection.mentions = mentions;
     facts.stream()

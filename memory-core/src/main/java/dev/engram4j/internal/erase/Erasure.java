@@ -121,8 +121,8 @@ public final class Erasure {
           && sentences.size() < MOST_SENTENCES
           && !hasWindow
           && isKeptElsewhere(episode, state)) {
-        Mentions.sentencesOf(episode.text()).stream()
-            .filter(sentence -> !selection.textLeft(episode).contains(sentence))
+        selection
+            .takenFrom(episode)
             .forEach(sentence -> sentences.add(Names.fingerprint(sentence)));
       }
     }

@@ -72,7 +72,7 @@ final class FactMentions {
   /** Returns whether another fact gives a value away. An allergy never goes for that. */
   static boolean isRepeatedBy(FactChange other, Episode source, Mentions mentions) {
     String all = other.subject() + ". " + other.value() + ". " + other.text();
-    return !isAllergy(other) && !mentions.mask(all, Role.APPLICATION, source.turnId()).equals(all);
+    return !isAllergy(other) && !mentions.mask(all, Role.USER, source.turnId()).equals(all);
   }
 
   static boolean isAllergy(FactChange fact) {

@@ -57,14 +57,16 @@ public record FormatOneRequests(Requests requests) {
                           && (named.contains("all")
                               || named.contains(Integer.toHexString(other.id().hashCode()))))
               .and(other -> !Asker.isImported(marked) || other.source().equals(marked.source()));
-      Optional<Ruling> ruling =
-          new Hearing(requests, asker, marked.text(), Outcome.WITHHELD).carryOut();
-      journal.upkeep((state, change) -> unmark(state, change, marked, ruling));
+      Optional<RequestTurn> request =
+          new Hearing(requests, asker, marked.text(), Outcome.WITHHELD)
+              .carryOut()
+              .flatMap(Ruling::turn);
+      journal.upkeep((state, change) -> unmark(state, change, marked, request));
     }
   }
 
   private static boolean unmark(
-      OwnerState state, CommitBuilder change, Episode marked, Optional<Ruling> ruling) {
+      OwnerState state, CommitBuilder change, Episode marked, Optional<RequestTurn> request) {
     if (state.holds(marked.serial())) {
       List<Episode> turn = state.episodes().turn(marked.scope(), marked.turnId());
       Selection old = new Selection(Fate.TIDY).complete().add(turn);
@@ -73,10 +75,10 @@ public record FormatOneRequests(Requests requests) {
       List<Episode> anew =
           turn.stream().map(one -> one.unmarked().at(change.nextSerial(), false)).toList();
       List<Episode> shown =
-          ruling
+          request
               .map(made -> made.store(state, change, anew, false))
               .orElseGet(() -> anew.stream().map(change::add).toList());
-      renew(state, change, Scopes.conversationOf(marked.scope()), shown, ruling);
+      renew(state, change, Scopes.conversationOf(marked.scope()), shown, request);
     }
     return true;
   }
@@ -87,14 +89,14 @@ public record FormatOneRequests(Requests requests) {
       CommitBuilder change,
       MemoryScope window,
       List<Episode> shown,
-      Optional<Ruling> ruling) {
+      Optional<RequestTurn> request) {
     List<Slot> slots = new ArrayList<>();
     new WindowEditor(state, window)
         .messages()
         .forEach(
             (slot, message) -> {
               if (change.erased().contains(slot.serial())) {
-                ruling
+                request
                     .map(made -> made.inWindow(List.of(message)))
                     .orElse(List.of(message))
                     .forEach(

@@ -1,11 +1,11 @@
 package dev.engram4j.internal.erase;
 
 import dev.engram4j.ForgetRequest.Outcome;
-import dev.engram4j.Forgetting;
 import dev.engram4j.Role;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Force;
 import dev.engram4j.internal.text.RequestWording.Target;
@@ -16,8 +16,8 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
 
 /** The ruling on one message, by the table in the manual. Not thread-safe. */
 final class Hearing {
@@ -43,12 +43,6 @@ final class Hearing {
     this.asker = asker;
     this.message = message;
     this.granted = granted;
-  }
-
-  /** Returns the wording of a yes, whose first sentence is all that there is to withhold of it. */
-  static RequestWording yes(String message, Target target) {
-    return new RequestWording(
-        target, Force.PLAIN, "", Mentions.sentencesOf(message).stream().limit(1).toList());
   }
 
   /** Rules, and stores what that takes. */
@@ -97,31 +91,36 @@ final class Hearing {
         requests
             .madeBy(state, asker, message)
             .map(id -> requests.made(state, asker, message, id, requests.done()))
-            .or(
-                () ->
-                    Optional.of(state)
-                        .filter(any -> RequestWording.isYes(message) && !asker.isImport())
-                        .flatMap(any -> Confirmation.awaited(state, asker))
-                        .map(awaited -> confirm(awaited, state)))
+            .or(() -> answer(state))
             .or(() -> RequestWording.in(message).flatMap(wording -> weigh(wording, state)));
     return last;
   }
 
+  /** Rules on a reply to the assistant's question, if the message is one that agrees. */
+  private Optional<Ruling> answer(OwnerState state) {
+    if (!Cue.YES.starts(message) || asker.isImport()) {
+      return Optional.empty();
+    }
+    return Confirmation.awaited(state, asker)
+        .map(
+            awaited ->
+                RequestWording.isYes(message)
+                    ? confirm(awaited, state)
+                    : nothing(Outcome.UNCONFIRMED, state).telling(Notices.QUALIFIED));
+  }
+
   private Optional<Ruling> weigh(RequestWording wording, OwnerState state) {
     Subjects subjects = new Subjects(state, asker, asker.hiding(message));
-    Force match = select(wording, subjects);
+    Force match = subjects.add(wording, alikeFor(wording));
     Selection selection = subjects.selection();
-    boolean isOfMemory = wording.force() == Force.PLAIN || wording.force() == Force.POSSIBLE;
-    boolean isOwnWords =
-        wording.target() == Target.THIS_MESSAGE
-            || (wording.isPlain() && Ruling.tellsOfTopic(message, wording));
-    if (selection.items.isEmpty() && !isOwnWords) {
-      return Optional.of(ruling(wording, Outcome.NO_MATCH, selection, state))
+    if (selection.isEmpty() && !RequestTurn.tellsOfTopic(message, wording)) {
+      return Optional.of(nothing(Outcome.NO_MATCH, state))
           .filter(any -> wording.force() != Force.FAINT);
     }
+    boolean isOfMemory = wording.force() == Force.PLAIN;
     boolean isPlain =
         wording.isPlain()
-            && (selection.items.isEmpty()
+            && (selection.isEmpty()
                 || match == Force.PLAIN
                 || (match == Force.OF_FACT && isOfMemory))
             && !Copies.add(state, selection).takesAllergy()
@@ -135,74 +134,48 @@ final class Hearing {
     Asker then = asker.and(other -> other.place() < request.place());
     for (RequestWording wording : awaited.wordings()) {
       Subjects subjects = new Subjects(state, then, asker.hiding(message));
-      select(wording.force() == Force.PLAIN ? wording : wording.with(Force.POSSIBLE), subjects);
-      Selection selection = subjects.withCopies();
-      if (!selection.items.isEmpty()
-          || wording.target() == Target.THIS_MESSAGE
-          || Ruling.tellsOfTopic(request.text(), wording)) {
-        Preview covered = Preview.of(requests.eraser(), asker.scope(), state, selection);
-        new Ruling(asker, request.text(), wording, Outcome.WITHHELD, covered, () -> covered)
-            .ownWords(awaited.turn(), selection);
+      subjects.add(wording, alikeFor(wording));
+      Selection selection = Copies.add(state, subjects.selection());
+      if ((!selection.isEmpty() || RequestTurn.tellsOfTopic(request.text(), wording))
+          && (!selection.takesAllergy() || awaited.mayTakeAllergy(wording))) {
+        new RequestTurn(asker, request.text(), wording, selection.erasing(any -> true))
+            .select(awaited.turn(), selection);
         selection.mask(
             awaited.turn().get(awaited.turn().size() - 1),
             text -> Mentions.cut(text, awaited.question()));
+        // The asking turn has facts and notes of its own.
         selection.hasCopies = false;
+        Target target =
+            wording.target() == Target.EVERYTHING ? Target.EVERYTHING : Target.PREVIOUS_MESSAGE;
         return ruling(
-            yes(
-                message,
-                wording.target() == Target.EVERYTHING
-                    ? Target.EVERYTHING
-                    : Target.PREVIOUS_MESSAGE),
-            granted,
-            Copies.add(state, selection),
-            state);
+            RequestWording.ofYes(message, target), granted, Copies.add(state, selection), state);
       }
     }
-    return ruling(yes(message, Target.TOPIC), Outcome.NO_MATCH, new Selection(Fate.TIDY), state);
+    return nothing(Outcome.NO_MATCH, state);
   }
 
-  private Force select(RequestWording wording, Subjects subjects) {
-    Function<String, List<UserPassage>> alike =
-        wording.force() == Force.FAINT || wording.force() == Force.OF_FACT || asker.isImport()
-            ? null
-            : this::nearestTo;
-    switch (wording.target()) {
-      case THIS_MESSAGE -> {}
-      case PREVIOUS_MESSAGE -> {
-        subjects.topics(List.of(wording.topic()), alike);
-        if (subjects.isEmpty()) {
-          subjects.previous(wording.topic().isEmpty());
-        }
-      }
-      case TOPIC -> {
-        return subjects.topics(Subjects.split(wording.topic()), alike);
-      }
-      case EVERYTHING -> {
-        subjects.everything();
-        return Force.POSSIBLE;
-      }
-    }
-    return Force.PLAIN;
+  private @Nullable Function<String, List<UserPassage>> alikeFor(RequestWording wording) {
+    return wording.force() == Force.FAINT || asker.isImport()
+        ? null
+        : topic -> {
+          wanted.add(topic);
+          return nearest.getOrDefault(topic, List.of());
+        };
   }
 
-  private List<UserPassage> nearestTo(String topic) {
-    wanted.add(topic);
-    return nearest.getOrDefault(topic, List.of());
+  private Ruling nothing(Outcome outcome, OwnerState state) {
+    return ruling(
+        RequestWording.ofYes(message, Target.TOPIC), outcome, new Selection(Fate.TIDY), state);
   }
 
   private Ruling ruling(
       RequestWording wording, Outcome outcome, Selection selection, OwnerState state) {
-    // Most doubtful messages are no requests, so their copies are found only if a caller asks.
-    Preview found = Preview.of(requests.eraser(), asker.scope(), state, selection);
-    Supplier<Forgetting> covered =
-        selection.hasCopies || selection.isEmpty()
-            ? () -> found
-            : () ->
-                requests
-                    .eraser()
-                    .preview(
-                        asker.scope(), now -> selection.erasing(item -> now.holds(item.serial())));
-    return new Ruling(asker, message, wording, outcome, found, covered);
+    return Ruling.of(
+        asker,
+        message,
+        wording,
+        outcome,
+        Preview.of(requests.eraser(), asker.scope(), state, selection));
   }
 
   /** "Delete my phone number" may be about a letter that the assistant has just written. */

@@ -8,6 +8,7 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
 import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.Range;
+import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.Secrets;
 import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Trait;
@@ -37,6 +38,9 @@ record Mentions(List<Spotter> spotters, Set<Long> hints) {
   static final Mentions NONE = new Mentions(List.of(), Set.of());
 
   private static final Pattern NUMBER = Pattern.compile("\\+?\\(?\\d(?:[ ./()-]{0,2}\\d){6,}");
+
+  private static final Pattern CLAUSE_END =
+      Pattern.compile("(?i)[,;]? (?:and|but|also|plus|btw) |[,;] | [-–—] ");
 
   /** A phone number keeps this many of its last digits, with or without its country's code. */
   private static final int TELLING_DIGITS = 9;
@@ -137,7 +141,13 @@ record Mentions(List<Spotter> spotters, Set<Long> hints) {
                 .map(Mentions::body);
   }
 
-  static List<String> beginningsOf(String text, Predicate<Word> counts) {
+  /** Returns a quick test that any text passes which has a word of a topic. */
+  static Predicate<String> mayHoldAny(String topic) {
+    List<String> beginnings = beginningsOf(topic, RequestWording::namesTopic);
+    return text -> Text.of(text, Role.USER, "").mayHold(beginnings, 1);
+  }
+
+  private static List<String> beginningsOf(String text, Predicate<Word> counts) {
     return wordsOf(text).stream()
         .filter(counts)
         .map(word -> Clip.head(fold(text.substring(word.start(), word.end())), STEM_CHARS))
@@ -200,6 +210,10 @@ record Mentions(List<Spotter> spotters, Set<Long> hints) {
 
   static List<String> sentencesOf(String text) {
     return ParsedMessage.of(text).sentences().stream().map(Sentence::text).toList();
+  }
+
+  static List<String> clausesOf(String sentence) {
+    return List.of(CLAUSE_END.split(sentence, -1));
   }
 
   static List<Word> wordsOf(String text) {

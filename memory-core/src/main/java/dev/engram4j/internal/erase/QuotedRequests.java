@@ -87,7 +87,7 @@ public record QuotedRequests(Requests requests) {
                           Mentions.tellingTerms(FactMentions.sentenceOf(fact, one.source()))))
               .toList());
     }
-    return subjects.withCopies();
+    return Copies.add(state, subjects.selection());
   }
 
   /** Returns the clauses in which the rules see a request. */

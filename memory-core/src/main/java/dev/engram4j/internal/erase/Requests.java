@@ -48,9 +48,7 @@ public record Requests(
 
   private boolean mayConcern(String message) {
     return areTaken
-        && (RequestWording.isYes(message)
-            || isUndo(message)
-            || RequestWording.in(message).isPresent());
+        && (Cue.YES.starts(message) || isUndo(message) || RequestWording.in(message).isPresent());
   }
 
   /** Returns whether a message may well be carried out at once. This reads nothing. */
@@ -83,8 +81,17 @@ public record Requests(
           owners
               .of(asker.scope())
               .readCached(state -> made(state, asker, message, last.get(), Outcome.UNDONE));
-      return Optional.of(undone)
-          .filter(any -> !undo(asker.scope(), last.get()).equals(Counts.NONE));
+      // A request that holds nothing any more stays, since it still guards an application's
+      // history.
+      boolean isBack =
+          !undone.selection().isEmpty() && !undo(asker.scope(), last.get()).equals(Counts.NONE);
+      return Optional.of(
+          isBack
+              ? undone
+              : owners
+                  .of(asker.scope())
+                  .readCached(state -> made(state, asker, message, last.get(), Outcome.ERASED))
+                  .telling(Notices.TOO_LATE));
     }
     return new Hearing(this, asker, message, done()).carryOut();
   }
@@ -167,14 +174,14 @@ public record Requests(
     RequestWording wording =
         RequestWording.in(message)
             .filter(any -> !RequestWording.isYes(message))
-            .orElseGet(() -> Hearing.yes(message, Target.PREVIOUS_MESSAGE));
+            .orElseGet(() -> RequestWording.ofYes(message, Target.PREVIOUS_MESSAGE));
     Outcome standing =
         outcome == Outcome.WITHHELD && held.items.isEmpty() && message.isEmpty()
             ? Outcome.ERASED
             : outcome;
     Asker first = new Asker(asker.scope(), asker.speaker(), id, asker.time(), asker.within());
-    Preview covered = Preview.of(eraser, asker.scope(), state, held);
-    return new Ruling(first, message, wording, standing, covered, () -> covered);
+    return Ruling.of(
+        first, message, wording, standing, Preview.of(eraser, asker.scope(), state, held));
   }
 
   Outcome done() {

@@ -45,6 +45,7 @@ record Restoration(OwnerState state, List<Withholding> withholdings, List<Memory
         .filter(later -> later.serial() > serials.getOrDefault(later.id(), Long.MAX_VALUE))
         .forEach(later -> maskedAgain.add(later.id()));
     items.removeIf(item -> maskedAgain.contains(item.id()));
+
     return new Restoration(state, withholdings, items);
   }
 

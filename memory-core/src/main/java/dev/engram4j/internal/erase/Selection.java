@@ -19,6 +19,7 @@ import java.util.Set;
 import java.util.TreeMap;
 import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -45,6 +46,11 @@ public final class Selection {
 
   /** The episodes in which repeats of the selected facts and sentences count as copies. */
   Predicate<Episode> searched = any -> false;
+
+  /**
+   * The text that takes the place of what goes. The facts that it still tells are not searched for.
+   */
+  String retold = "";
 
   Mentions mentions = Mentions.NONE;
   boolean hasCopies;
@@ -136,8 +142,19 @@ public final class Selection {
             .anyMatch(
                 one ->
                     one.role() == Role.USER
-                        && Cue.ALLERGY.isIn(one.text())
-                        && !Cue.ALLERGY.isIn(textLeft(one)));
+                        && (left(one).isEmpty()
+                            ? Cue.ALLERGY.isIn(one.text())
+                            : Cue.ALLERGY_TOLD
+                                .matcher(one.text())
+                                .results()
+                                .anyMatch(told -> !textLeft(one).contains(told.group()))));
+  }
+
+  /** Returns the sentences of an episode that do not stay as they are. */
+  Stream<String> takenFrom(Episode episode) {
+    String left = textLeft(episode);
+    return Mentions.sentencesOf(episode.text()).stream()
+        .filter(sentence -> !left.contains(sentence));
   }
 
   /** Returns the erasure of those of these items that pass a test. */

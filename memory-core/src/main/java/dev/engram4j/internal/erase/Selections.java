@@ -39,9 +39,12 @@ public final class Selections {
     return selection;
   }
 
-  /** Selects an episode that is to be replaced. What repeats its facts may still be true. */
-  public static Selection correction(OwnerState state, Episode old) {
-    return new Selection(Fate.ERASE).add(state.withId(Episode.class, old.id()));
+  /** Selects an episode whose text is to be replaced by another. */
+  public static Selection correction(OwnerState state, Episode old, String text) {
+    Selection selection = new Selection(Fate.ERASE);
+    selection.retold = text;
+    withAnswers(selection, state, List.of(old));
+    return selection;
   }
 
   /** Selects a fact with the values that it replaced, wherever its agents mention them. */

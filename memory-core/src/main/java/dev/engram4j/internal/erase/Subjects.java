@@ -1,13 +1,11 @@
 package dev.engram4j.internal.erase;
 
+import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.joining;
-import static java.util.stream.Collectors.toSet;
 
+import dev.engram4j.Forgetting;
 import dev.engram4j.Role;
-import dev.engram4j.SemanticFact;
-import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.facts.FactHistory;
-import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
@@ -22,40 +20,17 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.function.Supplier;
-import java.util.function.ToLongFunction;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
-/** Selects what a request to forget is about, among all that its asker can reach. */
+/** Selects what a request to forget is about, sentence by sentence. Not thread-safe. */
 final class Subjects {
-  /** What users call the keys of the local extractor. */
-  private static final Map<String, String> KEY_WORDS =
-      Map.of(
-          "location", "address home city town live living based",
-          "address", "home live living street",
-          "email", "email mail",
-          "phone", "phone telephone mobile cell number",
-          "employer", "job work company workplace",
-          "occupation", "job work profession living",
-          "birthday", "birth date born dob",
-          "age", "old",
-          "allergy", "allergic");
-
   private static final Pattern AND = Pattern.compile("(?i),| (?:and|or|&|plus) ");
-  private static final Pattern CLAUSE_END =
-      Pattern.compile("(?i)[,;]? (?:and|but|also|plus|btw) |[,;] | [-–—] ");
-
-  /** Words that match more sentences, or facts, than this may not be about one thing. */
-  private static final int FEW_SENTENCES = 6;
-
-  private static final int FEW_FACTS = 3;
 
   /** An answer's sentence with this share of a sentence's words repeats it. */
   private static final double REPEATED_SHARE = 0.5;
@@ -63,27 +38,124 @@ final class Subjects {
   /** Past this many things to look for in every answer, the topic's own words must do. */
   private static final int MOST_REPEATS = 50;
 
+  /** A word or number of this length is seldom about anything else. */
+  private static final int TELLING_CHARS = 5;
+
+  private static final int COURTESY_WORDS = 5;
+
   private final OwnerState state;
   private final Asker asker;
+  private final Topics topics;
   private final Selection selection;
   private final List<Mentions.Spotter> repeats = new ArrayList<>();
   private final Set<Long> hints = new HashSet<>();
-  private boolean isOfEverything;
+
+  /** What the request excepts. */
+  private Selection spared = new Selection(Fate.TIDY);
+
+  private boolean needsSearch = true;
 
   Subjects(OwnerState state, Asker asker, Selection selection) {
     this.state = state;
     this.asker = asker;
+    this.topics = new Topics(state, asker);
     this.selection = selection;
   }
 
-  boolean isEmpty() {
-    return selection.items.isEmpty();
+  /**
+   * Adds what a request names, and returns how surely that is what it means.
+   *
+   * @param nearest see {@link Topics#find}
+   */
+  Force add(RequestWording wording, @Nullable Function<String, List<UserPassage>> nearest) {
+    Subjects excepted = new Subjects(state, asker, spared);
+    AND.splitAsStream(wording.excepted()).forEach(topic -> excepted.addTopic(topic, nearest));
+    return switch (wording.target()) {
+      case THIS_MESSAGE -> Force.PLAIN;
+      case PREVIOUS_MESSAGE -> {
+        addTopic(wording.topic(), nearest);
+        yield selection.isEmpty() ? addPrevious(wording.topic().isEmpty()) : Force.POSSIBLE;
+      }
+      case TOPIC ->
+          AND
+              .splitAsStream(wording.topic())
+              .map(topic -> addTopic(topic, nearest))
+              .toList()
+              .stream()
+              .min(naturalOrder())
+              .orElse(Force.FAINT);
+      case EVERYTHING -> addEverything();
+    };
   }
 
-  void everything() {
-    selection.add(episodes().toList());
-    facts().forEach(this::add);
-    isOfEverything = true;
+  /** Takes some words, and their whole message if nothing else in it tells anything. */
+  void add(UserPassage passage) {
+    Episode source = passage.source();
+    String words = passage.text();
+    if (spared.has(source) && !spared.textLeft(source).contains(words)) {
+      return;
+    }
+    selection.mask(source, text -> Mentions.cut(text, words));
+    if (Mentions.tellingTerms(selection.textLeft(source)).isEmpty()) {
+      selection.add(List.of(source));
+    }
+    hints.addAll(Topics.termsOf(words));
+    // A fact is found by its value, and the rest of its sentence fits any other value too.
+    if (repeats.size() < MOST_REPEATS && factsIn(source, words).findAny().isEmpty()) {
+      Mentions.sentencesOf(words).stream()
+          .filter(sentence -> Mentions.tellingTerms(sentence).size() > 1)
+          .forEach(
+              sentence ->
+                  repeats.add(
+                      Mentions.sentencesWith(
+                          sentence, word -> !word.is(Trait.STOP), REPEATED_SHARE)));
+      repeats.add(Mentions.numbersOf(words));
+      written(
+              words,
+              word ->
+                  word.is(Trait.CODE)
+                      || (isLong(word) && Character.isDigit(words.charAt(word.start()))))
+          .forEach(code -> repeats.add(Mentions.phrase(code)));
+    }
+  }
+
+  /**
+   * Returns the selection, which says where its copies are. Only the assistant repeats a sentence.
+   */
+  Selection selection() {
+    if (needsSearch) {
+      selection.mentions =
+          new Mentions(
+              repeats.stream()
+                  .map(spotter -> spotter.where(text -> text.role() != Role.USER))
+                  .toList(),
+              hints);
+      selection.searched = episode -> asker.reaches(episode, state) && !spared.has(episode);
+    }
+    return selection;
+  }
+
+  private Force addEverything() {
+    needsSearch = false;
+    for (Episode episode : topics.episodes().toList()) {
+      if (spared.has(episode)) {
+        Mentions.sentencesOf(spared.textLeft(episode)).stream()
+            .flatMap(
+                sentence -> Stream.of(sentence.split(Pattern.quote(Forgetting.PLACEHOLDER), -1)))
+            .filter(rest -> !Mentions.tellingTerms(rest).isEmpty())
+            .forEach(rest -> add(new UserPassage(episode, rest.strip())));
+      } else {
+        selection.add(List.of(episode));
+      }
+    }
+    topics
+        .facts()
+        .forEach(
+            life ->
+                selection.add(
+                    topics.reachedOf(life).stream()
+                        .filter(change -> !spared.has(change))
+                        .toList()));
     // A request that is stored late leaves the windows of later turns to lose only what it takes.
     state.windows().conversations().stream()
         .filter(window -> asker.reaches(window) && !asker.isInSharedSpace())
@@ -91,197 +163,66 @@ final class Subjects {
             window ->
                 state.episodes().conversation(window).values().stream().allMatch(selection::has))
         .forEach(selection.windows::add);
+    return Force.POSSIBLE;
   }
 
   /**
    * Takes the asker's last message in this conversation or, if it has none and that is allowed, in
-   * any.
+   * any. Past a mere "thanks", it is less sure.
    */
-  void previous(boolean inAny) {
-    Supplier<Stream<Episode>> said =
-        () ->
-            SortedMaps.values(state.said().byPlace().descendingMap())
-                .filter(one -> one.role() == Role.USER && asker.reaches(one, state));
-    said.get()
-        .filter(one -> one.scope().conversation().equals(asker.scope().conversation()))
-        .findFirst()
-        .or(() -> said.get().findFirst().filter(any -> inAny))
-        .flatMap(last -> state.episodes().byId(last.id()))
-        .ifPresent(last -> add(new UserPassage(last, last.text())));
+  private Force addPrevious(boolean inAny) {
+    Predicate<Episode> isOwn = one -> one.role() == Role.USER && asker.reaches(one, state);
+    List<Episode> said =
+        SortedMaps.values(state.said().conversation(asker.scope()).descendingMap())
+            .filter(isOwn)
+            .limit(3)
+            .toList();
+    if (said.isEmpty() && inAny) {
+      said =
+          SortedMaps.values(state.said().byPlace().descendingMap()).filter(isOwn).limit(3).toList();
+    }
+    List<Episode> telling = said.stream().dropWhile(one -> isCourtesy(one.text())).toList();
+    telling.stream()
+        .limit(1)
+        .flatMap(last -> state.episodes().byId(last.id()).stream())
+        .forEach(last -> add(new UserPassage(last, last.text())));
+    return telling.size() == said.size() ? Force.PLAIN : Force.POSSIBLE;
+  }
+
+  private Force addTopic(String topic, @Nullable Function<String, List<UserPassage>> nearest) {
+    if (Topics.termsOf(topic).isEmpty() && !Cue.OF_SOMETHING.isIn(topic)) {
+      return Force.PLAIN;
+    }
+    Topics.Matched found = topics.find(topic, nearest);
+    found.facts().forEach(life -> addFact(life, found.terms()));
+    found.sentences().forEach(sentence -> addSentence(sentence, found.terms()));
+    if (found.force() != Force.FAINT) {
+      String values = found.facts().stream().map(life -> life.fact().value()).collect(joining(" "));
+      Set<Long> telling = found.facts().isEmpty() ? found.terms() : Mentions.tellingTerms(values);
+      written(topic, word -> isLong(word) && telling.contains(word.term()))
+          .forEach(word -> repeats.add(Mentions.sentencesWith("your " + word, any -> true, 1)));
+      if (found.facts().isEmpty()) {
+        repeats.add(Mentions.sentencesWith(topic, RequestWording::namesTopic, 1));
+      }
+    }
+    return found.force();
   }
 
   /**
-   * Takes what some words name, and returns how surely that is what they mean.
-   *
-   * @param nearest the sentences that are like a topic in meaning, or null to go by all its words
+   * Takes a fact with its sentences. Unless it is named by its value, the values before it go too.
    */
-  Force topics(List<String> topics, @Nullable Function<String, List<UserPassage>> nearest) {
-    Force least = Force.PLAIN;
-    for (String topic : topics) {
-      Set<Long> terms = termsOf(topic);
-      if (!terms.isEmpty() || Cue.OF_SOMETHING.isIn(topic)) {
-        Force force = terms.isEmpty() ? Force.FAINT : exactly(topic, terms);
-        if (force == Force.FAINT && nearest != null) {
-          loosely(topic, terms, nearest.apply(topic.strip()));
-        }
-        least = Collections.min(List.of(least, force));
-      }
-    }
-    return least;
-  }
-
-  /** Takes some words, and their whole message if nothing else in it tells anything. */
-  void add(UserPassage passage) {
-    Episode source = passage.source();
-    selection.mask(source, text -> Mentions.cut(text, passage.text()));
-    if (Mentions.tellingTerms(selection.textLeft(source)).isEmpty()) {
-      selection.add(List.of(source));
-    }
-    hints.addAll(termsOf(passage.text()));
-    if (repeats.size() > MOST_REPEATS) {
-      return;
-    }
-    for (String sentence : Mentions.sentencesOf(passage.text())) {
-      if (Mentions.tellingTerms(sentence).size() > 1) {
-        repeats.add(Mentions.sentencesWith(sentence, word -> !word.is(Trait.STOP), REPEATED_SHARE));
-      }
-    }
-    repeats.add(Mentions.numbersOf(passage.text()));
-    for (Word word : Mentions.wordsOf(passage.text())) {
-      if (word.is(Trait.CODE)
-          || (word.is(Trait.NUMBER)
-              && word.end() - word.start() > 4
-              && Character.isDigit(passage.text().charAt(word.start())))) {
-        repeats.add(Mentions.phrase(passage.text().substring(word.start(), word.end())));
-      }
-    }
-  }
-
-  Selection withCopies() {
-    return Copies.add(state, selection());
-  }
-
-  /**
-   * Returns the selection, which says where its copies are. Only the assistant repeats a sentence.
-   */
-  Selection selection() {
-    if (!isOfEverything) {
-      List<Mentions.Spotter> inAnswers =
-          repeats.stream().map(spotter -> spotter.where(text -> text.role() != Role.USER)).toList();
-      selection.mentions = new Mentions(inAnswers, hints);
-      selection.searched = episode -> asker.reaches(episode, state);
-    }
-    return selection;
-  }
-
-  static List<String> clausesOf(String sentence) {
-    return List.of(CLAUSE_END.split(sentence, -1));
-  }
-
-  static List<String> split(String words) {
-    return List.of(AND.split(words, -1));
-  }
-
-  static Set<Long> termsOf(String topic) {
-    String words = topic.replaceAll("(?i)(e-?mail) address", "$1");
-    return Words.of(words).stream()
-        .filter(RequestWording::namesTopic)
-        .map(Word::term)
-        .collect(toSet());
-  }
-
-  private Force exactly(String topic, Set<Long> terms) {
-    List<FactHistory> facts = factsOn(terms, Cue.EARLIER_VALUE.isIn(topic));
-    facts.forEach(this::add);
-    if (!facts.isEmpty() && facts.stream().allMatch(life -> life.ending() != null)) {
-      return Force.PLAIN; // The other sentences on the topic tell of the current value.
-    }
-    // "My phone number" is no other phone's, but "diabetes" and a dog's name are the same anywhere.
-    boolean namesValue =
-        facts.stream()
-            .allMatch(life -> Mentions.tellingTerms(life.fact().value()).containsAll(terms));
-    List<String> names =
-        Stream.concat(
-                Stream.of(topic).filter(Cue.OWN::is),
-                facts.stream().flatMap(life -> FactMentions.nameIn(life.fact().value()).stream()))
-            .toList();
-    Mentions named = new Mentions(names.stream().map(Mentions::phrase).toList(), Set.of());
-    List<UserPassage> found =
-        sentencesNear(topic + " " + String.join(" ", names))
-            .filter(
-                one ->
-                    (namesValue && Mentions.tellingTerms(one.text()).containsAll(terms))
-                        || named.areIn(one.text()))
-            .toList();
-    found.forEach(sentence -> addSentence(sentence, terms));
-    if (facts.isEmpty() && !found.isEmpty()) {
-      repeats.add(Mentions.sentencesWith(topic, RequestWording::namesTopic, 1));
-      return found.size() <= FEW_SENTENCES ? Force.OF_FACT : Force.POSSIBLE;
-    }
-    long current = facts.stream().filter(life -> life.ending() == null).count();
-    return facts.isEmpty() ? Force.FAINT : current <= FEW_FACTS ? Force.PLAIN : Force.POSSIBLE;
-  }
-
-  /** Takes what has the most of the words, unless they are too common, and what means the same. */
-  private void loosely(String topic, Set<Long> terms, List<UserPassage> nearest) {
-    String words =
-        KEY_WORDS.entrySet().stream()
-            .filter(key -> terms.containsAll(Mentions.tellingTerms(key.getKey())))
-            .map(Map.Entry::getValue)
-            .collect(joining(" ", topic + " ", ""));
-    Set<Long> alike = termsOf(words);
-    List<UserPassage> sentences = sentencesNear(words).toList();
-    ToLongFunction<String> shared =
-        text -> Mentions.tellingTerms(text).stream().filter(alike::contains).count();
-    long most = sentences.stream().map(UserPassage::text).mapToLong(shared).max().orElse(0);
-    List<UserPassage> best =
-        sentences.stream()
-            .filter(one -> most > 0 && shared.applyAsLong(one.text()) == most)
-            .toList();
-    List<UserPassage> near =
-        nearest.stream()
-            .filter(
-                one ->
-                    selection.left(one.source()).isPresent()
-                        && state.holds(one.source().serial())
-                        && asker.reaches(one.source(), state))
-            .toList();
-    boolean areTelling =
-        !best.isEmpty()
-            && best.size() <= FEW_SENTENCES
-            && (2 * most > terms.size() || near.isEmpty() || !Collections.disjoint(best, near));
-    (areTelling ? best : near).forEach(sentence -> addSentence(sentence, terms));
-  }
-
-  private List<FactHistory> factsOn(Set<Long> terms, boolean meansEarlier) {
-    List<FactHistory> matching =
-        facts().filter(life -> termsOf(life.fact(), true).containsAll(terms)).toList();
-    // "My phone number" is not the sister's, and "my sister" is all that is known of her.
-    List<FactHistory> own =
-        matching.stream().filter(life -> life.fact().subject().equals(SemanticFact.USER)).toList();
-    List<FactHistory> byKey =
-        own.stream().filter(life -> termsOf(life.fact(), false).containsAll(terms)).toList();
-    boolean namesOther =
-        matching.stream()
-            .anyMatch(
-                life ->
-                    !own.contains(life) && !Collections.disjoint(terms, subjectOf(life.fact())));
-    List<FactHistory> meant = namesOther ? matching : byKey.isEmpty() ? own : byKey;
-    List<FactHistory> ended = meant.stream().filter(life -> life.ending() != null).toList();
-    return meansEarlier && !ended.isEmpty() ? ended : meant;
-  }
-
-  private void add(FactHistory chosen) {
+  private void addFact(FactHistory chosen, Set<Long> terms) {
+    Set<Long> value = Mentions.tellingTerms(chosen.fact().value());
     for (FactHistory life : Selections.withReplaced(state, chosen)) {
+      boolean isMeant =
+          Collections.disjoint(terms, value)
+              || Mentions.tellingTerms(life.fact().value()).equals(value);
       List<FactChange> changes =
-          life.changes().stream()
-              .filter(change -> asker.reaches(change, state) || isCorrected(life))
-              .toList();
+          topics.reachedOf(life).stream().filter(change -> isMeant && !spared.has(change)).toList();
       selection.add(changes);
       for (FactChange change : changes) {
         Optional.ofNullable(change.episodeId())
             .flatMap(state.episodes()::byId)
-            .filter(source -> selection.left(source).isPresent())
             .ifPresent(
                 source ->
                     addSentence(
@@ -297,8 +238,7 @@ final class Subjects {
    */
   private void addSentence(UserPassage sentence, Set<Long> terms) {
     Episode source = sentence.source();
-    List<String> all = Mentions.sentencesOf(source.text());
-    List<String> clauses = clausesOf(sentence.text());
+    List<String> clauses = Mentions.clausesOf(sentence.text());
     List<String> meant =
         clauses.stream()
             .filter(one -> !Collections.disjoint(Mentions.tellingTerms(one), terms))
@@ -309,7 +249,7 @@ final class Subjects {
       return;
     }
     add(sentence);
-    all.stream()
+    Mentions.sentencesOf(source.text()).stream()
         .dropWhile(one -> !one.contains(sentence.text()))
         .skip(1)
         .takeWhile(
@@ -317,62 +257,40 @@ final class Subjects {
                 Words.of(next).stream().limit(3).anyMatch(word -> word.is(Trait.POINTER))
                     && !holdsOther(source, next))
         .forEach(next -> add(new UserPassage(source, next)));
+    SortedMaps.values(state.episodes().conversation(source.scope()).tailMap(source.place(), false))
+        .filter(next -> next.role() == Role.USER)
+        .takeWhile(
+            next -> selection.left(source).isEmpty() && Cue.OF_THE_SAME_PERSON.starts(next.text()))
+        .filter(next -> asker.reaches(next, state) && !holdsOther(next, next.text()))
+        .forEach(next -> add(new UserPassage(next, next.text())));
   }
 
   private boolean holdsOther(Episode source, String words) {
-    Set<Long> terms = Mentions.tellingTerms(words);
     return Cue.ALLERGY.isIn(words)
-        || state.sources().statedIn(source).stream()
-            .anyMatch(
-                other ->
-                    !selection.has(other)
-                        && !Collections.disjoint(terms, Mentions.tellingTerms(other.value())));
+        || factsIn(source, words).anyMatch(other -> !selection.has(other));
   }
 
-  /** Returns the user's sentences that may have one of some words. */
-  private Stream<UserPassage> sentencesNear(String words) {
-    List<String> beginnings = Mentions.beginningsOf(words, RequestWording::namesTopic);
-    Predicate<String> mayHold =
-        text -> Mentions.Text.of(text, Role.USER, "").mayHold(beginnings, 1);
-    return episodes()
-        .filter(one -> (one.role() == Role.USER || one.isNote()) && mayHold.test(one.text()))
-        .flatMap(
-            one ->
-                Mentions.sentencesOf(one.text()).stream()
-                    .filter(mayHold)
-                    .map(text -> new UserPassage(one, text)));
+  private Stream<FactChange> factsIn(Episode source, String words) {
+    Set<Long> terms = Mentions.tellingTerms(words);
+    return state.sources().statedIn(source).stream()
+        .filter(fact -> !Collections.disjoint(terms, Mentions.tellingTerms(fact.value())));
   }
 
-  private Stream<Episode> episodes() {
-    return state.episodes().byPlace().values().stream().filter(one -> asker.reaches(one, state));
+  private static boolean isCourtesy(String text) {
+    List<Word> words = Words.of(text);
+    return !words.isEmpty()
+        && words.size() <= COURTESY_WORDS
+        && words.get(0).is(Trait.ASSENT)
+        && !Cue.FIRST_PERSON.isIn(text);
   }
 
-  private Stream<FactHistory> facts() {
-    return state.facts().lives().stream()
-        .filter(
-            life ->
-                isCorrected(life)
-                    || life.changes().stream().anyMatch(change -> asker.reaches(change, state)));
+  private static boolean isLong(Word word) {
+    return word.end() - word.start() >= TELLING_CHARS;
   }
 
-  /**
-   * A value that was set by hand in place of the user's own is still theirs, unless it is locked.
-   */
-  private boolean isCorrected(FactHistory life) {
-    return !state.facts().hasLock(life.fact().key())
-        && state.facts().lives(FactKey.of(life.changes().get(0))).stream()
-            .filter(life::corrects)
-            .anyMatch(old -> asker.reaches(old.changes().get(0), state) || isCorrected(old));
-  }
-
-  private static Set<Long> termsOf(Fact fact, boolean withValue) {
-    String key = fact.key().replace('_', ' ') + " " + KEY_WORDS.getOrDefault(fact.key(), "");
-    return Mentions.tellingTerms(withValue ? fact.text() + " " + fact.value() + " " + key : key);
-  }
-
-  /** Returns a subject with the relation that its sentence gives, as in "The user's sister Mia". */
-  private static Set<Long> subjectOf(Fact fact) {
-    int end = Math.max(0, fact.text().indexOf(fact.subject()));
-    return Mentions.tellingTerms(fact.text().substring(0, end) + fact.subject());
+  private static Stream<String> written(String text, Predicate<Word> chosen) {
+    return Mentions.wordsOf(text).stream()
+        .filter(chosen)
+        .map(word -> text.substring(word.start(), word.end()));
   }
 }

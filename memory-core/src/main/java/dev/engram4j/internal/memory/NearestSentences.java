@@ -95,7 +95,7 @@ public final class NearestSentences implements BiFunction<Asker, String, List<Us
             Nearest.to(query, viewer.corpus(state, index, any -> false, List.of(isRequest)))
                 .forEach(one -> found.add(new UserPassage(one.getKey(), one.getValue()))));
     // To guess that an allergy is meant would invite a yes that costs too much.
-    found.removeIf(one -> Cue.ALLERGY.isIn(one.text()) && !Cue.ALLERGY.isIn(words));
+    found.removeIf(one -> Cue.ALLERGY.isIn(one.text()));
     return found;
   }
 }

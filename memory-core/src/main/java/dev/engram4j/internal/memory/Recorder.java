@@ -11,6 +11,7 @@ import dev.engram4j.Turn;
 import dev.engram4j.internal.erase.Asker;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.erase.RequestTurn;
 import dev.engram4j.internal.erase.Requests;
 import dev.engram4j.internal.erase.Ruling;
 import dev.engram4j.internal.erase.Selections;
@@ -27,6 +28,7 @@ import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.time.Duration;
 import java.time.Instant;
@@ -123,7 +125,7 @@ public final class Recorder {
     String turnId = given.isEmpty() && edit.earlier() == null ? null : key;
     Since since = delivery.since().orElse(null);
     Verdict verdict = earnestness.judge(scope, drafts);
-    Optional<Ruling> ruling = rule(scope, drafts, key, delivery);
+    Optional<RequestTurn> request = rule(scope, drafts, key, delivery);
     Optional<List<Episode>> stored =
         owners.write(
             scope,
@@ -136,8 +138,8 @@ public final class Recorder {
               if (episodes.isEmpty() && !isInWindow(state, scope, turnId, edit, delivery)) {
                 episodes = newEpisodes(state, change, draft -> key, drafts);
                 List<Episode> shown =
-                    add(state, change, episodes, verdict, ruling, !edit.messages().isEmpty());
-                addWindow(state, change, edit, delivery, turnId, shown, ruling);
+                    add(state, change, episodes, verdict, request, !edit.messages().isEmpty());
+                addWindow(state, change, edit, delivery, turnId, shown, request);
               }
               return Optional.of(episodes);
             });
@@ -174,7 +176,7 @@ public final class Recorder {
     int added = 0;
     for (List<EpisodeDraft> batch : batches) {
       EpisodeDraft first = batch.get(0);
-      Optional<Ruling> ruling =
+      Optional<RequestTurn> request =
           requests.isPlain(first.text())
               ? rule(scope, batch, requireNonNull(turnIds.get(first)), Delivery.DIRECT)
               : Optional.empty();
@@ -183,7 +185,7 @@ public final class Recorder {
               scope,
               (state, change) -> {
                 List<Episode> episodes = newEpisodes(state, change, turnIds::get, batch);
-                add(state, change, episodes, verdict, ruling, false);
+                add(state, change, episodes, verdict, request, false);
                 return episodes.size();
               });
     }
@@ -194,12 +196,14 @@ public final class Recorder {
    * Carries out the request that a turn's first messages make, as of the time when they were said,
    * unless the turn has done so when it began. A later part of a run has only stored messages.
    */
-  private Optional<Ruling> rule(
+  private Optional<RequestTurn> rule(
       MemoryScope scope, List<EpisodeDraft> drafts, String key, Delivery delivery) {
     List<EpisodeDraft> said = drafts.stream().takeWhile(EpisodeDraft::yieldsFacts).toList();
     String message = said.stream().map(EpisodeDraft::text).collect(joining("\n"));
     if (said.isEmpty()) {
-      return delivery.isPart() ? requests.madeIn(scope, key) : Optional.empty();
+      return delivery.isPart()
+          ? requests.madeIn(scope, key).flatMap(Ruling::turn)
+          : Optional.empty();
     }
     EpisodeDraft first = said.get(0);
     Predicate<OwnerState> isNew =
@@ -215,7 +219,9 @@ public final class Recorder {
     }
     Instant time =
         delivery.since().map(Since::time).or(first::time).orElseGet(settings.clock()::instant);
-    return requests.honour(Asker.at(scope, first.speaker(), key, time), message);
+    return requests
+        .honour(Asker.at(scope, first.speaker(), key, time), message)
+        .flatMap(Ruling::turn);
   }
 
   Turn handle(MemoryScope scope, String id, List<Episode> episodes) {
@@ -291,7 +297,7 @@ public final class Recorder {
       CommitBuilder change,
       List<Episode> episodes,
       Verdict verdict,
-      Optional<Ruling> ruling,
+      Optional<RequestTurn> request,
       boolean hasWindow) {
     if (episodes.isEmpty()) {
       return episodes;
@@ -302,7 +308,7 @@ public final class Recorder {
         Limits.MEMORIES_PER_OWNER,
         "memories with this write");
     List<Episode> shown =
-        ruling
+        request
             .map(made -> made.store(state, change, episodes, hasWindow))
             .orElseGet(() -> episodes.stream().map(change::add).toList());
     Set<String> pretended = verdict.pretended().stream().map(EpisodeDraft::text).collect(toSet());
@@ -313,11 +319,24 @@ public final class Recorder {
                     settings.extractsLocally()
                         && one.tellsOfUser()
                         && !pretended.contains(one.text()))
-            .map(one -> ruling.map(made -> made.beside(one)).orElse(one))
+            .map(Recorder::besideRequest)
             .toList();
     proposals.extractLocally(state, change, telling, false, verdict::admits);
     claimIndexing.accept(state, change);
     return shown;
+  }
+
+  /** "Forget that I have diabetes" states no fact, even if there was none to forget. */
+  private static Episode besideRequest(Episode message) {
+    return RequestWording.in(message.text())
+        .filter(found -> found.isPlain() && found.target() != RequestWording.Target.THIS_MESSAGE)
+        .map(
+            plain ->
+                message.with(
+                    plain.clauses().stream()
+                        .reduce(message.text(), (text, clause) -> text.replace(clause, "")),
+                    message.metadata()))
+        .orElse(message);
   }
 
   private boolean awaitsExtraction(EpisodeDraft draft) {
@@ -331,7 +350,7 @@ public final class Recorder {
       Delivery delivery,
       @Nullable String turnId,
       List<Episode> episodes,
-      Optional<Ruling> ruling) {
+      Optional<RequestTurn> request) {
     // What the turn's tools have recalled may have been erased since.
     Predicate<Since> isOvertaken =
         since -> state.erasures().reached(Marker.Reach.ANY_ITEM, since, change.now());
@@ -343,10 +362,10 @@ public final class Recorder {
       WindowEditor window = new WindowEditor(state, change.scope());
       // A framework reads back the window of a turn that is still in its tool loop.
       WindowMessage last = messages.get(messages.size() - 1);
-      if (ruling.isPresent()
+      if (request.isPresent()
           && (edit.earlier() == null
               || (last.type() == WindowMessage.Type.ASSISTANT && last.callIds().isEmpty()))) {
-        messages = ruling.get().inWindow(messages);
+        messages = request.get().inWindow(messages);
       }
       if (edit.earlier() == null) {
         window.append(change, messages, edit.maxMessages(), turnId, episodes);

@@ -85,7 +85,7 @@ public record ScopedEpisodes(
                         "The new text is blank, or a capture filter dropped it. To remove the episode, erase it."));
     return eraser.replace(
         scope,
-        state -> Selections.correction(state, require(state, id)),
+        state -> Selections.correction(state, require(state, id), admitted.text()),
         (state, change) -> recorder.addCorrection(state, change, require(state, id), admitted));
   }
 

@@ -15,9 +15,11 @@ import java.util.stream.Stream;
  *
  * @param topic the words that say what. Beside a "that", they are the rest of the message, which
  *     may.
+ * @param excepted the words that say what is to stay, or none
  * @param clauses the parts of the message that make the request
  */
-public record RequestWording(Target target, Force force, String topic, List<String> clauses) {
+public record RequestWording(
+    Target target, Force force, String topic, String excepted, List<String> clauses) {
   /** What a request is about. */
   public enum Target {
     THIS_MESSAGE,
@@ -49,6 +51,23 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
   /** A sentence of more words than this tells something, where a shorter one is a courtesy. */
   private static final int COURTESY_WORDS = 3;
 
+  private RequestWording(Target target, Force force, String topic, String clause) {
+    this(target, force, topic, "", List.of(clause));
+  }
+
+  /** Returns the wording of a yes, whose first sentence is all that there is to withhold of it. */
+  public static RequestWording ofYes(String message, Target target) {
+    String first =
+        ParsedMessage.of(message).sentences().stream().map(Sentence::text).findFirst().orElse("");
+    return new RequestWording(
+        target,
+        Force.PLAIN,
+        "",
+        Cue.FIRST_PERSON.isIn(first) && first.contains(",")
+            ? first.substring(0, first.indexOf(','))
+            : first);
+  }
+
   /** Returns the request in a message, unless it only stands in pasted or quoted text. */
   public static Optional<RequestWording> in(String text) {
     if (text.length() > MAX_CHARS
@@ -78,18 +97,19 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
 
     Target target = Target.PREVIOUS_MESSAGE;
     if (Cue.OF_SOMEBODY.isIn(object)) {
-      return new RequestWording(target, force, "", List.of(clause));
+      return new RequestWording(target, force, "", clause);
     }
     if (hasTopic(Cue.EVERYTHING.matcher(object).replaceAll(" ")) || Cue.OF_SOMETHING.isIn(object)) {
       target = Target.TOPIC;
     } else if (Cue.EVERYTHING.isIn(object.strip())) {
       target = Target.EVERYTHING;
     }
-    return new RequestWording(target, force, target == Target.TOPIC ? object : "", List.of(clause));
+    return new RequestWording(target, force, target == Target.TOPIC ? object : "", clause);
   }
 
-  public RequestWording with(Force other) {
-    return new RequestWording(target, other, topic, clauses);
+  /** Returns this with the exception and the clauses of another wording of the same request. */
+  public RequestWording inPlaceOf(RequestWording other) {
+    return new RequestWording(target, force, topic, other.excepted, other.clauses);
   }
 
   public boolean isPlain() {
@@ -100,7 +120,7 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
     String own = sentence.ownWords();
     String bare = own.replaceAll("\\s+", " ").replaceAll("[ .!?]+$", "");
     if (Cue.OFF_THE_RECORD.is(bare)) {
-      return Optional.of(new RequestWording(Target.THIS_MESSAGE, Force.PLAIN, "", List.of(own)));
+      return Optional.of(new RequestWording(Target.THIS_MESSAGE, Force.PLAIN, "", own));
     }
     Matcher order = Cue.PLAIN_ORDER.matcher(bare);
     if (!order.matches()
@@ -108,30 +128,32 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
       return Optional.empty();
     }
     String what = order.group("what");
-    boolean isOfMemory =
-        Cue.FORGET.isIn(bare) || Cue.ABOUT_MEMORY.isIn(bare) || bare.contains("ringing up");
-    boolean isAlone = others(sentence).findAny().isEmpty();
+    boolean namesMemory = Cue.ABOUT_MEMORY.isIn(bare);
+    boolean isOfMemory = namesMemory || Cue.FORGET.isIn(bare) || Cue.WISHES_GONE.isIn(bare);
     boolean isMeant =
-        Cue.IN_EARNEST.isIn(bare)
-            || Cue.ABOUT_MEMORY.isIn(bare)
-            || (isAlone && order.group("about") == null);
-    if (Cue.THAT_MESSAGE.is(what)) {
-      boolean keepsNot = !Cue.FORGET.isIn(bare) && bare.matches("(?i).*\\b(save|store|record) .*");
-      Target target =
-          pointsAtItself(sentence, what) ? Target.THIS_MESSAGE : Target.PREVIOUS_MESSAGE;
-      boolean isPlain =
-          target == Target.THIS_MESSAGE
-              ? keepsNot || (isOfMemory && isMeant)
-              : isOfMemory && (isMeant || Cue.WISHES_GONE.isIn(sentence.message().text()));
-      return Optional.of(new RequestWording(target, Force.PLAIN, "", List.of(own)))
-          .filter(any -> isPlain);
+        namesMemory
+            || Cue.IN_EARNEST.isIn(bare)
+            || (order.group("loose") == null && others(sentence).findAny().isEmpty());
+    if (!Cue.THAT_MESSAGE.is(what)) {
+      boolean isOwn = namesMemory || Cue.OWN.is(what) || Cue.TOLD.is(what);
+      return Optional.of(about(what, isOfMemory ? Force.PLAIN : Force.OF_FACT, own))
+          .filter(
+              one ->
+                  one.target == Target.TOPIC
+                      && isOwn
+                      && isMeant
+                      && !Cue.SET_ASIDE.isIn(what)
+                      && objectIn(what).equals(what));
     }
-    boolean isOwn = Cue.OWN.is(what) || Cue.TOLD.is(what) || Cue.ABOUT_MEMORY.isIn(bare);
-    return Optional.of(about(what, isOfMemory ? Force.PLAIN : Force.OF_FACT, own))
-        .filter(one -> one.target == Target.TOPIC && isOwn && isMeant)
-        .filter(any -> !Cue.SET_ASIDE.isIn(what) && objectIn(what).equals(what))
-        .filter(
-            any -> isOfMemory || Cue.IN_EARNEST.isIn(bare) || !bare.matches("(?i).*\\bremove .*"));
+    boolean isThis = pointsAtItself(sentence, what);
+    boolean isPlain =
+        isThis
+            ? order.group("unkept") != null || (isOfMemory && isMeant)
+            : isOfMemory && (isMeant || Cue.WISHES_GONE.isIn(sentence.message().text()));
+    return Optional.of(
+            new RequestWording(
+                isThis ? Target.THIS_MESSAGE : Target.PREVIOUS_MESSAGE, Force.PLAIN, "", own))
+        .filter(any -> isPlain);
   }
 
   private static Optional<RequestWording> possibleIn(Sentence sentence) {
@@ -160,13 +182,14 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
     }
     RequestWording named = about(object, isOfMemory ? Force.POSSIBLE : Force.FAINT, own);
     if (named.target != Target.PREVIOUS_MESSAGE) {
-      int end = own.indexOf(object) + object.length();
-      boolean goesOn =
-          own.contains(object)
-              && named.target == Target.TOPIC
-              && Cue.FIRST_PERSON.isIn(own.substring(end))
-              && !isWish;
-      return Optional.of(goesOn ? about(object, named.force, own.substring(0, end)) : named);
+      Matcher except = Cue.EXCEPT.matcher(own);
+      String excepted = except.find() ? objectIn(own.substring(except.end())) : "";
+      String clause =
+          named.target == Target.TOPIC && !isWish && !sentence.introduces()
+              ? verb.map(found -> clauseOf(found, own, object)).orElse(own)
+              : own;
+      return Optional.of(
+          new RequestWording(named.target, named.force, named.topic, excepted, List.of(clause)));
     }
     // The object is a pronoun, so the matter may be named elsewhere in the sentence or message.
     String nearby = hasTopic(own) && !Cue.OF_SOMEBODY.isIn(object) ? own : all;
@@ -180,7 +203,18 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
             isThis ? Target.THIS_MESSAGE : Target.PREVIOUS_MESSAGE,
             named.force,
             isThis ? "" : nearby,
-            List.of(own)));
+            own));
+  }
+
+  /** Returns the part of a sentence that orders, without the other things that it asks or tells. */
+  private static String clauseOf(MatchResult verb, String sentence, String object) {
+    int start = sentence.lastIndexOf(',', verb.start()) + 1;
+    int end = sentence.indexOf(object, verb.end()) + object.length();
+    return sentence
+        .substring(
+            hasTopic(sentence.substring(0, start)) ? start : 0,
+            hasTopic(sentence.substring(end)) ? end : sentence.length())
+        .strip();
   }
 
   private static Optional<MatchResult> orderedIn(String sentence, Cue verbs) {
@@ -240,11 +274,15 @@ public record RequestWording(Target target, Force force, String topic, List<Stri
     List<String> both = Stream.concat(clauses.stream(), next.clauses.stream()).toList();
     if (target == Target.TOPIC && next.target == Target.TOPIC && isPlain() == next.isPlain()) {
       return new RequestWording(
-          target, Collections.min(List.of(force, next.force)), topic + ", " + next.topic, both);
+          target,
+          Collections.min(List.of(force, next.force)),
+          topic + ", " + next.topic,
+          excepted + next.excepted,
+          both);
     }
     boolean isClearer =
         isPlain() == next.isPlain() ? next.target.compareTo(target) > 0 : next.isPlain();
     RequestWording clearer = isClearer ? next : this;
-    return new RequestWording(clearer.target, clearer.force, clearer.topic, both);
+    return new RequestWording(clearer.target, clearer.force, clearer.topic, clearer.excepted, both);
   }
 }

@@ -80,7 +80,7 @@ final class RequestOperations {
     UnaryOperator<Model> withholding =
         m -> {
           List<Message> here =
-              m.shown().stream()
+              m.episodes().stream()
                   .filter(one -> one.conversation().equals(conversation))
                   .filter(one -> !waits || then.has(one))
                   .toList();

@@ -93,7 +93,7 @@ class FormatOneRequestsTest {
               "Porto",
               "keep bees|Porto",
               "555-0117",
-              "[forgotten]. I keep bees.|[forgotten]. Lovely!|Suggest a name for a hive.|Buzzingham.|[forgotten]. I live in Porto.|Done. Enjoy Porto."),
+              "[forgotten]. I keep bees.|I will call [forgotten]. Lovely!|Suggest a name for a hive.|Buzzingham.|[forgotten]. I live in Porto.|Done. Enjoy Porto."),
           new Case("finn", 1, "oboe", "oboe", "Initech", "I play the oboe.|Lovely."),
           new Case("gus", 1, "Turin", "Turin", "driving", "I live in Turin.|A fine city."),
           new Case(

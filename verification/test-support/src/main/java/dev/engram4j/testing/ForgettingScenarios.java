@@ -461,6 +461,79 @@ public abstract class ForgettingScenarios {
         .doesNotContain("example.org", "diabetes");
   }
 
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    I'm allergic to penicillin and to sesame. | Forget my sesame allergy. > Yes > ok | penicillin | sesame
+    I'm allergic to penicillin. | Forget my sesame allergy. > Yes > Yes | penicillin | Bonn
+    I'm allergic to penicillin and to sesame. | Please forget what I said about sesame. > No. | sesame | Bonn
+    I'm allergic to nuts. I live in Bonn. | Forget everything except my allergy. > Yes | nuts | Bonn
+    My name is Priya. > I live in Bonn. | Forget everything but my name. > Yes | Priya | Bonn
+    I'm allergic to nuts. > I live in Bonn. | Forget everything. > Yes, but keep the allergy. | nuts | Oslo
+    I keep hens. > I cheated in my exam. > Thanks. | Please forget what I just told you. > Yes | hens | cheated
+    My work email is jo@corp.example. > My home email is jo@home.example. | Forget my work email. | home.example | corp
+    My email is old@example.org. | Forget my old email, my new one is new@example.org. > Yes | new@ | old@
+    I live in Leeds. > I moved to Porto. | Please forget that I moved to Porto. | Leeds | Porto
+    I'm Priya, I'm allergic to nuts and I earn 64,000 a year. | Please forget my salary. > Yes | nuts | 64,000
+    I keep hens. > My ex, Daniel, keeps texting me. > He threatened me. | Forget everything about Daniel. | hens | threatened
+    My address is 14 Alder Road. | Find me a lasagne recipe, and by the way delete my address, also I sing. > Yes | lasagne | Alder
+    """)
+  void aRequestTakesWhatItMeansAndNoMore(String told, String asked, String stays, String goes) {
+    Stream.of(told.split(" > ", -1)).forEach(message -> say(MONDAY, message));
+
+    List<String> messages = List.of(asked.split(" > ", -1));
+    say(MONDAY, messages.get(0), "Shall I forget that?");
+    messages.stream().skip(1).forEach(message -> say(MONDAY, message, "Done. Anything else?"));
+
+    assertThat(say(MONDAY, "Go on.") + say(MONDAY, "What do you know about me?"))
+        .contains(stays)
+        .doesNotContain(goes);
+  }
+
+  @Test
+  void aRequestFindsABareReplyAndWhatLaterAnswersMadeOfIt() {
+    say(MONDAY, "I want to sign up.", "Gladly. What is your phone number?");
+    say(MONDAY, "It's 07700 900111.");
+    say(MONDAY, "I was diagnosed with bipolar disorder last spring.");
+    say(MONDAY, "Why am I so tired?", "Sleep matters. Your bipolar medication can cause it.");
+
+    say(MONDAY, REQUEST, "Shall I forget that?");
+    say(MONDAY, "Yes.");
+    say(MONDAY, "Please forget my bipolar disorder.");
+
+    assertThat(say(MONDAY, "Go on.")).contains("Sleep matters").doesNotContain("900111", "bipolar");
+  }
+
+  @Test
+  void anUndoThatComesTooLateIsToldSo() {
+    memory = open(settings -> settings.eraseOnRequest(true));
+    say(MONDAY, PHONE);
+    say(MONDAY, REQUEST);
+    memory.flush();
+
+    assertThat(say(MONDAY, "No wait, I changed my mind, keep it."))
+        .contains("cannot be undone")
+        .doesNotContain("900123");
+  }
+
+  @Test
+  void aCorrectionMasksLaterAnswersOnlyForWhatItNoLongerSays() {
+    say(MONDAY, "I'm allergic to peanuts. I live in Ghent.");
+    say(MONDAY, "Suggest a snack.", "No peanuts, then. Ghent has good waffles.");
+
+    memory
+        .episodes(ANN)
+        .correct(
+            episode("I'm allergic to peanuts. I live in Ghent.").id(),
+            "I'm allergic to walnuts. I live in Ghent.");
+
+    assertThat(say(MONDAY, "And another?"))
+        .contains("walnuts", "Ghent has good waffles")
+        .doesNotContain("peanuts");
+  }
+
   @Test
   void aRequestTellsWhatCameOfItAndOneSettingTurnsRequestsOff() {
     say(MONDAY, PHONE);
@@ -499,7 +572,8 @@ public abstract class ForgettingScenarios {
     Turns.begin(turn).recollection().orElseThrow().forgetRequest().orElseThrow().covered().erase();
 
     assertThat(Recorded.texts(memory, ANN))
-        .containsExactly("[forgotten]. The twins have just turned two.", "[forgotten]. Lovely!");
+        .containsExactly(
+            "[forgotten]. The twins have just turned two.", "So it is [forgotten]. Lovely!");
     assertThat(new String(export(ANN), UTF_8)).contains("Lovely").doesNotContain("900123");
   }
 

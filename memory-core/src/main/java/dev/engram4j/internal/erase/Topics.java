@@ -1,0 +1,255 @@
+package dev.engram4j.internal.erase;
+
+import static java.util.stream.Collectors.groupingBy;
+import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
+
+import dev.engram4j.Role;
+import dev.engram4j.SemanticFact;
+import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.facts.FactHistory;
+import dev.engram4j.internal.facts.FactKey;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.text.Cue;
+import dev.engram4j.internal.text.RequestWording;
+import dev.engram4j.internal.text.RequestWording.Force;
+import dev.engram4j.internal.text.Word;
+import dev.engram4j.internal.text.Words;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Predicate;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the facts and sentences that some words name, among all that an asker can reach. */
+record Topics(OwnerState state, Asker asker) {
+  /** What users call the keys of the local extractor, and other common details. */
+  private static final Map<String, String> KEY_WORDS =
+      Map.of(
+          "location", "address home city town live living based",
+          "address", "home live living street",
+          "email", "mail",
+          "phone", "telephone mobile cell number",
+          "employer", "job work company workplace",
+          "occupation", "job work profession living",
+          "birthday", "birth date born dob",
+          "allergy", "allergic",
+          "salary", "earn income wage");
+
+  private static final Set<Long> ALLERGY =
+      Words.termsOf("allergy allergic").boxed().collect(toSet());
+
+  /** Words that match more sentences, or facts, than this may not be about one thing. */
+  private static final int FEW_SENTENCES = 6;
+
+  private static final int FEW_FACTS = 3;
+
+  /** A reply of at most this length is nothing but the answer to its question. */
+  private static final int REPLY_CHARS = 100;
+
+  /**
+   * What a topic matches.
+   *
+   * @param terms those by which the topic is known within a sentence
+   * @param force how surely this is what the words mean
+   */
+  record Matched(
+      List<FactHistory> facts, List<UserPassage> sentences, Set<Long> terms, Force force) {}
+
+  /**
+   * Takes what finds the sentences that are like a topic in meaning, or null to need all its words.
+   */
+  Matched find(String topic, @Nullable Function<String, List<UserPassage>> nearest) {
+    Set<Long> terms = termsOf(topic);
+    List<FactHistory> facts =
+        terms.isEmpty() ? List.of() : factsOn(terms, Cue.EARLIER_VALUE.isIn(topic));
+    long current = facts.stream().filter(life -> life.ending() == null).count();
+    if (!facts.isEmpty()) {
+      // If only replaced values are meant, the other sentences on the topic tell of the current
+      // one.
+      List<UserPassage> others = current == 0 ? List.of() : sentencesOn(topic, terms, facts);
+      return new Matched(
+          facts, others, specific(terms), current <= FEW_FACTS ? Force.PLAIN : Force.POSSIBLE);
+    }
+    List<UserPassage> found = terms.isEmpty() ? List.of() : sentencesOn(topic, terms, facts);
+    if (!found.isEmpty()) {
+      return new Matched(
+          facts,
+          found,
+          specific(terms),
+          found.size() <= FEW_SENTENCES ? Force.OF_FACT : Force.POSSIBLE);
+    }
+    return nearest == null
+        ? new Matched(facts, found, terms, Force.FAINT)
+        : loosely(topic, terms, nearest.apply(topic.strip()));
+  }
+
+  Stream<Episode> episodes() {
+    return state.episodes().byPlace().values().stream().filter(one -> asker.reaches(one, state));
+  }
+
+  Stream<FactHistory> facts() {
+    return state.facts().lives().stream().filter(life -> !reachedOf(life).isEmpty());
+  }
+
+  List<FactChange> reachedOf(FactHistory life) {
+    return isCorrected(life)
+        ? life.changes()
+        : life.changes().stream().filter(change -> asker.reaches(change, state)).toList();
+  }
+
+  static Set<Long> termsOf(String topic) {
+    String words = topic.replaceAll("(?i)(e-?mail) address", "$1");
+    return Words.of(words).stream()
+        .filter(RequestWording::namesTopic)
+        .map(Word::term)
+        .collect(toSet());
+  }
+
+  private List<FactHistory> factsOn(Set<Long> terms, boolean meansEarlier) {
+    List<FactHistory> matching =
+        facts().filter(life -> termsOf(life.fact(), true).containsAll(terms)).toList();
+    // "My phone number" is not the sister's, and "my sister" is all that is known of her.
+    List<FactHistory> own =
+        matching.stream().filter(life -> life.fact().subject().equals(SemanticFact.USER)).toList();
+    List<FactHistory> byKey =
+        own.stream().filter(life -> termsOf(life.fact(), false).containsAll(terms)).toList();
+    boolean namesOther =
+        matching.stream()
+            .anyMatch(
+                life ->
+                    !own.contains(life) && !Collections.disjoint(terms, subjectOf(life.fact())));
+    List<FactHistory> meant = namesOther ? matching : byKey.isEmpty() ? own : byKey;
+    List<FactHistory> ended = meant.stream().filter(life -> life.ending() != null).toList();
+    return meansEarlier && !ended.isEmpty() ? ended : meant;
+  }
+
+  /**
+   * "My phone number" is no other phone's, but "diabetes" and a dog's name are the same anywhere.
+   */
+  private List<UserPassage> sentencesOn(String topic, Set<Long> terms, List<FactHistory> facts) {
+    boolean namesValue =
+        facts.stream()
+            .allMatch(life -> Mentions.tellingTerms(life.fact().value()).containsAll(terms));
+    List<String> names =
+        Stream.concat(
+                Stream.of(topic).filter(Cue.OWN::is),
+                facts.stream().flatMap(life -> FactMentions.nameIn(life.fact().value()).stream()))
+            .toList();
+    Mentions named = new Mentions(names.stream().map(Mentions::phrase).toList(), Set.of());
+    Stream<UserPassage> told =
+        sentencesNear(topic + " " + String.join(" ", names))
+            .filter(
+                one ->
+                    (namesValue && Mentions.tellingTerms(one.text()).containsAll(terms))
+                        || named.areIn(one.text()));
+    return Stream.concat(told, repliesAbout(topic, terms)).distinct().toList();
+  }
+
+  /** Returns the short replies to a question such as "What is your phone number?". */
+  private Stream<UserPassage> repliesAbout(String topic, Set<Long> terms) {
+    Predicate<String> mayHold = Mentions.mayHoldAny(topic);
+    return episodes()
+        .filter(
+            one ->
+                one.role() == Role.USER
+                    && one.text().length() <= REPLY_CHARS
+                    && Cue.OWN.is(topic.strip()))
+        .filter(
+            reply ->
+                Stream.ofNullable(
+                        state.episodes().conversation(reply.scope()).lowerEntry(reply.place()))
+                    .map(Map.Entry::getValue)
+                    .filter(
+                        before ->
+                            before.role() == Role.ASSISTANT
+                                && before.text().endsWith("?")
+                                && mayHold.test(before.text()))
+                    .flatMap(
+                        before ->
+                            Mentions.sentencesOf(before.text()).stream()
+                                .reduce((earlier, later) -> later)
+                                .stream())
+                    .anyMatch(
+                        question ->
+                            Mentions.tellingTerms(question).containsAll(terms)
+                                && RequestWording.in(question).isEmpty()))
+        .map(reply -> new UserPassage(reply, reply.text()));
+  }
+
+  /**
+   * Finds what has the most of the words, unless they are too common, or else what means the same.
+   */
+  private Matched loosely(String topic, Set<Long> terms, List<UserPassage> nearest) {
+    String words =
+        KEY_WORDS.entrySet().stream()
+            .filter(key -> terms.containsAll(Mentions.tellingTerms(key.getKey())))
+            .map(Map.Entry::getValue)
+            .collect(joining(" ", topic + " ", ""));
+    Set<Long> alike = specific(termsOf(words));
+    Map<Long, List<UserPassage>> byShared =
+        sentencesNear(words)
+            .collect(
+                groupingBy(
+                    one ->
+                        Mentions.tellingTerms(one.text()).stream()
+                            .filter(alike::contains)
+                            .count()));
+    long most = byShared.keySet().stream().reduce(0L, Math::max);
+    List<UserPassage> best = most == 0 ? List.of() : byShared.getOrDefault(most, List.of());
+    List<UserPassage> near =
+        nearest.stream()
+            .filter(one -> state.holds(one.source().serial()) && asker.reaches(one.source(), state))
+            .toList();
+    boolean areTelling =
+        !best.isEmpty()
+            && best.size() <= FEW_SENTENCES
+            && (2 * most > terms.size() || near.isEmpty() || !Collections.disjoint(best, near));
+    return new Matched(List.of(), areTelling ? best : near, alike, Force.FAINT);
+  }
+
+  /** Returns the user's sentences that may have one of some words. */
+  private Stream<UserPassage> sentencesNear(String words) {
+    Predicate<String> mayHold = Mentions.mayHoldAny(words);
+    return episodes()
+        .filter(one -> (one.role() == Role.USER || one.isNote()) && mayHold.test(one.text()))
+        .flatMap(
+            one ->
+                Mentions.sentencesOf(one.text()).stream()
+                    .filter(mayHold)
+                    .map(text -> new UserPassage(one, text)));
+  }
+
+  /**
+   * A value that was set by hand in place of the user's own is still theirs, unless it is locked.
+   */
+  private boolean isCorrected(FactHistory life) {
+    return !state.facts().hasLock(life.fact().key())
+        && state.facts().lives(FactKey.of(life.changes().get(0))).stream()
+            .filter(life::corrects)
+            .anyMatch(old -> !reachedOf(old).isEmpty());
+  }
+
+  /** "My sesame allergy" is no other allergy. */
+  private static Set<Long> specific(Set<Long> terms) {
+    return ALLERGY.containsAll(terms)
+        ? terms
+        : terms.stream().filter(term -> !ALLERGY.contains(term)).collect(toSet());
+  }
+
+  private static Set<Long> termsOf(Fact fact, boolean withValue) {
+    String key = fact.key().replace('_', ' ') + " " + KEY_WORDS.getOrDefault(fact.key(), "");
+    return Mentions.tellingTerms(withValue ? fact.text() + " " + fact.value() + " " + key : key);
+  }
+
+  /** Returns a subject with the relation that its sentence gives, as in "The user's sister Mia". */
+  private static Set<Long> subjectOf(Fact fact) {
+    int end = Math.max(0, fact.text().indexOf(fact.subject()));
+    return Mentions.tellingTerms(fact.text().substring(0, end) + fact.subject());
+  }
+}
