@@ -8,6 +8,8 @@ import dev.engram4j.testing.Ports;
 import dev.engram4j.testing.Prerequisites;
 import dev.engram4j.testing.TestStore;
 import java.io.IOException;
+import java.net.InetAddress;
+import java.net.Socket;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.nio.file.attribute.PosixFilePermissions;
@@ -66,6 +68,16 @@ public final class OwnServer implements AutoCloseable {
     all.forEach(ProcessHandle::destroyForcibly);
     // A process that nobody has reaped counts as alive, but has no command any more.
     await().until(() -> all.stream().allMatch(process -> process.info().command().isEmpty()));
+    // The command goes with the first thread, and the socket only with the last.
+    await().until(() -> !isListening());
+  }
+
+  private boolean isListening() {
+    try (Socket probe = new Socket(InetAddress.getLoopbackAddress(), port)) {
+      return probe.isConnected();
+    } catch (IOException refused) {
+      return false;
+    }
   }
 
   @Override

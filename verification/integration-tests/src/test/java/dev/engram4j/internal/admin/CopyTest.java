@@ -125,8 +125,7 @@ class CopyTest {
     assertThat(fingerprints(target)).isEqualTo(fingerprints(source)).isEqualTo(fingerprints(back));
     use(target, memory -> assertThat(memory.recall(ANN, "kayak").asPrompt()).contains("is red"));
     if (kind == TestStore.CHROMA) {
-      assertThat(new ChromaBrowser(target).documents("words"))
-          .containsExactlyInAnyOrder("The kayak is red", "Noted");
+      assertThat(new ChromaBrowser(target).documents("words")).containsExactly("The kayak is red");
     }
   }
 
