@@ -56,25 +56,31 @@ record Confirmation(List<Episode> turn, String question, List<RequestWording> wo
             .map(
                 found ->
                     RequestWording.about(
-                        RequestWording.objectIn(found.group("what")),
-                        Force.POSSIBLE,
-                        turn.get(0).text()));
+                            RequestWording.objectIn(found.group("what")),
+                            Force.POSSIBLE,
+                            turn.get(0).text())
+                        .excepting(RequestWording.exceptedIn(question)));
     String about = Cue.ASKS_IF_SURE.isIn(question) ? answer : question;
     boolean isAboutIt =
         asked
             .filter(
                 one ->
                     Cue.SPEAKS_OF_FORGETTING.isIn(about)
-                        || (one.force() != Force.FAINT
-                            && Cue.REMOVE.isIn(about)
-                            && Cue.ABOUT_MEMORY.isIn(turn.get(0).text() + " " + about)))
+                        || ((one.isPlain() || Cue.WISHES_GONE.isIn(turn.get(0).text()))
+                            && Cue.REMOVE.isIn(question)
+                            && !Cue.OF_THE_TASK.isIn(question)))
             .isPresent();
-    // The yes is to the question, so what that names comes first. Its "that" is what the user
-    // meant.
-    List<RequestWording> wordings = new ArrayList<>(asked.stream().toList());
+    // The yes is to the question, so what that names comes first. Its "that" and its "all" are what
+    // the user meant.
+    List<RequestWording> wordings =
+        new ArrayList<>(
+            asked.map(one -> one.excepting(RequestWording.exceptedIn(question))).stream().toList());
     boolean isOwnFirst =
         asked
-            .filter(user -> user.target() == Target.THIS_MESSAGE || !user.excepted().isEmpty())
+            .filter(
+                user ->
+                    user.target() == Target.THIS_MESSAGE
+                        || offered.filter(one -> one.target() == Target.EVERYTHING).isPresent())
             .isPresent();
     offered
         .filter(one -> asked.isEmpty() || one.target() != Target.PREVIOUS_MESSAGE)
@@ -89,8 +95,10 @@ record Confirmation(List<Episode> turn, String question, List<RequestWording> wo
    * Returns whether the user, or the block and so the assistant, has spoken of an allergy going.
    */
   boolean mayTakeAllergy(RequestWording wording) {
-    return wording.target() == Target.EVERYTHING
+    return wording.target().isWholesale()
         || turn.stream().map(Episode::text).anyMatch(Cue.ALLERGY::isIn)
-        || RequestWording.in(turn.get(0).text()).filter(wording::equals).isPresent();
+        || RequestWording.in(turn.get(0).text())
+            .filter(own -> own.topic().equals(wording.topic()) && own.target() == wording.target())
+            .isPresent();
   }
 }

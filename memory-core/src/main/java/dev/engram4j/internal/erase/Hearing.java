@@ -125,7 +125,9 @@ final class Hearing {
                 || (match == Force.OF_FACT && isOfMemory))
             && !Copies.add(state, selection).takesAllergy()
             && (isOfMemory || !isInDraft(selection, state));
-    return Optional.of(ruling(wording, isPlain ? granted : Outcome.UNCONFIRMED, selection, state));
+    Ruling ruling = ruling(wording, isPlain ? granted : Outcome.UNCONFIRMED, selection, state);
+    return Optional.of(
+        isPlain || !requests.erases() ? ruling : ruling.telling(ruling.note() + Notices.FINAL));
   }
 
   /** The request is read as of its own time, so a yes takes what the question named. */
@@ -145,10 +147,12 @@ final class Hearing {
             text -> Mentions.cut(text, awaited.question()));
         // The asking turn has facts and notes of its own.
         selection.hasCopies = false;
-        Target target =
-            wording.target() == Target.EVERYTHING ? Target.EVERYTHING : Target.PREVIOUS_MESSAGE;
+        Target target = wording.target().isWholesale() ? wording.target() : Target.PREVIOUS_MESSAGE;
         return ruling(
-            RequestWording.ofYes(message, target), granted, Copies.add(state, selection), state);
+            RequestWording.ofYes(message, target).excepting(wording.excepted()),
+            granted,
+            Copies.add(state, selection),
+            state);
       }
     }
     return nothing(Outcome.NO_MATCH, state);

@@ -10,6 +10,7 @@ import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
 import dev.engram4j.internal.support.Scopes;
+import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Target;
 import java.time.LocalDate;
 import java.util.List;
@@ -33,27 +34,29 @@ public final class Notices {
       LEAD
           + "the user's reply is no plain yes, so nothing has been forgotten. Ask them to say in one sentence what should go.\n";
 
+  static final String FINAL = "Tell them that this would be erased for good.\n";
+
   private static final int QUOTES = 3;
   private static final int QUOTE_CHARS = 120;
 
   private Notices() {}
 
-  static String of(Outcome outcome, Target target, Preview covered, MemoryScope reader) {
+  static String of(Outcome outcome, RequestWording wording, Preview covered, MemoryScope reader) {
     String stays = " Do not repeat it. What the application has set stays.\n";
     return LEAD
         + switch (outcome) {
           case WITHHELD ->
               "as the user asks, this is now forgotten: %s. It is no longer recalled, though not erased from storage, and \"undo that\" brings it back.%s"
-                  .formatted(extent(target, covered), stays);
+                  .formatted(extent(wording, covered), stays);
           case ERASED ->
               "as the user asks, this is now forgotten, and is erased for good: %s.%s"
-                  .formatted(extent(target, covered), stays);
+                  .formatted(extent(wording, covered), stays);
           case PENDING ->
               "the user asks you to forget something. That is not stored yet, and will be once this turn is: %s.%s"
-                  .formatted(extent(target, covered), stays);
+                  .formatted(extent(wording, covered), stays);
           case UNCONFIRMED ->
               "the user may be asking you to forget something, but nothing has been forgotten. If they may mean that, end your answer by asking whether you should forget it, and their yes will do it. Otherwise ignore this. It would take %s.\n"
-                  .formatted(named(target, covered, reader));
+                  .formatted(named(wording, covered, reader));
           case NO_MATCH ->
               "if the user asks you to forget something, their words have matched no memory, so nothing has been forgotten.\n";
           case UNDONE ->
@@ -62,17 +65,19 @@ public final class Notices {
   }
 
   /** Says what goes by keys, counts and days. */
-  private static String extent(Target target, Preview covered) {
-    if (target == Target.THIS_MESSAGE) {
+  private static String extent(RequestWording wording, Preview covered) {
+    if (wording.target() == Target.THIS_MESSAGE) {
       return "this message and your answer";
     } else if (covered.selection().isEmpty()) {
       return "what this message says of it";
     }
     List<EpisodicEntry> told =
         covered.episodes().stream().filter(one -> one.role() == Role.USER).toList();
-    if (target == Target.EVERYTHING) {
-      return "all that they have told you and do not except (messages: %s, facts: %s%s)"
+    if (wording.target().isWholesale()) {
+      return "all that they have told you%s%s (messages: %s, facts: %s%s)"
           .formatted(
+              wording.target() == Target.CONVERSATION ? " in this conversation" : "",
+              wording.excepted().isEmpty() ? "" : " except " + quote(wording.excepted()),
               told.size(),
               covered.facts().size(),
               covered.selection().takesAllergy() ? ", an allergy among them" : "");
@@ -96,13 +101,13 @@ public final class Notices {
   }
 
   /** Quotes what would go, as far as this agent may see it. */
-  private static String named(Target target, Preview covered, MemoryScope reader) {
+  private static String named(RequestWording wording, Preview covered, MemoryScope reader) {
     Selection selection = covered.selection();
     List<String> quotes =
         selection.all(Episode.class).stream()
             .filter(
                 one ->
-                    target != Target.EVERYTHING
+                    !wording.target().isWholesale()
                         && one.role() == Role.USER
                         && Scopes.sees(reader, one.scope()))
             .flatMap(
@@ -117,7 +122,7 @@ public final class Notices {
             .limit(QUOTES + 1L)
             .toList();
     return quotes.isEmpty()
-        ? extent(target, covered)
+        ? extent(wording, covered)
         : quotes.stream().limit(QUOTES).collect(joining(", "))
             + (quotes.size() > QUOTES ? " and more" : "");
   }

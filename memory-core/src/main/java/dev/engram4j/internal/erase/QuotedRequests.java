@@ -8,7 +8,6 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Force;
-import dev.engram4j.internal.text.RequestWording.Target;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -98,9 +97,7 @@ public record QuotedRequests(Requests requests) {
   }
 
   private static boolean isOfEverything(Episode message) {
-    return RequestWording.in(message.text())
-        .filter(one -> one.target() == Target.EVERYTHING)
-        .isPresent();
+    return RequestWording.in(message.text()).filter(one -> one.target().isWholesale()).isPresent();
   }
 
   /**

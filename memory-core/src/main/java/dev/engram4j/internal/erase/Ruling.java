@@ -48,7 +48,7 @@ public record Ruling(
         asker.turnId(),
         asker.time(),
         outcome,
-        Notices.of(outcome, wording.target(), covered, asker.scope()),
+        Notices.of(outcome, wording, covered, asker.scope()),
         selection,
         Optional.of(new RequestTurn(asker, message, wording, selection))
             .filter(any -> outcome == Outcome.WITHHELD || outcome == Outcome.ERASED),

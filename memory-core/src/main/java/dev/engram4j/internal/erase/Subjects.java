@@ -4,6 +4,7 @@ import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.joining;
 
 import dev.engram4j.Forgetting;
+import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.facts.FactHistory;
 import dev.engram4j.internal.journal.OwnerState;
@@ -38,7 +39,11 @@ final class Subjects {
   /** Past this many things to look for in every answer, the topic's own words must do. */
   private static final int MOST_REPEATS = 50;
 
-  /** A word or number of this length is seldom about anything else. */
+  /** A number that is no day, year or round figure is seldom about anything else. */
+  private static final Pattern TELLING_NUMBER =
+      Pattern.compile("\\d[\\d.,]{4,}|(?!19|20)(?:\\d{2,3}|[4-9])[1-46-9]");
+
+  /** So is a word of this length. */
   private static final int TELLING_CHARS = 5;
 
   private static final int COURTESY_WORDS = 5;
@@ -84,7 +89,12 @@ final class Subjects {
               .stream()
               .min(naturalOrder())
               .orElse(Force.FAINT);
-      case EVERYTHING -> addEverything();
+      case CONVERSATION ->
+          addAll(place -> place.conversation().equals(asker.scope().conversation()));
+      case EVERYTHING -> {
+        needsSearch = false;
+        yield addAll(any -> true);
+      }
     };
   }
 
@@ -114,7 +124,7 @@ final class Subjects {
               words,
               word ->
                   word.is(Trait.CODE)
-                      || (isLong(word) && Character.isDigit(words.charAt(word.start()))))
+                      || TELLING_NUMBER.matcher(words).region(word.start(), word.end()).matches())
           .forEach(code -> repeats.add(Mentions.phrase(code)));
     }
   }
@@ -135,9 +145,8 @@ final class Subjects {
     return selection;
   }
 
-  private Force addEverything() {
-    needsSearch = false;
-    for (Episode episode : topics.episodes().toList()) {
+  private Force addAll(Predicate<MemoryScope> within) {
+    for (Episode episode : topics.episodes().filter(one -> within.test(one.scope())).toList()) {
       if (spared.has(episode)) {
         Mentions.sentencesOf(spared.textLeft(episode)).stream()
             .flatMap(
@@ -154,11 +163,11 @@ final class Subjects {
             life ->
                 selection.add(
                     topics.reachedOf(life).stream()
-                        .filter(change -> !spared.has(change))
+                        .filter(change -> within.test(change.scope()) && !spared.has(change))
                         .toList()));
     // A request that is stored late leaves the windows of later turns to lose only what it takes.
     state.windows().conversations().stream()
-        .filter(window -> asker.reaches(window) && !asker.isInSharedSpace())
+        .filter(window -> within.test(window) && asker.reaches(window) && !asker.isInSharedSpace())
         .filter(
             window ->
                 state.episodes().conversation(window).values().stream().allMatch(selection::has))

@@ -66,8 +66,7 @@ record Topics(OwnerState state, Asker asker) {
    */
   Matched find(String topic, @Nullable Function<String, List<UserPassage>> nearest) {
     Set<Long> terms = termsOf(topic);
-    List<FactHistory> facts =
-        terms.isEmpty() ? List.of() : factsOn(terms, Cue.EARLIER_VALUE.isIn(topic));
+    List<FactHistory> facts = terms.isEmpty() ? List.of() : factsOn(topic, terms);
     long current = facts.stream().filter(life -> life.ending() == null).count();
     if (!facts.isEmpty()) {
       // If only replaced values are meant, the other sentences on the topic tell of the current
@@ -111,7 +110,7 @@ record Topics(OwnerState state, Asker asker) {
         .collect(toSet());
   }
 
-  private List<FactHistory> factsOn(Set<Long> terms, boolean meansEarlier) {
+  private List<FactHistory> factsOn(String topic, Set<Long> terms) {
     List<FactHistory> matching =
         facts().filter(life -> termsOf(life.fact(), true).containsAll(terms)).toList();
     // "My phone number" is not the sister's, and "my sister" is all that is known of her.
@@ -124,30 +123,33 @@ record Topics(OwnerState state, Asker asker) {
             .anyMatch(
                 life ->
                     !own.contains(life) && !Collections.disjoint(terms, subjectOf(life.fact())));
-    List<FactHistory> meant = namesOther ? matching : byKey.isEmpty() ? own : byKey;
+    List<FactHistory> meant =
+        namesOther ? matching : byKey.isEmpty() || Cue.OF_SOMETHING.isIn(topic) ? own : byKey;
     List<FactHistory> ended = meant.stream().filter(life -> life.ending() != null).toList();
-    return meansEarlier && !ended.isEmpty() ? ended : meant;
+    return Cue.EARLIER_VALUE.isIn(topic) && !ended.isEmpty() ? ended : meant;
   }
 
   /**
    * "My phone number" is no other phone's, but "diabetes" and a dog's name are the same anywhere.
    */
   private List<UserPassage> sentencesOn(String topic, Set<Long> terms, List<FactHistory> facts) {
+    String named = topic.replaceFirst("(?i)^.*\\babout ", "").strip();
     boolean namesValue =
-        facts.stream()
-            .allMatch(life -> Mentions.tellingTerms(life.fact().value()).containsAll(terms));
+        (Cue.OF_SOMETHING.isIn(topic) && !Cue.OWN.is(named))
+            || facts.stream()
+                .allMatch(life -> Mentions.tellingTerms(life.fact().value()).containsAll(terms));
     List<String> names =
         Stream.concat(
-                Stream.of(topic).filter(Cue.OWN::is),
+                Stream.of(named).filter(Cue.OWN::is),
                 facts.stream().flatMap(life -> FactMentions.nameIn(life.fact().value()).stream()))
             .toList();
-    Mentions named = new Mentions(names.stream().map(Mentions::phrase).toList(), Set.of());
+    Mentions phrases = new Mentions(names.stream().map(Mentions::phrase).toList(), Set.of());
     Stream<UserPassage> told =
         sentencesNear(topic + " " + String.join(" ", names))
             .filter(
                 one ->
                     (namesValue && Mentions.tellingTerms(one.text()).containsAll(terms))
-                        || named.areIn(one.text()));
+                        || phrases.areIn(one.text()));
     return Stream.concat(told, repliesAbout(topic, terms)).distinct().toList();
   }
 

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.text;
 
+import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import java.util.Collections;
@@ -25,7 +26,12 @@ public record RequestWording(
     THIS_MESSAGE,
     PREVIOUS_MESSAGE,
     TOPIC,
-    EVERYTHING
+    CONVERSATION,
+    EVERYTHING;
+
+    public boolean isWholesale() {
+      return this == CONVERSATION || this == EVERYTHING;
+    }
   }
 
   /** How surely the words are meant for the memory, from the least to the most. */
@@ -78,7 +84,15 @@ public record RequestWording(
     return message.sentences().stream()
         .filter(sentence -> !sentence.ownWords().isEmpty())
         .flatMap(sentence -> plainIn(sentence).or(() -> possibleIn(sentence)).stream())
-        .reduce(RequestWording::and);
+        .reduce(RequestWording::and)
+        .map(
+            found ->
+                found.excepting(
+                    message.sentences().stream()
+                        .map(one -> Cue.KEEPS.matcher(one.ownWords()))
+                        .filter(Matcher::matches)
+                        .map(keep -> objectIn(keep.group("what")))
+                        .collect(joining(", "))));
   }
 
   /** Returns whether a message says yes, and takes nothing of that back. */
@@ -99,7 +113,10 @@ public record RequestWording(
     if (Cue.OF_SOMEBODY.isIn(object)) {
       return new RequestWording(target, force, "", clause);
     }
-    if (hasTopic(Cue.EVERYTHING.matcher(object).replaceAll(" ")) || Cue.OF_SOMETHING.isIn(object)) {
+    String beside = Cue.EVERYTHING.matcher(object).replaceAll(" ");
+    if (Cue.THIS_CHAT.isIn(object) && !hasTopic(Cue.THIS_CHAT.matcher(beside).replaceAll(" "))) {
+      target = Target.CONVERSATION;
+    } else if (hasTopic(beside) || Cue.OF_SOMETHING.isIn(object)) {
       target = Target.TOPIC;
     } else if (Cue.EVERYTHING.isIn(object.strip())) {
       target = Target.EVERYTHING;
@@ -109,7 +126,23 @@ public record RequestWording(
 
   /** Returns this with the exception and the clauses of another wording of the same request. */
   public RequestWording inPlaceOf(RequestWording other) {
-    return new RequestWording(target, force, topic, other.excepted, other.clauses);
+    return new RequestWording(target, force, topic, excepted, other.clauses)
+        .excepting(other.excepted);
+  }
+
+  public RequestWording excepting(String more) {
+    return new RequestWording(
+        target,
+        force,
+        topic,
+        excepted.isEmpty() || more.isEmpty() ? excepted + more : excepted + ", " + more,
+        clauses);
+  }
+
+  /** Returns what a sentence says is to stay, or no words. */
+  public static String exceptedIn(String sentence) {
+    Matcher except = Cue.EXCEPT.matcher(sentence);
+    return except.find() ? objectIn(sentence.substring(except.end())) : "";
   }
 
   public boolean isPlain() {
@@ -176,20 +209,25 @@ public record RequestWording(
         Cue.OWN.is(object)
             || Cue.THAT_MESSAGE.is(object)
             || (!hasTopic(object) && Cue.FIRST_PERSON.isIn(own))
-            || Cue.EVERYTHING.isIn(object);
-    if (!(isOfMemory || isOwn) || Cue.SET_ASIDE.isIn(object)) {
+            || Cue.EVERYTHING.isIn(object)
+            || Cue.THIS_CHAT.isIn(object);
+    boolean isIdiom =
+        object.matches("(?i)(about )?it")
+            && forget.isPresent()
+            && Stream.of(Cue.WISHES_GONE, Cue.ABOUT_MEMORY, Cue.IN_EARNEST, Cue.LEANS_TO_MEMORY)
+                .noneMatch(cue -> cue.isIn(all));
+    if (isIdiom || !(isOfMemory || isOwn) || Cue.SET_ASIDE.isIn(object)) {
       return Optional.empty();
     }
     RequestWording named = about(object, isOfMemory ? Force.POSSIBLE : Force.FAINT, own);
     if (named.target != Target.PREVIOUS_MESSAGE) {
-      Matcher except = Cue.EXCEPT.matcher(own);
-      String excepted = except.find() ? objectIn(own.substring(except.end())) : "";
       String clause =
           named.target == Target.TOPIC && !isWish && !sentence.introduces()
               ? verb.map(found -> clauseOf(found, own, object)).orElse(own)
               : own;
       return Optional.of(
-          new RequestWording(named.target, named.force, named.topic, excepted, List.of(clause)));
+          new RequestWording(
+              named.target, named.force, named.topic, exceptedIn(own), List.of(clause)));
     }
     // The object is a pronoun, so the matter may be named elsewhere in the sentence or message.
     String nearby = hasTopic(own) && !Cue.OF_SOMEBODY.isIn(object) ? own : all;

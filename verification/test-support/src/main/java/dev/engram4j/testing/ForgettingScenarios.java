@@ -475,6 +475,8 @@ public abstract class ForgettingScenarios {
     I keep hens. > I cheated in my exam. > Thanks. | Please forget what I just told you. > Yes | hens | cheated
     My work email is jo@corp.example. > My home email is jo@home.example. | Forget my work email. | home.example | corp
     My email is old@example.org. | Forget my old email, my new one is new@example.org. > Yes | new@ | old@
+        I live in Cork. > I'm allergic to peanuts. | Forget everything about me. Keep my allergy though. > Yes | peanuts | Cork
+    I keep hens. > My sister Priya lives in Leeds. > My sister had a miscarriage. | Please forget everything about my sister. | hens | miscarriage
     I live in Leeds. > I moved to Porto. | Please forget that I moved to Porto. | Leeds | Porto
     I'm Priya, I'm allergic to nuts and I earn 64,000 a year. | Please forget my salary. > Yes | nuts | 64,000
     I keep hens. > My ex, Daniel, keeps texting me. > He threatened me. | Forget everything about Daniel. | hens | threatened
@@ -488,6 +490,31 @@ public abstract class ForgettingScenarios {
     messages.stream().skip(1).forEach(message -> say(MONDAY, message, "Done. Anything else?"));
 
     assertThat(say(MONDAY, "Go on.") + say(MONDAY, "What do you know about me?"))
+        .contains(stays)
+        .doesNotContain(goes);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    Delete everything.          | Do you want me to delete everything in your basket? | Cork    | Oslo
+    Delete everything.          | Shall I delete everything?                          | Cork    | Oslo
+    Delete the file I mentioned | Shall I delete report.txt?                          | report  | Oslo
+    Forget everything about me. | Shall I forget everything except your allergy?      | peanuts | Cork
+    Delete my data.             | Are you sure that I should delete your data?        | about   | peanuts
+    Forget this conversation.   | Shall I forget all of it?                           | Cork    | report
+    """)
+  void aYesTakesWhatItsQuestionAsksAndOnlyIfThatIsAboutMemory(
+      String message, String question, String stays, String goes) {
+    say(MONDAY, ALLERGY + " I live in Cork.");
+    say(FRIDAY, "The file report.txt is out of date.");
+
+    say(FRIDAY, message, question);
+    say(FRIDAY, "Yes");
+
+    assertThat(say(FRIDAY, "What do you know about me, and where do I live?"))
         .contains(stays)
         .doesNotContain(goes);
   }
