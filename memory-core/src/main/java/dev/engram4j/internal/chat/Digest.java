@@ -11,6 +11,7 @@ import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
+import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
@@ -109,7 +110,12 @@ final class Digest {
             .filter(one -> positionOf(one) < lastingFrom)
             .filter(this::isUsersOwn)
             // A request to forget that is still here was undone or declined, and is no rule.
-            .filter(one -> RequestWording.in(one.text()).filter(RequestWording::isPlain).isEmpty())
+            .filter(
+                one ->
+                    !Cue.FORGET.isIn(one.text())
+                        || RequestWording.in(one.text())
+                            .filter(found -> found.isPlain() || found.target().isWholesale())
+                            .isEmpty())
             .toList();
     StringBuilder out = new StringBuilder();
     if (summary != null) {

@@ -43,6 +43,9 @@ record Confirmation(List<Episode> turn, String question, List<RequestWording> wo
       return Optional.empty();
     }
     String answer = turn.get(turn.size() - 1).text();
+    if (!answer.contains("?") && !answer.contains("confirm")) {
+      return Optional.empty();
+    }
     String question =
         ParsedMessage.of(answer).sentences().stream()
             .filter(sentence -> sentence.asks() || sentence.text().contains("confirm"))
@@ -70,23 +73,22 @@ record Confirmation(List<Episode> turn, String question, List<RequestWording> wo
                             && Cue.REMOVE.isIn(question)
                             && !Cue.OF_THE_TASK.isIn(question)))
             .isPresent();
-    // The yes is to the question, so what that names comes first. Its "that" and its "all" are what
-    // the user meant.
-    List<RequestWording> wordings =
-        new ArrayList<>(
-            asked.map(one -> one.excepting(RequestWording.exceptedIn(question))).stream().toList());
-    boolean isOwnFirst =
-        asked
-            .filter(
-                user ->
-                    user.target() == Target.THIS_MESSAGE
-                        || offered.filter(one -> one.target() == Target.EVERYTHING).isPresent())
-            .isPresent();
-    offered
-        .filter(one -> asked.isEmpty() || one.target() != Target.PREVIOUS_MESSAGE)
-        .map(one -> asked.map(one::inPlaceOf).orElse(one))
-        .ifPresent(one -> wordings.add(isOwnFirst ? wordings.size() : 0, one));
-    return offered.isPresent() || isAboutIt
+    // The yes is to the question, so what that names comes first. Its "that" and its "all" stand
+    // for what the user meant.
+    List<RequestWording> wordings = new ArrayList<>();
+    asked.ifPresent(one -> wordings.add(one.excepting(RequestWording.exceptedIn(question))));
+    if (offered.isPresent()
+        && (asked.isEmpty() || offered.get().target() != Target.PREVIOUS_MESSAGE)) {
+      boolean isVague =
+          offered.get().target() == Target.EVERYTHING
+              || asked.filter(one -> one.target() == Target.THIS_MESSAGE).isPresent();
+      wordings.add(
+          isVague ? wordings.size() : 0,
+          asked
+              .map(offered.get()::inPlaceOf)
+              .orElseGet(() -> offered.get().orAbout(turn.get(0).text())));
+    }
+    return (offered.isPresent() || isAboutIt) && !Cue.SET_ASIDE.isIn(question)
         ? Optional.of(new Confirmation(turn, question, wordings))
         : Optional.empty();
   }

@@ -41,6 +41,10 @@ public final class Eraser {
   private final Cache<String, Instant> erasedTenants =
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAX_TENANTS).build();
 
+  /** What a write has taken, what a merge may have copied of that, and what its plan returned. */
+  private record Applied<R>(
+      Selection selection, Counts counts, Optional<Originals> copied, R result) {}
+
   public Eraser(OwnerCache owners, Consumer<MemoryScope> forgetQueries, Clock clock) {
     this.owners = owners;
     this.forgetQueries = forgetQueries;
@@ -55,7 +59,7 @@ public final class Eraser {
 
   /** Takes what a function selects, with its copies. */
   public Counts take(MemoryScope scope, Function<OwnerState, Selection> pick) {
-    return run(owners.of(scope), pick, true, counts -> (state, change) -> counts);
+    return run(owners.of(scope), pick, true, (state, change) -> true).counts();
   }
 
   /**
@@ -63,7 +67,7 @@ public final class Eraser {
    * once that is stored, so that a failure cannot lose both.
    */
   public <T> T replace(MemoryScope scope, Function<OwnerState, Selection> pick, Plan<T> then) {
-    return run(owners.of(scope), pick, false, counts -> then);
+    return run(owners.of(scope), pick, false, then).result();
   }
 
   /** Erases a conversation, in every service if the scope names no agent. */
@@ -168,42 +172,34 @@ public final class Eraser {
   }
 
   /** The copies that a merge has made are erased before and after, since it may copy in between. */
-  private <T> T run(
+  private <T> Applied<T> run(
       OwnerJournal journal,
       Function<OwnerState, Selection> pick,
       boolean copiesFirst,
-      Function<Counts, Plan<T>> then) {
-    record Decided<R>(
-        R result, Optional<Originals> copied, Selection selection, List<WindowLink> links) {}
-    Counts[] linked = {Counts.NONE};
-    Plan<Decided<T>> plan =
+      Plan<T> then) {
+    Plan<Applied<T>> plan =
         (state, change) -> {
           Selection selection = pick.apply(state);
-          Counts counts = Erasure.apply(state, change, selection).plus(linked[0]);
+          Counts counts = Erasure.apply(state, change, selection);
           Optional<Originals> copied = Originals.of(state, change.erased()::contains);
-          return new Decided<>(
-              then.apply(counts).decide(state, change),
-              copied,
-              selection,
-              List.copyOf(state.windows().links()));
+          return new Applied<>(selection, counts, copied, then.decide(state, change));
         };
-    Optional<Decided<T>> ahead =
-        journal.read(
-            state ->
-                state.forwardedTo().isEmpty() && state.windows().links().isEmpty()
-                    ? Optional.empty()
-                    : Optional.of(journal.preview(state, plan)));
-    for (WindowLink link : ahead.map(Decided::links).orElse(List.of())) {
-      Selection selection = ahead.orElseThrow().selection();
-      linked[0] =
-          linked[0].plus(
-              inWindow(
-                  link.window(),
-                  (state, change) -> Erasure.applyTo(link, state, change, selection)));
+    List<WindowLink> links = journal.read(state -> List.copyOf(state.windows().links()));
+    Counts linked = Counts.NONE;
+    if (!links.isEmpty() || journal.readCached(OwnerState::forwardedTo).isPresent()) {
+      Applied<T> ahead = journal.readCached(state -> journal.preview(state, plan));
+      for (WindowLink link : links) {
+        linked =
+            linked.plus(
+                inWindow(
+                    link.window(),
+                    (state, change) -> Erasure.applyTo(link, state, change, ahead.selection())));
+      }
+      ahead.copied().filter(any -> copiesFirst).ifPresent(this::eraseCopies);
     }
-    ahead.filter(any -> copiesFirst).flatMap(Decided::copied).ifPresent(this::eraseCopies);
-    Decided<T> taken = journal.upkeep(plan);
+    Applied<T> taken = journal.upkeep(plan);
     taken.copied().ifPresent(this::eraseCopies);
+    // A turn waits for a withholding, so the background deletes the messages that it has replaced.
     if (taken.selection().fate != Fate.HIDE) {
       sweep(journal);
     }
@@ -211,7 +207,8 @@ public final class Eraser {
       // Any write makes the merge copy what is new, such as the replacement in a correction.
       journal.write(journal.owner(), (state, change) -> true);
     }
-    return taken.result();
+    return new Applied<>(
+        taken.selection(), taken.counts().plus(linked), taken.copied(), taken.result());
   }
 
   /** Erases all that is in one journal, and nothing that it links to. */

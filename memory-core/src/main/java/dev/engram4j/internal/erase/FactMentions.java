@@ -4,6 +4,7 @@ import static java.util.Comparator.comparingLong;
 import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.Role;
+import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.erase.Mentions.Spotter;
 import dev.engram4j.internal.erase.Mentions.Text;
 import dev.engram4j.internal.journal.OwnerState;
@@ -35,6 +36,7 @@ final class FactMentions {
   private static final Pattern TASTE = Pattern.compile("(dis)?likes?|fav.*|hobb.*|interests?");
 
   private static final Pattern PLACE = Pattern.compile("location|address|origin|home.*|city");
+  private static final Pattern COMPANION = Pattern.compile("pet|relative|.+_name");
   private static final Pattern NAMED = Pattern.compile("\\b(?:named|called) (\\p{L}.*)");
   private static final Pattern FULL_NAME = Pattern.compile("\\p{Lu}\\S*(?: \\p{Lu}\\S*){1,5}");
 
@@ -75,6 +77,13 @@ final class FactMentions {
     return !isAllergy(other) && !mentions.mask(all, Role.USER, source.turnId()).equals(all);
   }
 
+  /** Returns whether a fact tells of the user, and of no relative or pet. */
+  static boolean isOfUserAlone(FactChange fact) {
+    return fact.subject().equals(SemanticFact.USER)
+        && !COMPANION.matcher(fact.key()).matches()
+        && nameIn(fact.value()).isEmpty();
+  }
+
   static boolean isAllergy(FactChange fact) {
     return fact.key().startsWith("allerg");
   }
@@ -88,6 +97,7 @@ final class FactMentions {
           Mentions.phrase(value)
               .where(text -> !ownTurn.isEmpty() && text.turnId().equals(ownTurn)));
     }
+    boolean isOwn = isOfUserAlone(fact);
     boolean isTaste = TASTE.matcher(fact.key()).matches();
     Set<Long> terms = Mentions.tellingTerms(value);
     // A turn that tells the same of somebody else keeps it, and so does an allergy's sentence.
@@ -112,9 +122,9 @@ final class FactMentions {
                 .anyMatch(
                     one ->
                         sparedSentences.contains(one.text())
-                            || (isTaste
-                                && !text.turnId().equals(ownTurn)
-                                && Cue.ALLERGY.isIn(one.text())));
+                            || (!text.turnId().equals(ownTurn)
+                                && ((isTaste && Cue.ALLERGY.isIn(one.text()))
+                                    || (isOwn && Cue.OF_ANOTHER.isIn(one.text())))));
     return variantsOf(fact, value)
         .map(
             spotter ->

@@ -22,6 +22,7 @@ import org.jspecify.annotations.Nullable;
 /** The ruling on one message, by the table in the manual. Not thread-safe. */
 final class Hearing {
   private static final int DRAFT_CHARS = 200;
+  private static final int REPLY_CHARS = 24;
 
   private final Requests requests;
   private final Asker asker;
@@ -96,9 +97,17 @@ final class Hearing {
     return last;
   }
 
-  /** Rules on a reply to the assistant's question, if the message is one that agrees. */
+  /** Returns whether a message may do no more than answer a question. */
+  static boolean mayBeReply(String message) {
+    return Cue.YES.starts(message)
+        || (!message.isBlank()
+            && message.length() <= REPLY_CHARS
+            && RequestWording.in(message).isEmpty());
+  }
+
+  /** Rules on a reply to the assistant's question whether to forget. */
   private Optional<Ruling> answer(OwnerState state) {
-    if (!Cue.YES.starts(message) || asker.isImport()) {
+    if (!mayBeReply(message) || asker.isImport()) {
       return Optional.empty();
     }
     return Confirmation.awaited(state, asker)
@@ -106,7 +115,7 @@ final class Hearing {
             awaited ->
                 RequestWording.isYes(message)
                     ? confirm(awaited, state)
-                    : nothing(Outcome.UNCONFIRMED, state).telling(Notices.QUALIFIED));
+                    : nothing(Outcome.UNCONFIRMED, state).telling(Notices.NO_YES));
   }
 
   private Optional<Ruling> weigh(RequestWording wording, OwnerState state) {
@@ -149,7 +158,12 @@ final class Hearing {
         selection.hasCopies = false;
         Target target = wording.target().isWholesale() ? wording.target() : Target.PREVIOUS_MESSAGE;
         return ruling(
-            RequestWording.ofYes(message, target).excepting(wording.excepted()),
+            new RequestWording(
+                target,
+                Force.PLAIN,
+                target.isWholesale() ? wording.topic() : "",
+                wording.excepted(),
+                RequestWording.ofYes(message, target).clauses()),
             granted,
             Copies.add(state, selection),
             state);

@@ -30,9 +30,9 @@ public final class Notices {
   static final String TOO_LATE =
       LEAD + "what the user asked you to forget is erased for good, so that cannot be undone.\n";
 
-  static final String QUALIFIED =
+  static final String NO_YES =
       LEAD
-          + "the user's reply is no plain yes, so nothing has been forgotten. Ask them to say in one sentence what should go.\n";
+          + "the user's reply is no plain yes, so nothing has been forgotten. If they may still want that, ask again, and name what would go.\n";
 
   static final String FINAL = "Tell them that this would be erased for good.\n";
 
@@ -76,7 +76,9 @@ public final class Notices {
     if (wording.target().isWholesale()) {
       return "all that they have told you%s%s (messages: %s, facts: %s%s)"
           .formatted(
-              wording.target() == Target.CONVERSATION ? " in this conversation" : "",
+              wording.target() == Target.CONVERSATION
+                  ? " in this conversation"
+                  : wording.topic().isEmpty() ? "" : " on the days that they name",
               wording.excepted().isEmpty() ? "" : " except " + quote(wording.excepted()),
               told.size(),
               covered.facts().size(),

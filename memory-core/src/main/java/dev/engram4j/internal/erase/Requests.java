@@ -21,6 +21,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.function.BiFunction;
+import java.util.function.Function;
 import java.util.stream.Stream;
 
 /**
@@ -48,7 +49,9 @@ public record Requests(
 
   private boolean mayConcern(String message) {
     return areTaken
-        && (Cue.YES.starts(message) || isUndo(message) || RequestWording.in(message).isPresent());
+        && (Hearing.mayBeReply(message)
+            || isUndo(message)
+            || RequestWording.in(message).isPresent());
   }
 
   /** Returns whether a message may well be carried out at once. This reads nothing. */
@@ -70,51 +73,43 @@ public record Requests(
     if (!mayConcern(message)) {
       return Optional.empty();
     }
+    OwnerJournal journal = owners.of(asker.scope());
     Optional<String> last =
-        owners
-            .of(asker.scope())
-            .readCached(
-                state ->
-                    lastRequest(state, asker).filter(any -> isUndo(message) && !asker.isImport()));
-    if (last.isPresent()) {
-      Ruling undone =
-          owners
-              .of(asker.scope())
-              .readCached(state -> made(state, asker, message, last.get(), Outcome.UNDONE));
-      // A request that holds nothing any more stays, since it still guards an application's
-      // history.
-      boolean isBack =
-          !undone.selection().isEmpty() && !undo(asker.scope(), last.get()).equals(Counts.NONE);
-      return Optional.of(
-          isBack
-              ? undone
-              : owners
-                  .of(asker.scope())
-                  .readCached(state -> made(state, asker, message, last.get(), Outcome.ERASED))
-                  .telling(Notices.TOO_LATE));
+        isUndo(message) && !asker.isImport()
+            ? journal.readCached(state -> lastRequest(state, asker))
+            : Optional.empty();
+    if (last.isEmpty()) {
+      return new Hearing(this, asker, message, done()).carryOut();
     }
-    return new Hearing(this, asker, message, done()).carryOut();
+    Function<Outcome, Ruling> stored =
+        outcome -> journal.readCached(state -> made(state, asker, message, last.get(), outcome));
+    Ruling undone = stored.apply(Outcome.UNDONE);
+    // One that is being erased would come back only in part.
+    boolean isBack =
+        !erases
+            && !undone.selection().isEmpty()
+            && !undo(asker.scope(), last.get()).equals(Counts.NONE);
+    return Optional.of(isBack ? undone : stored.apply(Outcome.ERASED).telling(Notices.TOO_LATE));
   }
 
   /** Returns the request that a stored turn has made, for a later part of that turn. */
   public Optional<Ruling> madeIn(MemoryScope scope, String turnId) {
     OwnerJournal journal = owners.of(scope);
-    return !journal.isLoaded()
-        ? Optional.empty()
-        : journal.readCached(
-            state ->
-                state.withheld().isEmpty()
-                    ? Optional.<Ruling>empty()
-                    : state.said().turn(scope, turnId).stream()
-                        .filter(Episode::tellsOfUser)
-                        .findFirst()
-                        .flatMap(
-                            asking -> {
-                              Asker asker =
-                                  Asker.at(scope, asking.speaker(), turnId, asking.time());
-                              return madeBy(state, asker, asking.text())
-                                  .map(id -> made(state, asker, asking.text(), id, done()));
-                            }));
+    if (!journal.isLoaded()) {
+      return Optional.empty();
+    }
+    return journal.readCached(
+        state -> {
+          for (Episode asking :
+              state.withheld().isEmpty() ? List.<Episode>of() : state.said().turn(scope, turnId)) {
+            if (asking.tellsOfUser()) {
+              Asker asker = Asker.at(scope, asking.speaker(), turnId, asking.time());
+              return madeBy(state, asker, asking.text())
+                  .map(id -> made(state, asker, asking.text(), id, done()));
+            }
+          }
+          return Optional.empty();
+        });
   }
 
   /** Returns the requests that have been carried out and not undone, newest first. */
@@ -147,7 +142,11 @@ public record Requests(
   Optional<String> madeBy(OwnerState state, Asker asker, String message) {
     Collection<Withholding> all = state.withheld().withholdings().descendingMap().values();
     return all.stream()
-        .filter(one -> one.turnId().equals(asker.turnId()))
+        // Agents choose their keys apart. A withholding that was copied here names no asker.
+        .filter(
+            one ->
+                one.turnId().equals(asker.turnId())
+                    && (one.asker() == asker.ofConversation() || one.asker() == 0))
         .findFirst()
         .or(
             () ->

@@ -4,7 +4,6 @@ import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.joining;
 
 import dev.engram4j.Forgetting;
-import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.facts.FactHistory;
 import dev.engram4j.internal.journal.OwnerState;
@@ -12,15 +11,21 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.internal.text.Cue;
+import dev.engram4j.internal.text.NamedDays;
+import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Force;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
+import java.time.LocalDate;
+import java.time.ZoneId;
 import java.util.ArrayList;
 import java.util.Collections;
+import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
@@ -90,11 +95,9 @@ final class Subjects {
               .min(naturalOrder())
               .orElse(Force.FAINT);
       case CONVERSATION ->
-          addAll(place -> place.conversation().equals(asker.scope().conversation()));
-      case EVERYTHING -> {
-        needsSearch = false;
-        yield addAll(any -> true);
-      }
+          addAll(one -> one.scope().conversation().equals(asker.scope().conversation()));
+      case EVERYTHING ->
+          wording.topic().isEmpty() ? addEverything() : addAll(saidOn(wording.topic()));
     };
   }
 
@@ -113,7 +116,12 @@ final class Subjects {
     // A fact is found by its value, and the rest of its sentence fits any other value too.
     if (repeats.size() < MOST_REPEATS && factsIn(source, words).findAny().isEmpty()) {
       Mentions.sentencesOf(words).stream()
-          .filter(sentence -> Mentions.tellingTerms(sentence).size() > 1)
+          .filter(
+              sentence ->
+                  Mentions.tellingTerms(sentence).size() > 1
+                      || written(sentence, word -> isLong(word) && !word.is(Trait.STOP))
+                          .findAny()
+                          .isPresent())
           .forEach(
               sentence ->
                   repeats.add(
@@ -145,8 +153,42 @@ final class Subjects {
     return selection;
   }
 
-  private Force addAll(Predicate<MemoryScope> within) {
-    for (Episode episode : topics.episodes().filter(one -> within.test(one.scope())).toList()) {
+  private Force addEverything() {
+    needsSearch = false;
+    addAll(any -> true);
+    topics
+        .facts()
+        .forEach(
+            life ->
+                selection.add(
+                    topics.reachedOf(life).stream()
+                        .filter(change -> !spared.has(change))
+                        .toList()));
+    // A request that is stored late leaves the windows of later turns to lose only what it takes.
+    state.windows().conversations().stream()
+        .filter(window -> asker.reaches(window) && !asker.isInSharedSpace())
+        .filter(
+            window ->
+                state.episodes().conversation(window).values().stream().allMatch(selection::has))
+        .forEach(selection.windows::add);
+    return Force.POSSIBLE;
+  }
+
+  private Predicate<Episode> saidOn(String words) {
+    Map<ZoneId, List<NamedDays>> named = new HashMap<>();
+    return episode -> {
+      LocalDate day = LocalDate.ofInstant(episode.time(), episode.zone());
+      return named
+          .computeIfAbsent(
+              episode.zone(),
+              zone -> ParsedMessage.of(words).days(LocalDate.ofInstant(asker.time(), zone)))
+          .stream()
+          .anyMatch(days -> !day.isBefore(days.first()) && !day.isAfter(days.last()));
+    };
+  }
+
+  private Force addAll(Predicate<Episode> within) {
+    for (Episode episode : topics.episodes().filter(within).toList()) {
       if (spared.has(episode)) {
         Mentions.sentencesOf(spared.textLeft(episode)).stream()
             .flatMap(
@@ -157,27 +199,12 @@ final class Subjects {
         selection.add(List.of(episode));
       }
     }
-    topics
-        .facts()
-        .forEach(
-            life ->
-                selection.add(
-                    topics.reachedOf(life).stream()
-                        .filter(change -> within.test(change.scope()) && !spared.has(change))
-                        .toList()));
-    // A request that is stored late leaves the windows of later turns to lose only what it takes.
-    state.windows().conversations().stream()
-        .filter(window -> within.test(window) && asker.reaches(window) && !asker.isInSharedSpace())
-        .filter(
-            window ->
-                state.episodes().conversation(window).values().stream().allMatch(selection::has))
-        .forEach(selection.windows::add);
     return Force.POSSIBLE;
   }
 
   /**
    * Takes the asker's last message in this conversation or, if it has none and that is allowed, in
-   * any. Past a mere "thanks", it is less sure.
+   * any. There, or past a mere "thanks", it is less sure.
    */
   private Force addPrevious(boolean inAny) {
     Predicate<Episode> isOwn = one -> one.role() == Role.USER && asker.reaches(one, state);
@@ -186,7 +213,8 @@ final class Subjects {
             .filter(isOwn)
             .limit(3)
             .toList();
-    if (said.isEmpty() && inAny) {
+    boolean isHere = !said.isEmpty();
+    if (!isHere && inAny) {
       said =
           SortedMaps.values(state.said().byPlace().descendingMap()).filter(isOwn).limit(3).toList();
     }
@@ -195,7 +223,7 @@ final class Subjects {
         .limit(1)
         .flatMap(last -> state.episodes().byId(last.id()).stream())
         .forEach(last -> add(new UserPassage(last, last.text())));
-    return telling.size() == said.size() ? Force.PLAIN : Force.POSSIBLE;
+    return isHere && telling.size() == said.size() ? Force.PLAIN : Force.POSSIBLE;
   }
 
   private Force addTopic(String topic, @Nullable Function<String, List<UserPassage>> nearest) {

@@ -144,11 +144,17 @@ record Topics(OwnerState state, Asker asker) {
                 facts.stream().flatMap(life -> FactMentions.nameIn(life.fact().value()).stream()))
             .toList();
     Mentions phrases = new Mentions(names.stream().map(Mentions::phrase).toList(), Set.of());
+    boolean isOwn =
+        !facts.isEmpty()
+            && Cue.FIRST_PERSON.isIn(named)
+            && facts.stream().allMatch(life -> FactMentions.isOfUserAlone(life.changes().get(0)));
     Stream<UserPassage> told =
         sentencesNear(topic + " " + String.join(" ", names))
             .filter(
                 one ->
-                    (namesValue && Mentions.tellingTerms(one.text()).containsAll(terms))
+                    (namesValue
+                            && Mentions.tellingTerms(one.text()).containsAll(terms)
+                            && !(isOwn && Cue.OF_ANOTHER.isIn(one.text())))
                         || phrases.areIn(one.text()));
     return Stream.concat(told, repliesAbout(topic, terms)).distinct().toList();
   }

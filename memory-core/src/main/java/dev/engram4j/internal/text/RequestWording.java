@@ -14,8 +14,8 @@ import java.util.stream.Stream;
 /**
  * The words in a message that ask, or may ask, to have something forgotten.
  *
- * @param topic the words that say what. Beside a "that", they are the rest of the message, which
- *     may.
+ * @param topic the words that say what. Beside a "that" they are the rest of the message, and
+ *     beside an "everything" they may name days.
  * @param excepted the words that say what is to stay, or none
  * @param clauses the parts of the message that make the request
  */
@@ -116,6 +116,13 @@ public record RequestWording(
     String beside = Cue.EVERYTHING.matcher(object).replaceAll(" ");
     if (Cue.THIS_CHAT.isIn(object) && !hasTopic(Cue.THIS_CHAT.matcher(beside).replaceAll(" "))) {
       target = Target.CONVERSATION;
+    } else if (!beside.equals(object)
+        && !Cue.OF_SOMETHING.isIn(object)
+        && hasTopic(beside)
+        && Words.of(beside).stream()
+            .filter(RequestWording::namesTopic)
+            .allMatch(word -> word.is(Trait.TIME))) {
+      return new RequestWording(Target.EVERYTHING, force, object, clause);
     } else if (hasTopic(beside) || Cue.OF_SOMETHING.isIn(object)) {
       target = Target.TOPIC;
     } else if (Cue.EVERYTHING.isIn(object.strip())) {
@@ -130,12 +137,22 @@ public record RequestWording(
         .excepting(other.excepted);
   }
 
+  /** Returns this with a message in which its "that" may be named. */
+  public RequestWording orAbout(String message) {
+    return target == Target.PREVIOUS_MESSAGE
+        ? new RequestWording(target, force, message, excepted, clauses)
+        : this;
+  }
+
   public RequestWording excepting(String more) {
     return new RequestWording(
         target,
         force,
         topic,
-        excepted.isEmpty() || more.isEmpty() ? excepted + more : excepted + ", " + more,
+        Stream.of(excepted, more)
+            .filter(words -> !words.isEmpty())
+            .distinct()
+            .collect(joining(", ")),
         clauses);
   }
 
@@ -151,7 +168,7 @@ public record RequestWording(
 
   private static Optional<RequestWording> plainIn(Sentence sentence) {
     String own = sentence.ownWords();
-    String bare = own.replaceAll("\\s+", " ").replaceAll("[ .!?]+$", "");
+    String bare = own.replaceAll("\\s+", " ").replaceAll("[ .!?\\p{So}]+$", "");
     if (Cue.OFF_THE_RECORD.is(bare)) {
       return Optional.of(new RequestWording(Target.THIS_MESSAGE, Force.PLAIN, "", own));
     }
@@ -179,9 +196,11 @@ public record RequestWording(
                       && objectIn(what).equals(what));
     }
     boolean isThis = pointsAtItself(sentence, what);
+    // After "I told you about my affair", "that" is more than this message.
     boolean isPlain =
         isThis
-            ? order.group("unkept") != null || (isOfMemory && isMeant)
+            ? others(sentence).map(Sentence::text).noneMatch(Cue.ABOUT_MEMORY::isIn)
+                && (order.group("unkept") != null || (isOfMemory && isMeant))
             : isOfMemory && (isMeant || Cue.WISHES_GONE.isIn(sentence.message().text()));
     return Optional.of(
             new RequestWording(

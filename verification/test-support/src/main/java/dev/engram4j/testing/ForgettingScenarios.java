@@ -477,6 +477,8 @@ public abstract class ForgettingScenarios {
     My email is old@example.org. | Forget my old email, my new one is new@example.org. > Yes | new@ | old@
         I live in Cork. > I'm allergic to peanuts. | Forget everything about me. Keep my allergy though. > Yes | peanuts | Cork
     I keep hens. > My sister Priya lives in Leeds. > My sister had a miscarriage. | Please forget everything about my sister. | hens | miscarriage
+        I keep hens. > I had an affair with Marcus. > I play the oboe. | I told you about my affair. Please forget that. > Yes | oboe | Marcus
+    My dog Rufus has diabetes. > I have diabetes. | Please forget that I have diabetes. | Rufus has diabetes | I have diabetes
     I live in Leeds. > I moved to Porto. | Please forget that I moved to Porto. | Leeds | Porto
     I'm Priya, I'm allergic to nuts and I earn 64,000 a year. | Please forget my salary. > Yes | nuts | 64,000
     I keep hens. > My ex, Daniel, keeps texting me. > He threatened me. | Forget everything about Daniel. | hens | threatened
@@ -504,6 +506,8 @@ public abstract class ForgettingScenarios {
     Delete the file I mentioned | Shall I delete report.txt?                          | report  | Oslo
     Forget everything about me. | Shall I forget everything except your allergy?      | peanuts | Cork
     Delete my data.             | Are you sure that I should delete your data?        | about   | peanuts
+        Don't forget my report!     | Shall I remind you so you don't forget?             | is out of date | Oslo
+    Forget the report.          | Do you want to forget the report for now?           | is out of date | Oslo
     Forget this conversation.   | Shall I forget all of it?                           | Cork    | report
     """)
   void aYesTakesWhatItsQuestionAsksAndOnlyIfThatIsAboutMemory(
@@ -517,6 +521,23 @@ public abstract class ForgettingScenarios {
     assertThat(say(FRIDAY, "What do you know about me, and where do I live?"))
         .contains(stays)
         .doesNotContain(goes);
+  }
+
+  @Test
+  void everythingOfADayLeavesTheOtherDays() {
+    say(MONDAY, "I keep hens.");
+    clock.advance(Duration.ofDays(1));
+    say(FRIDAY, "I smoke most nights.");
+
+    say(
+        FRIDAY,
+        "Forget everything we talked about today.",
+        "Shall I forget everything you told me today?");
+    say(FRIDAY, "Yes");
+
+    assertThat(ask("What animals do I keep, and do I smoke most evenings?"))
+        .contains("hens")
+        .doesNotContain("nights");
   }
 
   @Test
@@ -534,11 +555,18 @@ public abstract class ForgettingScenarios {
   }
 
   @Test
+  void aReplyThatIsNoYesIsToldThatNothingWent() {
+    say(MONDAY, ALLERGY);
+    say(MONDAY, "Forget my allergy.", "Shall I forget your allergy?");
+
+    assertThat(say(MONDAY, "Make it so.")).contains("nothing has been forgotten", "peanuts");
+  }
+
+  @Test
   void anUndoThatComesTooLateIsToldSo() {
     memory = open(settings -> settings.eraseOnRequest(true));
     say(MONDAY, PHONE);
     say(MONDAY, REQUEST);
-    memory.flush();
 
     assertThat(say(MONDAY, "No wait, I changed my mind, keep it."))
         .contains("cannot be undone")
