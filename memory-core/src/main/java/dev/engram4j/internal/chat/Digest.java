@@ -11,7 +11,6 @@ import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.recall.Block;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Clip;
-import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.util.ArrayList;
@@ -109,13 +108,7 @@ final class Digest {
         said.stream()
             .filter(one -> positionOf(one) < lastingFrom)
             .filter(this::isUsersOwn)
-            // A request to forget that is still here was undone or declined, and is no rule.
-            .filter(
-                one ->
-                    !Cue.FORGET.isIn(one.text())
-                        || RequestWording.in(one.text())
-                            .filter(found -> found.isPlain() || found.target().isWholesale())
-                            .isEmpty())
+            .filter(one -> !RequestWording.isOrder(one.text()))
             .toList();
     StringBuilder out = new StringBuilder();
     if (summary != null) {

@@ -1,5 +1,7 @@
 package dev.engram4j.internal.erase;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.engram4j.Role;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
@@ -23,6 +25,9 @@ import java.util.regex.Matcher;
  */
 record Confirmation(List<Episode> turn, String question, List<RequestWording> wordings) {
   private static final int EPISODES_READ = 50;
+
+  /** A message with more telling words than this says what it points back to. */
+  private static final int POINTER_TERMS = 2;
 
   /** Returns the conversation's last turn, if its answer ends by asking whether to forget. */
   static Optional<Confirmation> awaited(OwnerState state, Asker asker) {
@@ -77,30 +82,62 @@ record Confirmation(List<Episode> turn, String question, List<RequestWording> wo
     // for what the user meant.
     List<RequestWording> wordings = new ArrayList<>();
     asked.ifPresent(one -> wordings.add(one.excepting(RequestWording.exceptedIn(question))));
-    if (offered.isPresent()
-        && (asked.isEmpty() || offered.get().target() != Target.PREVIOUS_MESSAGE)) {
+    if (offered.isPresent() && asked.isEmpty()) {
+      wordings.addAll(unasked(offered.get(), turn.get(0).text()));
+    } else if (offered.isPresent() && offered.get().target() != Target.PREVIOUS_MESSAGE) {
       boolean isVague =
           offered.get().target() == Target.EVERYTHING
               || asked.filter(one -> one.target() == Target.THIS_MESSAGE).isPresent();
-      wordings.add(
-          isVague ? wordings.size() : 0,
-          asked
-              .map(offered.get()::inPlaceOf)
-              .orElseGet(() -> offered.get().orAbout(turn.get(0).text())));
+      wordings.add(isVague ? wordings.size() : 0, offered.get().inPlaceOf(asked.orElseThrow()));
     }
     return (offered.isPresent() || isAboutIt) && !Cue.SET_ASIDE.isIn(question)
         ? Optional.of(new Confirmation(turn, question, wordings))
         : Optional.empty();
   }
 
+  /** The assistant's own "that" is the message which it answers, unless this points back. */
+  private static List<RequestWording> unasked(RequestWording offered, String message) {
+    if (offered.target() != Target.PREVIOUS_MESSAGE) {
+      return List.of(offered);
+    }
+    RequestWording itself = RequestWording.ofItself(message);
+    Target earlier =
+        Topics.termsOf(message).size() > POINTER_TERMS ? Target.TOPIC : Target.PREVIOUS_MESSAGE;
+    return Cue.POINTS_BACK.isIn(message)
+        ? List.of(
+            new RequestWording(
+                earlier, offered.force(), message, offered.excepted(), offered.clauses()),
+            itself)
+        : List.of(itself);
+  }
+
+  /** Returns whether the asking turn's own message tells what a wording is about. */
+  boolean tellsOf(RequestWording wording) {
+    String message = turn.get(0).text();
+    return RequestTurn.tellsOfTopic(message, wording)
+        || (RequestWording.in(message).isEmpty()
+            && wording.target() == Target.TOPIC
+            && Cue.FIRST_PERSON.isIn(message));
+  }
+
+  /** Adds to a selection the words of the asking turn that name what goes. */
+  void addTurn(Asker asker, RequestWording wording, Selection selection) {
+    new RequestTurn(asker, turn.get(0).text(), wording, selection.erasing(any -> true))
+        .select(turn, selection);
+    selection.mask(turn.get(turn.size() - 1), text -> Mentions.cut(text, question));
+    // That turn has facts and notes of its own.
+    selection.hasCopies = false;
+  }
+
   /**
-   * Returns whether the user, or the block and so the assistant, has spoken of an allergy going.
+   * Returns whether the user knew, when they said yes, that the allergies of a selection would go.
    */
-  boolean mayTakeAllergy(RequestWording wording) {
+  boolean mayTakeAllergy(RequestWording wording, Selection selection) {
+    String said = turn.stream().map(Episode::text).collect(joining("\n"));
     return wording.target().isWholesale()
-        || turn.stream().map(Episode::text).anyMatch(Cue.ALLERGY::isIn)
-        || RequestWording.in(turn.get(0).text())
-            .filter(own -> own.topic().equals(wording.topic()) && own.target() == wording.target())
-            .isPresent();
+        || (wording.target() == Target.PREVIOUS_MESSAGE && wording.topic().isEmpty())
+        || selection.all(Episode.class).stream()
+            .anyMatch(one -> Topics.namesAllergyIn(one.text(), said))
+        || Cue.ALLERGY.isIn(said);
   }
 }

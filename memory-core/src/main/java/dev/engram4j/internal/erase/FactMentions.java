@@ -36,6 +36,11 @@ final class FactMentions {
   private static final Pattern TASTE = Pattern.compile("(dis)?likes?|fav.*|hobb.*|interests?");
 
   private static final Pattern PLACE = Pattern.compile("location|address|origin|home.*|city");
+
+  /** A house's number with the first word of its street, whose last one is often cut short. */
+  private static final Pattern HOUSE = Pattern.compile("^\\d\\S* \\p{Lu}\\p{L}+");
+
+  private static final Pattern LIVES_AT = Pattern.compile("^lives? at (\\d.*)");
   private static final Pattern COMPANION = Pattern.compile("pet|relative|.+_name");
   private static final Pattern NAMED = Pattern.compile("\\b(?:named|called) (\\p{L}.*)");
   private static final Pattern FULL_NAME = Pattern.compile("\\p{Lu}\\S*(?: \\p{Lu}\\S*){1,5}");
@@ -69,6 +74,11 @@ final class FactMentions {
   /** Returns the name in a value such as "dog named Rex". */
   static Optional<String> nameIn(String value) {
     return NAMED.matcher(value).results().map(name -> name.group(1)).findFirst();
+  }
+
+  /** Returns the address in a home such as "live at 7 High Street". */
+  static Optional<String> addressIn(String value) {
+    return LIVES_AT.matcher(value).results().map(address -> address.group(1)).findFirst();
   }
 
   /** Returns whether another fact gives a value away. An allergy never goes for that. */
@@ -138,7 +148,11 @@ final class FactMentions {
     String name = nameIn(value).orElse(value);
     boolean isPerson = !name.equals(value) || fact.key().endsWith("name");
     if (PLACE.matcher(fact.key()).matches()) {
-      spotters.add(Mentions.phrase(value.split(",", -1)[0]).unless(FactMentions::startsLongerName));
+      String where = addressIn(value).orElse(value);
+      placesIn(where)
+          .forEach(
+              place -> spotters.add(Mentions.phrase(place).unless(FactMentions::startsLongerName)));
+      HOUSE.matcher(where).results().forEach(house -> spotters.add(Mentions.phrase(house.group())));
     } else if (isPerson || FULL_NAME.matcher(name).matches()) {
       spotters.add(
           Mentions.phrase(name)
@@ -162,6 +176,21 @@ final class FactMentions {
       spotters.add(Mentions.sentencesWith(value, tells, 0.6));
     }
     return spotters.stream();
+  }
+
+  /**
+   * Returns a place without its region; of an address, also the street, the town and the postcode.
+   */
+  private static Stream<String> placesIn(String value) {
+    List<String> parts = List.of(value.split(", *| in ", -1));
+    String street = parts.get(0).replaceFirst("^\\d\\S* | \\d\\S*$", "");
+    return street.equals(parts.get(0))
+        ? Stream.of(street)
+        : Stream.of(
+                Stream.of(street),
+                parts.stream().limit(2),
+                parts.stream().filter(part -> part.chars().anyMatch(Character::isDigit)))
+            .flatMap(some -> some);
   }
 
   /** "Leeds United" is no mention of Leeds. */

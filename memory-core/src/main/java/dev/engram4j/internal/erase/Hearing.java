@@ -135,41 +135,65 @@ final class Hearing {
             && !Copies.add(state, selection).takesAllergy()
             && (isOfMemory || !isInDraft(selection, state));
     Ruling ruling = ruling(wording, isPlain ? granted : Outcome.UNCONFIRMED, selection, state);
-    return Optional.of(
-        isPlain || !requests.erases() ? ruling : ruling.telling(ruling.note() + Notices.FINAL));
+    return Optional.of(isPlain || !requests.erases() ? ruling : ruling.adding(Notices.FINAL));
   }
 
   /** The request is read as of its own time, so a yes takes what the question named. */
   private Ruling confirm(Confirmation awaited, OwnerState state) {
     Episode request = awaited.turn().get(0);
     Asker then = asker.and(other -> other.place() < request.place());
-    for (RequestWording wording : awaited.wordings()) {
-      Subjects subjects = new Subjects(state, then, asker.hiding(message));
-      subjects.add(wording, alikeFor(wording));
-      Selection selection = Copies.add(state, subjects.selection());
-      if ((!selection.isEmpty() || RequestTurn.tellsOfTopic(request.text(), wording))
-          && (!selection.takesAllergy() || awaited.mayTakeAllergy(wording))) {
-        new RequestTurn(asker, request.text(), wording, selection.erasing(any -> true))
-            .select(awaited.turn(), selection);
-        selection.mask(
-            awaited.turn().get(awaited.turn().size() - 1),
-            text -> Mentions.cut(text, awaited.question()));
-        // The asking turn has facts and notes of its own.
-        selection.hasCopies = false;
-        Target target = wording.target().isWholesale() ? wording.target() : Target.PREVIOUS_MESSAGE;
-        return ruling(
-            new RequestWording(
-                target,
-                Force.PLAIN,
-                target.isWholesale() ? wording.topic() : "",
-                wording.excepted(),
-                RequestWording.ofYes(message, target).clauses()),
-            granted,
-            Copies.add(state, selection),
-            state);
+    for (RequestWording named : awaited.wordings()) {
+      Selection all = select(state, then, List.of(named));
+      boolean sparesAllergy = all.takesAllergy() && !awaited.mayTakeAllergy(named, all);
+      RequestWording wording = sparesAllergy ? named.excepting(Topics.ALLERGIES) : named;
+      Selection selection = sparesAllergy ? select(state, then, List.of(wording)) : all;
+      if ((!selection.isEmpty() || awaited.tellsOf(wording))
+          && !(sparesAllergy && selection.takesAllergy())) {
+        return withFurther(awaited, wording, selection, then, state);
       }
     }
     return nothing(Outcome.NO_MATCH, state);
+  }
+
+  /** A yes may ask for more. That goes too if its words say what, and it holds no allergy. */
+  private Ruling withFurther(
+      Confirmation awaited,
+      RequestWording wording,
+      Selection confirmed,
+      Asker then,
+      OwnerState state) {
+    Optional<RequestWording> further = RequestWording.furtherIn(message);
+    if (further.isEmpty()) {
+      return grant(awaited, wording, confirmed, state);
+    }
+    Subjects more = new Subjects(state, then, asker.hiding(message));
+    boolean isSure = more.add(further.get(), null) != Force.FAINT;
+    if (isSure && !Copies.add(state, more.selection()).takesAllergy()) {
+      return grant(awaited, wording, select(state, then, List.of(wording, further.get())), state);
+    }
+    return grant(awaited, wording, confirmed, state).adding(Notices.NO_MORE);
+  }
+
+  private Ruling grant(
+      Confirmation awaited, RequestWording wording, Selection selection, OwnerState state) {
+    awaited.addTurn(asker, wording, selection);
+    Target target = wording.target().isWholesale() ? wording.target() : Target.PREVIOUS_MESSAGE;
+    return ruling(
+        new RequestWording(
+            target,
+            Force.PLAIN,
+            target.isWholesale() ? wording.topic() : "",
+            wording.excepted(),
+            RequestWording.ofYes(message, target).clauses()),
+        granted,
+        Copies.add(state, selection),
+        state);
+  }
+
+  private Selection select(OwnerState state, Asker within, List<RequestWording> wordings) {
+    Subjects subjects = new Subjects(state, within, asker.hiding(message));
+    wordings.forEach(wording -> subjects.add(wording, alikeFor(wording)));
+    return Copies.add(state, subjects.selection());
   }
 
   private @Nullable Function<String, List<UserPassage>> alikeFor(RequestWording wording) {

@@ -34,6 +34,9 @@ public final class Notices {
       LEAD
           + "the user's reply is no plain yes, so nothing has been forgotten. If they may still want that, ask again, and name what would go.\n";
 
+  static final String NO_MORE =
+      "If their yes asks for anything beyond that, it is not forgotten: they must ask for it by itself.\n";
+
   static final String FINAL = "Tell them that this would be erased for good.\n";
 
   private static final int QUOTES = 3;
@@ -73,13 +76,14 @@ public final class Notices {
     }
     List<EpisodicEntry> told =
         covered.episodes().stream().filter(one -> one.role() == Role.USER).toList();
+    String except = wording.excepted().isEmpty() ? "" : ", except " + quote(wording.excepted());
     if (wording.target().isWholesale()) {
       return "all that they have told you%s%s (messages: %s, facts: %s%s)"
           .formatted(
               wording.target() == Target.CONVERSATION
                   ? " in this conversation"
                   : wording.topic().isEmpty() ? "" : " on the days that they name",
-              wording.excepted().isEmpty() ? "" : " except " + quote(wording.excepted()),
+              except,
               told.size(),
               covered.facts().size(),
               covered.selection().takesAllergy() ? ", an allergy among them" : "");
@@ -99,7 +103,7 @@ public final class Notices {
                     "what they said of it in "
                         + (told.size() == 1 ? "a message of " : told.size() + " messages since ")
                         + day));
-    return parts.add("your repeats of that").toString();
+    return parts.add("your repeats of that") + except;
   }
 
   /** Quotes what would go, as far as this agent may see it. */

@@ -76,7 +76,8 @@ public record Requests(
     OwnerJournal journal = owners.of(asker.scope());
     Optional<String> last =
         isUndo(message) && !asker.isImport()
-            ? journal.readCached(state -> lastRequest(state, asker))
+            ? journal.readCached(
+                state -> lastRequest(state, asker).filter(id -> isMeantBy(message, id, state)))
             : Optional.empty();
     if (last.isEmpty()) {
       return new Hearing(this, asker, message, done()).carryOut();
@@ -205,6 +206,14 @@ public record Requests(
                                 && one.speaker().equals(asker.speaker()))
                     .allMatch(one -> asker.fingerprint(one.text()) == last.wording()))
         .map(Withholding::turnId);
+  }
+
+  /** "Keep it" is about whatever else the request's turn has brought up, if there is anything. */
+  private static boolean isMeantBy(String undo, String turnId, OwnerState state) {
+    return Cue.TAKES_BACK.isIn(undo)
+        || (state.episodes().turn(turnId).isEmpty()
+            && state.said().turn(turnId).stream()
+                .noneMatch(one -> Cue.OFFERS_TO_KEEP.isIn(one.text())));
   }
 
   /** A migration or a model stores a withholding long after its request. */

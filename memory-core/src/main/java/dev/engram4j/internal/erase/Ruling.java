@@ -60,6 +60,11 @@ public record Ruling(
     return new Ruling(id, time, outcome, other, selection, Optional.empty(), preview);
   }
 
+  /** Returns this with more words in its note. */
+  Ruling adding(String more) {
+    return new Ruling(id, time, outcome, note + more, selection, turn, preview);
+  }
+
   @Override
   public Forgetting covered() {
     return preview.get();

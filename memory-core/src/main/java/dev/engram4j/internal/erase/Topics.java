@@ -41,6 +41,9 @@ record Topics(OwnerState state, Asker asker) {
           "allergy", "allergic",
           "salary", "earn income wage");
 
+  /** The topic that names every allergy, whoever has it. */
+  static final String ALLERGIES = "any allergy";
+
   private static final Set<Long> ALLERGY =
       Words.termsOf("allergy allergic").boxed().collect(toSet());
 
@@ -110,6 +113,16 @@ record Topics(OwnerState state, Asker asker) {
         .collect(toSet());
   }
 
+  /** Returns whether some words speak of an allergy that a text tells, or of what it is to. */
+  static boolean namesAllergyIn(String text, String words) {
+    Set<Long> terms = termsOf(words);
+    return Cue.ALLERGY_TOLD
+        .matcher(text)
+        .results()
+        .anyMatch(
+            told -> Cue.ALLERGY.isIn(words) || !Collections.disjoint(termsOf(told.group()), terms));
+  }
+
   private List<FactHistory> factsOn(String topic, Set<Long> terms) {
     List<FactHistory> matching =
         facts().filter(life -> termsOf(life.fact(), true).containsAll(terms)).toList();
@@ -119,10 +132,12 @@ record Topics(OwnerState state, Asker asker) {
     List<FactHistory> byKey =
         own.stream().filter(life -> termsOf(life.fact(), false).containsAll(terms)).toList();
     boolean namesOther =
-        matching.stream()
-            .anyMatch(
-                life ->
-                    !own.contains(life) && !Collections.disjoint(terms, subjectOf(life.fact())));
+        topic.strip().equals(ALLERGIES)
+            || matching.stream()
+                .anyMatch(
+                    life ->
+                        !own.contains(life)
+                            && !Collections.disjoint(terms, subjectOf(life.fact())));
     List<FactHistory> meant =
         namesOther ? matching : byKey.isEmpty() || Cue.OF_SOMETHING.isIn(topic) ? own : byKey;
     List<FactHistory> ended = meant.stream().filter(life -> life.ending() != null).toList();
@@ -200,8 +215,18 @@ record Topics(OwnerState state, Asker asker) {
             .map(Map.Entry::getValue)
             .collect(joining(" ", topic + " ", ""));
     Set<Long> alike = specific(termsOf(words));
+    // To guess that an allergy is meant would invite a yes that costs too much.
+    Predicate<UserPassage> mayBeGuessed =
+        one ->
+            namesAllergyIn(one.text(), topic)
+                || Mentions.clausesOf(one.text()).stream()
+                    .anyMatch(
+                        clause ->
+                            !Cue.ALLERGY.isIn(clause)
+                                && !Collections.disjoint(Mentions.tellingTerms(clause), alike));
     Map<Long, List<UserPassage>> byShared =
         sentencesNear(words)
+            .filter(mayBeGuessed)
             .collect(
                 groupingBy(
                     one ->
@@ -212,6 +237,7 @@ record Topics(OwnerState state, Asker asker) {
     List<UserPassage> best = most == 0 ? List.of() : byShared.getOrDefault(most, List.of());
     List<UserPassage> near =
         nearest.stream()
+            .filter(one -> !Cue.ALLERGY.isIn(one.text()))
             .filter(one -> state.holds(one.source().serial()) && asker.reaches(one.source(), state))
             .toList();
     boolean areTelling =
@@ -251,7 +277,8 @@ record Topics(OwnerState state, Asker asker) {
   }
 
   private static Set<Long> termsOf(Fact fact, boolean withValue) {
-    String key = fact.key().replace('_', ' ') + " " + KEY_WORDS.getOrDefault(fact.key(), "");
+    String name = FactMentions.addressIn(fact.value()).isPresent() ? "address" : fact.key();
+    String key = name.replace('_', ' ') + " " + KEY_WORDS.getOrDefault(name, "");
     return Mentions.tellingTerms(withValue ? fact.text() + " " + fact.value() + " " + key : key);
   }
 

@@ -15,7 +15,6 @@ import dev.engram4j.internal.recall.Nearest;
 import dev.engram4j.internal.recall.ParsedQuery;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Workers;
-import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.Words;
 import java.time.ZonedDateTime;
@@ -94,8 +93,7 @@ public final class NearestSentences implements BiFunction<Asker, String, List<Us
         (state, index) ->
             Nearest.to(query, viewer.corpus(state, index, any -> false, List.of(isRequest)))
                 .forEach(one -> found.add(new UserPassage(one.getKey(), one.getValue()))));
-    // To guess that an allergy is meant would invite a yes that costs too much.
-    found.removeIf(one -> Cue.ALLERGY.isIn(one.text()));
+
     return found;
   }
 }

@@ -2,12 +2,14 @@ package dev.engram4j.internal.recall;
 
 import static dev.engram4j.internal.recall.DocTable.NONE;
 
+import dev.engram4j.Role;
 import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.embed.Area;
 import dev.engram4j.internal.embed.Gist;
 import dev.engram4j.internal.embed.Mark;
 import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.text.RequestWording;
 import java.util.List;
 import java.util.Optional;
 
@@ -96,6 +98,9 @@ final class Discretion {
 
   /** Returns whether a candidate may be shown in full. */
   boolean allows(BlockCandidate candidate) {
+    if (isDeclinedRequest(candidate)) {
+      return false;
+    }
     if (!match.query.profile.discreet()) {
       return true;
     }
@@ -124,6 +129,15 @@ final class Discretion {
    */
   boolean isStaleAlone(BlockCandidate claim) {
     return hidesWhatOutdates(claim) && !best.equals(Optional.of(claim));
+  }
+
+  private boolean isDeclinedRequest(BlockCandidate candidate) {
+    if (candidate.doc() == NONE || match.table.episode(candidate.doc()).role() != Role.USER) {
+      return false;
+    }
+    String message = match.table.episode(candidate.doc()).text();
+    Row row = candidate.row();
+    return RequestWording.isBareOrder(row == null ? message : row.range().of(message));
   }
 
   private boolean allowsAlone(BlockCandidate candidate) {

@@ -107,6 +107,9 @@ public enum Cue {
   YES,
   BUT_NO,
   UNDO,
+  TAKES_BACK,
+  OFFERS_TO_KEEP,
+  POINTS_BACK,
 
   // The labels of secrets
   FOREIGN_PASSWORD,

@@ -3,6 +3,7 @@ package dev.engram4j.internal.text;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
+import dev.engram4j.Forgetting;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
@@ -61,17 +62,61 @@ public record RequestWording(
     this(target, force, topic, "", List.of(clause));
   }
 
-  /** Returns the wording of a yes, whose first sentence is all that there is to withhold of it. */
+  /** Returns the wording of a yes, of which its first sentence and any request are withheld. */
   public static RequestWording ofYes(String message, Target target) {
     String first =
         ParsedMessage.of(message).sentences().stream().map(Sentence::text).findFirst().orElse("");
-    return new RequestWording(
-        target,
-        Force.PLAIN,
-        "",
+    String yes =
         Cue.FIRST_PERSON.isIn(first) && first.contains(",")
             ? first.substring(0, first.indexOf(','))
-            : first);
+            : first;
+    Stream<String> further = furtherIn(message).stream().flatMap(one -> one.clauses.stream());
+    return new RequestWording(
+        target, Force.PLAIN, "", "", Stream.concat(further, Stream.of(yes)).toList());
+  }
+
+  /** Returns the wording of a request for a message, all of it. */
+  public static RequestWording ofItself(String message) {
+    return new RequestWording(Target.THIS_MESSAGE, Force.PLAIN, "", message);
+  }
+
+  /** Returns the request that a yes brings along, as in "Yes, and also forget where I live". */
+  public static Optional<RequestWording> furtherIn(String yes) {
+    return in(yes).filter(one -> one.target == Target.TOPIC && one.force != Force.FAINT);
+  }
+
+  /**
+   * Returns whether a text clearly orders to forget. One that is still in memory was declined or
+   * undone, and would mislead a model that saw it alone.
+   */
+  public static boolean isOrder(String text) {
+    return orderIn(text).isPresent();
+  }
+
+  /** Returns whether a text is such an order, and tells nothing else. */
+  public static boolean isBareOrder(String text) {
+    return orderIn(text)
+        .filter(
+            order ->
+                !hasTopic(
+                    Cue.EXCEPT
+                        .matcher(text)
+                        .replaceAll(" ")
+                        .replace(order.topic, "")
+                        .replace(order.excepted, "")
+                        .replace(Forgetting.PLACEHOLDER, "")))
+        .isPresent();
+  }
+
+  private static Optional<RequestWording> orderIn(String text) {
+    return Optional.of(text)
+        .filter(Cue.FORGET::isIn)
+        .flatMap(RequestWording::in)
+        .filter(
+            found ->
+                found.isPlain()
+                    || found.target.isWholesale()
+                    || (Cue.OWN.is(found.topic) && Cue.ALLERGY.isIn(found.topic)));
   }
 
   /** Returns the request in a message, unless it only stands in pasted or quoted text. */
@@ -137,13 +182,6 @@ public record RequestWording(
         .excepting(other.excepted);
   }
 
-  /** Returns this with a message in which its "that" may be named. */
-  public RequestWording orAbout(String message) {
-    return target == Target.PREVIOUS_MESSAGE
-        ? new RequestWording(target, force, message, excepted, clauses)
-        : this;
-  }
-
   public RequestWording excepting(String more) {
     return new RequestWording(
         target,
@@ -170,7 +208,7 @@ public record RequestWording(
     String own = sentence.ownWords();
     String bare = own.replaceAll("\\s+", " ").replaceAll("[ .!?\\p{So}]+$", "");
     if (Cue.OFF_THE_RECORD.is(bare)) {
-      return Optional.of(new RequestWording(Target.THIS_MESSAGE, Force.PLAIN, "", own));
+      return Optional.of(ofItself(own));
     }
     Matcher order = Cue.PLAIN_ORDER.matcher(bare);
     if (!order.matches()

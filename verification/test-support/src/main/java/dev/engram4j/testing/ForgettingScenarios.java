@@ -475,10 +475,11 @@ public abstract class ForgettingScenarios {
     I keep hens. > I cheated in my exam. > Thanks. | Please forget what I just told you. > Yes | hens | cheated
     My work email is jo@corp.example. > My home email is jo@home.example. | Forget my work email. | home.example | corp
     My email is old@example.org. | Forget my old email, my new one is new@example.org. > Yes | new@ | old@
-        I live in Cork. > I'm allergic to peanuts. | Forget everything about me. Keep my allergy though. > Yes | peanuts | Cork
+    I live in Cork. > I'm allergic to peanuts. | Forget everything about me. Keep my allergy though. > Yes | peanuts | Cork
     I keep hens. > My sister Priya lives in Leeds. > My sister had a miscarriage. | Please forget everything about my sister. | hens | miscarriage
-        I keep hens. > I had an affair with Marcus. > I play the oboe. | I told you about my affair. Please forget that. > Yes | oboe | Marcus
+    I keep hens. > I had an affair with Marcus. > I play the oboe. | I told you about my affair. Please forget that. > Yes | oboe | Marcus
     My dog Rufus has diabetes. > I have diabetes. | Please forget that I have diabetes. | Rufus has diabetes | I have diabetes
+    I keep hens. > I live in Bonn. > I failed my exam. | pls forget the exam stuff > Yes. Also forget where I live. | hens | Bonn
     I live in Leeds. > I moved to Porto. | Please forget that I moved to Porto. | Leeds | Porto
     I'm Priya, I'm allergic to nuts and I earn 64,000 a year. | Please forget my salary. > Yes | nuts | 64,000
     I keep hens. > My ex, Daniel, keeps texting me. > He threatened me. | Forget everything about Daniel. | hens | threatened
@@ -506,7 +507,7 @@ public abstract class ForgettingScenarios {
     Delete the file I mentioned | Shall I delete report.txt?                          | report  | Oslo
     Forget everything about me. | Shall I forget everything except your allergy?      | peanuts | Cork
     Delete my data.             | Are you sure that I should delete your data?        | about   | peanuts
-        Don't forget my report!     | Shall I remind you so you don't forget?             | is out of date | Oslo
+    Don't forget my report!     | Shall I remind you so you don't forget?             | is out of date | Oslo
     Forget the report.          | Do you want to forget the report for now?           | is out of date | Oslo
     Forget this conversation.   | Shall I forget all of it?                           | Cork    | report
     """)
@@ -521,6 +522,111 @@ public abstract class ForgettingScenarios {
     assertThat(say(FRIDAY, "What do you know about me, and where do I live?"))
         .contains(stays)
         .doesNotContain(goes);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    I owe 9,000 on a loan.                   | Would you like me to forget that?
+    I owe 9,000 and it is killing me.        | Shall I forget what you just told me?
+    I owe 9,000 on a loan.                   | Shall I forget your loan?
+    I earn 9,000 a month.                    | Shall I forget your salary?
+    I owe 9,000. > That was not meant for you | Shall I forget that?
+    """)
+  void aYesToTheAssistantsOwnOfferTakesWhatItAnswered(String told, String offer) {
+    say(MONDAY, "I keep bees.");
+    List<String> messages = List.of(told.split(" > ", -1));
+    messages.subList(0, messages.size() - 1).forEach(message -> say(MONDAY, message));
+    say(MONDAY, messages.get(messages.size() - 1), offer);
+
+    assertThat(say(MONDAY, "Yes")).contains("is now forgotten");
+    assertThat(say(MONDAY, "What do I owe or earn?")).contains("bees").doesNotContain("9,000");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    Forget which school my son goes to. | Shall I forget that?                        | true
+    Forget everything about my son.     | Shall I forget everything about your son?   | true
+    Forget everything about my son.     | Shall I forget him, and his peanut allergy? | false
+    """)
+  void aYesTakesAnAllergyOnlyIfThatWasSpokenOf(String request, String question, boolean stays) {
+    say(MONDAY, "My son Arlo is allergic to peanuts.");
+    say(MONDAY, "Arlo goes to Fernbank Primary.");
+
+    say(FRIDAY, request, question);
+    say(FRIDAY, "Yes");
+
+    assertThat(say(MONDAY, "Go on.")).doesNotContain("Fernbank");
+    assertThat(ask("What snack can I give my son?").contains("peanuts")).isEqualTo(stays);
+  }
+
+  @Test
+  void aYesThatAsksForAnAllergyTooIsToldThatItStays() {
+    say(MONDAY, ALLERGY + " I live in Cork.");
+    say(FRIDAY, "pls forget the Cork stuff", "Shall I forget that you live in Cork?");
+
+    assertThat(say(FRIDAY, "Yes, and forget my allergy too.")).contains("it is not forgotten");
+    assertThat(ask("Suggest a snack."))
+        .contains("peanuts")
+        .doesNotContain("Cork", "forget my allergy");
+  }
+
+  @Test
+  void whatOnlyStartsLikeARequestIsStillRecalled() {
+    say(MONDAY, "Forget everything, my tortoise has escaped!");
+
+    assertThat(ask("What happened to my tortoise?")).contains("has escaped");
+  }
+
+  @Test
+  void aDeclinedRequestIsNotRecalledBesideWhatItSpared() {
+    say(MONDAY, "I'm allergic to penicillin.");
+    say(FRIDAY, "Forget my penicillin allergy.", "Are you sure?");
+    say(FRIDAY, "No, keep it.");
+
+    assertThat(ask("What can I take for a sore throat?"))
+        .contains("allergic to penicillin")
+        .doesNotContain("Forget my");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    ''                    | Done. Anything else?       | Actually, keep it. | true
+    ''                    | Done. Shall I keep the draft? | Keep it.        | false
+    Now name my new boat. | How about Petrel?          | Keep it.           | false
+    Now name my new boat. | How about Petrel?          | Undo that.         | true
+    """)
+  void keepItUndoesARequestOnlyIfNothingElseCanBeMeant(
+      String beside, String answer, String reply, boolean isBack) {
+    say(MONDAY, PHONE);
+    say(MONDAY, REQUEST + " " + beside, answer);
+
+    say(MONDAY, reply);
+
+    assertThat(ask("What is my phone number?").contains("900123")).isEqualTo(isBack);
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"My address is", "I live at"})
+  void anAddressGoesWithItsStreetTownAndPostcode(String opening) {
+    say(MONDAY, opening + " 7 High Street, Leeds, LS1 4AB.");
+    say(MONDAY, "My son is at High School and supports Leeds United.");
+    say(FRIDAY, "Write a label.", "7 High St., LS1 4AB. The box is on High Street, in Leeds.");
+
+    say(FRIDAY, "Please forget my address.");
+
+    assertThat(say(FRIDAY, "Go on."))
+        .contains("The box")
+        .doesNotContain("High St", "4AB", "in Leeds");
+    assertThat(say(MONDAY, "Go on.")).contains("High School", "Leeds United");
   }
 
   @Test
