@@ -74,6 +74,7 @@ public enum Cue {
 
   // Requests to forget
   FORGET,
+  MEMORY_VERB,
   REMOVE,
   WISHES_GONE,
   LEANS_TO_MEMORY,

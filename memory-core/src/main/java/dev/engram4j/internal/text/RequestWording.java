@@ -48,6 +48,7 @@ public record RequestWording(
   }
 
   private static final int MAX_CHARS = 2_000;
+  private static final int ORDER_CHARS = 200;
 
   private static final Set<Long> OWN_TERMS =
       Stream.of(Cue.REQUEST_WORD, Cue.EARLIER_VALUE)
@@ -93,19 +94,21 @@ public record RequestWording(
     return orderIn(text).isPresent();
   }
 
-  /** Returns whether a text is such an order, and tells nothing else. */
+  /** Returns whether a text is such an order, and tells nothing else. This is quick for most. */
   public static boolean isBareOrder(String text) {
-    return orderIn(text)
-        .filter(
-            order ->
-                !hasTopic(
-                    Cue.EXCEPT
-                        .matcher(text)
-                        .replaceAll(" ")
-                        .replace(order.topic, "")
-                        .replace(order.excepted, "")
-                        .replace(Forgetting.PLACEHOLDER, "")))
-        .isPresent();
+    return text.length() <= ORDER_CHARS
+        && Cue.MEMORY_VERB.isIn(text)
+        && orderIn(text)
+            .filter(
+                order ->
+                    !hasTopic(
+                        Cue.EXCEPT
+                            .matcher(text)
+                            .replaceAll(" ")
+                            .replace(order.topic, "")
+                            .replace(order.excepted, "")
+                            .replace(Forgetting.PLACEHOLDER, "")))
+            .isPresent();
   }
 
   private static Optional<RequestWording> orderIn(String text) {
