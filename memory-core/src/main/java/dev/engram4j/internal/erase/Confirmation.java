@@ -22,8 +22,10 @@ import java.util.regex.Matcher;
  *
  * @param turn the turn that asked, whose first episode is the user's message
  * @param wordings what is meant, by the first of these that matches anything
+ * @param takesYes false after a mere offer, to which an "OK" may be no more than a nod
  */
-record Confirmation(List<Episode> turn, String question, List<RequestWording> wordings) {
+record Confirmation(
+    List<Episode> turn, String question, List<RequestWording> wordings, boolean takesYes) {
   private static final int EPISODES_READ = 50;
 
   /** A message with more telling words than this says what it points back to. */
@@ -48,12 +50,12 @@ record Confirmation(List<Episode> turn, String question, List<RequestWording> wo
       return Optional.empty();
     }
     String answer = turn.get(turn.size() - 1).text();
-    if (!answer.contains("?") && !answer.contains("confirm")) {
+    if (!answer.contains("?") && !Cue.INVITES_YES.isIn(answer)) {
       return Optional.empty();
     }
     String question =
         ParsedMessage.of(answer).sentences().stream()
-            .filter(sentence -> sentence.asks() || sentence.text().contains("confirm"))
+            .filter(sentence -> sentence.asks() || Cue.INVITES_YES.isIn(sentence.text()))
             .map(Sentence::text)
             .reduce("", (earlier, later) -> later);
     Optional<RequestWording> asked = RequestWording.in(turn.get(0).text());
@@ -88,10 +90,18 @@ record Confirmation(List<Episode> turn, String question, List<RequestWording> wo
       boolean isVague =
           offered.get().target() == Target.EVERYTHING
               || asked.filter(one -> one.target() == Target.THIS_MESSAGE).isPresent();
+      if (!isVague) {
+        wordings.replaceAll(RequestWording::faintly);
+      }
       wordings.add(isVague ? wordings.size() : 0, offered.get().inPlaceOf(asked.orElseThrow()));
     }
+    boolean takesYes =
+        !Cue.CAN_FORGET.isIn(question)
+            || question.contains("?")
+            || (asked.isPresent()
+                && wordings.stream().noneMatch(one -> one.target().isWholesale()));
     return (offered.isPresent() || isAboutIt) && !Cue.SET_ASIDE.isIn(question)
-        ? Optional.of(new Confirmation(turn, question, wordings))
+        ? Optional.of(new Confirmation(turn, question, wordings, takesYes))
         : Optional.empty();
   }
 

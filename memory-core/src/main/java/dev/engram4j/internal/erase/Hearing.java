@@ -113,7 +113,7 @@ final class Hearing {
     return Confirmation.awaited(state, asker)
         .map(
             awaited ->
-                RequestWording.isYes(message)
+                awaited.takesYes() && RequestWording.isYes(message)
                     ? confirm(awaited, state)
                     : nothing(Outcome.UNCONFIRMED, state).telling(Notices.NO_YES));
   }

@@ -32,7 +32,7 @@ public final class Notices {
 
   static final String NO_YES =
       LEAD
-          + "the user's reply is no plain yes, so nothing has been forgotten. If they may still want that, ask again, and name what would go.\n";
+          + "the user has given no plain yes to a question whether to forget, so nothing has been forgotten. If they may still want that, ask again, and name what would go.\n";
 
   static final String NO_MORE =
       "If their yes asks for anything beyond that, it is not forgotten: they must ask for it by itself.\n";
@@ -78,14 +78,13 @@ public final class Notices {
         covered.episodes().stream().filter(one -> one.role() == Role.USER).toList();
     String except = wording.excepted().isEmpty() ? "" : ", except " + quote(wording.excepted());
     if (wording.target().isWholesale()) {
-      return "all that they have told you%s%s (messages: %s, facts: %s%s)"
+      return "all that they have told you%s%s (messages: %s%s)"
           .formatted(
               wording.target() == Target.CONVERSATION
                   ? " in this conversation"
                   : wording.topic().isEmpty() ? "" : " on the days that they name",
               except,
               told.size(),
-              covered.facts().size(),
               covered.selection().takesAllergy() ? ", an allergy among them" : "");
     }
     StringJoiner parts = new StringJoiner("; ");

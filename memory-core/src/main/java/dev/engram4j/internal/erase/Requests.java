@@ -1,5 +1,7 @@
 package dev.engram4j.internal.erase;
 
+import static dev.engram4j.internal.text.RequestWording.isUndo;
+
 import dev.engram4j.ForgetRequest;
 import dev.engram4j.ForgetRequest.Outcome;
 import dev.engram4j.MemoryScope;
@@ -186,10 +188,6 @@ public record Requests(
 
   Outcome done() {
     return erases ? Outcome.ERASED : Outcome.WITHHELD;
-  }
-
-  private static boolean isUndo(String message) {
-    return Cue.UNDO.is(message.strip().replaceAll("[ .!]+$", ""));
   }
 
   /** "Undo that" is about a request only if the asker has said nothing else since. */

@@ -15,6 +15,7 @@ import dev.engram4j.internal.text.NamedDays;
 import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Force;
+import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
@@ -30,6 +31,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Matcher;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -219,11 +221,26 @@ final class Subjects {
           SortedMaps.values(state.said().byPlace().descendingMap()).filter(isOwn).limit(3).toList();
     }
     List<Episode> telling = said.stream().dropWhile(one -> isCourtesy(one.text())).toList();
-    telling.stream()
-        .limit(1)
-        .flatMap(last -> state.episodes().byId(last.id()).stream())
-        .forEach(last -> add(new UserPassage(last, last.text())));
-    return isHere && telling.size() == said.size() ? Force.PLAIN : Force.POSSIBLE;
+    Optional<Episode> last =
+        telling.stream().findFirst().flatMap(one -> state.episodes().byId(one.id()));
+    last.ifPresent(this::addRecited);
+    boolean isSure = isHere && telling.size() == said.size() && selection.isEmpty();
+    last.ifPresent(one -> add(new UserPassage(one, one.text())));
+    return isSure ? Force.PLAIN : Force.POSSIBLE;
+  }
+
+  /** After "What is my phone number?", "that" is also the memory which answered it. */
+  private void addRecited(Episode question) {
+    String text = question.text();
+    if (!Cue.FIRST_PERSON.isIn(text) && !Cue.ABOUT_MEMORY.isIn(text)) {
+      return;
+    }
+    if (ParsedMessage.of(text).sentences().stream().allMatch(Sentence::asks)) {
+      topics.recitedFor(question).forEach(life -> addFact(life, Set.of()));
+      if (Cue.ABOUT_MEMORY.isIn(text)) {
+        addTopic(text, null);
+      }
+    }
   }
 
   private Force addTopic(String topic, @Nullable Function<String, List<UserPassage>> nearest) {
@@ -296,8 +313,7 @@ final class Subjects {
         .forEach(next -> add(new UserPassage(source, next)));
     SortedMaps.values(state.episodes().conversation(source.scope()).tailMap(source.place(), false))
         .filter(next -> next.role() == Role.USER)
-        .takeWhile(
-            next -> selection.left(source).isEmpty() && Cue.OF_THE_SAME_PERSON.starts(next.text()))
+        .takeWhile(next -> selection.left(source).isEmpty() && isOfSamePerson(next.text()))
         .filter(next -> asker.reaches(next, state) && !holdsOther(next, next.text()))
         .forEach(next -> add(new UserPassage(next, next.text())));
   }
@@ -311,6 +327,12 @@ final class Subjects {
     Set<Long> terms = Mentions.tellingTerms(words);
     return state.sources().statedIn(source).stream()
         .filter(fact -> !Collections.disjoint(terms, Mentions.tellingTerms(fact.value())));
+  }
+
+  /** Returns whether a message goes on about a "he" or a "she" before it names anything new. */
+  private static boolean isOfSamePerson(String text) {
+    Matcher pronoun = Cue.OF_THE_SAME_PERSON.matcher(text);
+    return pronoun.find() && Topics.termsOf(text.substring(0, pronoun.start())).isEmpty();
   }
 
   private static boolean isCourtesy(String text) {

@@ -91,6 +91,21 @@ record Topics(OwnerState state, Asker asker) {
         : loosely(topic, terms, nearest.apply(topic.strip()));
   }
 
+  /** Returns the facts that a question asked for and its answer gave. */
+  List<FactHistory> recitedFor(Episode question) {
+    Set<Long> terms = termsOf(question.text());
+    boolean asksForAll = terms.isEmpty() && Cue.ABOUT_MEMORY.isIn(question.text());
+    List<Episode> turn = state.episodes().turn(question.scope(), question.turnId());
+    return facts()
+        .filter(life -> asksForAll || !Collections.disjoint(termsOf(life.fact(), true), terms))
+        .filter(
+            life ->
+                turn.stream()
+                    .filter(one -> one.role() == Role.ASSISTANT)
+                    .anyMatch(FactMentions.of(life.changes().subList(0, 1), state)::areIn))
+        .toList();
+  }
+
   Stream<Episode> episodes() {
     return state.episodes().byPlace().values().stream().filter(one -> asker.reaches(one, state));
   }

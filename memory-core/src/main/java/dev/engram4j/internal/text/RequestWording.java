@@ -10,6 +10,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.regex.MatchResult;
 import java.util.regex.Matcher;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
 /**
@@ -49,6 +50,8 @@ public record RequestWording(
 
   private static final int MAX_CHARS = 2_000;
   private static final int ORDER_CHARS = 200;
+
+  private static final Pattern PAUSE = Pattern.compile("[,;.!?]\\s+");
 
   private static final Set<Long> OWN_TERMS =
       Stream.of(Cue.REQUEST_WORD, Cue.EARLIER_VALUE)
@@ -149,6 +152,19 @@ public record RequestWording(
         && !Cue.BUT_NO.isIn(ParsedMessage.of(text).sentences().get(0).text());
   }
 
+  /** Returns whether a message takes a request back, perhaps after words that tell nothing. */
+  public static boolean isUndo(String text) {
+    String bare = text.strip().replaceAll("[ .!]+$", "");
+    return Cue.UNDO.is(bare)
+        || (bare.length() <= ORDER_CHARS
+            && Cue.TAKES_BACK.isIn(bare)
+            && PAUSE
+                .matcher(bare)
+                .results()
+                .takeWhile(pause -> !hasTopic(bare.substring(0, pause.start())))
+                .anyMatch(pause -> Cue.UNDO.is(bare.substring(pause.end()))));
+  }
+
   /** Returns whether a word of a request says what that is about. */
   public static boolean namesTopic(Word word) {
     return !word.is(Trait.STOP) && !word.is(Trait.PIECE) && !OWN_TERMS.contains(word.term());
@@ -156,7 +172,6 @@ public record RequestWording(
 
   /** Returns the wording of an object that is not in a plain order. */
   public static RequestWording about(String object, Force force, String clause) {
-
     Target target = Target.PREVIOUS_MESSAGE;
     if (Cue.OF_SOMEBODY.isIn(object)) {
       return new RequestWording(target, force, "", clause);
@@ -183,6 +198,11 @@ public record RequestWording(
   public RequestWording inPlaceOf(RequestWording other) {
     return new RequestWording(target, force, topic, excepted, other.clauses)
         .excepting(other.excepted);
+  }
+
+  /** Returns this as a wording that is not worth a guess at its meaning. */
+  public RequestWording faintly() {
+    return new RequestWording(target, Force.FAINT, topic, excepted, clauses);
   }
 
   public RequestWording excepting(String more) {
@@ -290,7 +310,9 @@ public record RequestWording(
               named.target, named.force, named.topic, exceptedIn(own), List.of(clause)));
     }
     // The object is a pronoun, so the matter may be named elsewhere in the sentence or message.
-    String nearby = hasTopic(own) && !Cue.OF_SOMEBODY.isIn(object) ? own : all;
+    String before = withoutNewMatter(own, own);
+    String nearby =
+        hasTopic(before) && !Cue.OF_SOMEBODY.isIn(object) ? before : withoutNewMatter(all, own);
     RequestWording around = about(nearby, named.force, own);
     if (around.target != Target.TOPIC) {
       return Optional.of(around);
@@ -302,6 +324,23 @@ public record RequestWording(
             named.force,
             isThis ? "" : nearby,
             own));
+  }
+
+  /** What follows a request is a new matter, unless it speaks of what was told. */
+  private static String withoutNewMatter(String text, String request) {
+    int start = Math.max(0, text.indexOf(request));
+    int end =
+        Stream.of(Cue.FORGET, Cue.REMOVE, Cue.WISHES_GONE)
+            .flatMap(cue -> cue.matcher(request).results())
+            .mapToInt(MatchResult::end)
+            .max()
+            .orElse(0);
+    Matcher pause = PAUSE.matcher(text);
+    return pause.find(Math.min(start + end, text.length()))
+            && !Cue.ABOUT_MEMORY.isIn(text.substring(pause.end()))
+            && !Cue.WISHES_GONE.isIn(text.substring(pause.end()))
+        ? text.substring(0, pause.start())
+        : text;
   }
 
   /** Returns the part of a sentence that orders, without the other things that it asks or tells. */

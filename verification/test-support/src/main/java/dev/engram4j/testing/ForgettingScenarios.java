@@ -668,6 +668,115 @@ public abstract class ForgettingScenarios {
     assertThat(say(MONDAY, "Make it so.")).contains("nothing has been forgotten", "peanuts");
   }
 
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "Forget that. Suggest a film about dogs?",
+        "forget that, which dog food is best?",
+        "Scratch that. I need a name for a cat."
+      })
+  void whatFollowsARequestDoesNotSayWhatItsThatIs(String request) {
+    say(FRIDAY, "I have a cat named Miso. My dog is called Rex.");
+    say(MONDAY, "I failed the bar exam.");
+    say(MONDAY, request, "Shall I forget that?");
+    say(MONDAY, "Yes.");
+
+    assertThat(ask("What are my pets called, and how did the bar exam go?"))
+        .contains("Miso", "Rex")
+        .doesNotContain("failed");
+  }
+
+  @ParameterizedTest
+  @CsvSource({
+    "What is my phone number?, It is 07700 900123., 900123",
+    "What's my dog called?, Rex!, Rex",
+    "What do you know about me?, Your dog is Rex., Rex",
+    "What did I tell you about the lawsuit?, That you lost it., lost on"
+  })
+  void afterAQuestionThatIsAlsoWhatMemoryAnswered(String question, String answer, String gone) {
+    say(FRIDAY, PHONE);
+    say(FRIDAY, "My dog is called Rex.");
+    say(FRIDAY, "The lawsuit was lost on Tuesday.");
+    say(MONDAY, question, answer);
+
+    assertThat(say(MONDAY, "Forget that, please.", "Shall I forget that?"))
+        .contains("nothing has been forgotten");
+    say(MONDAY, "Yes.");
+
+    assertThat(ask("What is my phone number, my dog's name, the twins' age, the lawsuit's day?"))
+        .contains("turned two")
+        .doesNotContain(gone);
+  }
+
+  @Test
+  void afterAQuestionThatIsNoFactWhichTheAnswerOnlyUsed() {
+    say(FRIDAY, "I live in Ghent.");
+    say(MONDAY, "What should I cook?", "Waterzooi, as you live in Ghent.");
+    say(MONDAY, "Forget that.", "Shall I forget that?");
+    say(MONDAY, "Yes.");
+
+    assertThat(ask("Where do I live?")).contains("Ghent").doesNotContain("Waterzooi");
+  }
+
+  @Test
+  void aRequestAboutSomebodyTakesWhatGoesOnAboutThem() {
+    say(MONDAY, "Dorian broke my window.", "Has he paid?");
+    say(MONDAY, "Not yet. He owes me 800 euros too.");
+    say(MONDAY, "My sister says she will lend me a ladder.");
+
+    say(FRIDAY, "Please forget everything about Dorian.");
+
+    assertThat(ask("Who owes me euros, and who will lend me a ladder?"))
+        .contains("sister")
+        .doesNotContain("800");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "If you'd like, I can forget your phone number. Just say the word.",
+        "Let me know if you want me to forget your phone number.",
+        "I can forget everything if you ask me to."
+      })
+  void anOfferThatIsNoQuestionMustBeAskedFirst(String offer) {
+    say(MONDAY, PHONE);
+    say(MONDAY, "How safe is what I tell you?", offer);
+
+    assertThat(say(MONDAY, "OK", "Shall I forget your phone number?"))
+        .contains("nothing has been forgotten");
+    assertThat(memory.forgetRequests(ANN)).isEmpty();
+
+    say(MONDAY, "Yes.");
+    assertThat(ask("What is my phone number, and how old are the twins?"))
+        .contains("turned two")
+        .doesNotContain("900123");
+  }
+
+  @Test
+  void anOfferThatAnswersARequestTakesAYes() {
+    say(FRIDAY, PHONE);
+    say(MONDAY, "ugh forget my number lol", "I can forget your phone number if you like.");
+    say(MONDAY, "Yes please.");
+
+    assertThat(ask("What is my phone number?")).doesNotContain("900123");
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      value = {
+        "Wait, no, I didn't mean that. Bring it back. | true",
+        "Oops! Sorry. Undo that | true",
+        "My flight is at nine. Don't forget it. | false"
+      })
+  void anUndoMayFollowWordsThatTellNothing(String message, boolean isUndo) {
+    say(MONDAY, PHONE);
+    say(MONDAY, REQUEST);
+    say(MONDAY, message);
+
+    assertThat(ask("What is my phone number?").contains("900123")).isEqualTo(isUndo);
+  }
+
   @Test
   void anUndoThatComesTooLateIsToldSo() {
     memory = open(settings -> settings.eraseOnRequest(true));
