@@ -24,6 +24,7 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
+import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -32,6 +33,9 @@ final class FactMentions {
   /** Values such as these mean something else in any other turn. */
   private static final Pattern GENERIC = Pattern.compile("(?i)\\d{1,3}|[a-z]|yes|no|true|false");
 
+  /** So does the "French" or the "short" of a wish for answers. */
+  private static final String OF_ANSWERS = "answer_";
+
   /** What somebody likes is a common thing, of which other facts may well tell. */
   private static final Pattern TASTE = Pattern.compile("(dis)?likes?|fav.*|hobb.*|interests?");
 
@@ -39,6 +43,9 @@ final class FactMentions {
 
   /** A house's number with the first word of its street, whose last one is often cut short. */
   private static final Pattern HOUSE = Pattern.compile("^\\d\\S* \\p{Lu}\\p{L}+");
+
+  private static final Pattern POSTCODE =
+      Pattern.compile("\\b(?:\\p{Alpha}{1,2}\\d\\w? ?\\d\\w{2}|\\d[\\d -]{2,}\\d)\\b");
 
   private static final Pattern LIVES_AT = Pattern.compile("^lives? at (\\d.*)");
   private static final Pattern COMPANION = Pattern.compile("pet|relative|.+_name");
@@ -81,6 +88,13 @@ final class FactMentions {
     return LIVES_AT.matcher(value).results().map(address -> address.group(1)).findFirst();
   }
 
+  /** Finds a name where it is written as one. */
+  static Spotter asName(String name) {
+    return Mentions.phrase(name)
+        .unless(FactMentions::isCommonWord)
+        .unless(FactMentions::startsLongerName);
+  }
+
   /** Returns whether another fact gives a value away. An allergy never goes for that. */
   static boolean isRepeatedBy(FactChange other, Episode source, Mentions mentions) {
     String all = other.subject() + ". " + other.value() + ". " + other.text();
@@ -102,7 +116,9 @@ final class FactMentions {
       FactChange fact, Collection<FactChange> going, OwnerState state) {
     String value = fact.value().strip();
     String ownTurn = turnOf(fact, state);
-    if (GENERIC.matcher(value).matches() || Mentions.tellingTerms(value).isEmpty()) {
+    if (GENERIC.matcher(value).matches()
+        || Mentions.tellingTerms(value).isEmpty()
+        || fact.key().startsWith(OF_ANSWERS)) {
       return Stream.of(
           Mentions.phrase(value)
               .where(text -> !ownTurn.isEmpty() && text.turnId().equals(ownTurn)));
@@ -144,29 +160,19 @@ final class FactMentions {
   /** Returns what finds the value itself, its digits, the names in it, and its rewordings. */
   private static Stream<Spotter> variantsOf(FactChange fact, String value) {
     List<Spotter> spotters = new ArrayList<>(List.of(Mentions.numbersOf(value)));
-    spotters.add(Mentions.phrase(value).unless(FactMentions::startsLongerName));
+    spotters.add(asWritten(value));
     String name = nameIn(value).orElse(value);
     boolean isPerson = !name.equals(value) || fact.key().endsWith("name");
     if (PLACE.matcher(fact.key()).matches()) {
       String where = addressIn(value).orElse(value);
-      placesIn(where)
-          .forEach(
-              place -> spotters.add(Mentions.phrase(place).unless(FactMentions::startsLongerName)));
+      placesIn(where).forEach(place -> spotters.add(asWritten(place)));
       HOUSE.matcher(where).results().forEach(house -> spotters.add(Mentions.phrase(house.group())));
     } else if (isPerson || FULL_NAME.matcher(name).matches()) {
-      spotters.add(
-          Mentions.phrase(name)
-              .unless(FactMentions::isCommonWord)
-              .unless(FactMentions::startsLongerName));
+      spotters.add(asName(name));
       Mentions.wordsOf(name).stream()
           .limit(isPerson ? Long.MAX_VALUE : 1)
           .filter(word -> !word.is(Trait.NO_NAME))
-          .map(word -> Mentions.phrase(name.substring(word.start(), word.end())))
-          .forEach(
-              part ->
-                  spotters.add(
-                      part.unless(FactMentions::isCommonWord)
-                          .unless(FactMentions::startsLongerName)));
+          .forEach(word -> spotters.add(asName(name.substring(word.start(), word.end()))));
     }
     Predicate<Word> tells =
         word -> !word.is(Trait.STOP) && !word.is(Trait.TIME) && !word.is(Trait.NUMBER);
@@ -179,6 +185,16 @@ final class FactMentions {
   }
 
   /**
+   * Finds a value in any case, unless it is a name such as "Bath", which then means another thing.
+   */
+  private static Spotter asWritten(String value) {
+    String lower = value.toLowerCase(Locale.ROOT);
+    return !lower.equals(value) && Cue.NAME_OR_WORD.is(lower)
+        ? asName(value)
+        : Mentions.phrase(value).unless(FactMentions::startsLongerName);
+  }
+
+  /**
    * Returns a place without its region; of an address, also the street, the town and the postcode.
    */
   private static Stream<String> placesIn(String value) {
@@ -188,8 +204,15 @@ final class FactMentions {
         ? Stream.of(street)
         : Stream.of(
                 Stream.of(street),
-                parts.stream().limit(2),
-                parts.stream().filter(part -> part.chars().anyMatch(Character::isDigit)))
+                parts.stream().limit(1),
+                parts.stream()
+                    .skip(1)
+                    .limit(1)
+                    .map(town -> POSTCODE.matcher(town).replaceAll("").strip()),
+                parts.stream()
+                    .skip(1)
+                    .flatMap(part -> POSTCODE.matcher(part).results())
+                    .map(MatchResult::group))
             .flatMap(some -> some);
   }
 

@@ -58,7 +58,7 @@ public final class Notices {
               "the user asks you to forget something. That is not stored yet, and will be once this turn is: %s.%s"
                   .formatted(extent(wording, covered), stays);
           case UNCONFIRMED ->
-              "the user may be asking you to forget something, but nothing has been forgotten. If they may mean that, end your answer by asking whether you should forget it, and their yes will do it. Otherwise ignore this. It would take %s.\n"
+              "the user may be asking you to forget something, but nothing has been forgotten. If they may mean that, end your answer by asking whether you should forget it, naming all that would go, and their yes will do it. Otherwise ignore this. It would take %s.\n"
                   .formatted(named(wording, covered, reader));
           case NO_MATCH ->
               "if the user asks you to forget something, their words have matched no memory, so nothing has been forgotten.\n";

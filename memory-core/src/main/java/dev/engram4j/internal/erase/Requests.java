@@ -79,7 +79,8 @@ public record Requests(
     Optional<String> last =
         isUndo(message) && !asker.isImport()
             ? journal.readCached(
-                state -> lastRequest(state, asker).filter(id -> isMeantBy(message, id, state)))
+                state ->
+                    lastRequest(state, asker, message).filter(id -> isMeantBy(message, id, state)))
             : Optional.empty();
     if (last.isEmpty()) {
       return new Hearing(this, asker, message, done()).carryOut();
@@ -190,8 +191,8 @@ public record Requests(
     return erases ? Outcome.ERASED : Outcome.WITHHELD;
   }
 
-  /** "Undo that" is about a request only if the asker has said nothing else since. */
-  private static Optional<String> lastRequest(OwnerState state, Asker asker) {
+  /** "Undo that" is about a request only if the asker has said no more than thanks since. */
+  private static Optional<String> lastRequest(OwnerState state, Asker asker, String undo) {
     return state.withheld().withholdings().descendingMap().values().stream()
         .filter(one -> one.isRequest() && one.asker() == asker.ofConversation())
         .findFirst()
@@ -202,6 +203,7 @@ public record Requests(
                         one ->
                             one.scope().conversation().equals(asker.scope().conversation())
                                 && one.speaker().equals(asker.speaker()))
+                    .filter(one -> !(Cue.TAKES_BACK.isIn(undo) && Subjects.isCourtesy(one.text())))
                     .allMatch(one -> asker.fingerprint(one.text()) == last.wording()))
         .map(Withholding::turnId);
   }

@@ -2,6 +2,7 @@ package dev.engram4j.internal.erase;
 
 import static java.util.Comparator.naturalOrder;
 import static java.util.stream.Collectors.joining;
+import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.Forgetting;
 import dev.engram4j.Role;
@@ -50,6 +51,9 @@ final class Subjects {
   private static final Pattern TELLING_NUMBER =
       Pattern.compile("\\d[\\d.,]{4,}|(?!19|20)(?:\\d{2,3}|[4-9])[1-46-9]");
 
+  /** Within its own conversation, so is a round one. */
+  private static final Pattern FIGURE = Pattern.compile("(?!(?:19|20)\\d\\d$)\\d{3,}");
+
   /** So is a word of this length. */
   private static final int TELLING_CHARS = 5;
 
@@ -66,6 +70,9 @@ final class Subjects {
   private Selection spared = new Selection(Fate.TIDY);
 
   private boolean needsSearch = true;
+
+  /** Whether the topic at hand is known to mean something other than an allergy. */
+  private boolean sparesAllergy;
 
   Subjects(OwnerState state, Asker asker, Selection selection) {
     this.state = state;
@@ -136,6 +143,15 @@ final class Subjects {
                   word.is(Trait.CODE)
                       || TELLING_NUMBER.matcher(words).region(word.start(), word.end()).matches())
           .forEach(code -> repeats.add(Mentions.phrase(code)));
+      Set<String> turns =
+          state.episodes().conversation(source.scope()).values().stream()
+              .map(Episode::turnId)
+              .collect(toSet());
+      written(words, word -> FIGURE.matcher(words).region(word.start(), word.end()).matches())
+          .forEach(
+              figure ->
+                  repeats.add(
+                      Mentions.phrase(figure).where(text -> turns.contains(text.turnId()))));
     }
   }
 
@@ -236,7 +252,7 @@ final class Subjects {
       return;
     }
     if (ParsedMessage.of(text).sentences().stream().allMatch(Sentence::asks)) {
-      topics.recitedFor(question).forEach(life -> addFact(life, Set.of()));
+      addFacts(topics.recitedFor(question), Set.of());
       if (Cue.ABOUT_MEMORY.isIn(text)) {
         addTopic(text, null);
       }
@@ -247,8 +263,12 @@ final class Subjects {
     if (Topics.termsOf(topic).isEmpty() && !Cue.OF_SOMETHING.isIn(topic)) {
       return Force.PLAIN;
     }
-    Topics.Matched found = topics.find(topic, nearest);
-    found.facts().forEach(life -> addFact(life, found.terms()));
+    Topics.Matched all = topics.find(topic, nearest);
+    // Words that name something else as well are not taken to mean an allergy.
+    Topics.Matched beside = all.besideAllergies();
+    sparesAllergy = !Cue.ALLERGY.isIn(topic) && !beside.isEmpty();
+    Topics.Matched found = sparesAllergy ? beside : all;
+    addFacts(found.facts(), found.terms());
     found.sentences().forEach(sentence -> addSentence(sentence, found.terms()));
     if (found.force() != Force.FAINT) {
       String values = found.facts().stream().map(life -> life.fact().value()).collect(joining(" "));
@@ -262,40 +282,46 @@ final class Subjects {
     return found.force();
   }
 
-  /**
-   * Takes a fact with its sentences. Unless it is named by its value, the values before it go too.
-   */
-  private void addFact(FactHistory chosen, Set<Long> terms) {
-    Set<Long> value = Mentions.tellingTerms(chosen.fact().value());
-    for (FactHistory life : Selections.withReplaced(state, chosen)) {
-      boolean isMeant =
-          Collections.disjoint(terms, value)
-              || Mentions.tellingTerms(life.fact().value()).equals(value);
-      List<FactChange> changes =
-          topics.reachedOf(life).stream().filter(change -> isMeant && !spared.has(change)).toList();
-      selection.add(changes);
-      for (FactChange change : changes) {
-        Optional.ofNullable(change.episodeId())
-            .flatMap(state.episodes()::byId)
-            .ifPresent(
-                source ->
-                    addSentence(
-                        new UserPassage(source, FactMentions.sentenceOf(change, source)),
-                        Mentions.tellingTerms(change.value())));
-      }
+  /** Takes facts with their sentences. */
+  private void addFacts(List<FactHistory> chosen, Set<Long> terms) {
+    List<FactChange> changes =
+        chosen.stream().flatMap(life -> changesOf(life, terms)).distinct().toList();
+    selection.add(changes);
+    for (FactChange change : changes) {
+      Optional.ofNullable(change.episodeId())
+          .flatMap(state.episodes()::byId)
+          .ifPresent(
+              source ->
+                  addSentence(
+                      new UserPassage(source, FactMentions.sentenceOf(change, source)),
+                      Mentions.tellingTerms(change.value())));
     }
+  }
+
+  /** Unless a fact is named by its value, the values before it go too. */
+  private Stream<FactChange> changesOf(FactHistory chosen, Set<Long> terms) {
+    Set<Long> value = Mentions.tellingTerms(chosen.fact().value());
+    return Selections.withReplaced(state, chosen).stream()
+        .filter(
+            life ->
+                Collections.disjoint(terms, value)
+                    || Mentions.tellingTerms(life.fact().value()).equals(value))
+        .flatMap(life -> topics.reachedOf(life).stream())
+        .filter(change -> !spared.has(change));
   }
 
   /**
    * Takes a sentence with those that go on about it. If it also holds an allergy or another fact,
    * only its clauses with some of the terms go.
    */
-  private void addSentence(UserPassage sentence, Set<Long> terms) {
-    Episode source = sentence.source();
+  private void addSentence(UserPassage whole, Set<Long> terms) {
+    Episode source = whole.source();
+    UserPassage sentence = new UserPassage(source, withoutIntroduction(whole, terms));
     List<String> clauses = Mentions.clausesOf(sentence.text());
     List<String> meant =
         clauses.stream()
             .filter(one -> !Collections.disjoint(Mentions.tellingTerms(one), terms))
+            .filter(one -> !(sparesAllergy && Cue.ALLERGY.isIn(one)))
             .toList();
     if (!meant.isEmpty()
         && clauses.stream().anyMatch(one -> !meant.contains(one) && holdsOther(source, one))) {
@@ -318,6 +344,26 @@ final class Subjects {
         .forEach(next -> add(new UserPassage(next, next.text())));
   }
 
+  /** Of "My wife Anna is a surgeon", a request about her work leaves who she is. */
+  private String withoutIntroduction(UserPassage sentence, Set<Long> terms) {
+    String text = sentence.text();
+    for (FactChange other : factsIn(sentence.source(), text).toList()) {
+      Optional<String> name = FactMentions.nameIn(other.value()).filter(text::contains);
+      if (name.isPresent() && !selection.has(other)) {
+        int end = text.indexOf(name.get()) + name.get().length();
+        Set<Long> before = Mentions.tellingTerms(text.substring(0, end));
+        before.removeAll(Mentions.tellingTerms(other.value()));
+        String rest = text.substring(end).replaceFirst("^(?:['’]s)?\\W+", "");
+        if (before.size() <= 1
+            && Collections.disjoint(before, terms)
+            && !Collections.disjoint(Mentions.tellingTerms(rest), terms)) {
+          return rest;
+        }
+      }
+    }
+    return text;
+  }
+
   private boolean holdsOther(Episode source, String words) {
     return Cue.ALLERGY.isIn(words)
         || factsIn(source, words).anyMatch(other -> !selection.has(other));
@@ -335,7 +381,7 @@ final class Subjects {
     return pronoun.find() && Topics.termsOf(text.substring(0, pronoun.start())).isEmpty();
   }
 
-  private static boolean isCourtesy(String text) {
+  static boolean isCourtesy(String text) {
     List<Word> words = Words.of(text);
     return !words.isEmpty()
         && words.size() <= COURTESY_WORDS

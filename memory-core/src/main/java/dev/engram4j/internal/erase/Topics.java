@@ -23,6 +23,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -62,7 +63,24 @@ record Topics(OwnerState state, Asker asker) {
    * @param force how surely this is what the words mean
    */
   record Matched(
-      List<FactHistory> facts, List<UserPassage> sentences, Set<Long> terms, Force force) {}
+      List<FactHistory> facts, List<UserPassage> sentences, Set<Long> terms, Force force) {
+    /** Returns what is matched outside of allergies. It is in doubt if that is not all. */
+    Matched besideAllergies() {
+      List<FactHistory> otherFacts =
+          facts.stream().filter(life -> !FactMentions.isAllergy(life.changes().get(0))).toList();
+      List<UserPassage> others =
+          sentences.stream()
+              .filter(one -> !Cue.ALLERGY.isIn(one.text()) || hasBesideAllergy(one.text(), terms))
+              .toList();
+      boolean isAll = otherFacts.equals(facts) && others.equals(sentences);
+      return new Matched(
+          otherFacts, others, terms, isAll || force == Force.FAINT ? force : Force.POSSIBLE);
+    }
+
+    boolean isEmpty() {
+      return facts.isEmpty() && sentences.isEmpty();
+    }
+  }
 
   /**
    * Takes what finds the sentences that are like a topic in meaning, or null to need all its words.
@@ -169,11 +187,14 @@ record Topics(OwnerState state, Asker asker) {
             || facts.stream()
                 .allMatch(life -> Mentions.tellingTerms(life.fact().value()).containsAll(terms));
     List<String> names =
-        Stream.concat(
-                Stream.of(named).filter(Cue.OWN::is),
-                facts.stream().flatMap(life -> FactMentions.nameIn(life.fact().value()).stream()))
-            .toList();
-    Mentions phrases = new Mentions(names.stream().map(Mentions::phrase).toList(), Set.of());
+        facts.stream().flatMap(life -> FactMentions.nameIn(life.fact().value()).stream()).toList();
+    Mentions phrases =
+        new Mentions(
+            Stream.concat(
+                    Stream.of(named).filter(Cue.OWN::is).map(Mentions::phrase),
+                    names.stream().map(FactMentions::asName))
+                .toList(),
+            Set.of());
     boolean isOwn =
         !facts.isEmpty()
             && Cue.FIRST_PERSON.isIn(named)
@@ -232,16 +253,11 @@ record Topics(OwnerState state, Asker asker) {
     Set<Long> alike = specific(termsOf(words));
     // To guess that an allergy is meant would invite a yes that costs too much.
     Predicate<UserPassage> mayBeGuessed =
-        one ->
-            namesAllergyIn(one.text(), topic)
-                || Mentions.clausesOf(one.text()).stream()
-                    .anyMatch(
-                        clause ->
-                            !Cue.ALLERGY.isIn(clause)
-                                && !Collections.disjoint(Mentions.tellingTerms(clause), alike));
+        one -> namesAllergyIn(one.text(), topic) || hasBesideAllergy(one.text(), alike);
     Map<Long, List<UserPassage>> byShared =
         sentencesNear(words)
             .filter(mayBeGuessed)
+            .filter(one -> !isOfOtherKin(one.text(), topic))
             .collect(
                 groupingBy(
                     one ->
@@ -252,14 +268,45 @@ record Topics(OwnerState state, Asker asker) {
     List<UserPassage> best = most == 0 ? List.of() : byShared.getOrDefault(most, List.of());
     List<UserPassage> near =
         nearest.stream()
-            .filter(one -> !Cue.ALLERGY.isIn(one.text()))
+            .filter(one -> !Cue.ALLERGY.isIn(one.text()) && !isOfOtherKin(one.text(), topic))
             .filter(one -> state.holds(one.source().serial()) && asker.reaches(one.source(), state))
             .toList();
     boolean areTelling =
         !best.isEmpty()
             && best.size() <= FEW_SENTENCES
             && (2 * most > terms.size() || near.isEmpty() || !Collections.disjoint(best, near));
-    return new Matched(List.of(), areTelling ? best : near, alike, Force.FAINT);
+    // Sentences that share only some of the words may be about several things, so meaning decides.
+    List<UserPassage> agreed = near.stream().filter(best::contains).toList();
+    List<UserPassage> telling = most < terms.size() && !agreed.isEmpty() ? agreed : best;
+    return new Matched(List.of(), areTelling ? telling : near, alike, Force.FAINT);
+  }
+
+  /** What was told of a sister is no guess for a brother. */
+  private static boolean isOfOtherKin(String sentence, String topic) {
+    Set<Integer> meant = kinIn(topic);
+    Set<Integer> told = kinIn(sentence);
+    return !meant.isEmpty() && !told.isEmpty() && Collections.disjoint(meant, told);
+  }
+
+  private static Set<Integer> kinIn(String text) {
+    return Cue.KIN
+        .matcher(text)
+        .results()
+        .flatMap(
+            kin ->
+                IntStream.rangeClosed(1, kin.groupCount())
+                    .filter(at -> kin.group(at) != null)
+                    .boxed())
+        .collect(toSet());
+  }
+
+  /** Returns whether a clause that tells of no allergy has one of some terms. */
+  private static boolean hasBesideAllergy(String sentence, Set<Long> terms) {
+    return Mentions.clausesOf(sentence).stream()
+        .anyMatch(
+            clause ->
+                !Cue.ALLERGY.isIn(clause)
+                    && !Collections.disjoint(Mentions.tellingTerms(clause), terms));
   }
 
   /** Returns the user's sentences that may have one of some words. */

@@ -243,7 +243,8 @@ public record RequestWording(
     boolean isOfMemory = namesMemory || Cue.FORGET.isIn(bare) || Cue.WISHES_GONE.isIn(bare);
     boolean isMeant =
         namesMemory
-            || Cue.IN_EARNEST.isIn(bare)
+            || (Cue.IN_EARNEST.isIn(bare)
+                && (isOfMemory || others(sentence).map(Sentence::text).noneMatch(Cue.DRAFTS::isIn)))
             || (order.group("loose") == null && others(sentence).findAny().isEmpty());
     if (!Cue.THAT_MESSAGE.is(what)) {
       boolean isOwn = namesMemory || Cue.OWN.is(what) || Cue.TOLD.is(what);

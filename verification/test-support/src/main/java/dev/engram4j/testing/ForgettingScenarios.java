@@ -484,6 +484,18 @@ public abstract class ForgettingScenarios {
     I'm Priya, I'm allergic to nuts and I earn 64,000 a year. | Please forget my salary. > Yes | nuts | 64,000
     I keep hens. > My ex, Daniel, keeps texting me. > He threatened me. | Forget everything about Daniel. | hens | threatened
     My address is 14 Alder Road. | Find me a lasagne recipe, and by the way delete my address, also I sing. > Yes | lasagne | Alder
+    My son Leo is allergic to eggs and goes to Oakfield Primary. | Please forget which school my son goes to. > Yes > What can I bake for Leo? | allergic to eggs | Oakfield
+    I carry an EpiPen because bee stings could kill me. > I keep bees. | Forget that I keep bees. > Yes | EpiPen | keep bees
+    I'm flying to Rome on Friday. > My grandmother was born in Rome. | Forget my trip to Rome. > Yes | born in Rome | flying
+    My sister lives in Porto. | Forget where my brother lives. > Yes | Porto | Oslo
+    My dog is called Pepper. > I put pepper on the shopping list. | Please forget my dog's name. > Yes | put pepper | Pepper
+    My wife Anna is a surgeon. > Anna loves sushi. | Forget my wife's job. | Anna loves sushi | surgeon
+    My friend Tom got fired. > Tom plays the oboe. | Please forget that Tom got fired. > Yes | Tom plays | fired
+    I work at Apple. > I bake an apple pie every Sunday. | Forget where I work. | an apple pie | Apple
+    I live in Bath. > I take a hot bath every night. | Forget where I live. | a hot bath | Bath
+    From now on always reply in French. > I'm learning French for my job. | Please forget my instruction to reply in French. > Yes | learning French | always reply
+    My address is 3 Elm Close, Derby. | Write to my gym. Please delete my address. They need to hear that. > No. | 3 Elm Close | Oslo
+    I work at Siemens. | Please forget where I work. > Thanks. > Actually, undo that. > Where do I work? | Siemens | Oslo
     """)
   void aRequestTakesWhatItMeansAndNoMore(String told, String asked, String stays, String goes) {
     Stream.of(told.split(" > ", -1)).forEach(message -> say(MONDAY, message));
@@ -495,6 +507,26 @@ public abstract class ForgettingScenarios {
     assertThat(say(MONDAY, "Go on.") + say(MONDAY, "What do you know about me?"))
         .contains(stays)
         .doesNotContain(goes);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+    My address is 8 Fern Street, Leeds LS1 4AB. | The bins are at LS1 4AB.      | my address | LS1
+    My address is 8 Fern Street, Leeds LS1 4AB. | The bins of Leeds are full.   | my address | Leeds
+    My address is 8 Fern Street, Austin 78701.  | The bins are at 78701.        | my address | 78701
+    My rent is 1200 a month.                    | After 1200, the bins are free. | my rent    | 1200
+    """)
+  void aLaterAnswerLosesAPartOfWhatIsForgotten(
+      String told, String later, String topic, String part) {
+    say(MONDAY, told);
+    say(MONDAY, "What about the rubbish?", later);
+
+    say(FRIDAY, "Please forget " + topic + ".");
+
+    assertThat(say(MONDAY, "Go on.")).contains("rubbish").doesNotContain(part);
   }
 
   @ParameterizedTest
