@@ -47,6 +47,8 @@ final class FactMentions {
   private static final Pattern POSTCODE =
       Pattern.compile("\\b(?:\\p{Alpha}{1,2}\\d\\w? ?\\d\\w{2}|\\d[\\d -]{2,}\\d)\\b");
 
+  private static final Pattern CONTACT =
+      Pattern.compile(".*email|phone|name|age|birth.*|employer|occupation");
   private static final Pattern LIVES_AT = Pattern.compile("^lives? at (\\d.*)");
   private static final Pattern COMPANION = Pattern.compile("pet|relative|.+_name");
   private static final Pattern NAMED = Pattern.compile("\\b(?:named|called) (\\p{L}.*)");
@@ -99,6 +101,12 @@ final class FactMentions {
   static boolean isRepeatedBy(FactChange other, Episode source, Mentions mentions) {
     String all = other.subject() + ". " + other.value() + ". " + other.text();
     return !isAllergy(other) && !mentions.mask(all, Role.USER, source.turnId()).equals(all);
+  }
+
+  /** Returns whether a fact is a bare detail, on which the rest of its sentence seldom enlarges. */
+  static boolean isDetail(FactChange fact) {
+    return Stream.of(CONTACT, PLACE, COMPANION)
+        .anyMatch(keys -> keys.matcher(fact.key()).matches());
   }
 
   /** Returns whether a fact tells of the user, and of no relative or pet. */

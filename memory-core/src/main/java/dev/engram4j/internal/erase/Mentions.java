@@ -92,6 +92,10 @@ record Mentions(List<Spotter> spotters, Set<Long> hints) {
     }
   }
 
+  static Mentions of(Spotter spotter) {
+    return new Mentions(List.of(spotter), Set.of());
+  }
+
   /** Finds the words of a phrase, in their order. */
   static Spotter phrase(String phrase) {
     List<Long> terms = wordsOf(phrase).stream().map(Word::term).toList();

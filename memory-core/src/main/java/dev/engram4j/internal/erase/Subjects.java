@@ -7,6 +7,7 @@ import static java.util.stream.Collectors.toSet;
 import dev.engram4j.Forgetting;
 import dev.engram4j.Role;
 import dev.engram4j.internal.facts.FactHistory;
+import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
@@ -290,11 +291,25 @@ final class Subjects {
     for (FactChange change : changes) {
       Optional.ofNullable(change.episodeId())
           .flatMap(state.episodes()::byId)
-          .ifPresent(
-              source ->
-                  addSentence(
-                      new UserPassage(source, FactMentions.sentenceOf(change, source)),
-                      Mentions.tellingTerms(change.value())));
+          .ifPresent(source -> addStatement(change, source));
+    }
+  }
+
+  /** Of a list only the item goes, since the others need the words before them. */
+  private void addStatement(FactChange fact, Episode source) {
+    String sentence = FactMentions.sentenceOf(fact, source);
+    Mentions value = Mentions.of(Mentions.phrase(fact.value()));
+    boolean isInList =
+        value.areIn(sentence)
+            && factsIn(source, sentence)
+                .anyMatch(
+                    other -> !selection.has(other) && FactKey.of(other).equals(FactKey.of(fact)));
+    if (isInList) {
+      selection.mask(source, text -> value.mask(text, source.role(), source.turnId()));
+    } else {
+      addSentence(
+          new UserPassage(source, sentence),
+          Mentions.tellingTerms(fact.value().replace(" named ", " ")));
     }
   }
 
@@ -311,8 +326,8 @@ final class Subjects {
   }
 
   /**
-   * Takes a sentence with those that go on about it. If it also holds an allergy or another fact,
-   * only its clauses with some of the terms go.
+   * Takes a sentence with those that go on about it. If it also holds an allergy, another fact or,
+   * beside a mere detail, another matter, only its clauses with some of the terms go.
    */
   private void addSentence(UserPassage whole, Set<Long> terms) {
     Episode source = whole.source();
@@ -323,8 +338,12 @@ final class Subjects {
             .filter(one -> !Collections.disjoint(Mentions.tellingTerms(one), terms))
             .filter(one -> !(sparesAllergy && Cue.ALLERGY.isIn(one)))
             .toList();
+    boolean isOfDetail =
+        factsIn(source, sentence.text()).filter(selection::has).anyMatch(FactMentions::isDetail);
     if (!meant.isEmpty()
-        && clauses.stream().anyMatch(one -> !meant.contains(one) && holdsOther(source, one))) {
+        && clauses.stream()
+            .filter(one -> !meant.contains(one))
+            .anyMatch(one -> holdsOther(source, one) || (isOfDetail && isNewMatter(one)))) {
       meant.forEach(clause -> add(new UserPassage(source, clause)));
       return;
     }
@@ -373,6 +392,11 @@ final class Subjects {
     Set<Long> terms = Mentions.tellingTerms(words);
     return state.sources().statedIn(source).stream()
         .filter(fact -> !Collections.disjoint(terms, Mentions.tellingTerms(fact.value())));
+  }
+
+  private static boolean isNewMatter(String clause) {
+    return Cue.NEW_MATTER.starts(clause)
+        && Words.of(clause).stream().noneMatch(word -> word.is(Trait.POINTER));
   }
 
   /** Returns whether a message goes on about a "he" or a "she" before it names anything new. */

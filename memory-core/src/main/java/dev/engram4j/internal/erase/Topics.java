@@ -19,7 +19,9 @@ import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
 import java.util.Collections;
 import java.util.List;
+import java.util.Locale;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
@@ -37,10 +39,13 @@ record Topics(OwnerState state, Asker asker) {
           "email", "mail",
           "phone", "telephone mobile cell number",
           "employer", "job work company workplace",
-          "occupation", "job work profession living",
+          "occupation", "job work profession",
           "birthday", "birth date born dob",
           "allergy", "allergic",
           "salary", "earn income wage");
+
+  private static final Map<String, String> NO_ANSWER_TO =
+      Map.of("occupation", "where ", "birthday", "where ", "birthplace", "when ");
 
   /** The topic that names every allergy, whoever has it. */
   static final String ALLERGIES = "any allergy";
@@ -139,7 +144,8 @@ record Topics(OwnerState state, Asker asker) {
   }
 
   static Set<Long> termsOf(String topic) {
-    String words = topic.replaceAll("(?i)(e-?mail) address", "$1");
+    String words =
+        topic.replaceAll("(?i)(e-?mail) address", "$1").replaceAll("(?i)for a living", "job");
     return Words.of(words).stream()
         .filter(RequestWording::namesTopic)
         .map(Word::term)
@@ -157,8 +163,13 @@ record Topics(OwnerState state, Asker asker) {
   }
 
   private List<FactHistory> factsOn(String topic, Set<Long> terms) {
+    Predicate<String> writesNames = writesNamesOf(topic);
     List<FactHistory> matching =
-        facts().filter(life -> termsOf(life.fact(), true).containsAll(terms)).toList();
+        facts()
+            .filter(life -> termsOf(life.fact(), true).containsAll(terms))
+            .filter(
+                life -> writesNames.test(life.fact().text()) && !asksOtherwise(topic, life.fact()))
+            .toList();
     // "My phone number" is not the sister's, and "my sister" is all that is known of her.
     List<FactHistory> own =
         matching.stream().filter(life -> life.fact().subject().equals(SemanticFact.USER)).toList();
@@ -185,7 +196,10 @@ record Topics(OwnerState state, Asker asker) {
     boolean namesValue =
         (Cue.OF_SOMETHING.isIn(topic) && !Cue.OWN.is(named))
             || facts.stream()
-                .allMatch(life -> Mentions.tellingTerms(life.fact().value()).containsAll(terms));
+                .allMatch(
+                    life ->
+                        Mentions.tellingTerms(life.fact().value()).containsAll(terms)
+                            || Collections.disjoint(termsOf(life.fact(), false), terms));
     List<String> names =
         facts.stream().flatMap(life -> FactMentions.nameIn(life.fact().value()).stream()).toList();
     Mentions phrases =
@@ -199,15 +213,57 @@ record Topics(OwnerState state, Asker asker) {
         !facts.isEmpty()
             && Cue.FIRST_PERSON.isIn(named)
             && facts.stream().allMatch(life -> FactMentions.isOfUserAlone(life.changes().get(0)));
+    Predicate<String> writesNames = writesNamesOf(topic);
+    List<String> companions = companions();
     Stream<UserPassage> told =
         sentencesNear(topic + " " + String.join(" ", names))
+            .filter(one -> writesNames.test(one.text()))
             .filter(
                 one ->
                     (namesValue
-                            && Mentions.tellingTerms(one.text()).containsAll(terms)
+                            && termsIn(one.text(), companions).containsAll(terms)
                             && !(isOwn && Cue.OF_ANOTHER.isIn(one.text())))
                         || phrases.areIn(one.text()));
     return Stream.concat(told, repliesAbout(topic, terms)).distinct().toList();
+  }
+
+  /** "Where I was born" is not the birthday, though both have the word. */
+  private static boolean asksOtherwise(String topic, Fact fact) {
+    return Optional.ofNullable(NO_ANSWER_TO.get(fact.key()))
+        .filter(topic.strip().toLowerCase(Locale.ROOT)::startsWith)
+        .isPresent();
+  }
+
+  /** Returns the values such as "brother named Carl". */
+  private List<String> companions() {
+    return facts()
+        .map(life -> life.fact().value())
+        .filter(value -> FactMentions.nameIn(value).isPresent())
+        .toList();
+  }
+
+  /** A sentence about Carl is also about "my brother". */
+  private static Set<Long> termsIn(String sentence, List<String> companions) {
+    return Mentions.tellingTerms(
+        companions.stream()
+            .filter(value -> FactMentions.nameIn(value).filter(sentence::contains).isPresent())
+            .map(value -> value.replaceFirst("\\b(?:named|called) .*", ""))
+            .collect(joining(" ", sentence + " ", "")));
+  }
+
+  /** Returns the test that a biscuit fails if the topic is a dog named Biscuit. */
+  private Predicate<String> writesNamesOf(String topic) {
+    List<String> names =
+        companions().stream()
+            .flatMap(value -> FactMentions.nameIn(value).stream())
+            .filter(topic::contains)
+            .toList();
+    return text ->
+        names.stream()
+            .allMatch(
+                name ->
+                    !Mentions.of(Mentions.phrase(name)).areIn(text)
+                        || Mentions.of(FactMentions.asName(name)).areIn(text));
   }
 
   /** Returns the short replies to a question such as "What is your phone number?". */

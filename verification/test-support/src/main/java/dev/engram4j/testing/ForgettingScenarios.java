@@ -496,6 +496,16 @@ public abstract class ForgettingScenarios {
     From now on always reply in French. > I'm learning French for my job. | Please forget my instruction to reply in French. > Yes | learning French | always reply
     My address is 3 Elm Close, Derby. | Write to my gym. Please delete my address. They need to hear that. > No. | 3 Elm Close | Oslo
     I work at Siemens. | Please forget where I work. > Thanks. > Actually, undo that. > Where do I work? | Siemens | Oslo
+    I work at Nokia. > I'm a nurse. | Please forget where I work. | nurse | Nokia
+    I was born in Cork. > My birthday is 4 May. | Please forget where I was born. > When is my birthday? | 4 May | Cork
+    I live in Oslo. > I'm a nurse. | Please forget where I live. | nurse | Oslo
+    I live in Oslo. > I'm a nurse. | Please forget what I do for a living. > Yes | Oslo | nurse
+    I have a son called Ben and a daughter called Mia. | Please forget about my son. | Mia | Ben
+    My email is z@example.net and I keep goats. | Forget my email address please. | goats | example.net
+    I take sertraline for depression. > My depression is worse in winter. > I keep hens. | Forget that I have depression. | hens | winter
+    My brother Carl is in prison. > I visit Carl in prison every month. > Carl is tall. | Please forget that my brother is in prison. | Carl is tall | every month
+    My dog Biscuit is a beagle. > I love a biscuit with my tea. | Please forget about Biscuit. > Yes | my tea | beagle
+    I'm allergic to peanuts and shellfish. | Forget my peanut allergy. > Yes | allergic to [forgotten] and shellfish | peanut
     """)
   void aRequestTakesWhatItMeansAndNoMore(String told, String asked, String stays, String goes) {
     Stream.of(told.split(" > ", -1)).forEach(message -> say(MONDAY, message));
