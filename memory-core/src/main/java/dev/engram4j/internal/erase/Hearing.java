@@ -1,10 +1,14 @@
 package dev.engram4j.internal.erase;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.engram4j.ForgetRequest.Outcome;
 import dev.engram4j.Role;
+import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Force;
@@ -127,12 +131,14 @@ final class Hearing {
           .filter(any -> wording.force() != Force.FAINT);
     }
     boolean isOfMemory = wording.force() == Force.PLAIN;
+    List<FactChange> named = selection.all(FactChange.class);
     boolean isPlain =
         wording.isPlain()
             && (selection.isEmpty()
                 || match == Force.PLAIN
                 || (match == Force.OF_FACT && isOfMemory))
             && !Copies.add(state, selection).takesAllergy()
+            && !takesOtherDetail(selection, named)
             && (isOfMemory || !isInDraft(selection, state));
     Ruling ruling = ruling(wording, isPlain ? granted : Outcome.UNCONFIRMED, selection, state);
     return Optional.of(isPlain || !requests.erases() ? ruling : ruling.adding(Notices.FINAL));
@@ -218,6 +224,15 @@ final class Hearing {
         wording,
         outcome,
         Preview.of(requests.eraser(), asker.scope(), state, selection));
+  }
+
+  /** One sentence may tell an address and a husband, of which the request names only one. */
+  private static boolean takesOtherDetail(Selection selection, List<FactChange> named) {
+    Set<String> keys = named.stream().map(FactChange::key).collect(toSet());
+    return !keys.isEmpty()
+        && selection.all(FactChange.class).stream()
+            .filter(fact -> fact.subject().equals(SemanticFact.USER) && FactMentions.isDetail(fact))
+            .anyMatch(fact -> !keys.contains(fact.key()));
   }
 
   /** "Delete my phone number" may be about a letter that the assistant has just written. */

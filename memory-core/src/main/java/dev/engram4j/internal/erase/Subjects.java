@@ -333,17 +333,21 @@ final class Subjects {
     Episode source = whole.source();
     UserPassage sentence = new UserPassage(source, withoutIntroduction(whole, terms));
     List<String> clauses = Mentions.clausesOf(sentence.text());
+    Predicate<String> hasTerm = one -> !Collections.disjoint(Mentions.tellingTerms(one), terms);
+    // If only the introduction had the terms, then the clause that it began is meant.
+    boolean isFirstMeant = !sentence.equals(whole) && !hasTerm.test(sentence.text());
     List<String> meant =
         clauses.stream()
-            .filter(one -> !Collections.disjoint(Mentions.tellingTerms(one), terms))
+            .limit(isFirstMeant ? 1 : clauses.size())
+            .filter(one -> isFirstMeant || hasTerm.test(one))
             .filter(one -> !(sparesAllergy && Cue.ALLERGY.isIn(one)))
             .toList();
     boolean isOfDetail =
         factsIn(source, sentence.text()).filter(selection::has).anyMatch(FactMentions::isDetail);
-    if (!meant.isEmpty()
-        && clauses.stream()
-            .filter(one -> !meant.contains(one))
-            .anyMatch(one -> holdsOther(source, one) || (isOfDetail && isNewMatter(one)))) {
+    boolean keepsFirst = !sentence.equals(whole) && !meant.contains(clauses.get(0));
+    Predicate<String> stays =
+        one -> keepsFirst || holdsOther(source, one) || (isOfDetail && isNewMatter(one));
+    if (!meant.isEmpty() && clauses.stream().filter(one -> !meant.contains(one)).anyMatch(stays)) {
       meant.forEach(clause -> add(new UserPassage(source, clause)));
       return;
     }
@@ -370,12 +374,19 @@ final class Subjects {
       Optional<String> name = FactMentions.nameIn(other.value()).filter(text::contains);
       if (name.isPresent() && !selection.has(other)) {
         int end = text.indexOf(name.get()) + name.get().length();
-        Set<Long> before = Mentions.tellingTerms(text.substring(0, end));
-        before.removeAll(Mentions.tellingTerms(other.value()));
+        Set<Long> who = Mentions.tellingTerms(text.substring(0, end));
+        Set<Long> extra =
+            Mentions.tellingTerms(Cue.KIN.matcher(text.substring(0, end)).replaceAll(" "));
+        extra.removeAll(Mentions.tellingTerms(other.value()));
         String rest = text.substring(end).replaceFirst("^(?:['’]s)?\\W+", "");
-        if (before.size() <= 1
-            && Collections.disjoint(before, terms)
-            && !Collections.disjoint(Mentions.tellingTerms(rest), terms)) {
+        Set<Long> told = Mentions.tellingTerms(rest);
+        boolean isAboutMore =
+            !Collections.disjoint(told, terms)
+                || (!Collections.disjoint(who, terms) && !who.containsAll(terms));
+        if (extra.size() <= 1
+            && Collections.disjoint(extra, terms)
+            && !told.isEmpty()
+            && isAboutMore) {
           return rest;
         }
       }

@@ -25,7 +25,6 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -102,7 +101,7 @@ record Topics(OwnerState state, Asker asker) {
           facts, others, specific(terms), current <= FEW_FACTS ? Force.PLAIN : Force.POSSIBLE);
     }
     List<UserPassage> found = terms.isEmpty() ? List.of() : sentencesOn(topic, terms, facts);
-    if (!found.isEmpty()) {
+    if (!found.stream().allMatch(one -> onlyAsks(one, terms))) {
       return new Matched(
           facts,
           found,
@@ -110,7 +109,7 @@ record Topics(OwnerState state, Asker asker) {
           found.size() <= FEW_SENTENCES ? Force.OF_FACT : Force.POSSIBLE);
     }
     return nearest == null
-        ? new Matched(facts, found, terms, Force.FAINT)
+        ? new Matched(facts, List.of(), terms, Force.FAINT)
         : loosely(topic, terms, nearest.apply(topic.strip()));
   }
 
@@ -163,12 +162,14 @@ record Topics(OwnerState state, Asker asker) {
   }
 
   private List<FactHistory> factsOn(String topic, Set<Long> terms) {
-    Predicate<String> writesNames = writesNamesOf(topic);
+    Companions companions = companions();
     List<FactHistory> matching =
         facts()
             .filter(life -> termsOf(life.fact(), true).containsAll(terms))
             .filter(
-                life -> writesNames.test(life.fact().text()) && !asksOtherwise(topic, life.fact()))
+                life ->
+                    companions.writesNamesOf(topic, life.fact().text())
+                        && !asksOtherwise(topic, life.fact()))
             .toList();
     // "My phone number" is not the sister's, and "my sister" is all that is known of her.
     List<FactHistory> own =
@@ -213,15 +214,15 @@ record Topics(OwnerState state, Asker asker) {
         !facts.isEmpty()
             && Cue.FIRST_PERSON.isIn(named)
             && facts.stream().allMatch(life -> FactMentions.isOfUserAlone(life.changes().get(0)));
-    Predicate<String> writesNames = writesNamesOf(topic);
-    List<String> companions = companions();
+    Companions companions = companions();
     Stream<UserPassage> told =
         sentencesNear(topic + " " + String.join(" ", names))
-            .filter(one -> writesNames.test(one.text()))
+            .filter(one -> companions.writesNamesOf(topic, one.text()))
             .filter(
                 one ->
                     (namesValue
-                            && termsIn(one.text(), companions).containsAll(terms)
+                            && companions.termsIn(one.text()).containsAll(terms)
+                            && !companions.isOfAnother(topic, one.text())
                             && !(isOwn && Cue.OF_ANOTHER.isIn(one.text())))
                         || phrases.areIn(one.text()));
     return Stream.concat(told, repliesAbout(topic, terms)).distinct().toList();
@@ -234,36 +235,22 @@ record Topics(OwnerState state, Asker asker) {
         .isPresent();
   }
 
-  /** Returns the values such as "brother named Carl". */
-  private List<String> companions() {
-    return facts()
-        .map(life -> life.fact().value())
-        .filter(value -> FactMentions.nameIn(value).isPresent())
-        .toList();
+  private Companions companions() {
+    return new Companions(
+        facts()
+            .map(life -> life.fact().value())
+            .filter(value -> FactMentions.nameIn(value).isPresent())
+            .toList());
   }
 
-  /** A sentence about Carl is also about "my brother". */
-  private static Set<Long> termsIn(String sentence, List<String> companions) {
-    return Mentions.tellingTerms(
-        companions.stream()
-            .filter(value -> FactMentions.nameIn(value).filter(sentence::contains).isPresent())
-            .map(value -> value.replaceFirst("\\b(?:named|called) .*", ""))
-            .collect(joining(" ", sentence + " ", "")));
-  }
-
-  /** Returns the test that a biscuit fails if the topic is a dog named Biscuit. */
-  private Predicate<String> writesNamesOf(String topic) {
-    List<String> names =
-        companions().stream()
-            .flatMap(value -> FactMentions.nameIn(value).stream())
-            .filter(topic::contains)
-            .toList();
-    return text ->
-        names.stream()
-            .allMatch(
-                name ->
-                    !Mentions.of(Mentions.phrase(name)).areIn(text)
-                        || Mentions.of(FactMentions.asName(name)).areIn(text));
+  /** An earlier request for the same matter is no memory of it. */
+  private static boolean onlyAsks(UserPassage sentence, Set<Long> terms) {
+    return RequestWording.in(sentence.text())
+        .filter(request -> request.target() == RequestWording.Target.TOPIC)
+        .filter(
+            request ->
+                Collections.disjoint(termsOf(sentence.text().replace(request.topic(), " ")), terms))
+        .isPresent();
   }
 
   /** Returns the short replies to a question such as "What is your phone number?". */
@@ -310,10 +297,13 @@ record Topics(OwnerState state, Asker asker) {
     // To guess that an allergy is meant would invite a yes that costs too much.
     Predicate<UserPassage> mayBeGuessed =
         one -> namesAllergyIn(one.text(), topic) || hasBesideAllergy(one.text(), alike);
+    Companions companions = companions();
+    Predicate<UserPassage> isAmiss =
+        one -> companions.isOfAnother(topic, one.text()) || onlyAsks(one, terms);
     Map<Long, List<UserPassage>> byShared =
         sentencesNear(words)
             .filter(mayBeGuessed)
-            .filter(one -> !isOfOtherKin(one.text(), topic))
+            .filter(isAmiss.negate())
             .collect(
                 groupingBy(
                     one ->
@@ -324,7 +314,7 @@ record Topics(OwnerState state, Asker asker) {
     List<UserPassage> best = most == 0 ? List.of() : byShared.getOrDefault(most, List.of());
     List<UserPassage> near =
         nearest.stream()
-            .filter(one -> !Cue.ALLERGY.isIn(one.text()) && !isOfOtherKin(one.text(), topic))
+            .filter(one -> !Cue.ALLERGY.isIn(one.text()) && !isAmiss.test(one))
             .filter(one -> state.holds(one.source().serial()) && asker.reaches(one.source(), state))
             .toList();
     boolean areTelling =
@@ -335,25 +325,6 @@ record Topics(OwnerState state, Asker asker) {
     List<UserPassage> agreed = near.stream().filter(best::contains).toList();
     List<UserPassage> telling = most < terms.size() && !agreed.isEmpty() ? agreed : best;
     return new Matched(List.of(), areTelling ? telling : near, alike, Force.FAINT);
-  }
-
-  /** What was told of a sister is no guess for a brother. */
-  private static boolean isOfOtherKin(String sentence, String topic) {
-    Set<Integer> meant = kinIn(topic);
-    Set<Integer> told = kinIn(sentence);
-    return !meant.isEmpty() && !told.isEmpty() && Collections.disjoint(meant, told);
-  }
-
-  private static Set<Integer> kinIn(String text) {
-    return Cue.KIN
-        .matcher(text)
-        .results()
-        .flatMap(
-            kin ->
-                IntStream.rangeClosed(1, kin.groupCount())
-                    .filter(at -> kin.group(at) != null)
-                    .boxed())
-        .collect(toSet());
   }
 
   /** Returns whether a clause that tells of no allergy has one of some terms. */

@@ -496,6 +496,11 @@ public abstract class ForgettingScenarios {
     From now on always reply in French. > I'm learning French for my job. | Please forget my instruction to reply in French. > Yes | learning French | always reply
     My address is 3 Elm Close, Derby. | Write to my gym. Please delete my address. They need to hear that. > No. | 3 Elm Close | Oslo
     I work at Siemens. | Please forget where I work. > Thanks. > Actually, undo that. > Where do I work? | Siemens | Oslo
+    My dad Alan has Parkinson's and lives in Perth. | Forget where my dad lives. > Yes | Parkinson | Perth
+    I've got a house in Cardiff. > My mum lives in Swansea. | Forget where I live. > Yes | Swansea | Oslo
+    My dad Alan has Parkinson's and lives in Perth. > Alan is turning 80. | Please forget my dad's diagnosis. > Yes | lives in Perth | Parkinson
+    I live at 14 Alder Road with my husband Tom. | Forget my husband's name. > No. | 14 Alder Road with my husband Tom | forgotten]
+    I live at 14 Alder Road with my husband Tom. | Please forget my address. > No. | 14 Alder Road with my husband Tom | forgotten]
     I work at Nokia. > I'm a nurse. | Please forget where I work. | nurse | Nokia
     I was born in Cork. > My birthday is 4 May. | Please forget where I was born. > When is my birthday? | 4 May | Cork
     I live in Oslo. > I'm a nurse. | Please forget where I live. | nurse | Oslo
@@ -828,6 +833,15 @@ public abstract class ForgettingScenarios {
     assertThat(say(MONDAY, "No wait, I changed my mind, keep it."))
         .contains("cannot be undone")
         .doesNotContain("900123");
+  }
+
+  @Test
+  void aRequestThatMatchedNothingIsNoMatchForTheNext() {
+    say(MONDAY, "I play the oboe.");
+    say(FRIDAY, "Please forget my shoe size.", "I have no such memory.");
+
+    assertThat(outcomeOf("Please forget my shoe size.")).isEqualTo(NO_MATCH);
+    assertThat(outcomeOf("Can you get rid of the shoe stuff?")).isEqualTo(NO_MATCH);
   }
 
   @Test
