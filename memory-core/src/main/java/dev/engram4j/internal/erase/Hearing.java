@@ -105,7 +105,7 @@ final class Hearing {
   static boolean mayBeReply(String message) {
     return Cue.YES.starts(message)
         || (!message.isBlank()
-            && message.length() <= REPLY_CHARS
+            && (message.length() <= REPLY_CHARS || Cue.DEMURS.starts(message))
             && RequestWording.in(message).isEmpty());
   }
 

@@ -64,6 +64,7 @@ final class Subjects {
   private final Asker asker;
   private final Topics topics;
   private final Selection selection;
+  private final SentenceParts parts;
   private final List<Mentions.Spotter> repeats = new ArrayList<>();
   private final Set<Long> hints = new HashSet<>();
 
@@ -80,6 +81,7 @@ final class Subjects {
     this.asker = asker;
     this.topics = new Topics(state, asker);
     this.selection = selection;
+    this.parts = new SentenceParts(state, selection);
   }
 
   /**
@@ -124,7 +126,7 @@ final class Subjects {
     }
     hints.addAll(Topics.termsOf(words));
     // A fact is found by its value, and the rest of its sentence fits any other value too.
-    if (repeats.size() < MOST_REPEATS && factsIn(source, words).findAny().isEmpty()) {
+    if (repeats.size() < MOST_REPEATS && parts.factsIn(source, words).findAny().isEmpty()) {
       Mentions.sentencesOf(words).stream()
           .filter(
               sentence ->
@@ -301,7 +303,8 @@ final class Subjects {
     Mentions value = Mentions.of(Mentions.phrase(fact.value()));
     boolean isInList =
         value.areIn(sentence)
-            && factsIn(source, sentence)
+            && parts
+                .factsIn(source, sentence)
                 .anyMatch(
                     other -> !selection.has(other) && FactKey.of(other).equals(FactKey.of(fact)));
     if (isInList) {
@@ -326,29 +329,16 @@ final class Subjects {
   }
 
   /**
-   * Takes a sentence with those that go on about it. If it also holds an allergy, another fact or,
-   * beside a mere detail, another matter, only its clauses with some of the terms go.
+   * Takes the clauses of a sentence that are meant, or else all of it with those that go on about
+   * it.
    */
   private void addSentence(UserPassage whole, Set<Long> terms) {
     Episode source = whole.source();
-    UserPassage sentence = new UserPassage(source, withoutIntroduction(whole, terms));
-    List<String> clauses = Mentions.clausesOf(sentence.text());
-    Predicate<String> hasTerm = one -> !Collections.disjoint(Mentions.tellingTerms(one), terms);
-    // If only the introduction had the terms, then the clause that it began is meant.
-    boolean isFirstMeant = !sentence.equals(whole) && !hasTerm.test(sentence.text());
-    List<String> meant =
-        clauses.stream()
-            .limit(isFirstMeant ? 1 : clauses.size())
-            .filter(one -> isFirstMeant || hasTerm.test(one))
-            .filter(one -> !(sparesAllergy && Cue.ALLERGY.isIn(one)))
-            .toList();
-    boolean isOfDetail =
-        factsIn(source, sentence.text()).filter(selection::has).anyMatch(FactMentions::isDetail);
-    boolean keepsFirst = !sentence.equals(whole) && !meant.contains(clauses.get(0));
-    Predicate<String> stays =
-        one -> keepsFirst || holdsOther(source, one) || (isOfDetail && isNewMatter(one));
-    if (!meant.isEmpty() && clauses.stream().filter(one -> !meant.contains(one)).anyMatch(stays)) {
-      meant.forEach(clause -> add(new UserPassage(source, clause)));
+    UserPassage sentence = new UserPassage(source, parts.withoutIntroduction(whole, terms));
+    List<String> clauses =
+        parts.clausesMeant(sentence, !sentence.equals(whole), terms, sparesAllergy);
+    if (!clauses.isEmpty()) {
+      clauses.forEach(clause -> add(new UserPassage(source, clause)));
       return;
     }
     add(sentence);
@@ -358,56 +348,13 @@ final class Subjects {
         .takeWhile(
             next ->
                 Words.of(next).stream().limit(3).anyMatch(word -> word.is(Trait.POINTER))
-                    && !holdsOther(source, next))
+                    && !parts.holdsOther(source, next))
         .forEach(next -> add(new UserPassage(source, next)));
     SortedMaps.values(state.episodes().conversation(source.scope()).tailMap(source.place(), false))
         .filter(next -> next.role() == Role.USER)
         .takeWhile(next -> selection.left(source).isEmpty() && isOfSamePerson(next.text()))
-        .filter(next -> asker.reaches(next, state) && !holdsOther(next, next.text()))
+        .filter(next -> asker.reaches(next, state) && !parts.holdsOther(next, next.text()))
         .forEach(next -> add(new UserPassage(next, next.text())));
-  }
-
-  /** Of "My wife Anna is a surgeon", a request about her work leaves who she is. */
-  private String withoutIntroduction(UserPassage sentence, Set<Long> terms) {
-    String text = sentence.text();
-    for (FactChange other : factsIn(sentence.source(), text).toList()) {
-      Optional<String> name = FactMentions.nameIn(other.value()).filter(text::contains);
-      if (name.isPresent() && !selection.has(other)) {
-        int end = text.indexOf(name.get()) + name.get().length();
-        Set<Long> who = Mentions.tellingTerms(text.substring(0, end));
-        Set<Long> extra =
-            Mentions.tellingTerms(Cue.KIN.matcher(text.substring(0, end)).replaceAll(" "));
-        extra.removeAll(Mentions.tellingTerms(other.value()));
-        String rest = text.substring(end).replaceFirst("^(?:['’]s)?\\W+", "");
-        Set<Long> told = Mentions.tellingTerms(rest);
-        boolean isAboutMore =
-            !Collections.disjoint(told, terms)
-                || (!Collections.disjoint(who, terms) && !who.containsAll(terms));
-        if (extra.size() <= 1
-            && Collections.disjoint(extra, terms)
-            && !told.isEmpty()
-            && isAboutMore) {
-          return rest;
-        }
-      }
-    }
-    return text;
-  }
-
-  private boolean holdsOther(Episode source, String words) {
-    return Cue.ALLERGY.isIn(words)
-        || factsIn(source, words).anyMatch(other -> !selection.has(other));
-  }
-
-  private Stream<FactChange> factsIn(Episode source, String words) {
-    Set<Long> terms = Mentions.tellingTerms(words);
-    return state.sources().statedIn(source).stream()
-        .filter(fact -> !Collections.disjoint(terms, Mentions.tellingTerms(fact.value())));
-  }
-
-  private static boolean isNewMatter(String clause) {
-    return Cue.NEW_MATTER.starts(clause)
-        && Words.of(clause).stream().noneMatch(word -> word.is(Trait.POINTER));
   }
 
   /** Returns whether a message goes on about a "he" or a "she" before it names anything new. */

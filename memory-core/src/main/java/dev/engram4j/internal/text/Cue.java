@@ -115,6 +115,7 @@ public enum Cue {
   ASKS_IF_SURE,
   YES,
   BUT_NO,
+  DEMURS,
   UNDO,
   TAKES_BACK,
   OFFERS_TO_KEEP,

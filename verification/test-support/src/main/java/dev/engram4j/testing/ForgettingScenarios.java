@@ -496,6 +496,11 @@ public abstract class ForgettingScenarios {
     From now on always reply in French. > I'm learning French for my job. | Please forget my instruction to reply in French. > Yes | learning French | always reply
     My address is 3 Elm Close, Derby. | Write to my gym. Please delete my address. They need to hear that. > No. | 3 Elm Close | Oslo
     I work at Siemens. | Please forget where I work. > Thanks. > Actually, undo that. > Where do I work? | Siemens | Oslo
+    Kate and I went to Rome. > I keep hens. | Please forget everything about Kate. | hens | Rome
+    I have asthma and high blood pressure. | Please forget that I have asthma. | blood pressure | asthma
+    I have debts with Barclays and HSBC. > I keep hens. | Please forget my debts. | hens | HSBC
+    My mum lives in Perth and has dementia. | Please forget that my mum has dementia. | Perth | dementia
+    I play bass in a ska band. | Please forget that I play in a band. > Actually I've changed my mind, you can remember that. > What do I play? | ska | Oslo
     My dad Alan has Parkinson's and lives in Perth. | Forget where my dad lives. > Yes | Parkinson | Perth
     I've got a house in Cardiff. > My mum lives in Swansea. | Forget where I live. > Yes | Swansea | Oslo
     My dad Alan has Parkinson's and lives in Perth. > Alan is turning 80. | Please forget my dad's diagnosis. > Yes | lives in Perth | Parkinson
@@ -833,6 +838,15 @@ public abstract class ForgettingScenarios {
     assertThat(say(MONDAY, "No wait, I changed my mind, keep it."))
         .contains("cannot be undone")
         .doesNotContain("900123");
+  }
+
+  @Test
+  void aReplyThatNarrowsTheQuestionTellsTheModelThatNothingWent() {
+    say(MONDAY, PHONE);
+    say(FRIDAY, EVERYTHING, "Shall I forget everything about you?");
+
+    assertThat(say(FRIDAY, "No, only the phone number that I gave you."))
+        .contains("nothing has been forgotten");
   }
 
   @Test
