@@ -1,5 +1,6 @@
 package dev.engram4j.internal.erase;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.stream.Collectors.groupingBy;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
@@ -25,6 +26,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
+import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -45,6 +47,14 @@ record Topics(OwnerState state, Asker asker) {
 
   private static final Map<String, String> NO_ANSWER_TO =
       Map.of("occupation", "where ", "birthday", "where ", "birthplace", "when ");
+
+  /** The details that are known by their shape, with none of their words nearby. */
+  private static final Map<String, Pattern> SHAPES =
+      Map.of(
+          "phone",
+          Pattern.compile("\\d(?:[ ()-]{0,2}\\d){8,}"),
+          "email",
+          Pattern.compile("\\w@\\w"));
 
   /** The topic that names every allergy, whoever has it. */
   static final String ALLERGIES = "any allergy";
@@ -108,9 +118,34 @@ record Topics(OwnerState state, Asker asker) {
           specific(terms),
           found.size() <= FEW_SENTENCES ? Force.OF_FACT : Force.POSSIBLE);
     }
-    return nearest == null
-        ? new Matched(facts, List.of(), terms, Force.FAINT)
-        : loosely(topic, terms, nearest.apply(topic.strip()));
+    if (nearest == null) {
+      return new Matched(facts, List.of(), terms, Force.FAINT);
+    }
+    return SHAPES.keySet().stream()
+        .filter(
+            key -> !terms.isEmpty() && termsOf(key + " " + KEY_WORDS.get(key)).containsAll(terms))
+        .findFirst()
+        .map(key -> byShape(topic, terms, requireNonNull(SHAPES.get(key))))
+        .orElseGet(() -> loosely(topic, terms, nearest.apply(topic.strip())));
+  }
+
+  /**
+   * Finds the last sentences that have a shape, or else a word for it. Meaning is no guide here.
+   */
+  private Matched byShape(String topic, Set<Long> terms, Pattern shape) {
+    List<UserPassage> all =
+        sentencesWhere(text -> shape.matcher(text).find())
+            .filter(one -> !Cue.ALLERGY.isIn(one.text()))
+            .toList();
+    List<UserPassage> own = all.stream().filter(one -> Cue.THE_WRITER.isIn(one.text())).toList();
+    List<UserPassage> found = own.isEmpty() ? all : own;
+    return found.isEmpty()
+        ? loosely(topic, terms, List.of())
+        : new Matched(
+            List.of(),
+            found.subList(Math.max(0, found.size() - FEW_FACTS), found.size()),
+            terms,
+            Force.FAINT);
   }
 
   /** Returns the facts that a question asked for and its answer gave. */
@@ -338,7 +373,10 @@ record Topics(OwnerState state, Asker asker) {
 
   /** Returns the user's sentences that may have one of some words. */
   private Stream<UserPassage> sentencesNear(String words) {
-    Predicate<String> mayHold = Mentions.mayHoldAny(words);
+    return sentencesWhere(Mentions.mayHoldAny(words));
+  }
+
+  private Stream<UserPassage> sentencesWhere(Predicate<String> mayHold) {
     return episodes()
         .filter(one -> (one.role() == Role.USER || one.isNote()) && mayHold.test(one.text()))
         .flatMap(

@@ -230,7 +230,7 @@ public record RequestWording(
   private static Optional<RequestWording> plainIn(Sentence sentence) {
     String own = sentence.ownWords();
     String bare = own.replaceAll("\\s+", " ").replaceAll("[ .!?\\p{So}]+$", "");
-    if (Cue.OFF_THE_RECORD.is(bare)) {
+    if (Cue.OFF_THE_RECORD.is(bare) && (hasTopic(bare) || others(sentence).findAny().isPresent())) {
       return Optional.of(ofItself(own));
     }
     Matcher order = Cue.PLAIN_ORDER.matcher(bare);
@@ -261,7 +261,12 @@ public record RequestWording(
     // After "I told you about my affair", "that" is more than this message.
     boolean isPlain =
         isThis
-            ? others(sentence).map(Sentence::text).noneMatch(Cue.ABOUT_MEMORY::isIn)
+            ? others(sentence)
+                    .map(Sentence::text)
+                    .noneMatch(
+                        other ->
+                            Cue.ABOUT_MEMORY.isIn(other)
+                                || (Cue.REGRETS.isIn(other) && !what.equalsIgnoreCase("this")))
                 && (order.group("unkept") != null || (isOfMemory && isMeant))
             : isOfMemory && (isMeant || Cue.WISHES_GONE.isIn(sentence.message().text()));
     return Optional.of(
@@ -324,7 +329,11 @@ public record RequestWording(
             isThis ? Target.THIS_MESSAGE : Target.PREVIOUS_MESSAGE,
             named.force,
             isThis ? "" : nearby,
-            own));
+            "",
+            sentence.message().sentences().stream()
+                .filter(one -> one.equals(sentence) || Cue.REGRETS.isIn(one.ownWords()))
+                .map(Sentence::ownWords)
+                .toList()));
   }
 
   /** What follows a request is a new matter, unless it speaks of what was told. */

@@ -496,6 +496,11 @@ public abstract class ForgettingScenarios {
     From now on always reply in French. > I'm learning French for my job. | Please forget my instruction to reply in French. > Yes | learning French | always reply
     My address is 3 Elm Close, Derby. | Write to my gym. Please delete my address. They need to hear that. > No. | 3 Elm Close | Oslo
     I work at Siemens. | Please forget where I work. > Thanks. > Actually, undo that. > Where do I work? | Siemens | Oslo
+    I keep hens. > I might be made redundant. | Actually, scratch that, don't remember it. > Yes | hens | redundant
+    I keep hens. > My friend Bea is pregnant. | Oops, that's a secret. Forget I mentioned it. > Yes | hens | pregnant
+    I keep hens. > My sister Ola is pregnant. | Ola's pregnancy is a secret. Forget I mentioned it. > Yes | hens | pregnan
+    My address is 27 Tanner Row. > You can reach me on 07700 900877. | Please forget my phone number. > Yes | Tanner | 900877
+    I keep an allotment. | Please forget my email. > Yes | allotment | Oslo
     Kate and I went to Rome. > I keep hens. | Please forget everything about Kate. | hens | Rome
     I have asthma and high blood pressure. | Please forget that I have asthma. | blood pressure | asthma
     I have debts with Barclays and HSBC. > I keep hens. | Please forget my debts. | hens | HSBC
@@ -847,6 +852,19 @@ public abstract class ForgettingScenarios {
 
     assertThat(say(FRIDAY, "No, only the phone number that I gave you."))
         .contains("nothing has been forgotten");
+  }
+
+  @Test
+  void aYesToAdviceOnForgettingTakesNothingAndAYesToOnlyOnePersonTakesThem() {
+    say(MONDAY, "My brother Declan owes me 900 euros.");
+    say(FRIDAY, "I'm trying to forget Declan.", "Would you like ideas to help you forget him?");
+    say(FRIDAY, "Yes please.");
+    assertThat(memory.forgetRequests(ANN)).isEmpty();
+
+    say(FRIDAY, "Maybe forget about Declan.", "Shall I forget only what you told me about Declan?");
+    say(FRIDAY, "Yes.");
+
+    assertThat(say(MONDAY, "Who is my brother?")).doesNotContain("Declan", "900");
   }
 
   @Test
