@@ -24,7 +24,6 @@ import java.util.Set;
 import java.util.function.BiPredicate;
 import java.util.function.Predicate;
 import java.util.function.ToLongFunction;
-import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
 import java.util.stream.Stream;
 
@@ -208,20 +207,18 @@ final class FactMentions {
   private static Stream<String> placesIn(String value) {
     List<String> parts = List.of(value.split(", *| in ", -1));
     String street = parts.get(0).replaceFirst("^\\d\\S* | \\d\\S*$", "");
-    return street.equals(parts.get(0))
-        ? Stream.of(street)
-        : Stream.of(
-                Stream.of(street),
-                parts.stream().limit(1),
-                parts.stream()
-                    .skip(1)
-                    .limit(1)
-                    .map(town -> POSTCODE.matcher(town).replaceAll("").strip()),
-                parts.stream()
-                    .skip(1)
-                    .flatMap(part -> POSTCODE.matcher(part).results())
-                    .map(MatchResult::group))
-            .flatMap(some -> some);
+    if (street.equals(parts.get(0))) {
+      return Stream.of(street);
+    }
+    List<String> places = new ArrayList<>(List.of(street, parts.get(0)));
+    List<String> rest = parts.subList(1, parts.size());
+    if (!rest.isEmpty()) {
+      places.add(POSTCODE.matcher(rest.get(0)).replaceAll("").strip());
+    }
+    for (String part : rest) {
+      POSTCODE.matcher(part).results().forEach(code -> places.add(code.group()));
+    }
+    return places.stream();
   }
 
   /** "Leeds United" is no mention of Leeds. */

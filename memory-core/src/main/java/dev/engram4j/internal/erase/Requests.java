@@ -193,6 +193,7 @@ public record Requests(
 
   /** "Undo that" is about a request only if the asker has said no more than thanks since. */
   private static Optional<String> lastRequest(OwnerState state, Asker asker, String undo) {
+    boolean passesThanks = Cue.TAKES_BACK.isIn(undo);
     return state.withheld().withholdings().descendingMap().values().stream()
         .filter(one -> one.isRequest() && one.asker() == asker.ofConversation())
         .findFirst()
@@ -203,7 +204,7 @@ public record Requests(
                         one ->
                             one.scope().conversation().equals(asker.scope().conversation())
                                 && one.speaker().equals(asker.speaker()))
-                    .filter(one -> !(Cue.TAKES_BACK.isIn(undo) && Subjects.isCourtesy(one.text())))
+                    .filter(one -> !(passesThanks && Subjects.isCourtesy(one.text())))
                     .allMatch(one -> asker.fingerprint(one.text()) == last.wording()))
         .map(Withholding::turnId);
   }

@@ -52,11 +52,11 @@ final class Subjects {
   private static final Pattern TELLING_NUMBER =
       Pattern.compile("\\d[\\d.,]{4,}|(?!19|20)(?:\\d{2,3}|[4-9])[1-46-9]");
 
-  /** Within its own conversation, so is a round one. */
-  private static final Pattern FIGURE = Pattern.compile("(?!(?:19|20)\\d\\d$)\\d{3,}");
-
   /** So is a word of this length. */
   private static final int TELLING_CHARS = 5;
+
+  /** Within its own conversation, so is a round figure. */
+  private static final Pattern FIGURE = Pattern.compile("(?!(?:19|20)\\d\\d$)\\d{3,}");
 
   private static final int COURTESY_WORDS = 5;
 
@@ -72,9 +72,6 @@ final class Subjects {
   private Selection spared = new Selection(Fate.TIDY);
 
   private boolean needsSearch = true;
-
-  /** Whether the topic at hand is known to mean something other than an allergy. */
-  private boolean sparesAllergy;
 
   Subjects(OwnerState state, Asker asker, Selection selection) {
     this.state = state;
@@ -146,15 +143,8 @@ final class Subjects {
                   word.is(Trait.CODE)
                       || TELLING_NUMBER.matcher(words).region(word.start(), word.end()).matches())
           .forEach(code -> repeats.add(Mentions.phrase(code)));
-      Set<String> turns =
-          state.episodes().conversation(source.scope()).values().stream()
-              .map(Episode::turnId)
-              .collect(toSet());
       written(words, word -> FIGURE.matcher(words).region(word.start(), word.end()).matches())
-          .forEach(
-              figure ->
-                  repeats.add(
-                      Mentions.phrase(figure).where(text -> turns.contains(text.turnId()))));
+          .forEach(figure -> repeats.add(Mentions.phrase(figure).where(inConversationOf(source))));
     }
   }
 
@@ -172,6 +162,14 @@ final class Subjects {
       selection.searched = episode -> asker.reaches(episode, state) && !spared.has(episode);
     }
     return selection;
+  }
+
+  private Predicate<Mentions.Text> inConversationOf(Episode source) {
+    Set<String> turns =
+        state.episodes().conversation(source.scope()).values().stream()
+            .map(Episode::turnId)
+            .collect(toSet());
+    return text -> turns.contains(text.turnId());
   }
 
   private Force addEverything() {
@@ -255,7 +253,7 @@ final class Subjects {
       return;
     }
     if (ParsedMessage.of(text).sentences().stream().allMatch(Sentence::asks)) {
-      addFacts(topics.recitedFor(question), Set.of());
+      addFacts(topics.recitedFor(question), Set.of(), /* sparesAllergy= */ false);
       if (Cue.ABOUT_MEMORY.isIn(text)) {
         addTopic(text, null);
       }
@@ -269,10 +267,10 @@ final class Subjects {
     Topics.Matched all = topics.find(topic, nearest);
     // Words that name something else as well are not taken to mean an allergy.
     Topics.Matched beside = all.besideAllergies();
-    sparesAllergy = !Cue.ALLERGY.isIn(topic) && !beside.isEmpty();
+    boolean sparesAllergy = !Cue.ALLERGY.isIn(topic) && !beside.isEmpty();
     Topics.Matched found = sparesAllergy ? beside : all;
-    addFacts(found.facts(), found.terms());
-    found.sentences().forEach(sentence -> addSentence(sentence, found.terms()));
+    addFacts(found.facts(), found.terms(), sparesAllergy);
+    found.sentences().forEach(sentence -> addSentence(sentence, found.terms(), sparesAllergy));
     if (found.force() != Force.FAINT) {
       String values = found.facts().stream().map(life -> life.fact().value()).collect(joining(" "));
       Set<Long> telling = found.facts().isEmpty() ? found.terms() : Mentions.tellingTerms(values);
@@ -286,19 +284,19 @@ final class Subjects {
   }
 
   /** Takes facts with their sentences. */
-  private void addFacts(List<FactHistory> chosen, Set<Long> terms) {
+  private void addFacts(List<FactHistory> chosen, Set<Long> terms, boolean sparesAllergy) {
     List<FactChange> changes =
         chosen.stream().flatMap(life -> changesOf(life, terms)).distinct().toList();
     selection.add(changes);
     for (FactChange change : changes) {
       Optional.ofNullable(change.episodeId())
           .flatMap(state.episodes()::byId)
-          .ifPresent(source -> addStatement(change, source));
+          .ifPresent(source -> addStatement(change, source, sparesAllergy));
     }
   }
 
   /** Of a list only the item goes, since the others need the words before them. */
-  private void addStatement(FactChange fact, Episode source) {
+  private void addStatement(FactChange fact, Episode source, boolean sparesAllergy) {
     String sentence = FactMentions.sentenceOf(fact, source);
     Mentions value = Mentions.of(Mentions.phrase(fact.value()));
     boolean isInList =
@@ -312,7 +310,8 @@ final class Subjects {
     } else {
       addSentence(
           new UserPassage(source, sentence),
-          Mentions.tellingTerms(fact.value().replace(" named ", " ")));
+          Mentions.tellingTerms(fact.value().replace(" named ", " ")),
+          sparesAllergy);
     }
   }
 
@@ -332,7 +331,7 @@ final class Subjects {
    * Takes the clauses of a sentence that are meant, or else all of it with those that go on about
    * it.
    */
-  private void addSentence(UserPassage whole, Set<Long> terms) {
+  private void addSentence(UserPassage whole, Set<Long> terms, boolean sparesAllergy) {
     Episode source = whole.source();
     UserPassage sentence = new UserPassage(source, parts.withoutIntroduction(whole, terms));
     List<String> clauses =

@@ -1,8 +1,5 @@
 package dev.engram4j.internal.erase;
 
-import static java.util.Objects.requireNonNull;
-import static java.util.stream.Collectors.groupingBy;
-import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.Role;
@@ -26,14 +23,13 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.function.Function;
 import java.util.function.Predicate;
-import java.util.regex.Pattern;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** Finds the facts and sentences that some words name, among all that an asker can reach. */
 record Topics(OwnerState state, Asker asker) {
   /** What users call the keys of the local extractor, and other common details. */
-  private static final Map<String, String> KEY_WORDS =
+  static final Map<String, String> KEY_WORDS =
       Map.of(
           "location", "address home city town live living based",
           "address", "home live living street",
@@ -45,16 +41,9 @@ record Topics(OwnerState state, Asker asker) {
           "allergy", "allergic",
           "salary", "earn income wage");
 
+  /** The question word that each key does not answer. */
   private static final Map<String, String> NO_ANSWER_TO =
       Map.of("occupation", "where ", "birthday", "where ", "birthplace", "when ");
-
-  /** The details that are known by their shape, with none of their words nearby. */
-  private static final Map<String, Pattern> SHAPES =
-      Map.of(
-          "phone",
-          Pattern.compile("\\d(?:[ ()-]{0,2}\\d){8,}"),
-          "email",
-          Pattern.compile("\\w@\\w"));
 
   /** The topic that names every allergy, whoever has it. */
   static final String ALLERGIES = "any allergy";
@@ -63,9 +52,9 @@ record Topics(OwnerState state, Asker asker) {
       Words.termsOf("allergy allergic").boxed().collect(toSet());
 
   /** Words that match more sentences, or facts, than this may not be about one thing. */
-  private static final int FEW_SENTENCES = 6;
+  static final int FEW_SENTENCES = 6;
 
-  private static final int FEW_FACTS = 3;
+  static final int FEW_FACTS = 3;
 
   /** A reply of at most this length is nothing but the answer to its question. */
   private static final int REPLY_CHARS = 100;
@@ -101,16 +90,19 @@ record Topics(OwnerState state, Asker asker) {
    */
   Matched find(String topic, @Nullable Function<String, List<UserPassage>> nearest) {
     Set<Long> terms = termsOf(topic);
-    List<FactHistory> facts = terms.isEmpty() ? List.of() : factsOn(topic, terms);
+    Companions companions = companions();
+    List<FactHistory> facts = terms.isEmpty() ? List.of() : factsOn(topic, terms, companions);
     long current = facts.stream().filter(life -> life.ending() == null).count();
     if (!facts.isEmpty()) {
       // If only replaced values are meant, the other sentences on the topic tell of the current
       // one.
-      List<UserPassage> others = current == 0 ? List.of() : sentencesOn(topic, terms, facts);
+      List<UserPassage> others =
+          current == 0 ? List.of() : sentencesOn(topic, terms, facts, companions);
       return new Matched(
           facts, others, specific(terms), current <= FEW_FACTS ? Force.PLAIN : Force.POSSIBLE);
     }
-    List<UserPassage> found = terms.isEmpty() ? List.of() : sentencesOn(topic, terms, facts);
+    List<UserPassage> found =
+        terms.isEmpty() ? List.of() : sentencesOn(topic, terms, facts, companions);
     if (!found.stream().allMatch(one -> onlyAsks(one, terms))) {
       return new Matched(
           facts,
@@ -118,34 +110,9 @@ record Topics(OwnerState state, Asker asker) {
           specific(terms),
           found.size() <= FEW_SENTENCES ? Force.OF_FACT : Force.POSSIBLE);
     }
-    if (nearest == null) {
-      return new Matched(facts, List.of(), terms, Force.FAINT);
-    }
-    return SHAPES.keySet().stream()
-        .filter(
-            key -> !terms.isEmpty() && termsOf(key + " " + KEY_WORDS.get(key)).containsAll(terms))
-        .findFirst()
-        .map(key -> byShape(topic, terms, requireNonNull(SHAPES.get(key))))
-        .orElseGet(() -> loosely(topic, terms, nearest.apply(topic.strip())));
-  }
-
-  /**
-   * Finds the last sentences that have a shape, or else a word for it. Meaning is no guide here.
-   */
-  private Matched byShape(String topic, Set<Long> terms, Pattern shape) {
-    List<UserPassage> all =
-        sentencesWhere(text -> shape.matcher(text).find())
-            .filter(one -> !Cue.ALLERGY.isIn(one.text()))
-            .toList();
-    List<UserPassage> own = all.stream().filter(one -> Cue.THE_WRITER.isIn(one.text())).toList();
-    List<UserPassage> found = own.isEmpty() ? all : own;
-    return found.isEmpty()
-        ? loosely(topic, terms, List.of())
-        : new Matched(
-            List.of(),
-            found.subList(Math.max(0, found.size() - FEW_FACTS), found.size()),
-            terms,
-            Force.FAINT);
+    return nearest == null
+        ? new Matched(facts, List.of(), terms, Force.FAINT)
+        : new Guess(this, companions, topic, terms).find(nearest);
   }
 
   /** Returns the facts that a question asked for and its answer gave. */
@@ -196,8 +163,7 @@ record Topics(OwnerState state, Asker asker) {
             told -> Cue.ALLERGY.isIn(words) || !Collections.disjoint(termsOf(told.group()), terms));
   }
 
-  private List<FactHistory> factsOn(String topic, Set<Long> terms) {
-    Companions companions = companions();
+  private List<FactHistory> factsOn(String topic, Set<Long> terms, Companions companions) {
     List<FactHistory> matching =
         facts()
             .filter(life -> termsOf(life.fact(), true).containsAll(terms))
@@ -227,7 +193,8 @@ record Topics(OwnerState state, Asker asker) {
   /**
    * "My phone number" is no other phone's, but "diabetes" and a dog's name are the same anywhere.
    */
-  private List<UserPassage> sentencesOn(String topic, Set<Long> terms, List<FactHistory> facts) {
+  private List<UserPassage> sentencesOn(
+      String topic, Set<Long> terms, List<FactHistory> facts, Companions companions) {
     String named = topic.replaceFirst("(?i)^.*\\babout ", "").strip();
     boolean namesValue =
         (Cue.OF_SOMETHING.isIn(topic) && !Cue.OWN.is(named))
@@ -249,7 +216,6 @@ record Topics(OwnerState state, Asker asker) {
         !facts.isEmpty()
             && Cue.FIRST_PERSON.isIn(named)
             && facts.stream().allMatch(life -> FactMentions.isOfUserAlone(life.changes().get(0)));
-    Companions companions = companions();
     Stream<UserPassage> told =
         sentencesNear(topic + " " + String.join(" ", names))
             .filter(one -> companions.writesNamesOf(topic, one.text()))
@@ -279,7 +245,7 @@ record Topics(OwnerState state, Asker asker) {
   }
 
   /** An earlier request for the same matter is no memory of it. */
-  private static boolean onlyAsks(UserPassage sentence, Set<Long> terms) {
+  static boolean onlyAsks(UserPassage sentence, Set<Long> terms) {
     return RequestWording.in(sentence.text())
         .filter(request -> request.target() == RequestWording.Target.TOPIC)
         .filter(
@@ -319,51 +285,8 @@ record Topics(OwnerState state, Asker asker) {
         .map(reply -> new UserPassage(reply, reply.text()));
   }
 
-  /**
-   * Finds what has the most of the words, unless they are too common, or else what means the same.
-   */
-  private Matched loosely(String topic, Set<Long> terms, List<UserPassage> nearest) {
-    String words =
-        KEY_WORDS.entrySet().stream()
-            .filter(key -> terms.containsAll(Mentions.tellingTerms(key.getKey())))
-            .map(Map.Entry::getValue)
-            .collect(joining(" ", topic + " ", ""));
-    Set<Long> alike = specific(termsOf(words));
-    // To guess that an allergy is meant would invite a yes that costs too much.
-    Predicate<UserPassage> mayBeGuessed =
-        one -> namesAllergyIn(one.text(), topic) || hasBesideAllergy(one.text(), alike);
-    Companions companions = companions();
-    Predicate<UserPassage> isAmiss =
-        one -> companions.isOfAnother(topic, one.text()) || onlyAsks(one, terms);
-    Map<Long, List<UserPassage>> byShared =
-        sentencesNear(words)
-            .filter(mayBeGuessed)
-            .filter(isAmiss.negate())
-            .collect(
-                groupingBy(
-                    one ->
-                        Mentions.tellingTerms(one.text()).stream()
-                            .filter(alike::contains)
-                            .count()));
-    long most = byShared.keySet().stream().reduce(0L, Math::max);
-    List<UserPassage> best = most == 0 ? List.of() : byShared.getOrDefault(most, List.of());
-    List<UserPassage> near =
-        nearest.stream()
-            .filter(one -> !Cue.ALLERGY.isIn(one.text()) && !isAmiss.test(one))
-            .filter(one -> state.holds(one.source().serial()) && asker.reaches(one.source(), state))
-            .toList();
-    boolean areTelling =
-        !best.isEmpty()
-            && best.size() <= FEW_SENTENCES
-            && (2 * most > terms.size() || near.isEmpty() || !Collections.disjoint(best, near));
-    // Sentences that share only some of the words may be about several things, so meaning decides.
-    List<UserPassage> agreed = near.stream().filter(best::contains).toList();
-    List<UserPassage> telling = most < terms.size() && !agreed.isEmpty() ? agreed : best;
-    return new Matched(List.of(), areTelling ? telling : near, alike, Force.FAINT);
-  }
-
   /** Returns whether a clause that tells of no allergy has one of some terms. */
-  private static boolean hasBesideAllergy(String sentence, Set<Long> terms) {
+  static boolean hasBesideAllergy(String sentence, Set<Long> terms) {
     return Mentions.clausesOf(sentence).stream()
         .anyMatch(
             clause ->
@@ -372,11 +295,11 @@ record Topics(OwnerState state, Asker asker) {
   }
 
   /** Returns the user's sentences that may have one of some words. */
-  private Stream<UserPassage> sentencesNear(String words) {
+  Stream<UserPassage> sentencesNear(String words) {
     return sentencesWhere(Mentions.mayHoldAny(words));
   }
 
-  private Stream<UserPassage> sentencesWhere(Predicate<String> mayHold) {
+  Stream<UserPassage> sentencesWhere(Predicate<String> mayHold) {
     return episodes()
         .filter(one -> (one.role() == Role.USER || one.isNote()) && mayHold.test(one.text()))
         .flatMap(
@@ -397,7 +320,7 @@ record Topics(OwnerState state, Asker asker) {
   }
 
   /** "My sesame allergy" is no other allergy. */
-  private static Set<Long> specific(Set<Long> terms) {
+  static Set<Long> specific(Set<Long> terms) {
     return ALLERGY.containsAll(terms)
         ? terms
         : terms.stream().filter(term -> !ALLERGY.contains(term)).collect(toSet());
