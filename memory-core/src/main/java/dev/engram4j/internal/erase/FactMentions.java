@@ -216,6 +216,9 @@ final class FactMentions {
       places.add(POSTCODE.matcher(rest.get(0)).replaceAll("").strip());
     }
     for (String part : rest) {
+      if (part.chars().anyMatch(Character::isDigit)) {
+        places.add(part);
+      }
       POSTCODE.matcher(part).results().forEach(code -> places.add(code.group()));
     }
     return places.stream();

@@ -319,7 +319,7 @@ public record RequestWording(
     String before = withoutNewMatter(own, own);
     String nearby =
         hasTopic(before) && !Cue.OF_SOMEBODY.isIn(object) ? before : withoutNewMatter(all, own);
-    RequestWording around = about(nearby, named.force, own);
+    RequestWording around = about(Cue.REGRETS.matcher(nearby).replaceAll(" "), named.force, own);
     if (around.target != Target.TOPIC) {
       return Optional.of(around);
     }

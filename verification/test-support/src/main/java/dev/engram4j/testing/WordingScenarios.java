@@ -84,6 +84,7 @@ abstract class WordingScenarios extends ForgettingFixture {
     From now on always reply in French. > I'm learning French for my job. | Please forget my instruction to reply in French. > Yes | learning French | always reply
     My address is 3 Elm Close, Derby. | Write to my gym. Please delete my address. They need to hear that. > No. | 3 Elm Close | Oslo
     I work at Siemens. | Please forget where I work. > Thanks. > Actually, undo that. > Where do I work? | Siemens | Oslo
+    I'm working on a project called Falcon. > I have a secret project about bees. | Please forget my secret project. | Falcon | bees
     I keep hens. > I might be made redundant. | Actually, scratch that, don't remember it. > Yes | hens | redundant
     I keep hens. > My friend Bea is pregnant. | Oops, that's a secret. Forget I mentioned it. > Yes | hens | pregnant
     I keep hens. > My sister Ola is pregnant. | Ola's pregnancy is a secret. Forget I mentioned it. > Yes | hens | pregnan
@@ -130,6 +131,7 @@ abstract class WordingScenarios extends ForgettingFixture {
     My address is 8 Fern Street, Leeds LS1 4AB. | The bins are at LS1 4AB.      | my address | LS1
     My address is 8 Fern Street, Leeds LS1 4AB. | The bins of Leeds are full.   | my address | Leeds
     My address is 8 Fern Street, Austin 78701.  | The bins are at 78701.        | my address | 78701
+    My address is 8 Fern Street, Dublin, D02 X285. | The bins are at D02 X285.  | my address | D02
     My rent is 1200 a month.                    | After 1200, the bins are free. | my rent    | 1200
     """)
   void aLaterAnswerLosesAPartOfWhatIsForgotten(
