@@ -247,9 +247,11 @@ public interface Engram extends AutoCloseable {
   Tally importFrom(InputStream export, MemoryScope owner) throws IOException;
 
   /**
-   * Finishes the background work for all that this instance has written or read: embedding, and
-   * extraction by a model. Nothing is lost without this call; it suits tests and bulk loads. It
-   * takes as long as that work does, which after heavy load can be minutes.
+   * Stores the turns that wait, and finishes the background work for all that this instance has
+   * written or read: embedding, and extraction by a model. It suits tests and bulk loads. It takes
+   * as long as that work does, which after heavy load can be minutes.
+   *
+   * @throws EngramException if a turn stays unstored, or the work fails
    */
   void flush();
 

@@ -64,6 +64,7 @@ public final class EngramBuilder {
   private @Nullable Retention retention;
   private long cacheBytes = Runtime.getRuntime().maxMemory() / 4;
   private Duration turnDeadline = Duration.ofSeconds(1);
+  private Duration serveCachedFor = Duration.ofHours(1);
   private boolean failTurns;
   private boolean forgetOnRequest = true;
   private boolean eraseOnRequest;
@@ -138,6 +139,16 @@ public final class EngramBuilder {
    */
   public EngramBuilder storeTimeout(Duration timeout) {
     this.storeOptions = storeOptions.timeout(timeout);
+    return this;
+  }
+
+  /**
+   * Opens the store even if it has these settings, under which it can lose or expose memory. The
+   * error that refuses such a store names them. A location's {@code accept} parameter does the
+   * same.
+   */
+  public EngramBuilder acceptUnsafe(String... settings) {
+    this.storeOptions = storeOptions.accept(List.of(settings));
     return this;
   }
 
@@ -361,8 +372,19 @@ public final class EngramBuilder {
   }
 
   /**
+   * Sets how long a chat goes on with its owner's cached memory while the store cannot be read; one
+   * hour by default. For that long it may miss an erasure that another instance has made.
+   *
+   * @throws IllegalArgumentException if the duration is not positive
+   */
+  public EngramBuilder serveCachedFor(Duration age) {
+    this.serveCachedFor = Limits.positive("time to serve cached memory for", age);
+    return this;
+  }
+
+  /**
    * Sets whether an adapter fails a chat whose memory is late or unavailable. By default the chat
-   * goes on without memory.
+   * goes on with what is cached.
    */
   public EngramBuilder failTurns(boolean fail) {
     this.failTurns = fail;
@@ -446,6 +468,7 @@ public final class EngramBuilder {
         reimportErased,
         cacheBytes,
         turnDeadline,
+        serveCachedFor,
         failTurns,
         new Listeners(listeners),
         clock,

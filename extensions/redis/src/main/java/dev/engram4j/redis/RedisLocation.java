@@ -38,7 +38,8 @@ record RedisLocation(
     }
     Matcher query = QUERY.matcher(part(url, "query").orElse("prefix=engram4j"));
     if (!query.matches()) {
-      throw refusal("takes only the parameter prefix, of 1 to 100 letters, digits and . : _ -");
+      throw refusal(
+          "takes only the parameters accept and prefix, of 1 to 100 letters, digits and . : _ -");
     }
     Optional<String> user = part(url, "user").map(RedisLocation::decode);
     Optional<String> password = part(url, "password").map(RedisLocation::decode).or(() -> token);

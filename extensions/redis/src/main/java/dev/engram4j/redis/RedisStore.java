@@ -19,7 +19,7 @@ import java.util.function.ToIntFunction;
  * prefixes never share a key.
  *
  * <pre>
- * PREFIX:journals       a sorted set of names, all of score 0, which Redis orders by their bytes
+ * PREFIX:journals       the {@link JournalIndex}
  * PREFIX:NAME:commits   a hash from slot to payload, and from "last" to the highest slot taken
  * PREFIX:NAME:blobs     a hash from key to value
  * </pre>
@@ -30,6 +30,7 @@ import java.util.function.ToIntFunction;
 final class RedisStore implements Store {
   // Redis serves nobody else during a command, so long work is split.
   private static final int BATCH_ITEMS = 500;
+  private static final int PAGE_ITEMS = 1_000;
   private static final int BATCH_BYTES = 4 << 20;
 
   private static final byte[] ANY_STAMP = {};
@@ -44,16 +45,33 @@ final class RedisStore implements Store {
       local last = tonumber(redis.call('HGET', KEYS[1], 'last') or 0)
       """;
 
-  /** Then takes a limit, and returns the page. */
+  /** Then takes a count and a number of bytes, and returns the last slot followed by the page. */
   private static final String READ =
       CHECK_STAMP
           + """
-          local page = {}
-          for slot = from, math.min(last, from + ARGV[3] - 1) do
-            page[#page + 1] = redis.call('HGET', KEYS[1], slot) or ''
-          end
-          return page
-          """;
+        local page, bytes = {last}, 0
+        for slot = from, math.min(last, from + ARGV[3] - 1) do
+          page[#page + 1] = redis.call('HGET', KEYS[1], slot) or ''
+          bytes = bytes + #page[#page]
+          if bytes >= tonumber(ARGV[4]) then break end
+        end
+        return page
+        """;
+
+  /** Takes a number of bytes and then fields, and returns the values of the first few. */
+  private static final String GET =
+      """
+    local values, bytes = {}, 0
+    for i = 2, #ARGV do
+      values[i - 1] = redis.call('HGET', KEYS[1], ARGV[i]) or ''
+      bytes = bytes + #values[i - 1]
+      if bytes >= tonumber(ARGV[1]) then break end
+    end
+    return values
+    """;
+
+  /** A full server lets a script finish that has begun to write, and never refuses a deletion. */
+  private static final String EVEN_IF_FULL = "redis.call('HDEL', KEYS[1], '')\n";
 
   /**
    * Then takes the journal's name and payloads, and returns how many of their slots hold them.
@@ -89,16 +107,28 @@ final class RedisStore implements Store {
   private final RedisLocation location;
   private final RedisConnections redis;
 
-  private RedisStore(RedisLocation location, StoreOptions options) {
+  private final JournalIndex index;
+  private final Durability durability;
+  private final boolean isForErasure;
+
+  private RedisStore(
+      RedisLocation location, RedisConnections redis, Durability durability, boolean isForErasure) {
     this.location = location;
-    this.redis = new RedisConnections(location, options.timeout());
+    this.redis = redis;
+    this.index = new JournalIndex(redis, location);
+    this.durability = durability;
+    this.isForErasure = isForErasure;
   }
 
   static RedisStore open(RedisLocation location, StoreOptions options) {
-    RedisStore store = new RedisStore(location, options);
+    RedisConnections redis = new RedisConnections(location, options.timeout());
     try {
-      store.redis.call(ServerSettings::read).check(location);
-      if (store.journals("", "", 1).isEmpty() && !options.createSchema()) {
+      ServerSettings settings = redis.call(ServerSettings::read);
+      settings.check(location, options);
+      Durability durability =
+          new Durability(location, settings.flushesLate(), options.timeout().dividedBy(2));
+      RedisStore store = new RedisStore(location, redis, durability, false);
+      if (!options.createSchema() && store.index.isEmpty()) {
         throw EngramException.permanent(
             "There is no store at "
                 + location
@@ -106,9 +136,11 @@ final class RedisStore implements Store {
                 + " with schema creation on.",
             null);
       }
+      // This seals a new index, and shows at once if the user may not.
+      store.journals("", "", 1);
       return store;
     } catch (RuntimeException e) {
-      store.close();
+      redis.close();
       throw e;
     }
   }
@@ -124,6 +156,11 @@ final class RedisStore implements Store {
   }
 
   @Override
+  public Store forErasure() {
+    return new RedisStore(location, redis, durability, true);
+  }
+
+  @Override
   public void appendAll(String journal, long from, List<byte[]> payloads) {
     long next = from;
     for (List<byte[]> batch : batches(payloads, payload -> payload.length)) {
@@ -134,7 +171,11 @@ final class RedisStore implements Store {
 
   @Override
   public List<byte[]> read(String journal, long from, int limit) {
-    return readSlots(journal, from, ANY_STAMP, limit).orElseThrow();
+    return readSlots(journal, from, ANY_STAMP, limit)
+        .orElseThrow(
+            () ->
+                EngramException.retryable(
+                    "Redis at " + location + " lost commits during a read.", null));
   }
 
   @Override
@@ -156,10 +197,14 @@ final class RedisStore implements Store {
   public Map<String, byte[]> getBlobs(String journal, Collection<String> keys) {
     Map<String, byte[]> found = new HashMap<>();
     for (List<String> batch : batches(keys, String::length)) {
-      List<byte[]> values = redis.call(jedis -> jedis.hmget(blobs(journal), fields(batch)));
-      for (int i = 0; i < batch.size(); i++) {
-        if (values.get(i) != null) {
-          found.put(batch.get(i), values.get(i));
+      for (int next = 0; next < batch.size(); ) {
+        List<byte[]> arguments = new ArrayList<>(List.of(bytes(BATCH_BYTES)));
+        arguments.addAll(List.of(fields(batch.subList(next, batch.size()))));
+        for (Object value : (List<?>) run(GET, List.of(blobs(journal)), arguments)) {
+          String key = batch.get(next++);
+          if (((byte[]) value).length > 0) {
+            found.put(key, (byte[]) value);
+          }
         }
       }
     }
@@ -180,22 +225,7 @@ final class RedisStore implements Store {
 
   @Override
   public List<String> journals(String prefix, String after, int limit) {
-    // "[" includes a bound and "(" excludes it. Every character of a name sorts before "~".
-    byte[] end = bytes("(" + prefix + "~");
-    List<String> names = new ArrayList<>();
-    String last = after;
-    while (names.size() < limit) {
-      byte[] start = bytes(last.compareTo(prefix) < 0 ? "[" + prefix : "(" + last);
-      int count = Math.min(BATCH_ITEMS, limit - names.size());
-      List<String> page =
-          texts(redis.call(jedis -> jedis.zrangeByLex(index(), start, end, 0, count)));
-      names.addAll(page);
-      if (page.size() < count) {
-        break;
-      }
-      last = page.get(count - 1);
-    }
-    return names;
+    return index.names(prefix, after, limit);
   }
 
   /** Only a rewrite of the whole server's log drops old bytes, and that is for its operator. */
@@ -220,30 +250,57 @@ final class RedisStore implements Store {
   private boolean appendSlots(String journal, long from, byte[] stamp, List<byte[]> payloads) {
     List<byte[]> arguments = new ArrayList<>(List.of(bytes(from), stamp, bytes(journal)));
     arguments.addAll(payloads);
-    return (long) run(APPEND, List.of(commits(journal), index()), arguments) == payloads.size();
+    List<byte[]> keys = List.of(commits(journal), bytes(index.key()));
+    Object held =
+        isForErasure
+            ? redis.call(
+                jedis ->
+                    durability.await(
+                        jedis, jedis.eval(bytes(EVEN_IF_FULL + APPEND), keys, arguments)))
+            : run(APPEND, keys, arguments);
+    return (long) held == payloads.size();
   }
 
+  /**
+   * Reads a few megabytes at a time. Each request names the commit before it, as the first does.
+   */
   private Optional<List<byte[]>> readSlots(String journal, long from, byte[] stamp, int limit) {
-    Object reply = run(READ, List.of(commits(journal)), List.of(bytes(from), stamp, bytes(limit)));
-    return reply instanceof List<?> page
-        ? Optional.of(page.stream().map(byte[].class::cast).toList())
-        : Optional.empty();
+    List<byte[]> slots = new ArrayList<>();
+    byte[] before = stamp;
+    while (true) {
+      long next = from + slots.size();
+      List<byte[]> arguments =
+          List.of(
+              bytes(next),
+              before,
+              bytes(Math.min(PAGE_ITEMS, limit - slots.size())),
+              bytes(BATCH_BYTES));
+      if (!(run(READ, List.of(commits(journal)), arguments) instanceof List<?> page)) {
+        return Optional.empty();
+      }
+      page.subList(1, page.size()).forEach(payload -> slots.add((byte[]) payload));
+      long last = from + slots.size() - 1;
+      if (slots.size() == limit || last >= (long) page.get(0)) {
+        return Optional.of(slots);
+      }
+      before =
+          Position.of(last, slots.get(slots.size() - 1))
+              .map(Position::stampBytes)
+              .orElse(ANY_STAMP);
+    }
   }
 
   private <K> void setIf(byte[] hash, boolean exists, Map<K, byte[]> values) {
     for (var batch : batches(values.entrySet(), entry -> entry.getValue().length)) {
       List<byte[]> arguments = new ArrayList<>(List.of(bytes(exists ? 1 : 0)));
       batch.forEach(entry -> arguments.addAll(List.of(bytes(entry.getKey()), entry.getValue())));
-      run(SET_IF, List.of(hash), arguments);
+      // What is overwritten is an erased commit.
+      run(exists ? EVEN_IF_FULL + SET_IF : SET_IF, List.of(hash), arguments);
     }
   }
 
   private Object run(String script, List<byte[]> keys, List<byte[]> arguments) {
     return redis.call(jedis -> jedis.eval(bytes(script), keys, arguments));
-  }
-
-  private byte[] index() {
-    return bytes(location.prefix() + ":journals");
   }
 
   private byte[] commits(String journal) {

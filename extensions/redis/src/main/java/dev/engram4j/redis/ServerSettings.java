@@ -1,21 +1,18 @@
 package dev.engram4j.redis;
 
 import dev.engram4j.EngramException;
+import dev.engram4j.spi.store.StoreOptions;
+import dev.engram4j.spi.store.UnsafeSetting;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
-import java.util.concurrent.ConcurrentHashMap;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.concurrent.atomic.AtomicLong;
 import redis.clients.jedis.Jedis;
 import redis.clients.jedis.exceptions.JedisDataException;
 
 /** What a server tells of itself, and whether memory is safe on it. */
 final class ServerSettings {
-  private static final Logger log = LoggerFactory.getLogger(ServerSettings.class);
-  private static final Set<String> warnings = ConcurrentHashMap.newKeySet();
 
   private final Map<String, String> values = new HashMap<>();
 
@@ -35,52 +32,114 @@ final class ServerSettings {
     return settings;
   }
 
-  /** Refuses a server that cannot hold a store, and warns once of one that may lose it. */
-  void check(RedisLocation location) {
-    if (is("redis_mode", "cluster") || is("redis_mode", "sentinel")) {
+  /** Refuses a server that cannot hold a store, or may lose it. */
+  void check(RedisLocation location, StoreOptions options) {
+    // Valkey has its own name for this.
+    String mode = values.getOrDefault("redis_mode", values.getOrDefault("server_mode", ""));
+    if (mode.equals("cluster") || mode.equals("sentinel")) {
       throw EngramException.permanent(
           "%s runs in %s mode, which is not supported. Name the primary of a Redis without Cluster."
-              .formatted(location, values.get("redis_mode")),
+              .formatted(location, mode),
           null);
     }
     if (is("role", "slave")) {
       throw EngramException.retryable(location + " is a replica. Name the primary.", null);
     }
-    List<String> risks = risks();
-    String warning = "Redis at " + location + " can lose memory. " + String.join(" ", risks);
-    if (!risks.isEmpty() && warnings.add(warning)) {
-      log.warn("{}", warning);
-    }
+    options.refuseUnlessAccepted(location.toString(), unsafe());
   }
 
-  private List<String> risks() {
-    List<String> risks = new ArrayList<>();
+  /** Returns whether the server logs every write, but flushes that only later. */
+  boolean flushesLate() {
+    return is("aof_enabled", "1") && is("appendfsync", "everysec");
+  }
+
+  /** Returns how many replicas are following the server now, as far as it tells. */
+  static int replicas(Jedis jedis) {
+    AtomicLong online = new AtomicLong();
+    ifAllowed(
+        () ->
+            online.set(
+                jedis
+                    .info("replication")
+                    .lines()
+                    .filter(line -> line.contains("state=online"))
+                    .count()));
+    return online.intValue();
+  }
+
+  private List<UnsafeSetting> unsafe() {
+    List<UnsafeSetting> found = new ArrayList<>();
     // The volatile policies evict only keys that expire, and the store's never do.
-    if (values.getOrDefault("maxmemory_policy", "").startsWith("allkeys")
-        && !is("maxmemory", "0")) {
-      risks.add("When it is full it evicts whole owners: set maxmemory-policy noeviction.");
+    require(
+        "maxmemory-policy",
+        "noeviction",
+        "maxmemory_policy",
+        "noeviction|volatile.*",
+        "When it is full it drops whole owners.",
+        found);
+    require(
+        "appendonly",
+        "yes",
+        "aof_enabled",
+        "1",
+        "A crash loses all since the last snapshot, erasures included.",
+        found);
+    // One who accepts that there is no log does not care when it is flushed.
+    if (!is("aof_enabled", "0")) {
+      require(
+          "appendfsync",
+          "always",
+          "appendfsync",
+          "always",
+          "A crash can lose the newest writes.",
+          found);
+    } else if (!is("appendfsync", "always")) {
+      found.replaceAll(
+          one ->
+              one.name().equals("appendonly")
+                  ? new UnsafeSetting(
+                      one.name(), one.harm(), "Set appendonly yes and appendfsync always.")
+                  : one);
     }
-    if (is("aof_enabled", "0")) {
-      risks.add("A crash loses all since its last snapshot: set appendonly yes.");
+    if (is("aof_enabled", "1") && is("no-appendfsync-on-rewrite", "yes")) {
+      found.add(
+          new UnsafeSetting(
+              "no-appendfsync-on-rewrite",
+              "Writes are not flushed while it saves.",
+              "Set no-appendfsync-on-rewrite no."));
     }
-    if (is("appendfsync", "everysec") || is("appendfsync", "no")) {
-      risks.add("A crash can lose the newest writes: set appendfsync always.");
+    return found;
+  }
+
+  /** Adds a setting unless the server reports a safe value for it. */
+  private void require(
+      String name,
+      String wanted,
+      String reportedAs,
+      String safe,
+      String harm,
+      List<UnsafeSetting> found) {
+    String value = values.get(reportedAs);
+    if (value == null) {
+      found.add(
+          new UnsafeSetting(
+              name,
+              "The server does not tell this setting.",
+              "Allow INFO and CONFIG GET, or make sure that it is " + wanted + " and accept it."));
+    } else if (!value.matches(safe)) {
+      found.add(new UnsafeSetting(name, harm, "Set " + name + " " + wanted + "."));
     }
-    if (is("no-appendfsync-on-rewrite", "yes")) {
-      risks.add("It does not flush while it saves: set no-appendfsync-on-rewrite no.");
-    }
-    return risks;
   }
 
   private boolean is(String name, String value) {
     return value.equals(values.get(name));
   }
 
-  private static void ifAllowed(Runnable question) {
+  static void ifAllowed(Runnable question) {
     try {
       question.run();
     } catch (JedisDataException refused) {
-      // Hosted servers and narrow ACLs often withhold INFO and CONFIG. The store needs neither.
+      // Hosted servers and narrow ACLs often withhold these.
     }
   }
 }

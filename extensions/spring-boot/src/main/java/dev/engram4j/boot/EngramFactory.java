@@ -86,6 +86,7 @@ final class EngramFactory {
     text(properties.storeToken()).ifPresent(builder::storeToken);
     Optional.ofNullable(properties.storeTimeout()).ifPresent(builder::storeTimeout);
     builder.createSchema(properties.createSchema());
+    builder.acceptUnsafe(properties.acceptUnsafe().toArray(String[]::new));
   }
 
   /** A cloud platform gives each instance a working directory of its own, and throws it away. */
@@ -176,6 +177,7 @@ final class EngramFactory {
 
   private void operation() {
     Optional.ofNullable(properties.turnDeadline()).ifPresent(builder::turnDeadline);
+    Optional.ofNullable(properties.serveCachedFor()).ifPresent(builder::serveCachedFor);
     builder.failTurns(properties.failTurns());
     Optional.ofNullable(properties.cacheSize())
         .map(DataSize::toBytes)

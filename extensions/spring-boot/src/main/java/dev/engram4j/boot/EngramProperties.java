@@ -23,6 +23,8 @@ import org.springframework.util.unit.DataSize;
  * @param storeToken Token of Chroma, or password of Redis.
  * @param storeTimeout How long one request to the store may take; 10s by default.
  * @param createSchema Whether to create missing tables or collections.
+ * @param acceptUnsafe Settings of the store to put up with, although they can lose or expose
+ *     memory.
  * @param keyFolder Folder of encryption keys, one for each owner. Setting it encrypts all that is
  *     stored.
  * @param embedder What turns text into vectors.
@@ -39,6 +41,8 @@ import org.springframework.util.unit.DataSize;
  * @param redactSecrets Whether to redact keys, tokens, passwords and card numbers from long-term
  *     memory.
  * @param turnDeadline How long a chat waits for memory; 1s by default.
+ * @param serveCachedFor How long a chat goes on with cached memory while the store is down; 1h by
+ *     default.
  * @param failTurns Whether a chat fails, rather than goes on, when memory is late or unavailable.
  * @param cacheSize Bound on the cache of owners' memories; a quarter of the heap by default.
  * @param zone Time zone of calls that name none; UTC by default.
@@ -52,6 +56,7 @@ record EngramProperties(
     @Nullable String storeToken,
     @Nullable Duration storeTimeout,
     @DefaultValue("true") boolean createSchema,
+    @DefaultValue List<String> acceptUnsafe,
     @Nullable String keyFolder,
     @DefaultValue("local") EmbedderChoice embedder,
     @Nullable String embedderId,
@@ -64,6 +69,7 @@ record EngramProperties(
     boolean eraseOnRequest,
     @DefaultValue("true") boolean redactSecrets,
     @Nullable Duration turnDeadline,
+    @Nullable Duration serveCachedFor,
     boolean failTurns,
     @Nullable DataSize cacheSize,
     @Nullable ZoneId zone,

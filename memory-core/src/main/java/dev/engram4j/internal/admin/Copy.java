@@ -81,7 +81,10 @@ final class Copy {
 
     String embedder = manifest.embedder();
     if (embedder != null && manifest.keyCheck() == null) {
-      StoreExtras.of(target).catalog().ifPresent(catalog -> fill(catalog, embedder));
+      StoreExtras.of(target)
+          .catalog()
+          .filter(Catalog::isKept)
+          .ifPresent(catalog -> fill(catalog, embedder));
     }
     isExact &= journals.equals(Inventory.journalsOf(source));
     return new CopyReport(

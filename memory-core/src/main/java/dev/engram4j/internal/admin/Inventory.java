@@ -8,6 +8,7 @@ import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Stage;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.store.Store;
@@ -55,7 +56,7 @@ final class Inventory {
 
   /** Returns the names of the owners' journals. */
   static List<String> journalsOf(Store store) {
-    return store.journals("").stream().filter(name -> !name.equals(Manifest.JOURNAL)).toList();
+    return store.journals("").stream().filter(Names::isOfOwner).toList();
   }
 
   /** Returns why some owners are left out. */

@@ -47,7 +47,8 @@ final class JsonLines implements Closeable {
     } catch (JsonEOFException e) {
       throw new IllegalArgumentException("The export stops in the middle of it.");
     } catch (StreamConstraintsException e) {
-      throw new IllegalArgumentException("A value in it is too long or nested too deep.");
+      throw new IllegalArgumentException(
+          "A value in it is past the limit of 20,000,000 characters, or nested too deep.");
     } catch (JsonProcessingException | CharConversionException e) {
       // Within an object, the parser may only notice on a later line.
       if (parser.getParsingContext().inRoot()) {

@@ -44,6 +44,7 @@ public final class Merges {
   private final OwnerCache owners;
   private final Eraser eraser;
   private final KeyRules rules;
+  private final RecentMerges recent = new RecentMerges();
 
   /** The source as one pass copies it. */
   private record CopyPass(
@@ -72,9 +73,13 @@ public final class Merges {
     this.rules = rules;
   }
 
+  public RecentMerges recent() {
+    return recent;
+  }
+
   public Tally merge(MemoryScope from, MemoryScope into) {
     requireMergeable(Scopes.requireOwner(from), Scopes.requireOwner(into));
-    OwnerJournal source = owners.of(from);
+    OwnerJournal source = owners.settled(from);
     source.upkeep(
         (state, change) -> {
           if (!state.isBlank() && !state.forwardedTo().equals(Optional.of(into))) {
@@ -85,6 +90,7 @@ public final class Merges {
     Counts moved = Counts.NONE;
     for (int passes = 0; passes < MAX_PASSES; passes++) {
       Optional<CopyPass> copied = copy(source);
+      recent.add(from, into, owners.now(from).time());
       if (copied.isEmpty()) {
         // An earlier attempt may have got as far as the erasure's marker.
         ErasureSweeper.finish(source);
@@ -122,7 +128,7 @@ public final class Merges {
         return Optional.empty();
       }
       OwnerJournal target = owners.of(into.get());
-      Since since = target.read(state -> new Since(Instant.EPOCH, target.sequence(), true));
+      Since since = target.read(state -> target.since(Instant.EPOCH, true));
       CopyPass pass = source.read(state -> new CopyPass(state, source.sequence()));
       try {
         if (pass.target().equals(into)) {

@@ -102,7 +102,7 @@ public final class StoreAdmin implements Admin {
   @Override
   public Optional<OwnerSummary> owner(MemoryScope owner) {
     return Names.journal(owner.owner()).startsWith(prefix)
-        ? summary(owners.of(owner))
+        ? summary(owners.settled(owner))
         : Optional.empty();
   }
 
@@ -119,9 +119,7 @@ public final class StoreAdmin implements Admin {
   @Override
   public Tally purge(Instant before, ProgressListener listener) {
     return erasure.purge(
-        owners.names(prefix),
-        requireNonNull(before, "before"),
-        requireNonNull(listener, "listener"));
+        prefix, requireNonNull(before, "before"), requireNonNull(listener, "listener"));
   }
 
   @Override
@@ -177,6 +175,7 @@ public final class StoreAdmin implements Admin {
    */
   private <T> Slice<T> page(
       String cursor, int limit, Function<String, Optional<Map.Entry<String, T>>> read) {
+    owners.trySettle(prefix);
     List<Map.Entry<String, T>> found = new ArrayList<>();
     String after = cursor;
     int batch = Math.max(LEAST_BATCH, limit + 1);
@@ -186,7 +185,7 @@ public final class StoreAdmin implements Admin {
       for (String name : names) {
         if (found.size() <= limit && name.compareTo(after) > 0) {
           Optional<Map.Entry<String, T>> item =
-              name.equals(Manifest.JOURNAL) ? Optional.empty() : read.apply(name);
+              Names.isOfOwner(name) ? read.apply(name) : Optional.empty();
           item.ifPresent(found::add);
           after = item.map(Map.Entry::getKey).orElse(name);
         }

@@ -38,7 +38,7 @@ public final class Transfers {
 
   /** Writes an owner as JSON Lines. Equal memories give equal bytes. */
   public Tally export(MemoryScope owner, OutputStream out) throws IOException {
-    OwnerJournal journal = owners.of(Scopes.requireOwner(owner));
+    OwnerJournal journal = owners.settled(Scopes.requireOwner(owner));
     Snapshot snapshot = journal.read(Snapshot::of);
     ExportWriter writer = new ExportWriter(requireNonNull(out, "out"));
     writer.begin(owner);
@@ -56,7 +56,7 @@ public final class Transfers {
       List<ExportItem.Message> messages =
           snapshot.windows().contains(link.window())
               ? List.of()
-              : redacted(owners.of(link.window()), link.window());
+              : redacted(owners.settled(link.window()), link.window());
       writer.write(new ExportItem.Window(link.conversation(), link.window(), messages));
       linked += messages.isEmpty() ? 0 : 1;
     }
@@ -89,7 +89,7 @@ public final class Transfers {
       Counts counts = Counts.NONE;
       for (var source = reader.begin(); source.isPresent(); source = reader.begin()) {
         // An old request must meet its answer and its window, which come later in the file.
-        Runnable migration = owners.of(owner == null ? source.get() : owner).deferMigration();
+        Runnable migration = owners.settled(owner == null ? source.get() : owner).deferMigration();
         try {
           counts = counts.plus(restore(reader, source.get(), owner));
         } finally {

@@ -36,8 +36,9 @@ final class WindowCopier {
   }
 
   /**
-   * Adds the messages that an earlier pass has not copied. They go after those that it did copy,
-   * and so before any that the conversation has gained under its new owner.
+   * Adds the messages that an earlier pass has not copied, or that a failed erasure has taken from
+   * the copy alone. They go beside those that are there, and so before any that the conversation
+   * has gained under its new owner.
    */
   void join(MemoryScope window, List<Message> messages) {
     owners.write(window, (state, change) -> join(state, change, messages));
@@ -58,16 +59,25 @@ final class WindowCopier {
       next--;
     }
     List<Slot> slots = new ArrayList<>(editor.slots());
-    int index = next == 0 ? 0 : slots.indexOf(present.get(arriving.get(next - 1))) + 1;
-    for (int at = next; at < arriving.size(); at++) {
+    int index = 0;
+    for (int at = 0; at < arriving.size(); at++) {
       Message message = arriving.get(at);
-      slots.add(
-          index++,
-          WindowEditor.newSlot(change, message.content(), message.turnId(), List.of())
-              .storedAt(messages.get(at).second()));
+      if (at < next && present.containsKey(message)) {
+        index = slots.indexOf(present.get(message)) + 1;
+      } else if (at >= next || isOfShownTurn(message, state, change.scope())) {
+        slots.add(
+            index++,
+            WindowEditor.newSlot(change, message.content(), message.turnId(), List.of())
+                .storedAt(messages.get(at).second()));
+      }
     }
+    boolean isChanged = slots.size() > editor.slots().size();
     editor.set(change, slots);
-    return next < arriving.size();
+    return isChanged;
+  }
+
+  private static boolean isOfShownTurn(Message message, OwnerState state, MemoryScope window) {
+    return message.turnId() != null && !state.episodes().turn(window, message.turnId()).isEmpty();
   }
 
   void link(MemoryScope conversation, MemoryScope window) {

@@ -15,6 +15,8 @@ import java.util.Optional;
  * @param recollection absent if none was asked for or to be had
  * @param since the moment of reading, so that a later erasure stops the turn
  * @param ruling what came of the message as a request to forget
+ * @param notice tells the model what is missing, if anything is
+ * @param startsAnew whether the conversation has started anew, and that is not stored
  */
 record Briefing(
     List<SentMessage> window,
@@ -22,14 +24,20 @@ record Briefing(
     Optional<Recollection> recollection,
     Since since,
     Optional<Ruling> ruling,
-    History history) {
+    History history,
+    String notice,
+    boolean startsAnew) {
   static Briefing of(List<SentMessage> window, Since since) {
     return new Briefing(
-        window, Digest.NONE, Optional.empty(), since, Optional.empty(), History.NONE);
+        window, Digest.NONE, Optional.empty(), since, Optional.empty(), History.NONE, "", false);
   }
 
   Briefing with(Optional<Recollection> found) {
-    return new Briefing(window, digest, found, since, ruling, history);
+    return new Briefing(window, digest, found, since, ruling, history, notice, startsAnew);
+  }
+
+  Briefing noting(String missing) {
+    return new Briefing(window, digest, recollection, since, ruling, history, missing, startsAnew);
   }
 
   List<WindowMessage> messages() {

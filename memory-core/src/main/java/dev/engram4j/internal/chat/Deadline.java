@@ -14,7 +14,7 @@ import org.slf4j.LoggerFactory;
 
 /**
  * How long a chat waits for memory, and what happens then. Unless turns are set to fail, the chat
- * goes on without memory, and while the store is down it does not wait at all. Thread-safe.
+ * goes on without the store, and while the store is down it does not wait at all. Thread-safe.
  */
 final class Deadline {
   private static final Logger log = LoggerFactory.getLogger(Deadline.class);
@@ -24,7 +24,7 @@ final class Deadline {
   private final Workers workers;
   private final CircuitBreaker breaker;
 
-  Deadline(Duration length, boolean failsTurns, Store store, Workers workers) {
+  Deadline(Duration length, boolean failsTurns, Store store, Workers workers, Runnable onReturn) {
     this.length = length;
     this.failsTurns = failsTurns;
     this.workers = workers;
@@ -34,6 +34,7 @@ final class Deadline {
             length,
             workers.background(),
             () -> store.read(Manifest.JOURNAL, 1, 1));
+    breaker.onReturn(onReturn);
   }
 
   Duration length() {

@@ -5,10 +5,9 @@ import static java.util.Objects.requireNonNull;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Turn;
-import dev.engram4j.internal.erase.Requests;
-import dev.engram4j.internal.journal.OwnerCache;
+import dev.engram4j.internal.admin.RecentMerges;
+import dev.engram4j.internal.erase.Horizons;
 import dev.engram4j.internal.journal.Since;
-import dev.engram4j.internal.memory.Recaller;
 import dev.engram4j.internal.memory.Recorder;
 import dev.engram4j.internal.memory.Settings;
 import dev.engram4j.internal.support.Limits;
@@ -39,20 +38,26 @@ public final class RealChat implements Chat {
   private final TemporaryWindows temporaryWindows;
   private final boolean isTemporary;
 
+  /** Takes what to run each time that the store answers again after an outage. */
   public RealChat(
       Settings settings,
-      OwnerCache owners,
-      Recaller recaller,
-      Recorder recorder,
-      Requests requests,
-      Workers workers) {
+      Access online,
+      Access offline,
+      Horizons horizons,
+      RecentMerges merges,
+      Workers workers,
+      Runnable onReturn) {
     Deadline deadline =
-        new Deadline(settings.turnDeadline(), settings.failTurns(), owners.store(), workers);
-    StoredWindows windows = new StoredWindows(owners, requests.eraser());
+        new Deadline(
+            settings.turnDeadline(),
+            settings.failTurns(),
+            online.owners().store(),
+            workers,
+            onReturn);
     this.settings = settings;
-    this.reader = new TurnReader(owners, recaller, requests, windows, deadline, settings);
-    this.writer =
-        new TurnWriter(recorder, windows, deadline, settings.listeners(), settings.clock());
+    this.writer = new TurnWriter(online, horizons, merges, deadline, settings);
+    this.reader = new TurnReader(online, offline, writer.queue(), deadline, settings);
+    online.owners().orderAfter(writer.queue());
     this.temporaryWindows = new TemporaryWindows(settings.clock());
     this.isTemporary = false;
   }
@@ -89,14 +94,20 @@ public final class RealChat implements Chat {
 
   @Override
   public Windows windows() {
-    return isTemporary ? temporaryWindows : reader.windows();
+    return isTemporary ? temporaryWindows : reader.online().windows();
   }
 
   @Override
   public List<WindowMessage> readWindow(MemoryScope conversation) {
     boolean hasWindow = conversation.conversation().isPresent();
     return read(new TurnReader.Request(
-            conversation, null, hasWindow, Set.of(), Optional.empty(), Optional.empty()))
+            conversation,
+            now(conversation),
+            null,
+            hasWindow,
+            Set.of(),
+            Optional.empty(),
+            Optional.empty()))
         .messages();
   }
 
@@ -106,7 +117,14 @@ public final class RealChat implements Chat {
     var edit = Recorder.WindowEdit.adding(messages, maxMessages, Optional.empty());
     storeByDeadline(
         new CompletedTurn(
-            conversation, Recorder.newTurnId(), List.of(), edit, now(conversation), false, true));
+            conversation,
+            Recorder.newTurnId(),
+            List.of(),
+            edit,
+            now(conversation),
+            false,
+            true,
+            false));
   }
 
   @Override
@@ -137,9 +155,9 @@ public final class RealChat implements Chat {
     temporaryWindows.erase(conversations);
   }
 
-  /** Tries the queued turns now, and waits for that up to a time. */
-  public void flush(Duration patience) {
-    writer.queue().flush(patience);
+  /** Stores the waiting turns now, and throws if any is left. */
+  public void flush() {
+    writer.queue().flush();
   }
 
   /** Gives the queued turns a last chance, and counts the rest as lost. */
@@ -152,7 +170,7 @@ public final class RealChat implements Chat {
   }
 
   boolean isPlainRequest(TurnReader.Utterance words) {
-    return !isTemporary && reader.requests().isPlain(words.text());
+    return !isTemporary && reader.online().requests().isPlain(words.text());
   }
 
   RequestFitter fitter(WindowLimit limit) {
@@ -161,16 +179,17 @@ public final class RealChat implements Chat {
 
   /** Returns the present moment in an owner's journal, without reading the store. */
   Since now(MemoryScope scope) {
-    return new Since(settings.clock().instant(), reader.owners().lastSeen(scope), false);
+    return reader.online().owners().now(scope);
   }
 
   Briefing read(TurnReader.Request request) {
     MemoryScope scope = request.scope();
-    Since since = now(scope);
+
     if (isTemporary || (request.query() == null && !request.wantsWindow())) {
-      return Briefing.of(request.wantsWindow() ? temporaryWindows.held(scope) : List.of(), since);
+      return Briefing.of(
+          request.wantsWindow() ? temporaryWindows.held(scope) : List.of(), request.since());
     }
-    return reader.read(request, writer.queue().underWay(scope.owner()), since);
+    return reader.read(request);
   }
 
   Optional<Turn> storeByDeadline(CompletedTurn turn) {
@@ -178,6 +197,6 @@ public final class RealChat implements Chat {
   }
 
   Turn store(CompletedTurn turn) {
-    return isTemporary ? temporaryWindows.keep(turn) : writer.store(turn, Optional.empty());
+    return isTemporary ? temporaryWindows.keep(turn) : writer.store(turn);
   }
 }

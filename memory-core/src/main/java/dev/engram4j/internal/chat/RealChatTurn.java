@@ -196,7 +196,13 @@ final class RealChatTurn implements ChatTurn {
     Briefing read =
         chat.read(
             new TurnReader.Request(
-                scope, recalls ? query : null, wantsWindow, sent, historyToCheck(sent), words));
+                scope,
+                chat.now(scope),
+                recalls ? query : null,
+                wantsWindow,
+                sent,
+                historyToCheck(sent),
+                words));
     List<WindowMessage> window = read.messages();
     String recalled = read.recollection().map(Recollection::asPrompt).orElse("");
     // A long tool loop can push old messages out of the window, so the digest covers those too.
@@ -208,7 +214,10 @@ final class RealChatTurn implements ChatTurn {
             .or(() -> words.filter(chat::isPlainRequest).map(any -> Notices.UNHEARD))
             .filter(text -> !recalled.contains(text))
             .orElse("");
-    block = Block.with(recalled, read.digest().text(firstSureToBeSent) + (recalls ? note : ""));
+    block =
+        Block.with(
+            recalled,
+            read.digest().text(firstSureToBeSent) + (recalls ? read.notice() + note : ""));
     briefing = read;
     hasBegun = true;
     return window;
@@ -381,7 +390,8 @@ final class RealChatTurn implements ChatTurn {
   private CompletedTurn completed(List<EpisodeDraft> episodes, WindowEdit edit) {
     List<EpisodeDraft> labelled =
         episodes.stream().map(speech::masked).map(this::labelled).toList();
-    return new CompletedTurn(scope, id, labelled, edit, briefing.since(), isRun, isListed);
+    return new CompletedTurn(
+        scope, id, labelled, edit, briefing.since(), isRun, isListed, briefing.startsAnew());
   }
 
   /** A run's episodes get their ids now, so that a write that is tried again adds none twice. */

@@ -20,12 +20,13 @@ import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.chat.Windows;
 import java.time.Instant;
 import java.util.List;
+import java.util.Optional;
 import java.util.function.BiConsumer;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /** The windows in owners' journals. */
-final class StoredWindows implements Windows {
+public final class StoredWindows implements Windows {
   private static final Logger log = LoggerFactory.getLogger(StoredWindows.class);
 
   private final OwnerCache owners;
@@ -40,7 +41,7 @@ final class StoredWindows implements Windows {
 
   @Override
   public List<WindowMessage> read(MemoryScope conversation) {
-    OwnerJournal journal = owners.of(conversation);
+    OwnerJournal journal = owners.settled(conversation);
     journal.catchUp();
     return List.copyOf(WindowEditor.read(journal, conversation).values());
   }
@@ -70,16 +71,29 @@ final class StoredWindows implements Windows {
     startAnew(conversation, true);
   }
 
-  /** Starts a conversation anew if its history has broken off. The view must have caught up. */
-  void follow(MemoryScope scope, Continuity history) {
-    if (owners.of(scope).readCached(state -> history.isBroken(state, scope))) {
+  /**
+   * Starts a conversation anew if its history has broken off, and returns whether it had. The view
+   * must have caught up.
+   */
+  boolean follow(MemoryScope scope, Continuity history) {
+    boolean isBroken = owners.of(scope).readCached(state -> history.isBroken(state, scope));
+    if (isBroken) {
       log.info("The history of {} lacks its last turn, so that conversation starts anew.", scope);
+      startAnew(scope, false);
+    }
+    return isBroken;
+  }
+
+  /** Starts a conversation anew just before a turn, unless an earlier attempt has stored that. */
+  void startAnewBefore(MemoryScope scope, String turnId) {
+    if (owners.read(scope, state -> state.said().turn(scope, turnId).isEmpty())) {
       startAnew(scope, false);
     }
   }
 
   @Override
   public List<MemoryScope> withId(String conversation) {
+    owners.settle(scope -> scope.conversation().equals(Optional.of(conversation)));
     return directory.find(conversation);
   }
 
@@ -104,6 +118,7 @@ final class StoredWindows implements Windows {
 
   @Override
   public List<MemoryScope> all() {
+    owners.trySettle("");
     return owners
         .byPrefix("")
         .flatMap(journal -> journal.readRegardless(StoredWindows::in).stream())

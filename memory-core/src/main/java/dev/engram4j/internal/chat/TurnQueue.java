@@ -1,64 +1,37 @@
 package dev.engram4j.internal.chat;
 
-import static java.util.Objects.requireNonNull;
 import static java.util.concurrent.TimeUnit.NANOSECONDS;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Turn;
+import dev.engram4j.internal.chat.Lanes.Lane;
+import dev.engram4j.internal.journal.WaitingWrites;
 import dev.engram4j.internal.support.CircuitBreaker;
+import dev.engram4j.internal.support.OwnerFailures;
 import dev.engram4j.internal.support.Workers;
-import dev.engram4j.spi.chat.WindowMessage;
 import java.time.Clock;
 import java.time.Duration;
-import java.time.Instant;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Collection;
 import java.util.Collections;
-import java.util.Deque;
-import java.util.LinkedHashMap;
 import java.util.List;
-import java.util.Map;
 import java.util.Optional;
+import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.ConcurrentHashMap;
 import org.jspecify.annotations.Nullable;
 
 /**
  * Stores each owner's turns in order, and keeps those that fail to try them again. A turn is lost
  * only if the queue overflows, the memory closes, or the turn itself is invalid.
  */
-final class TurnQueue {
-  private static final int MAX_TURNS = 10_000;
-  private static final long MAX_CHARS = 32_000_000;
+final class TurnQueue implements WaitingWrites {
   private static final int MAX_RETRY_THREADS = 8;
   private static final Duration TICK = Duration.ofMillis(100);
   private static final Duration LONGEST_PAUSE = Duration.ofSeconds(2);
 
   /** After a failure that needs someone to act, such as damage. A new turn tries at once. */
   private static final Duration LONGEST_PERMANENT_PAUSE = Duration.ofMinutes(1);
-
-  /**
-   * A turn in the queue.
-   *
-   * @param outcome settled by the first attempt that concerns it, so that no chat waits for retries
-   */
-  private record Waiting(
-      CompletableFuture<Turn> outcome, CompletedTurn turn, Instant arrived, long chars) {}
-
-  /** One owner's turns. Its fields are guarded by the queue. */
-  private static final class Lane {
-    final MemoryScope owner;
-    final Deque<Waiting> turns = new ArrayDeque<>(2);
-    boolean isRunning;
-    Duration pause = Duration.ZERO;
-    long dueAt = System.nanoTime();
-
-    Lane(MemoryScope owner) {
-      this.owner = owner;
-    }
-  }
 
   /** Never called under the lock of the queue. */
   private final TurnWriter writer;
@@ -67,14 +40,14 @@ final class TurnQueue {
   private final CircuitBreaker breaker;
   private final Clock clock;
 
-  @GuardedBy("this")
-  private final Map<MemoryScope, Lane> lanes = new LinkedHashMap<>();
+  /** How long a call waits for another thread's attempt. */
+  private final Duration patience;
+
+  /** The threads that are storing a turn, whose own calls must not wait for it. */
+  private final Set<Thread> storing = ConcurrentHashMap.newKeySet();
 
   @GuardedBy("this")
-  private int size;
-
-  @GuardedBy("this")
-  private long chars;
+  private final Lanes lanes = new Lanes();
 
   @GuardedBy("this")
   private int retryThreads;
@@ -85,81 +58,132 @@ final class TurnQueue {
   @GuardedBy("this")
   private boolean isClosed;
 
-  TurnQueue(TurnWriter writer, Workers workers, CircuitBreaker breaker, Clock clock) {
+  TurnQueue(TurnWriter writer, Deadline deadline, Clock clock, Duration patience) {
     this.writer = writer;
-    this.workers = workers;
-    this.breaker = breaker;
+    this.workers = deadline.workers();
+    this.breaker = deadline.breaker();
     this.clock = clock;
+    this.patience = patience;
   }
 
   /** Takes a turn, and returns the outcome of the first attempt to store it. */
   CompletableFuture<Turn> add(CompletedTurn turn) {
-    Waiting waiting = new Waiting(new CompletableFuture<>(), turn, clock.instant(), charsOf(turn));
+    WaitingTurn waiting = new WaitingTurn(turn, clock.instant());
     boolean isDown = breaker.isOpen();
     Lane lane;
     boolean starts;
-    List<Waiting> dropped;
+    List<WaitingTurn> dropped;
     synchronized (this) {
-      lane = lanes.computeIfAbsent(turn.scope().owner(), Lane::new);
-      lane.turns.add(waiting);
-      size++;
-      chars += waiting.chars();
-      dropped = isClosed ? removeAll() : overflow();
-      starts = !isDown && !lane.isRunning && !lane.turns.isEmpty();
+      lane = lanes.add(waiting);
+      dropped = isClosed ? lanes.removeAll() : lanes.removeOverflow();
+      starts = !isDown && !lane.isRunning && lane.first() != null;
       lane.isRunning |= starts;
     }
-    dropped.forEach(
-        each ->
-            lose(
-                each,
-                EngramException.permanent("The queue of turns to store is full or closed.", null)));
+    lose(dropped, "The queue of turns to store is full or closed.");
     if (starts) {
       start(lane);
     } else if (isDown) {
       tellQueued(waiting, EngramException.retryable("The store is down.", null));
       tickLater();
     }
-    return waiting.outcome();
+    return waiting.outcome;
   }
 
-  /** Returns an owner's turns whose first attempt has not ended, in order. */
-  synchronized TurnsUnderWay underWay(MemoryScope owner) {
-    Collection<Waiting> turns =
-        lanes.containsKey(owner) ? requireNonNull(lanes.get(owner)).turns : List.of();
-    return new TurnsUnderWay(
-        turns.stream().filter(one -> !one.outcome().isDone()).map(Waiting::turn).toList(),
-        !turns.isEmpty());
+  /** Returns an owner's turns, in order. */
+  synchronized List<WaitingTurn> of(MemoryScope owner) {
+    return lanes.of(owner).map(Lane::turns).orElse(List.of());
   }
 
-  /** Tries every waiting turn now, and waits for that up to a time. */
-  void flush(Duration patience) {
-    long deadline = System.nanoTime() + patience.toNanos();
-    synchronized (this) {
-      lanes.values().forEach(lane -> lane.dueAt = System.nanoTime());
+  @Override
+  public synchronized List<MemoryScope> scopes() {
+    return lanes.all().stream()
+        .flatMap(lane -> lane.turns().stream())
+        .map(waiting -> waiting.turn.scope())
+        .distinct()
+        .toList();
+  }
+
+  /** Waits for an attempt that is under way, and makes one more on this thread if that fails. */
+  @Override
+  public void settle(MemoryScope owner) {
+    if (storing.contains(Thread.currentThread())) {
+      return;
     }
-    startRetries();
-    synchronized (this) {
-      try {
-        while (deadline - System.nanoTime() > 0
-            && (retryThreads > 0 || lanes.values().stream().anyMatch(lane -> lane.isRunning))) {
-          NANOSECONDS.timedWait(this, deadline - System.nanoTime());
-        }
-      } catch (InterruptedException e) {
-        Thread.currentThread().interrupt();
-      }
+    Optional<EngramException> failure = takeOver(owner).flatMap(this::drain);
+    if (failure.isPresent()) {
+      throw unstored(owner, failure.get());
     }
+  }
+
+  /** Stores every waiting turn now, and throws if any is left. */
+  void flush() {
+    OwnerFailures failures = new OwnerFailures();
+    for (MemoryScope owner : scopes().stream().map(MemoryScope::owner).distinct().toList()) {
+      failures.attempt(
+          () -> {
+            settle(owner);
+            return true;
+          });
+    }
+    failures.throwIfAny();
   }
 
   /** Makes a last attempt, and counts what is left as lost. */
   void close(Duration grace) {
-    flush(grace);
-    List<Waiting> left;
+    long deadline = System.nanoTime() + grace.toNanos();
     synchronized (this) {
-      isClosed = true;
-      left = removeAll();
+      lanes.all().forEach(lane -> lane.dueAt = System.nanoTime());
     }
-    left.forEach(
-        each -> lose(each, EngramException.permanent("The memory was closed first.", null)));
+    startRetries();
+    List<WaitingTurn> left;
+    synchronized (this) {
+      boolean hasTime = true;
+      while (hasTime
+          && (retryThreads > 0 || lanes.all().stream().anyMatch(lane -> lane.isRunning))) {
+        hasTime = waitUntil(deadline);
+      }
+      isClosed = true;
+      left = lanes.removeAll();
+    }
+    lose(left, "The memory was closed first.");
+  }
+
+  /** Returns an owner's lane, marked as running, unless another thread stores its present turns. */
+  private synchronized Optional<Lane> takeOver(MemoryScope owner) {
+    List<WaitingTurn> turns = of(owner);
+    if (turns.isEmpty()) {
+      return Optional.empty();
+    }
+    Lane lane = lanes.of(owner).orElseThrow();
+    long deadline = System.nanoTime() + patience.toNanos();
+    while (turns.stream().anyMatch(lane::has)) {
+      if (!lane.isRunning) {
+        lane.isRunning = true;
+        return Optional.of(lane);
+      } else if (!waitUntil(deadline)) {
+        throw unstored(owner, EngramException.retryable("The store has not answered.", null));
+      }
+    }
+    return Optional.empty();
+  }
+
+  /** Waits for a change, and returns false if the time is up or the thread is interrupted. */
+  @GuardedBy("this")
+  private boolean waitUntil(long deadline) {
+    try {
+      NANOSECONDS.timedWait(this, deadline - System.nanoTime());
+      return deadline - System.nanoTime() > 0;
+    } catch (InterruptedException e) {
+      Thread.currentThread().interrupt();
+      return false;
+    }
+  }
+
+  private static EngramException unstored(MemoryScope owner, EngramException cause) {
+    String message = "Turns of " + owner + " are still waiting to be stored. " + cause.getMessage();
+    return cause.isRetryable()
+        ? EngramException.retryable(message, cause)
+        : EngramException.permanent(message, cause);
   }
 
   private void start(Lane lane) {
@@ -173,16 +197,13 @@ final class TurnQueue {
                         EngramException.retryable("No thread was free to store it.", refused)));
   }
 
-  /** Stores a lane's turns until one fails, and returns whether none did. */
-  private boolean drain(Lane lane) {
-    for (Waiting head = head(lane); head != null; head = head(lane)) {
+  /** Stores a running lane's turns until one fails, and returns that failure. */
+  private Optional<EngramException> drain(Lane lane) {
+    for (WaitingTurn head = head(lane); head != null; head = head(lane)) {
       try {
-        Turn stored =
-            writer.store(
-                head.turn(),
-                head.outcome().isDone() ? Optional.of(head.arrived()) : Optional.empty());
+        Turn stored = store(head);
         remove(lane, head);
-        head.outcome().complete(stored);
+        head.outcome.complete(stored);
       } catch (EngramException e) {
         return pause(lane, e);
       } catch (RuntimeException | Error e) {
@@ -191,58 +212,66 @@ final class TurnQueue {
         }
       }
     }
-    return true;
+    return Optional.empty();
+  }
+
+  private Turn store(WaitingTurn waiting) {
+    storing.add(Thread.currentThread());
+    try {
+      return writer.store(waiting);
+    } finally {
+      storing.remove(Thread.currentThread());
+    }
   }
 
   /** Returns a running lane's next turn, or ends the lane. */
-  private synchronized @Nullable Waiting head(Lane lane) {
-    if (lane.turns.isEmpty()) {
-      lanes.remove(lane.owner, lane);
-      lane.isRunning = false;
+  private synchronized @Nullable WaitingTurn head(Lane lane) {
+    if (lane.first() == null) {
+      lanes.stop(lane);
       notifyAll();
     }
-    return lane.turns.peek();
+    return lane.first();
   }
 
-  private synchronized boolean remove(Lane lane, Waiting waiting) {
-    boolean wasThere = lane.turns.remove(waiting);
-    if (wasThere) {
-      size--;
-      chars -= waiting.chars();
-    }
-    return wasThere;
+  private synchronized boolean remove(Lane lane, WaitingTurn waiting) {
+    notifyAll();
+    return lanes.remove(lane, waiting);
   }
 
-  private boolean pause(Lane lane, EngramException cause) {
-    List<Waiting> waiting;
+  private Optional<EngramException> pause(Lane lane, EngramException cause) {
+    List<WaitingTurn> waiting;
     synchronized (this) {
       Duration longest = cause.isRetryable() ? LONGEST_PAUSE : LONGEST_PERMANENT_PAUSE;
       lane.pause = Collections.min(List.of(lane.pause.multipliedBy(2).plus(TICK), longest));
       lane.dueAt = System.nanoTime() + lane.pause.toNanos();
-      lane.isRunning = false;
-      waiting = List.copyOf(lane.turns);
+      lanes.stop(lane);
+      waiting = lane.turns();
       notifyAll();
     }
     breaker.startProbe();
     waiting.forEach(each -> tellQueued(each, cause));
     tickLater();
-    return false;
+    return Optional.of(cause);
   }
 
-  private void tellQueued(Waiting waiting, EngramException cause) {
-    if (!waiting.outcome().isDone()) {
-      writer.reportQueued(waiting.turn(), cause);
-      waiting.outcome().completeExceptionally(cause);
+  private void tellQueued(WaitingTurn waiting, EngramException cause) {
+    if (!waiting.outcome.isDone()) {
+      writer.reportQueued(waiting.turn, cause);
+      waiting.outcome.completeExceptionally(cause);
     }
   }
 
-  private void lose(Waiting waiting, Throwable cause) {
-    writer.reportLost(waiting.turn(), cause);
-    waiting.outcome().completeExceptionally(cause);
+  private void lose(List<WaitingTurn> turns, String reason) {
+    turns.forEach(each -> lose(each, EngramException.permanent(reason, null)));
+  }
+
+  private void lose(WaitingTurn waiting, Throwable cause) {
+    writer.reportLost(waiting.turn, cause);
+    waiting.outcome.completeExceptionally(cause);
   }
 
   private synchronized void tickLater() {
-    if (!isTicking && !isClosed && !lanes.isEmpty()) {
+    if (!isTicking && !isClosed && !lanes.all().isEmpty()) {
       isTicking = true;
       CompletableFuture.delayedExecutor(TICK.toNanos(), NANOSECONDS, Runnable::run)
           .execute(this::tick);
@@ -272,7 +301,7 @@ final class TurnQueue {
   private boolean retry(Lane first) {
     Lane lane = first;
     // A failure while the breaker is open is the store's, and would meet every other lane too.
-    while (lane != null && (drain(lane) || !breaker.isOpen())) {
+    while (lane != null && (drain(lane).isEmpty() || !breaker.isOpen())) {
       lane = nextDue(false);
     }
     return true;
@@ -280,7 +309,7 @@ final class TurnQueue {
 
   private synchronized void retried(Lane first, @Nullable Throwable refused) {
     if (refused != null) {
-      first.isRunning = false;
+      lanes.stop(first);
       first.dueAt = System.nanoTime() + LONGEST_PAUSE.toNanos();
     }
     retryThreads--;
@@ -292,7 +321,7 @@ final class TurnQueue {
     if (forNewThread && retryThreads == MAX_RETRY_THREADS) {
       return null;
     }
-    for (Lane lane : lanes.values()) {
+    for (Lane lane : lanes.all()) {
       if (!lane.isRunning && System.nanoTime() - lane.dueAt >= 0) {
         lane.isRunning = true;
         retryThreads += forNewThread ? 1 : 0;
@@ -300,40 +329,5 @@ final class TurnQueue {
       }
     }
     return null;
-  }
-
-  /** Drops the newest turns of the owners with the most, so that one cannot crowd out the rest. */
-  @GuardedBy("this")
-  private List<Waiting> overflow() {
-    List<Waiting> dropped = new ArrayList<>();
-    while (size > MAX_TURNS || (chars > MAX_CHARS && size > 1)) {
-      Lane longest =
-          lanes.values().stream()
-              .reduce((a, b) -> a.turns.size() > b.turns.size() ? a : b)
-              .orElseThrow();
-      Waiting last = longest.turns.removeLast();
-      size--;
-      chars -= last.chars();
-      dropped.add(last);
-      if (longest.turns.isEmpty() && !longest.isRunning) {
-        lanes.remove(longest.owner);
-      }
-    }
-    return dropped;
-  }
-
-  @GuardedBy("this")
-  private List<Waiting> removeAll() {
-    List<Waiting> all = lanes.values().stream().flatMap(lane -> lane.turns.stream()).toList();
-    lanes.values().forEach(lane -> lane.turns.clear());
-    lanes.clear();
-    size = 0;
-    chars = 0;
-    return all;
-  }
-
-  private static long charsOf(CompletedTurn turn) {
-    return turn.episodes().stream().mapToLong(episode -> episode.text().length()).sum()
-        + turn.window().messages().stream().mapToLong(WindowMessage::length).sum();
   }
 }

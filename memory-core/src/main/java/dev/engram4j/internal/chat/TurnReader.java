@@ -3,30 +3,23 @@ package dev.engram4j.internal.chat;
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
-import dev.engram4j.Recollection;
 import dev.engram4j.internal.erase.Asker;
-import dev.engram4j.internal.erase.Requests;
+import dev.engram4j.internal.erase.Notices;
 import dev.engram4j.internal.erase.Ruling;
 import dev.engram4j.internal.journal.Glimpse;
-import dev.engram4j.internal.journal.OwnerCache;
+import dev.engram4j.internal.journal.OfflineOwners;
+import dev.engram4j.internal.journal.OfflineView;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Since;
-import dev.engram4j.internal.journal.WindowEditor;
 import dev.engram4j.internal.memory.Patience;
-import dev.engram4j.internal.memory.Recaller;
 import dev.engram4j.internal.memory.Settings;
-import dev.engram4j.internal.recall.Focus;
 import dev.engram4j.internal.recall.Recall;
-import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.support.Workers;
-import java.time.Instant;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
-import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -34,24 +27,20 @@ import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
 /**
- * The one way in which a turn reads its owner. It catches up on the store once, reads the window
- * and the digest, and recalls. That runs on other threads, so that the turn can leave at its
- * deadline with the best that there is by then:
+ * The one way in which a turn reads its owner. That runs on other threads, so that the turn can
+ * leave at its deadline with the best that there is by then:
  *
  * <ol>
  *   <li>everything;
  *   <li>for an owner who is still being loaded, the window and the pinned facts;
  *   <li>if recall is late or fails, the window and the digest;
- *   <li>nothing.
+ *   <li>if the store is late or fails, what the cache has, with the waiting turns on top.
  * </ol>
+ *
+ * @param offline must be on {@link OfflineOwners}
  */
 record TurnReader(
-    OwnerCache owners,
-    Recaller recaller,
-    Requests requests,
-    StoredWindows windows,
-    Deadline deadline,
-    Settings settings) {
+    Access online, Access offline, TurnQueue queue, Deadline deadline, Settings settings) {
   private static final Logger log = LoggerFactory.getLogger(TurnReader.class);
 
   /** The share of the deadline after which a turn asks for a glimpse. Small owners load sooner. */
@@ -63,12 +52,14 @@ record TurnReader(
   /**
    * What a turn asks for.
    *
+   * @param since the moment of asking
    * @param query null to recall nothing
    * @param sent the texts of other messages that the model is sent, which the block leaves out
    * @param history a history to check. If it has broken off, the conversation first starts anew.
    */
   record Request(
       MemoryScope scope,
+      Since since,
       @Nullable Query query,
       boolean wantsWindow,
       Set<String> sent,
@@ -78,73 +69,81 @@ record TurnReader(
   /** The user's own words in a turn, which may ask to have something forgotten. */
   record Utterance(String turnId, Optional<String> speaker, String text) {}
 
-  /** Reads by the deadline, as if the owner's turns that are under way were stored already. */
-  Briefing read(Request request, TurnsUnderWay earlier, Since since) {
-    if (deadline.skipsStore()) {
-      return skip("The store " + owners.store().location() + " is down.", since);
-    }
-    if (earlier.askToForget(requests)) {
-      return skip(
-          "A request of " + request.scope().owner() + " to forget is still being stored.", since);
-    }
-    CompletableFuture<Briefing> conversation = new CompletableFuture<>();
+  /** Reads by the deadline. */
+  Briefing read(Request request) {
+    OneRead read = new OneRead(request);
     try {
-      return new OneRead(request, earlier, since.time(), conversation).result();
+      return read.fromStore();
     } catch (RuntimeException e) {
-      settings.listeners().tell(listener -> listener.recallSkipped(e));
       if (deadline.failsTurns()) {
+        settings.listeners().tell(listener -> listener.recallSkipped(e));
         throw e;
       }
-      Deadline.warn("A turn of " + request.scope() + " goes on without memory.", e);
-      if (Deadline.hasSucceeded(conversation)) {
-        return conversation.join();
-      }
-      deadline.breaker().startProbe();
-      return Briefing.of(List.of(), since);
+      return read.after(e);
     }
   }
 
-  private Briefing skip(String reason, Since since) {
-    settings
-        .listeners()
-        .tell(listener -> listener.recallSkipped(EngramException.retryable(reason, null)));
-    return Briefing.of(List.of(), since);
-  }
-
-  /** One turn's attempt to read its owner. */
-  private final class OneRead {
+  /** One turn's attempt to read its owner. Not thread-safe. */
+  private final class OneRead implements JournalPass.Source {
     private final long began = System.nanoTime();
     private final Patience patience = Patience.ofTurn(deadline.length(), deadline.failsTurns());
     private final Workers workers = deadline.workers();
     private final Request request;
     private final MemoryScope scope;
-    private final OwnerJournal journal;
-    private final TurnsUnderWay earlier;
-    private final Instant time;
+    private final JournalPass stored;
 
-    /** The briefing without its recall, which is there as soon as the journal is loaded. */
-    private final CompletableFuture<Briefing> conversation;
+    /** Taken before anything is read, so that each turn is here, in what is read, or in both. */
+    private final List<WaitingTurn> waiting;
 
-    OneRead(
-        Request request,
-        TurnsUnderWay earlier,
-        Instant time,
-        CompletableFuture<Briefing> conversation) {
+    private @Nullable JournalPass cached;
+    private boolean hasPast;
+
+    OneRead(Request request) {
       this.request = request;
       this.scope = request.scope();
-      this.journal = owners.of(scope);
-      this.earlier = earlier;
-      this.time = time;
-      this.conversation = conversation;
+      this.waiting = queue.of(scope.owner());
+      this.stored = new JournalPass(online, request, patience, settings);
     }
 
-    Briefing result() {
+    @Override
+    public OwnerJournal open() {
+      return online.owners().settled(scope);
+    }
+
+    @Override
+    public Optional<Ruling> rule(Asker asker, String message) {
+      return online.requests().honour(asker, message);
+    }
+
+    @Override
+    public Since since(OwnerJournal journal) {
+      return journal.since(request.since().time(), true);
+    }
+
+    Briefing fromStore() {
+      if (deadline.skipsStore()) {
+        throw EngramException.retryable(
+            "The store " + online.owners().store().location() + " is down.", null);
+      }
+      OwnerJournal journal = online.owners().of(scope);
       boolean mayStandIn = !journal.isWarm() && (request.query() == null || !deadline.failsTurns());
-      CompletableFuture<Briefing> whole = workers.submit(this::readAll);
-      Optional<Briefing> standIn = mayStandIn ? standInFor(whole) : Optional.empty();
-      if (standIn.isEmpty()) {
-        await(whole, 1);
-        return deadline.resultOf(whole);
+      stored.start(this, workers);
+      List<CompletableFuture<Briefing>> standIns = mayStandIn ? standIns(journal) : List.of();
+      await(CompletableFuture.anyOf(stored.conversation, stored.whole), FOR_JOURNAL);
+      if (stored.conversation.isDone()) {
+        Workers.await(stored.whole, patience.forSpaces() - System.nanoTime());
+      } else if (!deadline.failsTurns()) {
+        startCached();
+      }
+      await(
+          CompletableFuture.anyOf(
+              Stream.concat(Stream.of(stored.whole), standIns.stream())
+                  .toArray(CompletableFuture<?>[]::new)),
+          1);
+      Optional<CompletableFuture<Briefing>> standIn =
+          standIns.stream().filter(CompletableFuture::isDone).findFirst();
+      if (stored.whole.isDone() || standIn.isEmpty()) {
+        return deadline.resultOf(stored.whole);
       }
       if (request.query() != null) {
         String reason = "The memory of " + scope.owner() + " is still being loaded.";
@@ -152,124 +151,93 @@ record TurnReader(
             .listeners()
             .tell(listener -> listener.recallDegraded(EngramException.retryable(reason, null)));
       }
-      return standIn.get();
+      return standIn.get().join().noting(Notices.NO_PAST);
     }
 
-    /**
-     * A remote store is read while the query is embedded, which hides the network's latency. A
-     * local one is read first, since a second thread would only take a core from the embedder.
-     */
-    private Briefing readAll() {
-      Query query = request.query();
-      if (query != null && owners.store().isRemote()) {
-        workers.complete(conversation, this::readConversation);
+    /** Returns what is left once the store has failed or is late. */
+    Briefing after(RuntimeException failure) {
+      boolean isKnown = deadline.skipsStore();
+      JournalPass best = stored;
+      if (!Deadline.hasSucceeded(stored.conversation)) {
+        deadline.breaker().startProbe();
+        best = startCached();
+        await(best.whole, 1);
+      }
+      boolean isServed = hasPast && best.equals(cached) && Deadline.hasSucceeded(best.whole);
+      if (isServed && failure instanceof EngramException cause) {
+        settings.listeners().tell(listener -> listener.recallDegraded(cause));
       } else {
-        Workers.join(conversation.completeAsync(this::readConversation, Runnable::run));
+        settings.listeners().tell(listener -> listener.recallSkipped(failure));
       }
-      Optional<Recollection> found =
-          Optional.ofNullable(query)
-              .map(asked -> recaller.recall(journal, scope, asked, patience, this::alreadySent));
-      return Workers.join(conversation).with(found);
+      if (!isKnown) {
+        Deadline.warn(
+            "A turn of %s goes on %s."
+                .formatted(scope, isServed ? "from the cache" : "without its memory"),
+            failure);
+      }
+      return Stream.of(best.whole, best.conversation)
+          .filter(Deadline::hasSucceeded)
+          .findFirst()
+          .map(CompletableFuture::join)
+          .orElseGet(() -> Briefing.of(List.of(), request.since()))
+          .noting(isServed ? Notices.NOT_CURRENT : Notices.NO_PAST);
     }
 
-    private Briefing readConversation() {
-      journal.catchUp();
-      request.history().ifPresent(history -> windows.follow(scope, history));
-      Optional<Ruling> ruling = request.said().flatMap(this::rule);
-      History history =
-          journal.readCached(state -> History.of(state, scope, request.sent(), settings::redact));
-      List<SentMessage> window =
-          request.wantsWindow()
-              ? earlier.after(
-                  WindowEditor.read(journal, scope),
-                  scope,
-                  journal.readCached(state -> state.erasures().lastTime()))
-              : List.of();
-      Digest digest =
-          request.query() == null
-              ? Digest.NONE
-              : Digest.read(journal, scope, window, history.stillSent(request.sent()));
-      return new Briefing(
-          window,
-          digest,
-          Optional.empty(),
-          new Since(time, journal.sequence(), true),
-          ruling,
-          history);
+    private JournalPass startCached() {
+      if (cached != null) {
+        return cached;
+      }
+      JournalPass reading = new JournalPass(offline, request, patience, settings);
+      cached = reading;
+      Optional<OfflineView> view =
+          ((OfflineOwners) offline.owners())
+              .viewIfOpen(scope)
+              .filter(known -> known.isWhole() || !waiting.isEmpty());
+      if (view.isEmpty()) {
+        reading.whole.complete(Briefing.of(List.of(), request.since()));
+        return reading;
+      }
+      hasPast = view.get().isWhole();
+      return reading.start(
+          new OfflineSource(view.get(), offline, waiting, request.since()), workers);
     }
 
     /**
-     * A request must not overtake earlier turns, so behind those it is left to its turn's write.
+     * Starts reading the window and the pinned facts, unless the whole reading is quick. They come
+     * from the journal once that is loaded, and until then from a glimpse of it.
      */
-    private Optional<Ruling> rule(Utterance said) {
-      Asker asker = Asker.now(scope, said.speaker(), said.turnId(), time);
-      String message = settings.redact(Focus.margins(said.text()));
-      return earlier.anyWaits()
-          ? requests.consider(asker, message)
-          : requests.honour(asker, message);
-    }
-
-    /** Waits for the conversation, and tells which episodes the model gets anyway. */
-    private Recaller.Context alreadySent() {
-      Briefing read = Workers.join(conversation);
-      Set<String> turns = new HashSet<>();
-      Set<String> texts = new HashSet<>(read.history().stillSent(request.sent()));
-      for (SentMessage held : read.window()) {
-        Optional.ofNullable(held.turnId()).ifPresent(turns::add);
-        Optional.ofNullable(held.message().text()).ifPresent(texts::add);
+    private List<CompletableFuture<Briefing>> standIns(OwnerJournal journal) {
+      await(stored.whole, BEFORE_GLIMPSE);
+      if (stored.whole.isDone()) {
+        return List.of();
       }
-      Predicate<Episode> isInHistory =
-          episode ->
-              episode.scope().conversation().equals(scope.conversation())
-                  && ((turns.contains(episode.turnId())
-                          && episode.scope().agent().equals(scope.agent()))
-                      || texts.contains(episode.text()));
-      return new Recaller.Context(isInHistory.or(read.digest()::shows), read.ruling());
-    }
-
-    /**
-     * Waits up to the deadline. If the whole reading is late, returns the window and the pinned
-     * facts: from the journal if that is loaded, and else from a glimpse of it.
-     */
-    private Optional<Briefing> standInFor(CompletableFuture<Briefing> whole) {
-      await(whole, BEFORE_GLIMPSE);
-      if (whole.isDone()) {
-        return Optional.empty();
+      TurnsUnderWay earlier = new TurnsUnderWay(waiting.stream().map(one -> one.turn).toList());
+      CompletableFuture<Briefing> fromJournal =
+          inBackground(
+              () ->
+                  Optional.of(
+                      Workers.join(stored.conversation)
+                          .with(journal.readCached(this::pinned).map(Recall::finish))));
+      if (journal.isLoaded() || earlier.askToForget(online.requests())) {
+        return List.of(fromJournal);
       }
-      CompletableFuture<Briefing> fromGlimpse =
-          journal.isLoaded()
-              ? new CompletableFuture<>()
-              : inBackground(() -> journal.glimpse(scope).map(this::fromGlimpse));
-      CompletableFuture<Briefing> fromJournal = inBackground(() -> Optional.of(fromJournal()));
-      await(conversation, FOR_JOURNAL);
-      if (conversation.isDone()) {
-        Workers.await(whole, patience.forSpaces() - System.nanoTime());
-      }
-      await(CompletableFuture.anyOf(whole, fromJournal, fromGlimpse), 1);
-      return whole.isDone()
-          ? Optional.empty()
-          : Stream.of(fromJournal, fromGlimpse)
-              .filter(CompletableFuture::isDone)
-              .findFirst()
-              .map(CompletableFuture::join);
+      return List.of(
+          fromJournal,
+          inBackground(() -> journal.glimpse(scope).map(glimpse -> fromGlimpse(glimpse, earlier))));
     }
 
-    private Briefing fromJournal() {
-      return Workers.join(conversation).with(journal.readCached(this::pinned).map(Recall::finish));
-    }
-
-    private Briefing fromGlimpse(Glimpse glimpse) {
+    private Briefing fromGlimpse(Glimpse glimpse, TurnsUnderWay earlier) {
       List<SentMessage> window =
           request.wantsWindow()
               ? earlier.after(glimpse.window(scope), scope, glimpse.erasedAt())
               : List.of();
-      return Briefing.of(window, new Since(time, glimpse.sequence(), true))
-          .with(pinned(glimpse.state()).map(Recall::finish));
+      Since since = new Since(request.since().time(), glimpse.sequence(), glimpse.erasedAt(), true);
+      return Briefing.of(window, since).with(pinned(glimpse.state()).map(Recall::finish));
     }
 
     private Optional<Recall> pinned(OwnerState state) {
       return Optional.ofNullable(request.query())
-          .map(query -> recaller.pinned(state, scope, query));
+          .map(query -> online.recaller().pinned(state, scope, query));
     }
 
     /**

@@ -3,13 +3,16 @@ package dev.engram4j.internal.chat;
 import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.EngramException;
+import dev.engram4j.MemoryScope;
 import dev.engram4j.Turn;
+import dev.engram4j.internal.admin.RecentMerges;
+import dev.engram4j.internal.erase.Horizons;
 import dev.engram4j.internal.memory.Recorder;
+import dev.engram4j.internal.memory.Settings;
 import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.Workers;
-import java.time.Clock;
-import java.time.Instant;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import java.util.concurrent.atomic.AtomicLong;
@@ -19,24 +22,22 @@ import java.util.concurrent.atomic.AtomicLong;
  * to fail. Thread-safe.
  */
 final class TurnWriter {
-  private final Recorder recorder;
-  private final StoredWindows windows;
+  private final Access online;
+  private final Horizons horizons;
+  private final RecentMerges merges;
   private final Deadline deadline;
   private final Listeners listeners;
   private final TurnQueue queue;
   private final AtomicLong lostTurns = new AtomicLong();
 
   TurnWriter(
-      Recorder recorder,
-      StoredWindows windows,
-      Deadline deadline,
-      Listeners listeners,
-      Clock clock) {
-    this.recorder = recorder;
-    this.windows = windows;
+      Access online, Horizons horizons, RecentMerges merges, Deadline deadline, Settings settings) {
+    this.merges = merges;
+    this.online = online;
+    this.horizons = horizons;
     this.deadline = deadline;
-    this.listeners = listeners;
-    this.queue = new TurnQueue(this, deadline.workers(), deadline.breaker(), clock);
+    this.listeners = settings.listeners();
+    this.queue = new TurnQueue(this, deadline, settings.clock(), settings.callLimit());
   }
 
   /** Returns the stored turn, or nothing if it is not stored yet or is lost. */
@@ -57,17 +58,55 @@ final class TurnWriter {
     }
   }
 
-  /**
-   * Stores a turn on this thread, and throws if that fails.
-   *
-   * @param firstTried when the turn arrived, if an earlier attempt has failed
-   */
-  Turn store(CompletedTurn turn, Optional<Instant> firstTried) {
-    if (turn.isListed()) {
-      windows.listById(turn.scope());
+  /** Stores a turn on this thread, after those that wait, and throws if that fails. */
+  Turn store(CompletedTurn turn) {
+    online.owners().settled(turn.scope());
+    return store(
+        turn,
+        new Recorder.Delivery(
+            Optional.of(turn.since()), Optional.empty(), OptionalLong.empty(), turn.isPart()));
+  }
+
+  Turn store(WaitingTurn waiting) {
+    return store(
+        waiting.turn, waiting.attempt(online.owners().now(waiting.turn.scope()).sequence()));
+  }
+
+  private Turn store(CompletedTurn turn, Recorder.Delivery delivery) {
+    // The erasure of a tenant, or a purge, leaves no marker with an owner that has nothing to take.
+    if (delivery.arrived().isPresent()
+        || (turn.scope().tenant().isPresent() && turn.since().sequence() == 0)) {
+      horizons.catchUp();
     }
-    var delivery = new Recorder.Delivery(Optional.of(turn.since()), firstTried, turn.isPart());
-    return recorder.record(turn.scope(), turn.episodes(), turn.key(), turn.window(), delivery);
+    Optional<MemoryScope> account =
+        merges.targetOf(turn.scope(), turn.since().time()).filter(any -> !isStopped(turn));
+    if (account.isEmpty()) {
+      return write(turn, delivery);
+    }
+    CompletedTurn moved = turn.movedTo(account.get());
+    return write(
+        moved,
+        new Recorder.Delivery(
+            Optional.of(moved.since()),
+            delivery.arrived(),
+            delivery.triedAfter().stream().map(any -> 0).findAny(),
+            delivery.isPart()));
+  }
+
+  private boolean isStopped(CompletedTurn turn) {
+    return online
+        .owners()
+        .read(
+            turn.scope(),
+            state ->
+                online.requests().eraser().stops(state, turn.scope(), turn.key(), turn.since()));
+  }
+
+  private Turn write(CompletedTurn turn, Recorder.Delivery delivery) {
+    if (turn.isListed()) {
+      online.windows().listById(turn.scope());
+    }
+    return turn.writeTo(online, delivery);
   }
 
   TurnQueue queue() {
@@ -92,7 +131,7 @@ final class TurnWriter {
   private CompletableFuture<Turn> storeOnce(CompletedTurn turn) {
     return deadline
         .workers()
-        .submit(() -> store(turn, Optional.empty()))
+        .submit(() -> store(turn))
         .whenComplete(
             (stored, failure) -> {
               if (failure != null) {

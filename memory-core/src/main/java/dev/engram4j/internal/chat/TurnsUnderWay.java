@@ -3,6 +3,7 @@ package dev.engram4j.internal.chat;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.erase.Requests;
+import dev.engram4j.internal.journal.Glimpse;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.spi.chat.WindowMessage;
@@ -13,13 +14,8 @@ import java.util.List;
 import java.util.Map;
 import java.util.stream.Stream;
 
-/**
- * An owner's turns that were still being stored when another began, as all are while its journal
- * loads. Take them before the window is read, so that each is in one place or both.
- *
- * @param anyWaits whether any turn is unstored, be it one that has failed
- */
-record TurnsUnderWay(List<CompletedTurn> turns, boolean anyWaits) {
+/** An owner's waiting turns, as far as they can be added to a {@link Glimpse} of its journal. */
+record TurnsUnderWay(List<CompletedTurn> turns) {
   /** Returns whether one asks to forget something, which memory would show until it is stored. */
   boolean askToForget(Requests requests) {
     return turns.stream()
@@ -28,16 +24,12 @@ record TurnsUnderWay(List<CompletedTurn> turns, boolean anyWaits) {
   }
 
   /**
-   * Returns a stored window as it will be once these are in it. Recall and the digest must go by
-   * this one, or what these push out of the stored window would reach the model in no way.
+   * Returns a stored window as it will be once these are in it.
    *
    * @param erasedAt the owner's last erasure, which may have stopped the turns that began before
    */
   List<SentMessage> after(Map<Slot, WindowMessage> stored, MemoryScope scope, Instant erasedAt) {
-    List<SentMessage> window =
-        stored.entrySet().stream()
-            .map(held -> new SentMessage(held.getKey().turnId(), held.getValue()))
-            .toList();
+    List<SentMessage> window = SentMessage.allOf(stored);
     List<SentMessage> messages = window;
     for (CompletedTurn turn : turns) {
       if (turn.window().messages().isEmpty()

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.engine;
 
 import static java.util.Objects.requireNonNull;
+import static java.util.Objects.requireNonNullElse;
 
 import dev.engram4j.Conversations;
 import dev.engram4j.Engram;
@@ -22,6 +23,7 @@ import dev.engram4j.internal.admin.Merges;
 import dev.engram4j.internal.admin.StoreAdmin;
 import dev.engram4j.internal.admin.StoreMaintenance;
 import dev.engram4j.internal.admin.Transfers;
+import dev.engram4j.internal.chat.Access;
 import dev.engram4j.internal.chat.RealChat;
 import dev.engram4j.internal.embed.Calibrator;
 import dev.engram4j.internal.embed.Embeddings;
@@ -29,10 +31,13 @@ import dev.engram4j.internal.embed.QueryEmbedder;
 import dev.engram4j.internal.erase.BulkErasure;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.FormatOneRequests;
+import dev.engram4j.internal.erase.Horizons;
 import dev.engram4j.internal.erase.Overdue;
+import dev.engram4j.internal.erase.Repetition;
 import dev.engram4j.internal.erase.Requests;
 import dev.engram4j.internal.erase.Selections;
 import dev.engram4j.internal.journal.Manifest;
+import dev.engram4j.internal.journal.OfflineOwners;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.memory.BulkLoad;
 import dev.engram4j.internal.memory.Earnestness;
@@ -95,15 +100,22 @@ public final class Engine implements Engram {
       TimeLimit limit = new TimeLimit(settings.callLimit());
       Embeddings embeddings =
           settings.embedder() == null ? null : new Embeddings(settings.embedder(), limit);
-      Manifest.admit(store, embeddings == null ? null : embeddings.id(), settings.keys());
-      return new Engine(settings, store, embeddings, limit);
+      Runnable admit =
+          () -> Manifest.admit(store, embeddings == null ? null : embeddings.id(), settings.keys());
+      admit.run();
+      return new Engine(settings, store, embeddings, limit, admit);
     } catch (RuntimeException e) {
       store.close();
       throw e;
     }
   }
 
-  private Engine(Settings settings, Store store, @Nullable Embeddings embeddings, TimeLimit limit) {
+  private Engine(
+      Settings settings,
+      Store store,
+      @Nullable Embeddings embeddings,
+      TimeLimit limit,
+      Runnable admit) {
     this.settings = settings;
     this.limit = limit;
     Clock clock = settings.clock();
@@ -116,7 +128,9 @@ public final class Engine implements Engram {
             clock,
             settings::redact,
             Optional.ofNullable(settings.eraseAfter()).map(age -> new Overdue(age, clock)));
-    eraser = new Eraser(owners, embeddings == null ? owner -> {} : embeddings::forget, clock);
+    Horizons horizons = new Horizons(owners);
+    eraser =
+        new Eraser(owners, horizons, embeddings == null ? owner -> {} : embeddings::forget, clock);
     bulk = new BulkErasure(owners, eraser);
     transfers = new Transfers(owners, eraser, settings::redact, settings.reimportErased());
     merges = new Merges(owners, eraser, settings.keyRules());
@@ -134,13 +148,7 @@ public final class Engine implements Engram {
     }
 
     Proposals proposals = new Proposals(settings::redact, settings.keyRules());
-    requests =
-        new Requests(
-            owners,
-            eraser,
-            new NearestSentences(owners, queries, workers, settings),
-            settings.forgetOnRequest(),
-            settings.eraseOnRequest());
+    requests = requests(owners, eraser, queries);
     background =
         new Background(
             owners, settings, proposals, eraser, requests, vectors, limit, workers.background());
@@ -155,7 +163,24 @@ public final class Engine implements Engram {
     recaller =
         new Recaller(
             owners, queries, reranker, workers, settings, requests, turns, background::count);
-    chat = new RealChat(settings, owners, recaller, recorder, requests, workers);
+    Recovery recovery =
+        new Recovery(
+            () -> {
+              owners.requireOpen();
+              admit.run();
+              owners.repeatLostErasures();
+            },
+            requireNonNullElse(settings.executor(), workers.background()));
+    owners.recoverBy(Repetition::apply, recovery::request, admit);
+    chat =
+        new RealChat(
+            settings,
+            new Access(owners, recorder, recaller, requests),
+            offline(horizons, proposals, queries, reranker, turns),
+            horizons,
+            merges.recent(),
+            workers,
+            recovery::request);
     var means =
         new StoreMaintenance.Means(
             () -> Optional.ofNullable(settings.embedder()), settings.keys(), settings.openStore());
@@ -167,6 +192,37 @@ public final class Engine implements Engram {
     owners.connect(
         background::consider, merges::carryOver, new FormatOneRequests(requests)::migrate);
     background.start();
+  }
+
+  private Requests requests(OwnerCache of, Eraser by, @Nullable QueryEmbedder queries) {
+    return new Requests(
+        of,
+        by,
+        new NearestSentences(of, queries, workers, settings),
+        settings.forgetOnRequest(),
+        settings.eraseOnRequest());
+  }
+
+  /**
+   * Returns the parts again, on journals that store nothing. They index and count nothing either.
+   */
+  private Access offline(
+      Horizons horizons,
+      Proposals proposals,
+      @Nullable QueryEmbedder queries,
+      @Nullable GuardedReranker reranker,
+      LiveTurns turns) {
+    OwnerCache cached = new OfflineOwners(owners, settings.serveCachedFor());
+    Requests heard =
+        requests(cached, new Eraser(cached, horizons, owner -> {}, settings.clock()), queries);
+    Earnestness earnestness = new Earnestness(cached, queries, settings);
+    return new Access(
+        cached,
+        new Recorder(
+            cached, settings, proposals, earnestness, heard.eraser(), heard, (state, change) -> {}),
+        new Recaller(
+            cached, queries, reranker, workers, settings, heard, turns, (owner, serials) -> {}),
+        heard);
   }
 
   /** Returns the cache, and with it the store, for measurements. */
@@ -338,7 +394,7 @@ public final class Engine implements Engram {
 
   @Override
   public void flush() {
-    chat.flush(limit.longest());
+    chat.flush();
     background.flush();
   }
 

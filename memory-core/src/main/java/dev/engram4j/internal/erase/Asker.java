@@ -29,9 +29,17 @@ public record Asker(
     Predicate<Episode> within) {
   private static final String IMPORT = "i-";
 
-  /** Returns the asker of a message that is being answered, which follows all that is stored. */
+  /**
+   * Returns the asker of a message that is being answered, which follows all that is stored, except
+   * an earlier attempt at the same turn.
+   */
   public static Asker now(MemoryScope scope, Optional<String> speaker, String turnId, Instant now) {
-    return new Asker(scope, speaker, turnId, now, any -> true);
+    return new Asker(
+        scope,
+        speaker,
+        turnId,
+        now,
+        other -> !(other.turnId().equals(turnId) && other.scope().agent().equals(scope.agent())));
   }
 
   /**

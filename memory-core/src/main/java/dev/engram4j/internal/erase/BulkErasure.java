@@ -50,12 +50,21 @@ public final class BulkErasure {
 
   /** Erases every owner of a tenant. */
   public Counts eraseTenant(String tenant) {
-    eraser.noteErased(tenant);
+    eraser.stopTurns(Names.tenantPrefix(tenant), eraser.now());
     return new Traversal(this::markOwner, this::eraseUnlessEmpty)
         .over(owners.names(Names.tenantPrefix(tenant)), ProgressListener.NONE);
   }
 
-  /** Erases all that is older than a moment from the owners with these journals. */
+  /**
+   * Erases all that is older than a moment from the owners whose journals have a prefix, and stops
+   * their older turns.
+   */
+  public Counts purge(String prefix, Instant before, ProgressListener listener) {
+    eraser.stopTurns(prefix, before);
+    return purge(owners.names(prefix), before, listener);
+  }
+
+  /** Erases all that is older than a moment from these journals. */
   public Counts purge(List<String> journals, Instant before, ProgressListener listener) {
     Plan<Counts> marking = (state, change) -> Overdue.erase(state, change, before);
     return new Traversal(marking, journal -> purgeAlone(journal, before, marking))
@@ -183,6 +192,7 @@ public final class BulkErasure {
     private boolean eraseTogether(List<OwnerJournal> group) {
       List<Marked> marked = new ArrayList<>();
       if (!commits(() -> group.forEach(journal -> marked.add(mark(journal, this::markInGroup))))) {
+        group.forEach(owners::rolledBack);
         return false;
       }
       for (Marked one : marked) {

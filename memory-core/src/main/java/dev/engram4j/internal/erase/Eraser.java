@@ -1,7 +1,5 @@
 package dev.engram4j.internal.erase;
 
-import com.github.benmanes.caffeine.cache.Cache;
-import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.Forgetting;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.journal.OwnerCache;
@@ -31,21 +29,20 @@ import java.util.stream.LongStream;
  * go first, so that an erasure cut short can still find them when it is run again.
  */
 public final class Eraser {
-  private static final int MAX_TENANTS = 10_000;
 
   private final OwnerCache owners;
   private final Consumer<MemoryScope> forgetQueries;
   private final Clock clock;
 
-  /** When this instance last erased a tenant, whose owners without a journal get no marker. */
-  private final Cache<String, Instant> erasedTenants =
-      Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAX_TENANTS).build();
+  private final Horizons horizons;
 
   /** What a write has taken, what a merge may have copied of that, and what its plan returned. */
   private record Applied<R>(
       Selection selection, Counts counts, Optional<Originals> copied, R result) {}
 
-  public Eraser(OwnerCache owners, Consumer<MemoryScope> forgetQueries, Clock clock) {
+  public Eraser(
+      OwnerCache owners, Horizons horizons, Consumer<MemoryScope> forgetQueries, Clock clock) {
+    this.horizons = horizons;
     this.owners = owners;
     this.forgetQueries = forgetQueries;
     this.clock = clock;
@@ -59,7 +56,7 @@ public final class Eraser {
 
   /** Takes what a function selects, with its copies. */
   public Counts take(MemoryScope scope, Function<OwnerState, Selection> pick) {
-    return run(owners.of(scope), pick, true, (state, change) -> true).counts();
+    return run(owners.settled(scope), pick, true, (state, change) -> true).counts();
   }
 
   /**
@@ -67,7 +64,7 @@ public final class Eraser {
    * once that is stored, so that a failure cannot lose both.
    */
   public <T> T replace(MemoryScope scope, Function<OwnerState, Selection> pick, Plan<T> then) {
-    return run(owners.of(scope), pick, false, then).result();
+    return run(owners.settled(scope), pick, false, then).result();
   }
 
   /** Erases a conversation, in every service if the scope names no agent. */
@@ -107,11 +104,7 @@ public final class Eraser {
     Instant now = now();
     return LongStream.of(Reach.OWNER, Reach.conversation(scope), Reach.turn(scope, turnId))
             .anyMatch(target -> state.erasures().reached(target, since, now))
-        || scope
-            .tenant()
-            .map(erasedTenants::getIfPresent)
-            .filter(time -> time.isAfter(since.time()) && !time.isAfter(now))
-            .isPresent();
+        || horizons.stop(scope, since.time(), now);
   }
 
   /** Counts all that an owner holds. */
@@ -128,9 +121,10 @@ public final class Eraser {
     return clock.instant();
   }
 
-  /** Stops the turns of a tenant that are under way on this instance. */
-  void noteErased(String tenant) {
-    erasedTenants.put(tenant, now());
+  /** Stops the turns that began before a moment, of the owners whose journals have a prefix. */
+  void stopTurns(String prefix, Instant before) {
+    horizons.raise(prefix, before);
+    owners.dropOffline();
   }
 
   void dropFromHeap(MemoryScope owner) {
@@ -158,6 +152,7 @@ public final class Eraser {
    */
   Counts inWindow(MemoryScope window, Plan<Counts> erasure) {
     OwnerJournal journal = owners.of(window);
+    owners.trySettle(journal.name());
     if (window.ownerKind() == MemoryScope.OwnerKind.VISITOR
         && !journal.readRegardless(OwnerState::isWhole)) {
       return eraseJournal(journal, Reach.NONE, state -> true);

@@ -165,6 +165,7 @@ public final class Erasure {
     if (serials.isEmpty()
         && commits.isEmpty()
         && selection.targets.isEmpty()
+        && (selection.reach == null || selection.reach.equals(Reach.NONE))
         && selection.fate != Fate.HIDE) {
       return Counts.NONE;
     }
@@ -210,8 +211,14 @@ public final class Erasure {
   }
 
   private Reach reach() {
+    if (selection.reach != null) {
+      return selection.reach;
+    }
     Set<Long> targets = new HashSet<>(selection.targets);
     targets.add(Reach.ANY_ITEM);
+    if (selection.fate == Fate.UNSAY) {
+      targets.add(Reach.RETRACTION);
+    }
     if (selection.fate.isAsked() && selection.fate != Fate.HIDE && selection.windows.isEmpty()) {
       selection.whole().stream()
           .filter(episode -> state.holds(episode.serial()))

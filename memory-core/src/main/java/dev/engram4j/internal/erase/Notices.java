@@ -17,7 +17,8 @@ import java.util.List;
 import java.util.StringJoiner;
 
 /**
- * What the model is told of a request, so that it can answer truthfully. None repeats what went.
+ * What the model is told of a request or an outage, so that it can answer truthfully. None repeats
+ * what went.
  */
 public final class Notices {
   private static final String LEAD = "Notice from the memory system: ";
@@ -26,6 +27,18 @@ public final class Notices {
   public static final String UNHEARD =
       LEAD
           + "the user asks you to forget something. That is not stored yet, so do not say that it is done.\n";
+
+  /** For a turn that is served from the cache. */
+  public static final String NOT_CURRENT =
+      LEAD
+          + "its storage is unavailable, so anything that the user has lately told elsewhere may be missing.\n";
+
+  /** For a turn that goes without some or all of its owner's past. */
+  public static final String NO_PAST =
+      LEAD
+          + "memories of this user are unavailable just now, except any shown here, and earlier messages may be missing. If your answer depends on something that they may have told you, such as an allergy, ask.\n";
+
+  public static final String NO_SPACE = LEAD + "shared memories are unavailable just now.\n";
 
   static final String TOO_LATE =
       LEAD + "what the user asked you to forget is erased for good, so that cannot be undone.\n";

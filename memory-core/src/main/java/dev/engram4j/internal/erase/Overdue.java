@@ -15,6 +15,7 @@ import java.time.Duration;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.List;
+import java.util.Set;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -51,7 +52,11 @@ public record Overdue(Duration age, Clock clock) implements OwnerJournal.Expiry 
     }
     if (times.isEmpty() || times.get(times.size() - 1).isBefore(before)) {
       if (state.forwardedTo().isEmpty() || !times.isEmpty()) {
-        change.mark(new Marker.Everything(Marker.Reach.NONE));
+        change.mark(
+            new Marker.Everything(
+                new Marker.Reach(
+                    before.isAfter(change.now()) ? change.now() : before,
+                    Set.of(Marker.Reach.ANY_ITEM))));
       }
       return Eraser.sizeOf(state);
     }
@@ -87,7 +92,7 @@ public record Overdue(Duration age, Clock clock) implements OwnerJournal.Expiry 
     return old;
   }
 
-  private static Stream<Instant> timeOf(MemoryEntry item) {
+  static Stream<Instant> timeOf(MemoryEntry item) {
     if (item instanceof FactChange fact) {
       return Stream.of(fact.agedFrom());
     }
@@ -98,7 +103,7 @@ public record Overdue(Duration age, Clock clock) implements OwnerJournal.Expiry 
    * A message is as old as its turn. One with neither a turn nor a stored time is as old as the
    * next episode, or counts as old if none follows.
    */
-  private static Instant timeOf(Slot slot, OwnerState state) {
+  static Instant timeOf(Slot slot, OwnerState state) {
     Episode own = state.episodes().bySerial().get(slot.episode());
     if (own != null) {
       return own.time();

@@ -60,6 +60,19 @@ public record Ruling(
     return new Ruling(id, time, outcome, other, selection, Optional.empty(), preview);
   }
 
+  /**
+   * Returns this as it holds where nothing can be stored. A request that an earlier call has made
+   * is no more stored than a new one, and a part of the past cannot show that nothing matches.
+   */
+  public Optional<Ruling> unstored(boolean sawWholePast) {
+    if (turn.isPresent()) {
+      return Optional.of(
+          new Ruling(
+              id, time, Outcome.PENDING, Notices.UNHEARD, selection, Optional.empty(), preview));
+    }
+    return Optional.of(this).filter(any -> sawWholePast || outcome != Outcome.NO_MATCH);
+  }
+
   /** Returns this with more words in its note. */
   Ruling adding(String more) {
     return new Ruling(id, time, outcome, note + more, selection, turn, preview);

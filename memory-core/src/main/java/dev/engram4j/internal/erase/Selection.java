@@ -4,6 +4,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Withholding;
 import dev.engram4j.internal.support.Limits;
@@ -59,6 +60,9 @@ public final class Selection {
   boolean isWithheld;
 
   @Nullable Withholding withholding;
+
+  /** The reach of the lost erasure that this repeats. */
+  Marker.@Nullable Reach reach;
 
   public Selection(Fate fate) {
     this.fate = fate;

@@ -34,6 +34,7 @@ public final class Selections {
                 .stored(FactChange.class)
                 .filter(other -> other.key().equals(chosen.key()) && isSameValue(other, chosen))
                 .toList());
+        selection.targets.add(targetOf(chosen));
       }
     }
     return selection;
@@ -57,6 +58,7 @@ public final class Selections {
         .ifPresent(
             life -> {
               MemoryScope own = life.fact().scope();
+              selection.targets.add(targetOf(life.changes().get(0)));
               withReplaced(state, life).forEach(each -> selection.add(each.changes()));
               selection.searched =
                   other -> own.agent().isEmpty() || Scopes.sees(own, other.scope());
@@ -128,6 +130,11 @@ public final class Selections {
       }
     }
     return Set.copyOf(lives);
+  }
+
+  /** Returns what a marker says of an erased fact, for a {@link LateTurn} that states it. */
+  static long targetOf(FactChange fact) {
+    return Marker.Reach.fact(fact.key(), FactKey.normal(fact.value()));
   }
 
   private static boolean isSameValue(FactChange one, FactChange other) {

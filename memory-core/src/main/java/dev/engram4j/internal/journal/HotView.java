@@ -2,11 +2,15 @@ package dev.engram4j.internal.journal;
 
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.internal.store.format.Commit;
+import dev.engram4j.internal.store.format.DamageException;
 import dev.engram4j.internal.store.format.Entry;
+import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.JournalCodec.Decoded;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Withholding;
 import dev.engram4j.spi.store.Position;
+import java.time.Instant;
+import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.ReadWriteLock;
 import java.util.concurrent.locks.ReentrantReadWriteLock;
@@ -26,6 +30,15 @@ final class HotView {
     }
   }
 
+  /** Interrupts the use of a view that has been handed over. Its journal loads another. */
+  static final class HandedOver extends RuntimeException {
+    private static final long serialVersionUID = 1L;
+
+    private HandedOver() {
+      super(null, null, false, false);
+    }
+  }
+
   private final ReadWriteLock lock = new ReentrantReadWriteLock();
 
   @GuardedBy("lock")
@@ -39,15 +52,53 @@ final class HotView {
 
   private volatile Tip tip = new Tip(0, Optional.empty());
 
+  private volatile Stamps history = new Stamps();
+  private volatile ErasureLog log = new ErasureLog(history, List.of());
+  private volatile Instant erasedAt = Instant.EPOCH;
+  private volatile boolean isHandedOver;
+  private volatile boolean isOffline;
+
   HotView(BoundedSearchIndex search) {
     this.search = search;
+  }
+
+  /**
+   * Moves the state into a new view, which may gain commits that no store has. This one keeps its
+   * tip and its erasures, and refuses all other use, so that nothing is ever stored on top of
+   * those.
+   */
+  HotView handOver() {
+    HotView next = new HotView(search);
+    change(
+        own -> {
+          next.state = own;
+          next.tip = tip;
+          next.isOffline = true;
+          state = new OwnerState(0, new RecentErasures());
+          isHandedOver = true;
+        });
+    return next;
+  }
+
+  /** Returns whether this still has its state, and every commit of that could be read. */
+  boolean isSound() {
+    lock.readLock().lock();
+    try {
+      return !isHandedOver && state.isWhole();
+    } finally {
+      lock.readLock().unlock();
+    }
+  }
+
+  boolean isHandedOver() {
+    return isHandedOver;
   }
 
   /** Lends the state to a function under the read lock. It lacks any commit that is unreadable. */
   <T> T read(Function<OwnerState, T> look) {
     lock.readLock().lock();
     try {
-      return look.apply(state);
+      return look.apply(ownState());
     } finally {
       lock.readLock().unlock();
     }
@@ -57,10 +108,17 @@ final class HotView {
   void change(Consumer<OwnerState> action) {
     lock.writeLock().lock();
     try {
-      action.accept(state);
+      action.accept(ownState());
     } finally {
       lock.writeLock().unlock();
     }
+  }
+
+  private OwnerState ownState() {
+    if (isHandedOver) {
+      throw new HandedOver();
+    }
+    return state;
   }
 
   BoundedSearchIndex search() {
@@ -75,17 +133,53 @@ final class HotView {
     return tip;
   }
 
+  Stamps history() {
+    return history;
+  }
+
+  ErasureLog erasureLog() {
+    return log;
+  }
+
+  /** Returns the present moment in this view. */
+  Since since(Instant now, boolean isExact) {
+    Instant lastErasure = erasedAt;
+    return new Since(now, tip.sequence(), lastErasure, isExact);
+  }
+
+  /** Applies consecutive commits that follow a tip. */
+  void apply(Tip after, List<byte[]> payloads, List<Decoded> commits, JournalCodec codec) {
+    change(
+        any -> {
+          Tip previous = after;
+          for (int i = 0; i < commits.size(); i++) {
+            Decoded decoded = commits.get(i);
+            Tip next =
+                previous.next(payloads.get(i), !(decoded.failure() instanceof DamageException));
+            apply(previous, next, decoded);
+            if (decoded.commit().marker() instanceof Marker.Everything) {
+              codec.forgetKeys();
+            }
+            previous = next;
+          }
+        });
+  }
+
   /**
    * Applies the commit that follows a tip, unless another thread got there first. An unreadable
    * commit is only noted, because a later erasure may remove it.
    */
-  void apply(Tip previous, Tip next, Decoded decoded) {
+  private void apply(Tip previous, Tip next, Decoded decoded) {
     if (!tip.equals(previous)) {
       return;
     }
     long sequence = next.sequence();
     Commit commit = decoded.commit();
     Marker marker = commit.marker();
+    if (!isOffline) {
+      history = history.plus(next.position());
+      log = log.after(history, commit, state);
+    }
     if (marker != null) {
       erasures.apply(sequence, marker, state.epoch());
     }
@@ -107,10 +201,18 @@ final class HotView {
     if (decoded.failure() != null) {
       state.unreadable().put(sequence, decoded.failure());
     }
+    erasedAt = state.erasures().lastTime();
     tip = next;
   }
 
   long weight() {
-    return read(current -> current.weight() + search.weight());
+    lock.readLock().lock();
+    try {
+      return (isHandedOver ? 0 : state.weight() + search.weight())
+          + history.weight()
+          + log.weight();
+    } finally {
+      lock.readLock().unlock();
+    }
   }
 }

@@ -1,37 +1,39 @@
 package dev.engram4j.internal.journal;
 
-import dev.engram4j.internal.store.format.DamageException;
+import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.format.Envelope;
 import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.JournalCodec.Decoded;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.spi.store.Store;
+import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
-import java.util.function.Supplier;
 
 /**
  * Keeps a hot view up with its journal in the store.
  *
  * <p>Stores do lose their newest commits: in a failover, a restore, or a crash without {@code
  * fsync}. So every read names the view's last commit. If the store no longer has it, a new view is
- * loaded aside and takes the old one's place, and no reader sees it half built.
+ * loaded aside. The erasures that it lacks are repeated, and only then does it take the old one's
+ * place.
  */
-final class JournalReader {
+final class JournalReader implements ViewSource {
   private enum CatchUp {
     CURRENT,
     LOST,
-    REPAIRED
+    OUTDATED
   }
 
+  private final OwnerCache cache;
   private final Store store;
   private final String name;
+  private final MemoryScope owner;
   private final JournalCodec codec;
-  private final Supplier<HotView> newView;
   private final Consumer<String> onLoss;
 
   /** Held while the whole journal is read, so that only one thread does. */
@@ -39,53 +41,92 @@ final class JournalReader {
 
   private volatile HotView view;
   private volatile boolean loaded;
+  private volatile Instant confirmedAt = Instant.MIN;
 
   /** Takes what to tell, in words, when the store is found to have lost commits. */
   JournalReader(
-      Store store,
+      OwnerCache cache,
       String name,
+      MemoryScope owner,
       JournalCodec codec,
-      Supplier<HotView> newView,
+      HotView view,
       Consumer<String> onLoss) {
-    this.store = store;
+    this.cache = cache;
+    this.store = cache.store();
     this.name = name;
+    this.owner = owner;
     this.codec = codec;
-    this.newView = newView;
     this.onLoss = onLoss;
-    this.view = newView.get();
+    this.view = view;
   }
 
-  HotView view() {
+  @Override
+  public HotView view() {
     return view;
   }
 
-  boolean isLoaded() {
+  @Override
+  public boolean isLoaded() {
     return loaded;
   }
 
-  /** Reads what is new, and returns the view that has it. */
-  HotView fetch() {
+  /** Returns when the store last showed the view to be current. */
+  Instant confirmedAt() {
+    return confirmedAt;
+  }
+
+  @Override
+  public HotView fetch() {
     HotView seen = view;
-    if (loaded && readOn(seen) == CatchUp.CURRENT) {
-      return seen;
+    // What is known is taken before the read, or an erasure made meanwhile would seem lost.
+    Optional<ErasureLog> known = cache.erasures().of(name);
+    if (loaded
+        && readOn(seen) == CatchUp.CURRENT
+        && known.stream().allMatch(log -> seen.history().follows(log.history()))) {
+      return confirmed(seen);
     }
     // One thread loads; those that waited for it then find little left to read.
     loading.lock();
     try {
-      HotView next = view;
-      for (CatchUp read = readOn(next); read != CatchUp.CURRENT; read = readOn(next)) {
-        if (read == CatchUp.LOST) {
-          onLoss.accept("commit " + next.tip().sequence() + " and perhaps some before it");
-        }
-        codec.forgetKeys();
-        next = newView.get();
-      }
-      view = next;
+      view = load();
       loaded = true;
-      return next;
+      return confirmed(view);
     } finally {
       loading.unlock();
     }
+  }
+
+  @Override
+  public void beforeChange() {}
+
+  @Override
+  public void afterAppend(HotView changed) {
+    cache.erasures().note(name, changed.erasureLog());
+  }
+
+  private HotView confirmed(HotView current) {
+    confirmedAt = cache.now();
+    cache.erasures().note(name, current.erasureLog());
+    return current;
+  }
+
+  private HotView load() {
+    HotView next = view;
+    ErasureLog known = cache.erasures().of(name).orElseGet(next::erasureLog);
+    for (CatchUp read = readOn(next); read != CatchUp.CURRENT; read = readOn(next)) {
+      if (read == CatchUp.LOST) {
+        onLoss.accept("commit " + next.tip().sequence() + " and perhaps some before it");
+      }
+      codec.forgetKeys();
+      next = cache.newView(owner);
+    }
+    if (!next.history().follows(known.history())) {
+      next = cache.repeat(name, owner, next, LostErasures.of(known, next.history()));
+      if (next.read(OwnerState::isWhole)) {
+        cache.erasures().forget(name, known);
+      }
+    }
+    return next;
   }
 
   /** Applies the commits past a view's, unless it turns out that the view must be loaded afresh. */
@@ -97,8 +138,12 @@ final class JournalReader {
           tip.position().isPresent()
               ? store.read(name, tip.position().get(), OwnerJournal.PAGE)
               : Optional.of(store.read(name, tip.sequence() + 1, OwnerJournal.PAGE));
-      if (read.isEmpty() || read.get().isEmpty()) {
-        return read.isPresent() ? CatchUp.CURRENT : CatchUp.LOST;
+      if (read.isEmpty()) {
+        return CatchUp.LOST;
+      } else if (target.isHandedOver()) {
+        return CatchUp.OUTDATED;
+      } else if (read.get().isEmpty()) {
+        return CatchUp.CURRENT;
       }
       List<byte[]> page = read.get();
       if (fillsOldHole(tip.sequence() + 1, page)) {
@@ -106,9 +151,13 @@ final class JournalReader {
       }
       List<Decoded> commits = codec.decode(tip.sequence() + 1, page);
       if (isWarm && commits.stream().anyMatch(JournalReader::isRepair)) {
-        return CatchUp.REPAIRED;
+        return CatchUp.OUTDATED;
       }
-      apply(target, tip, page, commits);
+      try {
+        target.apply(tip, page, commits, codec);
+      } catch (HotView.HandedOver e) {
+        return CatchUp.OUTDATED;
+      }
       if (page.size() < OwnerJournal.PAGE
           && commits.stream().noneMatch(c -> c.isTombstone() || c.failure() != null)) {
         // Otherwise an erasure's marker follows, and may have been appended after this page was
@@ -121,24 +170,6 @@ final class JournalReader {
   private static boolean isRepair(Decoded decoded) {
     return decoded.commit().marker() instanceof Marker.Items items
         && items.reach().targets().contains(Marker.Reach.DAMAGE);
-  }
-
-  /** Applies consecutive commits that follow a tip. */
-  void apply(HotView target, HotView.Tip after, List<byte[]> payloads, List<Decoded> commits) {
-    target.change(
-        state -> {
-          HotView.Tip tip = after;
-          for (int i = 0; i < commits.size(); i++) {
-            Decoded decoded = commits.get(i);
-            HotView.Tip next =
-                tip.next(payloads.get(i), !(decoded.failure() instanceof DamageException));
-            target.apply(tip, next, decoded);
-            if (decoded.commit().marker() instanceof Marker.Everything) {
-              codec.forgetKeys();
-            }
-            tip = next;
-          }
-        });
   }
 
   /**

@@ -7,6 +7,7 @@ import dev.engram4j.internal.store.format.Commit;
 import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.JournalCodec.Decoded;
 import dev.engram4j.spi.store.Position;
+import dev.engram4j.spi.store.Store;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
@@ -26,16 +27,17 @@ final class JournalWriter {
   private static final int MAX_CONFLICTS = 200;
 
   private final OwnerJournal journal;
-  private final JournalReader reader;
+  private final ViewSource reader;
   private final JournalCodec codec;
   private final OwnerCache cache;
 
   /** Held from a plan's decision to its append, so that this instance's writers never collide. */
   private final Lock writing = new ReentrantLock();
 
-  private record Decision<T>(HotView.Tip after, long epoch, CommitBuilder change, T result) {}
+  private record Decision<T>(
+      HotView view, HotView.Tip after, long epoch, CommitBuilder change, T result) {}
 
-  JournalWriter(OwnerJournal journal, JournalReader reader, JournalCodec codec, OwnerCache cache) {
+  JournalWriter(OwnerJournal journal, ViewSource reader, JournalCodec codec, OwnerCache cache) {
     this.journal = journal;
     this.reader = reader;
     this.codec = codec;
@@ -47,9 +49,10 @@ final class JournalWriter {
     writing.lock();
     try {
       for (int conflicts = 0; conflicts < MAX_CONFLICTS; conflicts++) {
-        HotView view = reader.fetch();
-        Decision<T> decision = journal.lend(view, state -> decide(view.tip(), state, scope, plan));
-        if (decision.change().isEmpty() || append(view, decision)) {
+        reader.beforeChange();
+        Decision<T> decision =
+            journal.lend(reader.fetch(), (view, state) -> decide(view, state, scope, plan));
+        if (decision.change().isEmpty() || append(decision)) {
           return decision.result();
         }
         long longestPause = TimeUnit.MILLISECONDS.toNanos(Math.min(conflicts, 20));
@@ -67,44 +70,66 @@ final class JournalWriter {
     }
   }
 
-  private <T> Decision<T> decide(
-      HotView.Tip tip, OwnerState state, MemoryScope scope, Plan<T> plan) {
+  private <T> Decision<T> decide(HotView view, OwnerState state, MemoryScope scope, Plan<T> plan) {
+    HotView.Tip tip = view.tip();
     CommitBuilder change = new CommitBuilder(tip.sequence() + 1, scope, cache);
     T result = plan.decide(state, change);
     change.nameOwner(state);
-    return new Decision<>(tip, state.epoch(), change, result);
+    return new Decision<>(view, tip, state.epoch(), change, result);
   }
 
   /** Returns false if another writer has taken the slot. */
   @GuardedBy("writing")
-  private boolean append(HotView view, Decision<?> decision) {
+  private boolean append(Decision<?> decision) {
     HotView.Tip after = decision.after();
     CommitBuilder change = decision.change();
     long sequence = after.sequence() + 1;
+    if (sequence == 1) {
+      cache.beforeFirstCommit();
+    }
     Commit commit = new Commit(change.marker, List.copyOf(change.entries));
     byte[] payload = codec.encode(decision.epoch(), sequence, commit);
     Map<String, byte[]> blobs = new HashMap<>();
     change.blobs.forEach(
         (key, message) -> blobs.put(key, WindowMessageCodec.write(cache.storable(message))));
     journal.putBlobs(decision.epoch(), blobs);
+    Store store = change.marker == null ? cache.store() : cache.store().forErasure();
     boolean won =
         after.position().isPresent()
-            ? cache.store().append(journal.name(), after.position().get(), payload)
-            : cache.store().append(journal.name(), sequence, payload);
+            ? store.append(journal.name(), after.position().get(), payload)
+            : store.append(journal.name(), sequence, payload);
     if (!won && !wasErasedOnArrival(sequence, payload)) {
       discard(blobs.keySet());
       return false;
     }
-    view.change(
-        state -> {
-          if (view.tip().equals(after)) {
-            reader.apply(view, after, List.of(payload), List.of(new Decoded(commit, false, null)));
-            change.blobs.forEach(
-                (key, message) -> state.windows().cache(key, Optional.of(message)));
-          }
-        });
+    apply(decision, payload, commit);
     discard(change.obsoleteBlobs);
     return true;
+  }
+
+  private void apply(Decision<?> decision, byte[] payload, Commit commit) {
+    HotView view = decision.view();
+    try {
+      view.change(
+          state -> {
+            if (view.tip().equals(decision.after())) {
+              view.apply(
+                  decision.after(),
+                  List.of(payload),
+                  List.of(new Decoded(commit, false, null)),
+                  codec);
+              decision
+                  .change()
+                  .blobs
+                  .forEach((key, message) -> state.windows().cache(key, Optional.of(message)));
+            }
+          });
+      reader.afterAppend(view);
+    } catch (HotView.HandedOver e) {
+      log.debug(
+          "A turn of {} did not wait for this write, which the next load will find.",
+          journal.owner());
+    }
   }
 
   /**

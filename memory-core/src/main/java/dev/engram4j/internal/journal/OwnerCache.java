@@ -7,25 +7,33 @@ import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.store.format.WindowRedaction;
 import dev.engram4j.internal.support.Listeners;
+import dev.engram4j.internal.support.OwnerFailures;
 import dev.engram4j.spi.KeyProvider;
+import dev.engram4j.spi.MemoryListener;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
 import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * The cache of owners' journals, bounded by bytes. A journal enters it empty and loads under its
  * own lock, so no owner waits for the cache while another loads.
  */
-public final class OwnerCache {
+public sealed class OwnerCache permits OfflineOwners {
+  private static final Logger log = LoggerFactory.getLogger(OwnerCache.class);
   private static final int UNIT_BYTES = 1_024;
+  private static final long ERASURE_BYTES = 16 << 20;
 
   /** Stands in for the owner of a journal that is opened by name. */
   private static final MemoryScope UNKNOWN = MemoryScope.shared("unknown");
@@ -35,6 +43,7 @@ public final class OwnerCache {
   private final long ownerBytes;
   private final Cache<MemoryScope, OwnerJournal> cache;
 
+  private final ErasureMemory erasures = new ErasureMemory(ERASURE_BYTES);
   private final Listeners listeners;
   private final Clock clock;
   private final WindowRedaction redaction;
@@ -42,6 +51,10 @@ public final class OwnerCache {
   private volatile Consumer<OwnerJournal> watcher = journal -> {};
   private volatile Consumer<OwnerJournal> merger = journal -> {};
   private volatile Consumer<OwnerJournal> migrator = journal -> {};
+  private volatile BiConsumer<OwnerJournal, LostErasures> repeater = (journal, lost) -> {};
+  private volatile Runnable onLoss = () -> {};
+  private volatile Optional<Runnable> admit = Optional.empty();
+  private volatile WaitingWrites waiting = WaitingWrites.NONE;
   private volatile boolean closed;
 
   /**
@@ -76,6 +89,22 @@ public final class OwnerCache {
             .build();
   }
 
+  /** Creates a cache like another, which is connected to nothing and tells no listener. */
+  OwnerCache(
+      OwnerCache like,
+      Store store,
+      @Nullable KeyProvider keys,
+      Optional<OwnerJournal.Expiry> expiry) {
+    this(
+        store,
+        keys,
+        like.ownerBytes / 3 * 4,
+        new Listeners(List.of()),
+        like.clock,
+        like.redaction.redactor(),
+        expiry);
+  }
+
   /**
    * Connects the parts that need this cache and so are made after it. They are called outside all
    * locks.
@@ -91,6 +120,25 @@ public final class OwnerCache {
     this.migrator = migrator;
     this.watcher = watcher;
     this.merger = merger;
+  }
+
+  /**
+   * Says how to recover from a loss in the store.
+   *
+   * @param repeater applies lost erasures again, to a journal that nobody else sees yet
+   * @param onLoss is told of each loss, under an owner's locks
+   * @param admit writes the manifest if that is missing
+   */
+  public void recoverBy(
+      BiConsumer<OwnerJournal, LostErasures> repeater, Runnable onLoss, Runnable admit) {
+    this.admit = Optional.of(admit);
+    this.repeater = repeater;
+    this.onLoss = onLoss;
+  }
+
+  /** Has {@link #read}, {@link #write} and {@link #settled} follow the writes that wait. */
+  public void orderAfter(WaitingWrites writes) {
+    this.waiting = writes;
   }
 
   /** Opens a cache for a job that runs on a bare store, outside any memory. */
@@ -115,20 +163,52 @@ public final class OwnerCache {
     return cache.get(scope.owner(), owner -> open(Names.journal(owner), owner));
   }
 
-  /** Returns the number of an owner's last commit in the cache, or 0. */
-  public long lastSeen(MemoryScope scope) {
+  /**
+   * Returns the journal once its owner's waiting writes are stored, and throws if they cannot be.
+   */
+  public OwnerJournal settled(MemoryScope scope) {
+    // A waiting write would wait for the migration in turn.
+    if (!of(scope).isMigratedHere()) {
+      waiting.settle(scope.owner());
+    }
+    return of(scope);
+  }
+
+  /** Stores the waiting writes of some scopes, for a call that is about no one owner. */
+  public void settle(Predicate<MemoryScope> scopes) {
+    waiting.scopes().stream()
+        .filter(scopes)
+        .map(MemoryScope::owner)
+        .distinct()
+        .forEach(waiting::settle);
+  }
+
+  /** Like {@link #settle}, but passes over an owner that fails, as a listing does. */
+  public void trySettle(String prefix) {
+    OwnerFailures failures = new OwnerFailures();
+    waiting.scopes().stream()
+        .map(MemoryScope::owner)
+        .distinct()
+        .filter(owner -> Names.journal(owner).startsWith(prefix))
+        .forEach(owner -> failures.attempt(() -> settled(owner)));
+  }
+
+  /** Returns the present moment in an owner's journal, without reading the store. */
+  public Since now(MemoryScope scope) {
     OwnerJournal journal = cache.policy().getIfPresentQuietly(scope.owner());
-    return journal == null ? 0 : journal.sequence();
+    return journal == null
+        ? new Since(now(), 0, Instant.EPOCH, false)
+        : journal.since(now(), false);
   }
 
   /** Looks at the latest state of the scope's owner. */
   public <T> T read(MemoryScope scope, Function<OwnerState, T> look) {
-    return of(scope).read(look);
+    return settled(scope).read(look);
   }
 
   /** Writes to the scope's owner; see {@link OwnerJournal#write}. */
   public <T> T write(MemoryScope scope, Plan<T> plan) {
-    return of(scope).write(scope, plan);
+    return settled(scope).write(scope, plan);
   }
 
   /**
@@ -142,7 +222,7 @@ public final class OwnerCache {
   /** Returns the names of the owners' journals that start with the prefix, in order. */
   public List<String> names(String prefix) {
     requireOpen();
-    return store.journals(prefix).stream().filter(name -> !name.equals(Manifest.JOURNAL)).toList();
+    return store.journals(prefix).stream().filter(Names::isOfOwner).toList();
   }
 
   /** Returns every owner that has anything stored, damaged ones too. This reads every journal. */
@@ -163,6 +243,26 @@ public final class OwnerCache {
     cache.invalidate(owner);
   }
 
+  /** Drops all offline views, since an erasure has stopped turns that no owner's journal names. */
+  public void dropOffline() {
+    cache.asMap().values().forEach(OwnerJournal::dropOffline);
+  }
+
+  /** Forgets the erasures of a journal whose last commits were rolled back. */
+  public void rolledBack(OwnerJournal journal) {
+    erasures.forget(journal.name(), journal.view().erasureLog());
+  }
+
+  /** Repeats each erasure that the store has lost, also for owners that nobody asks for. */
+  public void repeatLostErasures() {
+    OwnerFailures failures = new OwnerFailures();
+    for (String name : erasures.journals()) {
+      failures.attempt(
+          () -> erasures.isLostIn(store, name) && byName(name).readRegardless(state -> true));
+    }
+    failures.throwIfAny();
+  }
+
   /** Returns the estimated size of the cached views. */
   public long cachedBytes() {
     cache.cleanUp();
@@ -175,6 +275,10 @@ public final class OwnerCache {
     cache.invalidateAll();
   }
 
+  boolean isClosed() {
+    return closed;
+  }
+
   /** Throws if the memory has been closed. */
   public void requireOpen() {
     if (closed) {
@@ -183,14 +287,48 @@ public final class OwnerCache {
   }
 
   private OwnerJournal open(String name, MemoryScope owner) {
-    return new OwnerJournal(this, name, owner, new JournalCodec(name, owner, keys));
+    return new OwnerJournal(this, name, owner, newView(owner));
+  }
+
+  JournalCodec codec(String name, MemoryScope owner) {
+    return new JournalCodec(name, owner, keys);
+  }
+
+  ErasureMemory erasures() {
+    return erasures;
+  }
+
+  /** Repeats erasures on a view that is not in use yet, and returns the view that has them. */
+  HotView repeat(String name, MemoryScope owner, HotView view, LostErasures lost) {
+    OwnerJournal aside =
+        new OwnerJournal(new OwnerCache(this, store, keys, Optional.empty()), name, owner, view);
+    if (!lost.erasures().isEmpty()) {
+      repeater.accept(aside, lost);
+      log.info(
+          "Repeated {} erasures that the store had lost, in the journal {}.",
+          lost.erasures().size(),
+          name);
+    }
+    return aside.view();
+  }
+
+  /** A store that has come back empty looks new to an owner that this instance had not read. */
+  void beforeFirstCommit() {
+    if (admit.isPresent() && store.read(Manifest.JOURNAL, 1, 1).isEmpty()) {
+      admit.get().run();
+    }
+  }
+
+  void lostWrites() {
+    listeners.tell(MemoryListener::storeLostWrites);
+    onLoss.run();
   }
 
   HotView newView(MemoryScope owner) {
     return new HotView(new BoundedSearchIndex(owner, ownerBytes));
   }
 
-  Listeners listeners() {
+  public Listeners listeners() {
     return listeners;
   }
 
@@ -223,16 +361,17 @@ public final class OwnerCache {
 
   /** Notes that a journal's view has gained commits. No lock may be held. */
   void advanced(OwnerJournal journal) {
-    if (!journal.knowsOwner()) {
+    if (!journal.knowsOwner() || journal.view().isHandedOver()) {
       return;
     }
-    if (journal.isReadable()) {
+    journal.dropOutdatedOffline();
+    if (journal.view().isSound()) {
       reweigh(journal);
       // Until then, background work would see what an earlier release had withheld.
       if (!journal.awaitsMigration()) {
         watcher.accept(journal);
       }
-    } else {
+    } else if (!journal.view().isHandedOver()) {
       // The next call starts afresh, by when the key may be there or the damage repaired.
       cache.asMap().remove(journal.owner(), journal);
     }

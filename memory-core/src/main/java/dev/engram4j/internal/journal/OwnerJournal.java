@@ -1,22 +1,26 @@
 package dev.engram4j.internal.journal;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.Failures;
 import dev.engram4j.internal.store.format.DamageException;
 import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.Names;
-import dev.engram4j.spi.MemoryListener;
 import dev.engram4j.spi.store.Position;
 import dev.engram4j.spi.store.Store;
+import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Function;
+import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -44,9 +48,11 @@ public final class OwnerJournal {
   private final String name;
   private final MemoryScope owner;
   private final JournalCodec codec;
-  private final JournalReader reader;
+  private final ViewSource reader;
   private final JournalWriter writer;
   private final ReentrantLock migrating = new ReentrantLock();
+
+  private final AtomicReference<@Nullable OfflineView> offline = new AtomicReference<>();
 
   /** The weight that the cache last saw. */
   volatile long weighed = OwnerState.EMPTY_BYTES;
@@ -60,13 +66,22 @@ public final class OwnerJournal {
     Object erase(OwnerState state, CommitBuilder change);
   }
 
-  OwnerJournal(OwnerCache cache, String name, MemoryScope owner, JournalCodec codec) {
+  /** Opens a journal in the store, on a view that has read as far as it has. */
+  OwnerJournal(OwnerCache cache, String name, MemoryScope owner, HotView view) {
     this.cache = cache;
     this.name = name;
     this.owner = owner;
-    this.codec = codec;
-    this.reader =
-        new JournalReader(cache.store(), name, codec, () -> cache.newView(owner), this::lost);
+    this.codec = cache.codec(name, owner);
+    this.reader = new JournalReader(cache, name, owner, codec, view, this::lost);
+    this.writer = new JournalWriter(this, reader, codec, cache);
+  }
+
+  OwnerJournal(OwnerCache cache, MemoryScope owner, OfflineView view) {
+    this.cache = cache;
+    this.name = Names.journal(owner);
+    this.owner = owner;
+    this.codec = cache.codec(name, owner);
+    this.reader = view;
     this.writer = new JournalWriter(this, reader, codec, cache);
   }
 
@@ -83,6 +98,11 @@ public final class OwnerJournal {
     return reader.isLoaded();
   }
 
+  /** Returns whether this is that of an {@link OfflineView}, and so has no blobs. */
+  public boolean isOffline() {
+    return reader instanceof OfflineView;
+  }
+
   /** Returns whether the view has served a search since it was loaded. This takes no lock. */
   public boolean isWarm() {
     return reader.view().search().hasServed();
@@ -91,6 +111,7 @@ public final class OwnerJournal {
   /** Reads a conversation's window and the pinned facts from the store, not through the view. */
   public Optional<Glimpse> glimpse(MemoryScope scope) {
     return Glimpse.read(this, codec, scope)
+        .filter(seen -> !cache.erasures().isLostIn(store(), name))
         .filter(seen -> !seen.state().episodes().hasMarkedRequests())
         .filter(seen -> cache.expiry().filter(expiry -> expiry.isDue(seen.state())).isEmpty());
   }
@@ -105,6 +126,11 @@ public final class OwnerJournal {
     return reader.view().tip().sequence();
   }
 
+  /** Returns the present moment in the view, which is exact if that has just caught up. */
+  public Since since(Instant now, boolean isExact) {
+    return reader.view().since(now, isExact);
+  }
+
   public Store store() {
     return cache.store();
   }
@@ -117,29 +143,33 @@ public final class OwnerJournal {
 
   /** Looks at the state as it stands. */
   public <T> T readCached(Function<OwnerState, T> look) {
-    return lend(reader.view(), state -> look.apply(whole(state)));
+    return lend(reader.view(), (view, state) -> look.apply(whole(state)));
   }
 
   /** Catches up, then looks at as much of the state as can be read. */
   public <T> T readRegardless(Function<OwnerState, T> look) {
-    return lend(reader.fetch(), look);
+    return lend(reader.fetch(), (view, state) -> look.apply(state));
   }
 
   /** Looks at the search index as it stands, under the view's read lock. */
   public <T> T readIndex(BiFunction<OwnerState, BoundedSearchIndex, T> look) {
-    HotView view = reader.view();
-    return view.read(state -> look.apply(whole(state), view.search()));
+    return onView(
+        reader.view(), view -> view.read(state -> look.apply(whole(state), view.search())));
   }
 
   /** Changes the search index, under the view's write lock. */
   public void changeIndex(BiConsumer<OwnerState, BoundedSearchIndex> change) {
-    HotView view = reader.view();
-    view.change(state -> change.accept(whole(state), view.search()));
+    onView(
+        reader.view(),
+        view -> {
+          view.change(state -> change.accept(whole(state), view.search()));
+          return true;
+        });
   }
 
   /** Returns what the erasures that the view knows of have left to remove from the store. */
   public Optional<PendingErasures.Backlog> erasureBacklog() {
-    return reader.view().erasureBacklog();
+    return onView(reader.view(), HotView::erasureBacklog);
   }
 
   /** Destroys the key of an epoch that an erasure has ended. */
@@ -149,8 +179,9 @@ public final class OwnerJournal {
 
   /** Brings the view up to every write that has returned, and erases what is past its deadline. */
   public void catchUp() {
-    HotView.Tip before = reader.view().tip();
-    if (!reader.fetch().tip().equals(before)) {
+    HotView before = reader.view();
+    HotView.Tip tip = before.tip();
+    if (!reader.fetch().tip().equals(tip) || before.isHandedOver()) {
       cache.advanced(this);
     }
     dueExpiry().ifPresent(expiry -> upkeep(expiry::erase));
@@ -178,12 +209,17 @@ public final class OwnerJournal {
     };
   }
 
+  /** Returns whether this thread is migrating the journal, or has put that off. */
+  boolean isMigratedHere() {
+    return migrating.isHeldByCurrentThread();
+  }
+
   boolean awaitsMigration() {
-    return reader.view().read(state -> state.episodes().hasMarkedRequests());
+    return look(state -> state.episodes().hasMarkedRequests());
   }
 
   private Optional<Expiry> dueExpiry() {
-    return cache.expiry().filter(expiry -> reader.view().read(expiry::isDue));
+    return cache.expiry().filter(expiry -> look(expiry::isDue));
   }
 
   /**
@@ -195,7 +231,7 @@ public final class OwnerJournal {
       catchUp();
     }
     T result = writer.write(scope, (state, change) -> plan.decide(whole(state), change));
-    if (reader.view().read(OwnerState::forwardedTo).isPresent()) {
+    if (look(OwnerState::forwardedTo).isPresent()) {
       cache.carryOver(this);
     }
     migrate();
@@ -248,15 +284,74 @@ public final class OwnerJournal {
   }
 
   /** Runs a function under the view's read lock, fetching outside it the messages that it needs. */
-  <T> T lend(HotView view, Function<OwnerState, T> look) {
+  <T> T lend(HotView first, BiFunction<HotView, OwnerState, T> look) {
+    return onView(
+        first,
+        view -> {
+          while (true) {
+            try {
+              return view.read(state -> look.apply(view, state));
+            } catch (WindowTable.Unfetched wanted) {
+              Map<String, byte[]> contents = getBlobs(wanted.blobs());
+              reader.beforeChange();
+              view.change(state -> state.windows().fetched(wanted, contents));
+            }
+          }
+        });
+  }
+
+  private <T> T look(Function<OwnerState, T> look) {
+    return onView(reader.view(), view -> view.read(look));
+  }
+
+  /** Uses a view, or the one that replaces it if it has been handed over. */
+  private <T> T onView(HotView first, Function<HotView, T> use) {
+    HotView view = first;
     while (true) {
       try {
-        return view.read(look);
-      } catch (WindowTable.Unfetched wanted) {
-        Map<String, byte[]> contents = getBlobs(wanted.blobs());
-        view.change(state -> state.windows().fetched(wanted, contents));
+        return use.apply(view);
+      } catch (HotView.HandedOver e) {
+        view = reader.fetch();
       }
     }
+  }
+
+  HotView view() {
+    return reader.view();
+  }
+
+  /**
+   * Returns the offline view, which has the owner's past if the store has confirmed that lately.
+   */
+  OfflineView offline(OwnerCache offlineOwners, Instant oldest) {
+    boolean isFresh =
+        reader instanceof JournalReader online
+            && online.confirmedAt().isAfter(oldest)
+            && cache.erasures().of(name).stream()
+                .allMatch(log -> view().history().follows(log.history()));
+    return requireNonNull(
+        offline.updateAndGet(
+            kept -> {
+              HotView real = reader.view();
+              if (isFresh && kept != null && kept.isWhole() && kept.isBuiltOn(real)) {
+                return kept;
+              } else if (isFresh && real.isSound()) {
+                return new OfflineView(offlineOwners, owner, real, true);
+              }
+              return kept != null && !kept.isWhole()
+                  ? kept
+                  : new OfflineView(offlineOwners, owner, cache.newView(owner), false);
+            }));
+  }
+
+  /** Drops the offline view, unless it still has all that the real one has. */
+  void dropOutdatedOffline() {
+    offline.updateAndGet(
+        kept -> kept != null && kept.isWhole() && kept.isBuiltOn(reader.view()) ? kept : null);
+  }
+
+  void dropOffline() {
+    offline.set(null);
   }
 
   /**
@@ -275,11 +370,11 @@ public final class OwnerJournal {
 
   private void lost(String commits) {
     log.warn(
-        "The store {} has lost {} of {}, as after a failover or a restore. Memory goes on from what it has; an erasure that was lost must be repeated.",
+        "The store {} has lost {} of {}, as after a failover or a restore. Memory goes on from what it has, and repeats the erasures that this instance knows of.",
         store().location(),
         commits,
         describe(Optional.empty()));
-    cache.listeners().tell(MemoryListener::storeLostWrites);
+    cache.lostWrites();
   }
 
   /** Returns the contents of blobs by key, leaving out any that is missing or damaged. */
@@ -306,7 +401,7 @@ public final class OwnerJournal {
 
   /** Writes blobs that a later commit will account for. */
   public void putBlobs(Map<String, byte[]> contents) {
-    putBlobs(reader.view().read(OwnerState::epoch), contents);
+    putBlobs(look(OwnerState::epoch), contents);
   }
 
   void putBlobs(long epoch, Map<String, byte[]> contents) {
@@ -327,11 +422,8 @@ public final class OwnerJournal {
     cache.advanced(this);
   }
 
-  boolean isReadable() {
-    return reader.view().read(OwnerState::isWhole);
-  }
-
   long weight() {
-    return reader.view().weight();
+    return reader.view().weight()
+        + Optional.ofNullable(offline.get()).map(OfflineView::weight).orElse(0L);
   }
 }

@@ -39,6 +39,8 @@ public final class OwnerState {
   public static final String OUTLINE = "outline";
 
   static final int EMPTY_BYTES = 3_000;
+
+  private static final String ERASED = "erased:";
   private static final AtomicLong INCARNATIONS = new AtomicLong();
 
   private final EpisodeLog episodes = new EpisodeLog();
@@ -323,7 +325,14 @@ public final class OwnerState {
 
   /** Returns the name of the progress which says that somebody had an item erased or masked. */
   public static String erasing(MemoryScope scope, String id) {
-    return "erased:" + Names.digest(scope.conversation().orElse(""), id);
+    return ERASED + Names.digest(scope.conversation().orElse(""), id);
+  }
+
+  /** Returns an entry's name, if that is one of {@link #erasing}. */
+  static Stream<String> erasingIn(Entry entry) {
+    return entry instanceof Entry.Progress note && note.task().startsWith(ERASED)
+        ? Stream.of(note.task())
+        : Stream.empty();
   }
 
   /** Returns the last claim on a background task since it advanced. It may have run out. */

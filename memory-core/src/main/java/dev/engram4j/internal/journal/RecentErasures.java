@@ -1,5 +1,7 @@
 package dev.engram4j.internal.journal;
 
+import static java.util.stream.Collectors.toMap;
+
 import dev.engram4j.internal.store.format.Marker;
 import java.time.Duration;
 import java.time.Instant;
@@ -16,16 +18,18 @@ public final class RecentErasures {
   /** An erasure dated further ahead than this was made under a wrong clock. */
   private static final Duration MAX_SKEW = Duration.ofMinutes(1);
 
-  private record Occurrence(long sequence, Instant time) {}
+  private record Occurrence(long sequence, Instant time, boolean isRepeated) {}
 
   private final Map<Long, Occurrence> byTarget = new LinkedHashMap<>(2);
-  private Instant lastTime = Instant.EPOCH;
+  private volatile Instant lastTime = Instant.EPOCH;
 
   void add(long sequence, Marker.Reach reach) {
     lastTime = reach.time().isAfter(lastTime) ? reach.time() : lastTime;
+    boolean isRepeated = reach.targets().contains(Marker.Reach.REPEATED);
     for (Long target : reach.targets()) {
-      byTarget.remove(target);
-      byTarget.put(target, new Occurrence(sequence, reach.time()));
+      Occurrence last = byTarget.remove(target);
+      boolean isOlder = isRepeated && last != null && last.time().isAfter(reach.time());
+      byTarget.put(target, isOlder ? last : new Occurrence(sequence, reach.time(), isRepeated));
       if (byTarget.size() > MAX_TARGETS) {
         byTarget.remove(byTarget.keySet().iterator().next());
       }
@@ -35,10 +39,27 @@ public final class RecentErasures {
   /** Returns whether a target of {@link Marker.Reach} was erased after some work began. */
   public boolean reached(long target, Since since, Instant now) {
     Occurrence last = byTarget.get(target);
-    return last != null
-        && last.sequence() > since.sequence()
-        && (since.isExact()
-            || (last.time().isAfter(since.time()) && last.time().isBefore(now.plus(MAX_SKEW))));
+    if (last == null) {
+      return false;
+    }
+    boolean follows = last.sequence() > since.sequence();
+    boolean wasSeen =
+        !follows
+            && !last.time().isAfter(since.erasedAt())
+            && since.erasedAt().isBefore(since.time().plus(MAX_SKEW));
+    return (follows && since.isExact() && !last.isRepeated())
+        || (!wasSeen && isBetween(last.time(), since.time(), now));
+  }
+
+  /** Returns whether an erasure's time is after some work began, and not that of a wrong clock. */
+  public static boolean isBetween(Instant erased, Instant began, Instant now) {
+    return erased.isAfter(began) && erased.isBefore(now.plus(MAX_SKEW));
+  }
+
+  /** Returns when each target was last erased. */
+  public Map<Long, Instant> times() {
+    return byTarget.entrySet().stream()
+        .collect(toMap(Map.Entry::getKey, last -> last.getValue().time()));
   }
 
   /** Returns the time of the latest erasure, or the start of 1970 if there was none. */

@@ -129,6 +129,10 @@ public final class WindowTable {
     return links.containsKey(List.of(conversation, window));
   }
 
+  boolean hasSlot(long serial) {
+    return bySlot.containsKey(serial);
+  }
+
   /** Returns whether a window names a blob. */
   public boolean names(String blob) {
     MemoryScope conversation = bySlot.get(Names.serialOfBlob(blob));

@@ -17,9 +17,11 @@ import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.QueryEmbedder;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.erase.Asker;
+import dev.engram4j.internal.erase.Notices;
 import dev.engram4j.internal.erase.Requests;
 import dev.engram4j.internal.erase.Ruling;
 import dev.engram4j.internal.facts.Fact;
+import dev.engram4j.internal.journal.OfflineOwners;
 import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
@@ -60,7 +62,8 @@ public final class Recaller {
   private static final Logger log = LoggerFactory.getLogger(Recaller.class);
 
   /** What a turn has read before it ranks. */
-  public record Context(Predicate<Episode> inWindow, Optional<Ruling> ruling) {}
+  public record Context(
+      OwnerJournal journal, Predicate<Episode> inWindow, Optional<Ruling> ruling) {}
 
   private final OwnerCache owners;
   private final @Nullable QueryEmbedder embedder;
@@ -97,22 +100,23 @@ public final class Recaller {
    * Recalls outside any turn, with no deadline. A remote store is read while the query is embedded.
    */
   public Recollection recall(MemoryScope scope, Query query) {
-    OwnerJournal journal = owners.of(scope);
+    OwnerJournal journal = owners.settled(scope);
     Supplier<Context> catchUp =
         () -> {
           journal.catchUp();
           Asker asker =
               Asker.now(scope, Optional.empty(), Recorder.newTurnId(), settings.clock().instant());
           return new Context(
+              journal,
               episode -> false,
               requests.consider(asker, settings.redact(Focus.margins(query.text()))));
         };
     Patience patience = Patience.ofCall(settings.failTurns());
     if (!owners.store().isRemote()) {
-      return recall(journal, scope, query, patience, catchUp);
+      return recall(scope, query, patience, catchUp);
     }
     CompletableFuture<Context> reading = workers.submit(catchUp);
-    return recall(journal, scope, query, patience, () -> Workers.join(reading));
+    return recall(scope, query, patience, () -> Workers.join(reading));
   }
 
   /** Returns the hits that come whatever the message, without the later words on them. */
@@ -123,17 +127,13 @@ public final class Recaller {
   }
 
   /**
-   * Recalls from a journal.
+   * Recalls from the journal that a context names.
    *
    * @param caughtUp waits until the journal has caught up, which may go on while the query is
    *     embedded
    */
   public Recollection recall(
-      OwnerJournal journal,
-      MemoryScope scope,
-      Query query,
-      Patience patience,
-      Supplier<Context> caughtUp) {
+      MemoryScope scope, Query query, Patience patience, Supplier<Context> caughtUp) {
     for (MemoryScope space : query.sharedSpaces()) {
       if (!space.tenant().equals(scope.tenant())) {
         throw new IllegalArgumentException(
@@ -141,12 +141,12 @@ public final class Recaller {
       }
     }
     long start = System.nanoTime();
-    Recollection found = turns.during(() -> find(journal, scope, query, patience, caughtUp));
+    Recollection found = turns.during(() -> find(scope, query, patience, caughtUp));
     if (query.isCounted()) {
       count(found);
     }
     Duration took = Duration.ofNanos(System.nanoTime() - start);
-    settings
+    owners
         .listeners()
         .tell(
             listener ->
@@ -156,11 +156,7 @@ public final class Recaller {
   }
 
   private Recollection find(
-      OwnerJournal journal,
-      MemoryScope scope,
-      Query query,
-      Patience patience,
-      Supplier<Context> caughtUp) {
+      MemoryScope scope, Query query, Patience patience, Supplier<Context> caughtUp) {
     String message = settings.redact(Focus.margins(query.text()));
     ParsedMessage parsed = ParsedMessage.of(message);
     List<String> texts = Focus.of(parsed);
@@ -201,21 +197,24 @@ public final class Recaller {
       parts.add(new Recall(part));
     }
     search(
-        journal,
+        context.journal(),
         calibration,
         patience,
         parts,
         (state, index) -> viewer.corpus(state, index, context.inWindow(), hidden));
-    searchSpaces(viewer, calibration, patience, parts);
+    boolean hasSpaces = searchSpaces(viewer, calibration, patience, parts);
     return Recall.finish(
         parts,
-        note,
+        hasSpaces ? note : note + Notices.NO_SPACE,
         context.ruling().map(ForgetRequest.class::cast),
         reranker == null ? null : reranker.until(patience.forReranker()));
   }
 
-  /** Loads the shared spaces side by side, and goes on without any that fails or is late. */
-  private void searchSpaces(
+  /**
+   * Loads the shared spaces side by side, and returns false if it went on without one that failed
+   * or was late.
+   */
+  private boolean searchSpaces(
       Viewer viewer, Calibration calibration, Patience patience, List<Recall> parts) {
     Map<MemoryScope, CompletableFuture<OwnerJournal>> spaces = new LinkedHashMap<>();
     for (MemoryScope space : viewer.query().sharedSpaces()) {
@@ -223,6 +222,7 @@ public final class Recaller {
         spaces.put(space, workers.submit(() -> load(space, calibration, patience)));
       }
     }
+    List<MemoryScope> missing = new ArrayList<>();
     spaces.forEach(
         (space, loading) -> {
           try {
@@ -234,10 +234,12 @@ public final class Recaller {
                 (state, index) -> viewer.in(space).corpus(state, index, any -> false, List.of()));
           } catch (EngramException e) {
             degrade(e, patience);
+            missing.add(space);
             log.warn(
                 "A recall of {} goes on without {}. {}", viewer.scope(), space, e.getMessage());
           }
         });
+    return missing.isEmpty();
   }
 
   /**
@@ -287,7 +289,10 @@ public final class Recaller {
 
   /** Does all of a search that may wait for the store. */
   private OwnerJournal load(MemoryScope space, Calibration calibration, Patience patience) {
-    OwnerJournal shared = owners.of(space);
+    OwnerJournal shared = owners.settled(space);
+    if (owners instanceof OfflineOwners offline && !offline.view(space).isWhole()) {
+      throw EngramException.retryable("It is not in the cache.", null);
+    }
     shared.catchUp();
     search.search(shared, calibration, patience, (state, index) -> {});
     return shared;
@@ -326,7 +331,7 @@ public final class Recaller {
     if (patience.isStrict()) {
       throw cause;
     }
-    settings.listeners().tell(listener -> listener.recallDegraded(cause));
+    owners.listeners().tell(listener -> listener.recallDegraded(cause));
   }
 
   private RecallProfile profile(MemoryScope scope, Query query, int reserved) {

@@ -11,6 +11,7 @@ import dev.engram4j.Turn;
 import dev.engram4j.internal.erase.Asker;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.erase.LateTurn;
 import dev.engram4j.internal.erase.RequestTurn;
 import dev.engram4j.internal.erase.Requests;
 import dev.engram4j.internal.erase.Ruling;
@@ -26,6 +27,8 @@ import dev.engram4j.internal.memory.Earnestness.Verdict;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.store.format.Serials;
+import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.internal.support.Limits;
 import dev.engram4j.internal.support.Scopes;
 import dev.engram4j.internal.text.RequestWording;
@@ -36,7 +39,9 @@ import java.util.ArrayList;
 import java.util.Collections;
 import java.util.IdentityHashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Optional;
+import java.util.OptionalLong;
 import java.util.Set;
 import java.util.function.BiConsumer;
 import java.util.function.Function;
@@ -104,11 +109,15 @@ public final class Recorder {
    * How a chat's turn comes to be stored.
    *
    * @param since when the turn began; an erasure after that stops it
-   * @param firstTried when an earlier attempt failed, which may have landed all the same
+   * @param arrived when the turn ended, if it has had to wait since
+   * @param triedAfter the last commit before its first attempt, if that failed and may have landed
+   *     all the same
    * @param isPart whether the turn is stored in several writes, so that a known key is no repeat
    */
-  public record Delivery(Optional<Since> since, Optional<Instant> firstTried, boolean isPart) {
-    public static final Delivery DIRECT = new Delivery(Optional.empty(), Optional.empty(), false);
+  public record Delivery(
+      Optional<Since> since, Optional<Instant> arrived, OptionalLong triedAfter, boolean isPart) {
+    public static final Delivery DIRECT =
+        new Delivery(Optional.empty(), Optional.empty(), OptionalLong.empty(), false);
   }
 
   /** Stores a turn as one commit, unless its key is known or it was erased while under way. */
@@ -118,12 +127,13 @@ public final class Recorder {
     Limits.id("idempotency key", key);
     List<EpisodeDraft> drafts =
         settings.capture().admit(scope, given).stream()
-            .map(draft -> draft.time().or(delivery::firstTried).map(draft::time).orElse(draft))
+            .map(draft -> draft.time().or(delivery::arrived).map(draft::time).orElse(draft))
             .toList();
     // Messages that come without episodes get no turn id. Their turn is recorded by a separate
     // call, and erasure matches them to it by text.
     String turnId = given.isEmpty() && edit.earlier() == null ? null : key;
     Since since = delivery.since().orElse(null);
+    LateTurn late = since == null || drafts.isEmpty() ? null : new LateTurn(scope, key, since);
     Verdict verdict = earnestness.judge(scope, drafts);
     Optional<RequestTurn> request = rule(scope, drafts, key, delivery);
     Optional<List<Episode>> stored =
@@ -147,9 +157,16 @@ public final class Recorder {
       ErasureSweeper.deleteLeftovers(owners.of(scope));
       edit.foreign().map(Scopes::requireConversation).ifPresent(eraser::eraseWindow);
     }
+    if (late != null
+        && stored.isPresent()
+        && owners
+            .of(scope)
+            .readCached(state -> late.mayBeOvertaken(state, settings.clock().instant()))) {
+      late.catchUp(requests);
+    }
     List<Episode> episodes = stored.orElse(List.of());
     Duration took = Duration.ofNanos(System.nanoTime() - start);
-    settings.listeners().tell(listener -> listener.recorded(episodes.size(), took));
+    owners.listeners().tell(listener -> listener.recorded(episodes.size(), took));
     return handle(scope, key, episodes);
   }
 
@@ -391,8 +408,13 @@ public final class Recorder {
     if (turnId != null) {
       return window.slots().stream().anyMatch(slot -> turnId.equals(slot.turnId()));
     }
-    return delivery.firstTried().isPresent()
-        && Collections.indexOfSubList(List.copyOf(window.messages().values()), edit.messages())
-            >= 0;
+    if (delivery.triedAfter().isEmpty()) {
+      return false;
+    }
+    Map<Slot, WindowMessage> since = window.messages();
+    since
+        .keySet()
+        .removeIf(slot -> Serials.sequenceOf(slot.serial()) <= delivery.triedAfter().getAsLong());
+    return Collections.indexOfSubList(List.copyOf(since.values()), edit.messages()) >= 0;
   }
 }

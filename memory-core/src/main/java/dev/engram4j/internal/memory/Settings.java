@@ -35,6 +35,7 @@ public record Settings(
     boolean reimportErased,
     long cacheBytes,
     Duration turnDeadline,
+    Duration serveCachedFor,
     boolean failTurns,
     Listeners listeners,
     Clock clock,

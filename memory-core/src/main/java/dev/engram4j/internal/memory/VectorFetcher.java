@@ -75,7 +75,7 @@ final class VectorFetcher {
 
   /** Returns false if a turn's patience ended before all stored vectors were attached. */
   boolean attach(OwnerJournal journal, Patience patience) {
-    boolean isComplete = attachStored(journal, patience);
+    boolean isComplete = !journal.isOffline() && attachStored(journal, patience);
     embedFresh(journal, patience.forEmbedder());
     return isComplete;
   }
@@ -99,7 +99,9 @@ final class VectorFetcher {
    * Fetches for an index that is still being built. A failure is left for {@link #attach} to meet.
    */
   void start(OwnerJournal journal) {
-    var unused = fetchingAll(journal);
+    if (!journal.isOffline()) {
+      var unused = fetchingAll(journal);
+    }
   }
 
   private CompletableFuture<Boolean> fetchingAll(OwnerJournal journal) {

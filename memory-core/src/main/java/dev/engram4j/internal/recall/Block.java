@@ -1,5 +1,7 @@
 package dev.engram4j.internal.recall;
 
+import static java.util.stream.Collectors.joining;
+
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.Hit.Part;
 import dev.engram4j.Role;
@@ -36,9 +38,17 @@ public final class Block {
   private static final DateTimeFormatter MOMENT =
       DateTimeFormatter.ofPattern("EEE uuuu-MM-dd HH:mm", Locale.ENGLISH);
   private static final String OPENERS = "<＜﹤";
+
+  /** What may stand in a tag unseen, or as a slash or an escaped line break. */
+  private static final String GAP =
+      "(?:[\\p{Z}\\p{Cf}\\p{M}\u115f\u1160\u2800\u3164\uffa0/／]|\\\\n?)*+";
+
+  /** The tag's name, or a whole tag in which letters of the name are other characters. */
   private static final Pattern TAG =
       Pattern.compile(
-          "[" + OPENERS + "](?=(?:[\\p{Z}\\p{Cf}/／]|\\\\n?)*+memory)", Pattern.CASE_INSENSITIVE);
+          "[%s](?=%s|%s%s[>＞﹥])".formatted(OPENERS, spelt(""), spelt("\\P{ASCII}"), GAP),
+          Pattern.CASE_INSENSITIVE);
+
   private static final DateTimeFormatter DAY =
       DateTimeFormatter.ofPattern("EEE uuuu-MM-dd", Locale.ENGLISH);
   private static final String DATA =
@@ -299,5 +309,15 @@ public final class Block {
       end++;
     }
     return end;
+  }
+
+  /**
+   * Returns a pattern for the tag's name with gaps, where some characters may replace any letter.
+   */
+  private static String spelt(String substitutes) {
+    return "memory"
+        .chars()
+        .mapToObj(letter -> GAP + "[" + (char) letter + substitutes + "]")
+        .collect(joining());
   }
 }

@@ -14,6 +14,11 @@ public interface Catalog {
   @SuppressWarnings("ArrayRecordComponent") // Handed over once, never compared.
   record Item(long serial, String text, float[] vector, Map<String, String> metadata) {}
 
+  /** Returns whether items are added. If not, erasure still covers those that were. */
+  default boolean isKept() {
+    return true;
+  }
+
   /** Adds items to the collection of one embedder. Adding an item again changes nothing. */
   void add(String embedder, String journal, List<Item> items);
 

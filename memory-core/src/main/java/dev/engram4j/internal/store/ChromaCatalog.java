@@ -38,10 +38,12 @@ final class ChromaCatalog implements Catalog {
 
   private final ChromaDatabase database;
   private final String store;
+  private final boolean isKept;
   private final Map<String, ChromaCollection> byEmbedder = new ConcurrentHashMap<>();
   private final AtomicBoolean warned = new AtomicBoolean();
 
-  ChromaCatalog(ChromaDatabase database, String store) {
+  ChromaCatalog(ChromaDatabase database, String store, boolean isKept) {
+    this.isKept = isKept;
     this.database = database;
     this.store = store;
   }
@@ -54,8 +56,13 @@ final class ChromaCatalog implements Catalog {
   }
 
   @Override
+  public boolean isKept() {
+    return isKept;
+  }
+
+  @Override
   public void add(String embedder, String journal, List<Item> items) {
-    if (items.isEmpty()) {
+    if (items.isEmpty() || !isKept) {
       return;
     }
     // The cached collection is removed, and put back only on success, so that one that was dropped

@@ -12,9 +12,10 @@ record ChromaLocation(
     String tenant,
     String database,
     String collection,
+    boolean keepsCatalog,
     @Nullable String token,
     String masked) {
-  private static final Set<String> HARMLESS = Set.of("tenant", "database", "collection");
+  private static final Set<String> HARMLESS = Set.of("tenant", "database", "collection", "catalog");
   private static final Pattern NAME = Pattern.compile("[A-Za-z0-9]([\\w-]|\\.(?!\\.)){0,63}");
 
   /** Parses what follows {@code chroma:}. */
@@ -26,7 +27,12 @@ record ChromaLocation(
     Address address = Address.parse(scheme, url.substring(scheme.length()));
     Map<String, String> parameters = address.parameters();
     if (!parameters.keySet().stream().allMatch(p -> HARMLESS.contains(p) || p.equals("token"))) {
-      throw malformed("takes only the parameters tenant, database, collection and token");
+      throw malformed(
+          "takes only the parameters tenant, database, collection, catalog, token and accept");
+    }
+    String catalog = parameters.getOrDefault("catalog", "false");
+    if (!catalog.matches("true|false")) {
+      throw malformed("takes true or false for catalog");
     }
     if (!hasHost(address.base())) {
       throw malformed("needs a host name of letters, digits, dots and hyphens, and a valid port");
@@ -36,6 +42,7 @@ record ChromaLocation(
         name(parameters, "tenant", "default_tenant"),
         name(parameters, "database", "default_database"),
         name(parameters, "collection", "engram4j"),
+        Boolean.parseBoolean(catalog),
         parameters.get("token"),
         "chroma:" + address.masked(HARMLESS));
   }

@@ -70,7 +70,7 @@ final class ChromaStore implements Store, StoreExtras {
           null);
     }
     values = new ChromaValues(records.get());
-    catalog = new ChromaCatalog(database, name);
+    catalog = new ChromaCatalog(database, name, location.keepsCatalog());
   }
 
   @Override

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.store;
 
 import dev.engram4j.spi.store.Store;
+import dev.engram4j.spi.store.UnsafeSetting;
 import java.sql.SQLException;
 import java.util.List;
 
@@ -26,7 +27,15 @@ interface Database extends AutoCloseable {
   /** Runs statements that commit together, which costs one flush to disk. */
   <T> T transact(Work<T> work) throws SQLException;
 
+  /** Runs a statement that must outlive a crash and a failover, whatever other writes may risk. */
+  default <T> T writeDurably(Work<T> work) throws SQLException {
+    return write(work);
+  }
+
   boolean hasSchema() throws SQLException;
+
+  /** Returns the settings under which this database can lose or expose the tables, which exist. */
+  List<UnsafeSetting> unsafeSettings() throws SQLException;
 
   /** Creates the tables, safely even while other instances do the same. */
   void createSchema() throws SQLException;

@@ -35,7 +35,7 @@ abstract class JdbcStore implements Store, StoreExtras {
     T run() throws SQLException;
   }
 
-  private final Database database;
+  final Database database;
   private volatile boolean closed;
 
   JdbcStore(Database database) {
@@ -45,16 +45,16 @@ abstract class JdbcStore implements Store, StoreExtras {
   static Store open(Database database, StoreOptions options) {
     JdbcStore store = database.newStore();
     try {
-      return store.call("open", () -> store.withSchema(options.createSchema()));
+      return store.call("open", () -> store.withSchema(options));
     } catch (RuntimeException e) {
       store.close();
       throw e;
     }
   }
 
-  private Store withSchema(boolean mayCreate) throws SQLException {
+  private Store withSchema(StoreOptions options) throws SQLException {
     if (!database.hasSchema()) {
-      if (!mayCreate) {
+      if (!options.createSchema()) {
         throw EngramException.permanent(
             "The store at "
                 + location()
@@ -64,6 +64,7 @@ abstract class JdbcStore implements Store, StoreExtras {
       }
       database.createSchema();
     }
+    options.refuseUnlessAccepted(location(), database.unsafeSettings());
     return this;
   }
 
@@ -180,6 +181,10 @@ abstract class JdbcStore implements Store, StoreExtras {
 
   final <T> T write(Database.Work<T> work) {
     return call("write to", () -> database.write(work));
+  }
+
+  final <T> T writeDurably(Database.Work<T> work) {
+    return call("write to", () -> database.writeDurably(work));
   }
 
   final <T> T transact(Database.Work<T> work) {

@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.EngramException;
 import dev.engram4j.internal.support.Resources;
+import dev.engram4j.spi.store.UnsafeSetting;
 import java.sql.Connection;
 import java.sql.Driver;
 import java.sql.SQLException;
@@ -86,7 +87,8 @@ final class MySql extends ServerDatabase {
       Optional<Driver> driver = Drivers.load(requireNonNull(DRIVERS.get(candidate)));
       if (driver.isPresent()) {
         String url = candidate + address.base().substring(scheme.length());
-        SessionPool.Connector connector = deadline -> connect(driver.get(), url, address, deadline);
+        List<Map<String, String>> tries = parametersFor(candidate, scheme, address.parameters());
+        SessionPool.Connector connector = deadline -> connect(driver.get(), url, tries, deadline);
         return new MySql(
             new SessionPool(connector, CONNECTIONS, MAX_IDLE), address.masked(HARMLESS), timeout);
       }
@@ -97,8 +99,33 @@ final class MySql extends ServerDatabase {
         null);
   }
 
+  private static List<Map<String, String>> parametersFor(
+      String driver, String scheme, Map<String, String> given) {
+    if (driver.equals(scheme)) {
+      return List.of(given);
+    }
+    return scheme.equals("jdbc:mysql:")
+        ? MySqlTls.forMariaDb(given)
+        : List.of(MySqlTls.forMySql(given));
+  }
+
+  /** Goes on to the next set of parameters if the server has no TLS. */
+  private static Session connect(
+      Driver driver, String url, List<Map<String, String>> tries, CallDeadline deadline)
+      throws SQLException {
+    try {
+      return logIn(driver, url, tries.get(0), deadline);
+    } catch (SQLException e) {
+      if (tries.size() == 1 || !MySqlTls.isUnsupported(e)) {
+        throw e;
+      }
+      return logIn(driver, url, tries.get(1), deadline);
+    }
+  }
+
   /** The address's own parameters override ours. */
-  private static Session connect(Driver driver, String url, Address address, CallDeadline deadline)
+  private static Session logIn(
+      Driver driver, String url, Map<String, String> parameters, CallDeadline deadline)
       throws SQLException {
     // A driver repeats its URL in errors, so it gets every parameter as a property.
     Properties properties = new Properties();
@@ -107,7 +134,7 @@ final class MySql extends ServerDatabase {
     properties.setProperty("socketTimeout", millis);
     // Else MariaDB's driver is willing to send local files, which the store never needs.
     properties.setProperty("allowLocalInfile", "false");
-    properties.putAll(address.parameters());
+    properties.putAll(parameters);
     return Session.open(
         driver.connect(url, properties),
         session -> {
@@ -162,6 +189,19 @@ final class MySql extends ServerDatabase {
     if (!hasSchema()) {
       throw new SQLException("The tables were created, but this user cannot see them.");
     }
+  }
+
+  @Override
+  public List<UnsafeSetting> unsafeSettings() throws SQLException {
+    // MariaDB has a value 3, which flushes even more often than 1.
+    String sql = "SELECT @@innodb_flush_log_at_trx_commit IN (0, 2)";
+    return query(sql, row -> row.getBoolean(1)).get(0)
+        ? List.of(
+            new UnsafeSetting(
+                "innodb_flush_log_at_trx_commit",
+                "A crash can lose the newest writes.",
+                "Set innodb_flush_log_at_trx_commit = 1."))
+        : List.of();
   }
 
   @Override

@@ -2,6 +2,7 @@ package dev.engram4j.internal.store;
 
 import dev.engram4j.EngramException;
 import dev.engram4j.spi.store.StoreOptions;
+import dev.engram4j.spi.store.UnsafeSetting;
 import java.io.IOException;
 import java.nio.file.FileAlreadyExistsException;
 import java.nio.file.Files;
@@ -13,10 +14,8 @@ import java.sql.SQLTimeoutException;
 import java.time.Duration;
 import java.util.List;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.concurrent.locks.LockSupport;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
+import java.util.regex.Pattern;
 import org.sqlite.SQLiteConfig;
 import org.sqlite.SQLiteConnection;
 
@@ -25,11 +24,16 @@ import org.sqlite.SQLiteConnection;
  * single connection, and other instances and processes wait on SQLite's own lock.
  */
 final class Sqlite implements Database {
-  private static final Logger log = LoggerFactory.getLogger(Sqlite.class);
 
   private static final int READERS = 16;
   private static final long PAUSE_NANOS = 5_000_000;
   private static final int BUSY = 5;
+
+  /** Lends a connection until a deadline. */
+  interface Sessions {
+    <T> T use(CallDeadline deadline, Work<T> work) throws SQLException;
+  }
+
   private static final String COMMITS_TABLE =
       """
       CREATE TABLE IF NOT EXISTS engram4j_commits (journal TEXT NOT NULL, slot INTEGER NOT NULL,
@@ -42,7 +46,11 @@ final class Sqlite implements Database {
   // Busy, locked, out of memory, an I/O error, a full disk and a lost race for a lock.
   private static final Set<Integer> TRANSIENT = Set.of(BUSY, 6, 7, 10, 13, 15);
 
+  /** The write-ahead log needs shared memory, which these file systems cannot give. */
+  private static final Pattern NETWORK = Pattern.compile("nfs\\d?|cifs|smb\\w*|afpfs|fuse\\.sshfs");
+
   private final Path file;
+  private final WriterLock writerLock;
   private final Duration timeout;
   private final SessionPool readers;
   private final SessionPool writer;
@@ -58,18 +66,16 @@ final class Sqlite implements Database {
   /** Known from the first connection on. A file keeps the size that it was created with. */
   private volatile int pageSize;
 
-  private final AtomicBoolean versionChecked = new AtomicBoolean();
-
   Sqlite(Path file, StoreOptions options) {
     this.file = file;
     this.timeout = options.timeout();
     this.readers = new SessionPool(this::connect, READERS, null);
     this.writer = new SessionPool(this::connect, 1, null);
-    this.writeAheadLog = new WriteAheadLog(writer);
+    this.writeAheadLog = new WriteAheadLog(this::asWriter);
     if (!options.createSchema() && Files.notExists(file)) {
       throw EngramException.permanent("There is no store at " + file + ".", null);
     }
-    createPrivately(file);
+    this.writerLock = new WriterLock(createPrivately(file));
   }
 
   @Override
@@ -81,17 +87,19 @@ final class Sqlite implements Database {
   public <T> List<T> query(String sql, Session.RowReader<T> reader, Object... arguments)
       throws SQLException {
     // Bulk work changes the pages that it reads, and each connection has its own cache of them.
-    return use(defers.get() ? writer : readers, session -> session.query(sql, reader, arguments));
+    return use(
+        defers.get() ? this::asWriter : readers::use,
+        session -> session.query(sql, reader, arguments));
   }
 
   @Override
   public <T> T write(Work<T> work) throws SQLException {
     if (!defers.get() || joined.get() != null) {
-      return use(writer, work);
+      return use(this::asWriter, work);
     }
     // In write-ahead mode this risks the newest commits in a power cut, and never the file.
     return use(
-        writer,
+        this::asWriter,
         session -> {
           session.execute("PRAGMA synchronous = NORMAL");
           T result = work.run(session);
@@ -143,6 +151,26 @@ final class Sqlite implements Database {
   }
 
   @Override
+  public List<UnsafeSetting> unsafeSettings() {
+    try {
+      return unsafeOn(Files.getFileStore(file).type());
+    } catch (IOException unknown) {
+      // Some containers hide their mounts.
+      return List.of();
+    }
+  }
+
+  static List<UnsafeSetting> unsafeOn(String fileSystem) {
+    return NETWORK.matcher(fileSystem).matches()
+        ? List.of(
+            new UnsafeSetting(
+                "network-file-system",
+                "The file is on " + fileSystem + ", where a second machine would corrupt it.",
+                "Move it to a local disk, or use a database server."))
+        : List.of();
+  }
+
+  @Override
   public void scrub() throws SQLException {
     // Deleted bytes are zeroed in the file, but older copies of their pages stay in the log.
     if (!defers.get()) {
@@ -181,7 +209,11 @@ final class Sqlite implements Database {
     session.connection().unwrap(SQLiteConnection.class).setBusyTimeout(millis);
   }
 
-  private <T> T use(SessionPool pool, Work<T> work) throws SQLException {
+  private <T> T asWriter(CallDeadline deadline, Work<T> work) throws SQLException {
+    return writer.use(deadline, session -> writerLock.holding(deadline, session, work));
+  }
+
+  private <T> T use(Sessions pool, Work<T> work) throws SQLException {
     Session open = joined.get();
     if (open != null) {
       return work.run(open);
@@ -204,9 +236,8 @@ final class Sqlite implements Database {
     return Session.open(
         connection,
         session -> {
-          if (!versionChecked.getAndSet(true)) {
-            WalResetBug.warningFor(connection.getMetaData().getDatabaseProductVersion())
-                .ifPresent(log::warn);
+          if (WalResetBug.isIn(connection.getMetaData().getDatabaseProductVersion())) {
+            writerLock.require();
           }
           configure(session, deadline);
           pageSize = session.query("PRAGMA page_size", row -> row.getInt(1)).get(0);
@@ -243,7 +274,7 @@ final class Sqlite implements Database {
   // Synchronized because closing a file drops every lock that this process holds on it, so no
   // other instance may connect while the new file is still open here. SQLite gives the log the
   // permissions of the file.
-  private static synchronized void createPrivately(Path file) {
+  private static synchronized Path createPrivately(Path file) {
     if (Files.isDirectory(file)) {
       throw EngramException.permanent(
           "The store location " + file + " is a folder. Name a file in it.", null);
@@ -265,6 +296,11 @@ final class Sqlite implements Database {
         throw EngramException.permanent(
             "Could not create the store " + file + " (" + e + "). Name a writable location.", e);
       }
+    }
+    try {
+      return file.toRealPath();
+    } catch (IOException e) {
+      throw EngramException.permanent("Could not open the store " + file + " (" + e + ").", e);
     }
   }
 }

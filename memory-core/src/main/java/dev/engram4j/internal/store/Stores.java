@@ -10,6 +10,7 @@ import dev.engram4j.spi.store.StoreProvider;
 import java.nio.file.InvalidPathException;
 import java.nio.file.Path;
 import java.sql.SQLException;
+import java.util.List;
 import java.util.ServiceLoader;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -22,6 +23,9 @@ public final class Stores {
   private static final Pattern SCHEME =
       Pattern.compile("\\s*((?:jdbc:)?[A-Za-z][A-Za-z0-9+.-]+:|:memory:)");
 
+  /** The one parameter that every kind of location takes, and that no store sees. */
+  private static final Pattern ACCEPT = Pattern.compile("([?&])accept=([\\w,-]*)(?:(&)|\\s*$)");
+
   private Stores() {}
 
   /**
@@ -30,7 +34,15 @@ public final class Stores {
    * @throws IllegalArgumentException if the location has none of the supported forms
    */
   public static Store open(String location, StoreOptions options) {
-    if (requireNonNull(location, "location").isBlank()) {
+    Matcher accept = ACCEPT.matcher(requireNonNull(location, "location"));
+    if (accept.find()) {
+      return open(
+          location.substring(0, accept.start())
+              + (accept.group(3) == null ? "" : accept.group(1))
+              + location.substring(accept.end()),
+          options.accept(List.of(accept.group(2).split(",", -1))));
+    }
+    if (location.isBlank()) {
       throw new IllegalArgumentException("The store location is blank. " + Address.FORMS);
     }
     Matcher scheme = SCHEME.matcher(location);

@@ -3,6 +3,7 @@ package dev.engram4j.internal.store;
 import static java.util.Objects.requireNonNullElse;
 
 import dev.engram4j.spi.store.Position;
+import dev.engram4j.spi.store.Store;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -51,6 +52,7 @@ final class WholeRowStore extends JdbcStore {
       "DELETE FROM engram4j_blobs WHERE journal = ? AND name = ?";
 
   private final @Nullable IntBinaryOperator padding;
+  private final boolean isForErasure;
   private final String append;
   private final String appendAfter;
   private final String overwrite;
@@ -58,7 +60,13 @@ final class WholeRowStore extends JdbcStore {
 
   /** Takes what gives a row's {@link Padding} from its names and payload, if rows have any. */
   WholeRowStore(Database database, @Nullable IntBinaryOperator padding) {
+    this(database, padding, false);
+  }
+
+  private WholeRowStore(
+      Database database, @Nullable IntBinaryOperator padding, boolean isForErasure) {
     super(database);
+    this.isForErasure = isForErasure;
     this.padding = padding;
     String column = padding == null ? "" : ", padding";
     String value = padding == null ? "" : ", zeroblob(?)";
@@ -70,15 +78,18 @@ final class WholeRowStore extends JdbcStore {
 
   @Override
   public boolean append(String journal, long sequence, byte[] payload) {
-    return write(session -> session.update(append, row(payload, journal, sequence)) == 1)
-        || holds(journal, sequence, payload);
+    return insert(append, row(payload, journal, sequence)) || holds(journal, sequence, payload);
   }
 
   @Override
   public boolean append(String journal, Position after, byte[] payload) {
     Object[] arguments = row(payload, journal, after.sequence(), after.stampBytes());
-    return write(session -> session.update(appendAfter, arguments) == 1)
-        || holds(journal, after.sequence() + 1, payload);
+    return insert(appendAfter, arguments) || holds(journal, after.sequence() + 1, payload);
+  }
+
+  @Override
+  public Store forErasure() {
+    return new WholeRowStore(database, padding, true);
   }
 
   @Override
@@ -124,6 +135,11 @@ final class WholeRowStore extends JdbcStore {
   @Override
   List<String> journalsBetween(String start, String end, int limit) {
     return query(JOURNALS, row -> row.getString(1), start, end, end, limit);
+  }
+
+  private boolean insert(String sql, Object[] arguments) {
+    Database.Work<Boolean> work = session -> session.update(sql, arguments) == 1;
+    return isForErasure ? writeDurably(work) : write(work);
   }
 
   /** Returns the arguments of a statement that writes. Names are ASCII, so a byte a character. */

@@ -30,7 +30,7 @@ final class WriteAheadLog {
     }
   }
 
-  private final SessionPool writer;
+  private final Sqlite.Sessions writer;
 
   /** Erasures take turns, so that a write never queues behind more than one of their tries. */
   private final Lock emptying = new ReentrantLock(true);
@@ -42,7 +42,7 @@ final class WriteAheadLog {
    * Takes the connection that writes. Checkpoints on another would expose even a single process to
    * the {@link WalResetBug}.
    */
-  WriteAheadLog(SessionPool writer) {
+  WriteAheadLog(Sqlite.Sessions writer) {
     this.writer = writer;
   }
 

@@ -25,6 +25,7 @@ public final class CircuitBreaker {
   private final AtomicBoolean probing = new AtomicBoolean();
 
   private volatile long opensAt;
+  private volatile Runnable onReturn = () -> {};
 
   /**
    * Makes a closed breaker.
@@ -37,6 +38,11 @@ public final class CircuitBreaker {
     this.grace = grace;
     this.executor = executor;
     this.probe = probe;
+  }
+
+  /** Sets what to run each time that the part answers again after a failed probe. */
+  public void onReturn(Runnable action) {
+    onReturn = action;
   }
 
   public boolean isOpen() {
@@ -68,6 +74,7 @@ public final class CircuitBreaker {
       }
       if (failed) {
         log.info("{} answers again.", part);
+        onReturn.run();
       }
     } catch (InterruptedException closing) {
       Thread.currentThread().interrupt();

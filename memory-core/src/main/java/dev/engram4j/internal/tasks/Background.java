@@ -8,6 +8,7 @@ import dev.engram4j.admin.NotesResult;
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.erase.Leftovers;
 import dev.engram4j.internal.erase.Requests;
 import dev.engram4j.internal.facts.ModelExtractor;
 import dev.engram4j.internal.journal.CommitBuilder;
@@ -115,7 +116,7 @@ public final class Background {
       tasks.add(new Expiring(owners, settings, eraser, claims, counts));
     }
     Optional.ofNullable(indexing).ifPresent(tasks::add);
-    tasks.addAll(List.of(new ErasureSweeper(), counts, new Outlining(clock)));
+    tasks.addAll(List.of(new ErasureSweeper(), new Leftovers(), counts, new Outlining(clock)));
 
     timer.setRemoveOnCancelPolicy(true);
     Executor executor = Objects.requireNonNullElse(settings.executor(), threads);
@@ -143,7 +144,8 @@ public final class Background {
     if (summaries == null) {
       throw new IllegalStateException("A summary needs a model. Give one to EngramBuilder.model.");
     }
-    return summaries.summarize(owners.of(conversation), Scopes.requireConversation(conversation));
+    return summaries.summarize(
+        owners.settled(conversation), Scopes.requireConversation(conversation));
   }
 
   /** Has the model read the messages without notes in some journals, on this thread. */

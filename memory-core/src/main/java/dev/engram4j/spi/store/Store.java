@@ -39,6 +39,15 @@ public interface Store extends AutoCloseable {
   boolean append(String journal, Position after, byte[] payload);
 
   /**
+   * Returns this store as it is to append an erasure. It should then wait for the disk and for
+   * replicas where other writes do not, and work even if the store is full. Only the two {@code
+   * append} methods are called on the result.
+   */
+  default Store forErasure() {
+    return this;
+  }
+
+  /**
    * Appends to consecutive slots, skipping any that is taken. A failure may leave the first few
    * written. Only copying calls this, and it reads the slots back.
    */

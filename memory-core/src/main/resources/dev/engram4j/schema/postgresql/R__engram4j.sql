@@ -1,14 +1,25 @@
 -- The tables of Engram4j. Running this again changes nothing.
-CREATE TABLE IF NOT EXISTS engram4j_commits (
-  journal text COLLATE "C",
-  slot bigint,
-  payload bytea NOT NULL,
-  PRIMARY KEY (journal, slot)
-);
+-- Row security keeps them from every role but their owner, whatever is granted by default.
+DO $$
+BEGIN
+  IF to_regclass(quote_ident(current_schema()) || '.engram4j_commits') IS NULL THEN
+    CREATE TABLE engram4j_commits (
+      journal text COLLATE "C",
+      slot bigint,
+      payload bytea NOT NULL,
+      PRIMARY KEY (journal, slot)
+    );
+    ALTER TABLE engram4j_commits ENABLE ROW LEVEL SECURITY;
+  END IF;
 
-CREATE TABLE IF NOT EXISTS engram4j_blobs (
-  journal text COLLATE "C",
-  name text COLLATE "C",
-  payload bytea NOT NULL,
-  PRIMARY KEY (journal, name)
-);
+  IF to_regclass(quote_ident(current_schema()) || '.engram4j_blobs') IS NULL THEN
+    CREATE TABLE engram4j_blobs (
+      journal text COLLATE "C",
+      name text COLLATE "C",
+      payload bytea NOT NULL,
+      PRIMARY KEY (journal, name)
+    );
+    ALTER TABLE engram4j_blobs ENABLE ROW LEVEL SECURITY;
+  END IF;
+END
+$$;

@@ -9,15 +9,14 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.Role;
 import dev.engram4j.Turn;
+import dev.engram4j.durability.Holdings.Item;
 import dev.engram4j.internal.store.Catalog;
 import dev.engram4j.spi.Embedding;
 import dev.engram4j.spi.FactProposal;
 import dev.engram4j.spi.KeyProvider;
-import dev.engram4j.spi.MemoryListener;
 import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
-import dev.engram4j.testing.Patiently;
 import dev.engram4j.testing.SettableClock;
 import dev.engram4j.testing.Turns;
 import dev.engram4j.testing.WordEmbedder;
@@ -78,14 +77,12 @@ final class Cluster implements AutoCloseable {
     Engram memory;
     boolean hasCrashed;
 
-    private final boolean queuesTurns;
+    final boolean queuesTurns;
     private volatile boolean isCutOff;
-    private volatile boolean hasRecorded;
 
     private Instance(boolean queuesTurns) {
       this.queuesTurns = queuesTurns;
       this.memory = start();
-      this.isCutOff = queuesTurns;
     }
 
     /** Completes a turn whose two episodes are stored just as they are given. */
@@ -102,17 +99,13 @@ final class Cluster implements AutoCloseable {
       return Fixtures.answer(turn, question.text(), answer.text());
     }
 
-    /** Lets an instance that was cut off store its waiting turn, and stops it. */
+    void cutOff() {
+      isCutOff = true;
+    }
+
     void reconnect() {
       isCutOff = false;
       isEmbedderDown = false;
-      Patiently.await()
-          .until(
-              () -> {
-                memory.flush();
-                return hasRecorded;
-              });
-      memory.close();
     }
 
     private Engram start() {
@@ -122,14 +115,7 @@ final class Cluster implements AutoCloseable {
           settings -> {
             configure(settings);
             settings.retention(RETENTION, 0.1).failTurns(!queuesTurns).executor(background::add);
-            settings.listener(
-                new MemoryListener() {
-                  @Override
-                  public void recorded(int episodes, Duration took) {
-                    hasRecorded = true;
-                  }
-                });
-            if (random.nextInt(5) == 0) {
+            if (!queuesTurns && random.nextInt(5) == 0) {
               settings.cacheBytes(1);
             }
           });
@@ -170,8 +156,8 @@ final class Cluster implements AutoCloseable {
     }
   }
 
-  /** Starts another instance, which has lost the store and so keeps its turns in the queue. */
-  Instance cutOff() {
+  /** Starts another instance, which keeps its turns in the queue when it is cut off. */
+  Instance queueing() {
     return new Instance(true);
   }
 
@@ -193,6 +179,16 @@ final class Cluster implements AutoCloseable {
         settings -> {
           configure(settings);
 
+          settings.executor(work -> {});
+        });
+  }
+
+  /** Opens an instance that meets no fault of the store and does no background work. */
+  Engram witness() {
+    return Fixtures.engine(
+        faultless(),
+        settings -> {
+          configure(settings);
           settings.executor(work -> {});
         });
   }
@@ -261,7 +257,7 @@ final class Cluster implements AutoCloseable {
   }
 
   static final class Keys implements KeyProvider {
-    int destroyed;
+
     private final Map<String, SecretKey> keys = new HashMap<>();
     private final Random random = new Random(0);
 
@@ -279,7 +275,7 @@ final class Cluster implements AutoCloseable {
 
     @Override
     public void destroy(String id) {
-      destroyed += keys.remove(id) == null ? 0 : 1;
+      keys.remove(id);
     }
   }
 }

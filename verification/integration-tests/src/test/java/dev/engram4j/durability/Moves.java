@@ -76,9 +76,10 @@ final class Moves {
         .contains(seen.episodes().stream().filter(m -> !before.has(m)).collect(toSet()));
     Set<String> values = valuesOf(seen);
     values.removeAll(valuesOf(before));
-    assertThat(guests).anyMatch(outcome -> valuesOf(outcome).equals(values));
-    // An erasure that failed may have reached the account's window alone.
-    assertThat(guests).anyMatch(outcome -> seen.window().containsAll(outcome.window()));
+    assertThat(guests)
+        .anyMatch(
+            outcome ->
+                valuesOf(outcome).equals(values) && seen.window().containsAll(outcome.window()));
     referee.accept(account, seen);
   }
 

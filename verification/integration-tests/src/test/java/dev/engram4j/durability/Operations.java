@@ -95,6 +95,15 @@ final class Operations {
         .orElseGet(() -> turn(owner, word, model));
   }
 
+  /** Returns a call of the API, which is no turn and concerns a message if there is one. */
+  Operation call(MemoryScope owner, Model model) {
+    String word = newWord();
+    return model.episodes().isEmpty()
+        ? new Operation(
+            "put k0 " + word, at -> at.memory.facts(owner).put("k0", word), m -> m.put("k0", word))
+        : change(owner, pick(model.episodes()), word);
+  }
+
   Operation turn(MemoryScope owner, Model model) {
     return turn(owner, newWord(), model);
   }
@@ -139,7 +148,9 @@ final class Operations {
             .importance(isFleeting ? Observations.FLEETING : 0.5);
     return new Operation(
         "record " + turn + " in " + conversation + " as " + word,
-        at -> assertThat(at.chat(scope, turn, asked, answered, false)).isPresent(),
+        at ->
+            assertThat(at.chat(scope, turn, asked, answered, at.queuesTurns).isPresent())
+                .isNotEqualTo(at.queuesTurns),
         m -> m.record(question, answer));
   }
 

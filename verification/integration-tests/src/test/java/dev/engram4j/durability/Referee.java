@@ -22,6 +22,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
@@ -36,6 +37,10 @@ final class Referee {
   final Operations operations;
   final Map<MemoryScope, Model> models = new LinkedHashMap<>();
   final Set<String> everHeld = new HashSet<>();
+
+  /** Every model that an owner has had, in order. */
+  final List<Map.Entry<MemoryScope, Model>> accepted = new ArrayList<>();
+
   final List<String> history = new ArrayList<>();
 
   Referee(Store store, Random random) {
@@ -103,9 +108,7 @@ final class Referee {
       assertThat(e).hasMessage(Fixtures.fault().getMessage());
       history.add(name + " (failed)");
       operations.failed(owner, operation);
-      // A turn that is sent again after its erasure is new text, and may leave a blob if it fails.
-      everHeld.removeIf(
-          text -> operation.name().contains(text.replaceAll(".*(WORD\\d+X).*", "$1")));
+
       return Stream.concat(Stream.of(operation.effect()), operation.cutShort().stream()).toList();
     }
   }
@@ -140,6 +143,7 @@ final class Referee {
 
   void accept(MemoryScope owner, Model seen) {
     models.put(owner, seen);
+    accepted.add(Map.entry(owner, seen));
     everHeld.addAll(seen.texts());
   }
 
@@ -155,20 +159,24 @@ final class Referee {
     assertThat(Observations.of(memory, owner)).isEqualTo(model);
     // The instances are set to fail their turns, so only an observer goes on without the embedder.
     try (Engram observer = cluster.isEmbedderDown ? cluster.observer() : null) {
-      for (List<Message> some : List.of(model.shown(), model.withheld())) {
-        List<Message> telling = some.stream().filter(m -> m.text().contains("WORD")).toList();
-        if (!telling.isEmpty()) {
-          checkRecall(requireNonNullElse(observer, memory), owner, pick(telling));
-        }
+      checkRecall(model, query -> requireNonNullElse(observer, memory).recall(owner, query));
+    }
+  }
+
+  /** Seeks a message that is shown, and one that is withheld. */
+  void checkRecall(Model model, Function<Query, Recollection> recall) {
+    for (List<Message> some : List.of(model.shown(), model.withheld())) {
+      List<Message> telling = some.stream().filter(m -> m.text().contains("WORD")).toList();
+      if (!telling.isEmpty()) {
+        checkRecall(model, recall, pick(telling));
       }
     }
   }
 
-  private void checkRecall(Engram memory, MemoryScope owner, Message sought) {
-    Model model = models.get(owner);
+  private static void checkRecall(
+      Model model, Function<Query, Recollection> recall, Message sought) {
     Recollection found =
-        memory.recall(
-            owner,
+        recall.apply(
             Query.of(sought.text().replaceAll("\\..*", ""))
                 .allAgents()
                 .uncounted()

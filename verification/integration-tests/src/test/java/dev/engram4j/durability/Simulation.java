@@ -19,50 +19,45 @@ import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Internals;
 import dev.engram4j.testing.LossyStore;
 import java.time.Duration;
-import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
 import java.util.stream.Stream;
 
 /**
  * Random operations and requests to forget, which a {@link Referee} checks. In between, the store
- * loses its newest writes, commits are damaged, owners are moved and the embedder fails.
+ * loses its newest writes, an instance loses the store, commits are damaged, owners are moved and
+ * the embedder fails.
  */
 final class Simulation {
   private static final int STEPS = 80;
   private static final List<MemoryScope> OWNERS = List.of(ANN, BOB);
 
-  /** A moment that a replica which is behind could be at. */
-  private record Checkpoint(
-      int writes,
-      Map<MemoryScope, Model> models,
-      Map<List<Object>, String> catalog,
-      int keysDestroyed,
-      Set<String> everHeld) {}
-
   private final Random random;
-  private final LossyStore lossy;
+
   private final Cluster cluster;
   private final Operations operations;
   private final Map<MemoryScope, Model> models;
-  private final List<Checkpoint> checkpoints = new ArrayList<>();
+
   private final Set<String> everHeld;
   private final List<String> history;
   private final Referee referee;
   private final Moves moves;
+  private final Failovers failovers;
+  private final Outages outages;
 
   private Simulation(LossyStore lossy, long seed) {
-    this.lossy = lossy;
+
     random = new Random(seed * 0x9E3779B97F4A7C15L);
     referee = new Referee(lossy.store(), random);
     moves = new Moves(referee);
+    failovers = new Failovers(referee, lossy);
+    outages = new Outages(referee);
     cluster = referee.cluster;
     operations = referee.operations;
     models = referee.models;
@@ -88,25 +83,21 @@ final class Simulation {
   }
 
   private void step() {
-    checkpoints.add(
-        new Checkpoint(
-            lossy.writes(),
-            Map.copyOf(models),
-            Map.copyOf(cluster.catalog),
-            keysDestroyed(),
-            Set.copyOf(everHeld)));
+    failovers.checkpoint();
     cluster.isEmbedderDown =
         random.nextInt(cluster.isEmbedderDown ? 3 : 20) == 0 ^ cluster.isEmbedderDown;
     MemoryScope owner = referee.pick(OWNERS);
     Runnable step =
-        switch (random.nextInt(36)) {
-          case 0 -> () -> failOver(owner);
+        switch (random.nextInt(38)) {
+          case 0 -> () -> failovers.run(owner, true);
           case 1 -> () -> damage(owner);
           case 2 -> () -> moves.merge(owner);
           case 3 -> () -> moves.importAgain(owner);
           case 4 -> () -> moves.copy(owner);
           case 5 -> () -> referee.operate(owner, sayYes(owner, false));
           case 6 -> () -> waitInQueue(owner);
+          case 7 -> () -> outages.run(owner, () -> {});
+          case 8 -> () -> outages.run(owner, () -> failovers.run(owner, false));
           default -> () -> referee.operate(owner, operations.next(owner, models.get(owner)));
         };
     Set<String> requests = models.get(owner).requests();
@@ -137,17 +128,16 @@ final class Simulation {
             .plain(owner, models.get(owner))
             .filter(any -> random.nextInt(3) > 0)
             .orElseGet(() -> sayYes(owner, true));
-    Instance waiting = cluster.cutOff();
+    Instance waiting = cluster.queueing();
+    waiting.cutOff();
     referee.attempt(owner, request, waiting);
     boolean isStopped =
         referee.runSome(owner, random.nextInt(3)).stream()
-            .map(Operation::name)
-            .anyMatch(
-                name ->
-                    name.equals("erase the owner")
-                        || request.name().contains(name.replace("erase ", " in ") + " as "));
+            .anyMatch(other -> Outages.stops(other, request));
     history.add("the request leaves the queue");
     waiting.reconnect();
+    waiting.memory.flush();
+    waiting.memory.close();
     Model before = models.get(owner);
     Model seen = referee.observe(owner);
     Effect effect = isStopped ? Effect.NONE : request.effect();
@@ -155,56 +145,6 @@ final class Simulation {
     assertThat(seen)
         .isIn(retention.apply(effect.apply(before)), effect.apply(retention.apply(before)));
     referee.accept(owner, seen);
-  }
-
-  /** The store goes back a few steps, often in the middle of a write. */
-  private void failOver(MemoryScope owner) {
-    int index = Math.max(0, checkpoints.size() - 1 - random.nextInt(6));
-    Checkpoint replica = checkpoints.get(index);
-    checkpoints.subList(index + 1, checkpoints.size()).clear();
-    AtomicBoolean happened = new AtomicBoolean();
-    Runnable loss =
-        () -> {
-          history.add("the store goes back to write " + replica.writes() + " of " + lossy.writes());
-          lossy.loseAfter(replica.writes(), write -> false);
-          cluster.catalog.clear();
-          cluster.catalog.putAll(replica.catalog());
-          // What the store has lost was never erased, so a failed attempt at it may have left a
-          // blob.
-          everHeld.retainAll(replica.everHeld());
-          happened.set(true);
-        };
-    Model before = models.get(owner);
-    Operation write =
-        operations
-            .requests
-            .plain(owner, before)
-            .filter(any -> random.nextInt(3) == 0)
-            .orElseGet(() -> operations.next(owner, Model.EMPTY));
-    boolean keysAreGone = keysDestroyed() != replica.keysDestroyed();
-    boolean writes = write.isWrite() && !keysAreGone;
-    if (writes) {
-      cluster.intruder = loss;
-      referee.attempt(owner, write, referee.pick(cluster.instances));
-      cluster.intruder = null;
-    }
-    if (!happened.get()) {
-      loss.run();
-    }
-    for (MemoryScope each : OWNERS) {
-      Model kept = replica.models().get(each);
-      if (keysAreGone) {
-        // An erasure destroyed a key and was then lost. The manual says to repeat it.
-        referee.pick(cluster.instances).memory.eraseOwner(each);
-        kept = Model.EMPTY;
-        checkpoints.clear();
-      }
-      Model seen = referee.observe(each);
-      Model lostTo = kept;
-      Effect effect = writes && each.equals(owner) ? write.effect() : Effect.NONE;
-      assertThat(seen).isIn(kept, effect.apply(kept), effect.apply(before, any -> lostTo));
-      referee.accept(each, seen);
-    }
   }
 
   /** One commit is damaged. Verify names it, and its repair costs nothing but what it held. */
@@ -262,7 +202,7 @@ final class Simulation {
         .containsExactlyElementsOf(
             models.get(owner).texts().stream().filter(text -> !held.contains(text)).toList());
     referee.accept(owner, seen);
-    checkpoints.clear();
+    failovers.forgetCheckpoints();
   }
 
   /** Without faults, all instances agree, erasures complete, and nothing is left of them. */
@@ -302,9 +242,5 @@ final class Simulation {
       }
     }
     return texts;
-  }
-
-  private int keysDestroyed() {
-    return cluster.keys == null ? 0 : cluster.keys.destroyed;
   }
 }

@@ -33,6 +33,7 @@ public final class Intercepted {
         (method, arguments, call) ->
             switch (method) {
               case "catalog" -> wrapped;
+              case "forErasure" -> store((Store) call.get(), catalog, interceptor);
               case "isRemote" -> false;
               case "close" -> null;
               case "location" -> call.get();

@@ -45,7 +45,8 @@ public final class LossyStore implements AutoCloseable {
             Proxy.newProxyInstance(
                 Store.class.getClassLoader(),
                 new Class<?>[] {Store.class, StoreExtras.class},
-                (proxy, method, arguments) -> call(method, arguments));
+                (proxy, method, arguments) ->
+                    method.getName().equals("forErasure") ? proxy : call(method, arguments));
     return Intercepted.store(switching, Optional.empty(), (method, arguments, call) -> call.get());
   }
 

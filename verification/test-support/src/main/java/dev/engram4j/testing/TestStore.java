@@ -32,7 +32,7 @@ public enum TestStore {
     return switch (this) {
       case SQLITE -> folder.resolve(name + ".db").toString();
       case REDIS -> with(server(), "prefix=" + name);
-      case CHROMA -> with(server(), "collection=" + name);
+      case CHROMA -> with(server(), "catalog=true&collection=" + name);
       case POSTGRES -> with(withSchema(server(), name), "currentSchema=" + name);
       case MARIADB -> freshDatabase(server());
     };

@@ -4,14 +4,15 @@ import com.fasterxml.jackson.core.JsonLocation;
 import com.fasterxml.jackson.core.JsonParser;
 import com.fasterxml.jackson.core.JsonProcessingException;
 import com.fasterxml.jackson.core.JsonToken;
+import com.fasterxml.jackson.core.exc.StreamConstraintsException;
 import com.fasterxml.jackson.core.io.JsonEOFException;
 import com.fasterxml.jackson.core.json.JsonReadFeature;
 import com.fasterxml.jackson.databind.DeserializationFeature;
 import com.fasterxml.jackson.databind.JsonNode;
 import com.fasterxml.jackson.databind.json.JsonMapper;
 import com.fasterxml.jackson.databind.node.ObjectNode;
-import java.io.BufferedReader;
 import java.io.IOException;
+import java.util.Locale;
 import java.util.Set;
 import java.util.regex.Pattern;
 
@@ -38,6 +39,9 @@ public final class JsonRecords {
   private final JsonParser parser;
   private final long linesBefore;
   private final RecordHandler handler;
+
+  /** The line on which the outermost value began, if that is an object. */
+  private long objectLine;
 
   private JsonRecords(JsonParser parser, long linesBefore, RecordHandler handler) {
     this.parser = parser;
@@ -71,35 +75,42 @@ public final class JsonRecords {
 
   /** Reads all records. In JSON Lines a syntax error costs one line, elsewhere all that follows. */
   public static void read(Text text, RecordHandler handler) throws IOException {
+    Lines lines = new Lines(text);
     if (isWholeObject(firstLine(text))) {
-      readLines(new BufferedReader(text), handler);
+      readLines(lines, handler);
       return;
     }
-    try (JsonParser parser = MAPPER.createParser(text)) {
-      new JsonRecords(parser, 0, handler).readAll();
+    JsonRecords records = new JsonRecords(MAPPER.createParser(lines), 0, handler);
+    try {
+      records.readAll();
     } catch (JsonProcessingException e) {
       JsonLocation location = e.getLocation();
-      throw location == null
-          ? new InputException(describe(e))
-          : new InputException(location.getLineNr(), describe(e));
-    }
-  }
-
-  private static void readLines(BufferedReader lines, RecordHandler handler) throws IOException {
-    long number = 0;
-    for (String line = lines.readLine(); line != null; line = lines.readLine()) {
-      number++;
-      // Files that were joined keep their byte-order marks.
-      try (JsonParser parser = MAPPER.createParser(line.replaceFirst("^\uFEFF", ""))) {
-        new JsonRecords(parser, number - 1, handler).readAll();
-      } catch (JsonProcessingException e) {
-        handler.reject(number, describe(e));
+      if (!(e instanceof StreamConstraintsException) || records.objectLine != lines.number()) {
+        throw new InputException(
+            location == null ? lines.number() : location.getLineNr(), describe(e));
+      }
+      // These are JSON Lines after all, of which the first was too long to tell.
+      handler.reject(lines.number(), describe(e));
+      if (lines.advance()) {
+        readLines(lines, handler);
       }
     }
   }
 
+  private static void readLines(Lines lines, RecordHandler handler) throws IOException {
+    lines.oneByOne();
+    do {
+      try (JsonParser parser = MAPPER.createParser(lines)) {
+        new JsonRecords(parser, lines.number() - 1, handler).readAll();
+      } catch (JsonProcessingException e) {
+        handler.reject(lines.number(), describe(e));
+      }
+    } while (lines.advance());
+  }
+
   private void readAll() throws IOException {
     while (parser.nextToken() != null) {
+      objectLine = parser.isExpectedStartObjectToken() ? line() : 0;
       if (parser.isExpectedStartArrayToken()) {
         readArray();
       } else if (parser.isExpectedStartObjectToken()) {
@@ -177,6 +188,12 @@ public final class JsonRecords {
     String cause = e.getOriginalMessage();
     if (e instanceof JsonEOFException || cause.startsWith("Unexpected end-of-input")) {
       return "The JSON is cut short.";
+    }
+    if (e instanceof StreamConstraintsException && cause.startsWith("String")) {
+      return String.format(
+          Locale.ROOT,
+          "A text in it is past the limit of %,d characters.",
+          MAPPER.getFactory().streamReadConstraints().getMaxStringLength());
     }
     JsonLocation location = e.getLocation();
     String column = location == null ? "" : " at column " + location.getColumnNr();

@@ -12,6 +12,9 @@ public final class Names {
   /** The name of the journal that holds what is true of the whole store. */
   public static final String MANIFEST = "store";
 
+  /** The name of the journal that says when tenants were erased or purged. */
+  public static final String HORIZONS = "horizons";
+
   /** What the keys of all blobs with a window's message start with. */
   public static final String WINDOW_BLOBS = "w";
 
@@ -84,6 +87,11 @@ public final class Names {
   /** Returns a hash of 32 bits, which is never negative. */
   public static long fingerprint(String... parts) {
     return HexFormat.fromHexDigitsToLong(hash(4, parts));
+  }
+
+  /** Returns whether a journal is not one of the store's own. */
+  public static boolean isOfOwner(String journal) {
+    return !journal.equals(MANIFEST) && !journal.equals(HORIZONS);
   }
 
   /** Returns a name for some parts that no others share, and that does not show them. */

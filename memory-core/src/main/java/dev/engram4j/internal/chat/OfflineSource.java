@@ -1,0 +1,46 @@
+package dev.engram4j.internal.chat;
+
+import dev.engram4j.internal.erase.Asker;
+import dev.engram4j.internal.erase.Ruling;
+import dev.engram4j.internal.journal.OfflineView;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.Since;
+import java.util.List;
+import java.util.Optional;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Reads an owner without the store, as it will be once its waiting turns are stored. */
+record OfflineSource(OfflineView view, Access offline, List<WaitingTurn> waiting, Since began)
+    implements JournalPass.Source {
+  private static final Logger log = LoggerFactory.getLogger(OfflineSource.class);
+
+  @Override
+  public OwnerJournal open() {
+    waiting.forEach(one -> view.applyOnce(one, () -> replay(one)));
+    return view.journal();
+  }
+
+  /** A request is carried out with its own turn, once that waits too. */
+  @Override
+  public Optional<Ruling> rule(Asker asker, String message) {
+    return offline
+        .requests()
+        .consider(asker, message)
+        .flatMap(ruling -> ruling.unstored(view.isWhole()));
+  }
+
+  /** The view's later commits are in no store, so they say nothing of what was erased there. */
+  @Override
+  public Since since(OwnerJournal journal) {
+    return began;
+  }
+
+  private void replay(WaitingTurn one) {
+    try {
+      one.turn.writeTo(offline, one.replay());
+    } catch (RuntimeException e) {
+      log.debug("A waiting turn is left out. The attempt to store it will report why.", e);
+    }
+  }
+}

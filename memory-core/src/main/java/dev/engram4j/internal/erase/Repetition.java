@@ -1,0 +1,171 @@
+package dev.engram4j.internal.erase;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.journal.CommitBuilder;
+import dev.engram4j.internal.journal.KnownErasure;
+import dev.engram4j.internal.journal.LostErasures;
+import dev.engram4j.internal.journal.OwnerJournal;
+import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
+import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.Marker.Reach;
+import dev.engram4j.internal.store.format.MemoryEntry;
+import dev.engram4j.internal.store.format.Serials;
+import dev.engram4j.internal.store.format.WindowChange.Slot;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Stream;
+
+/**
+ * Applies again an erasure that the store has lost. From before the loss it takes the same items.
+ * Of what was stored since, it takes what it would have stopped: turns that were said earlier.
+ */
+public final class Repetition {
+  private final KnownErasure erasure;
+  private final long shared;
+  private final OwnerState state;
+  private final Reach reach;
+
+  private Repetition(KnownErasure erasure, long shared, OwnerState state) {
+    this.erasure = erasure;
+    this.shared = shared;
+    this.state = state;
+    this.reach = erasure.reach().repeated();
+  }
+
+  /** Repeats erasures in their order, and removes the bytes. */
+  public static void apply(OwnerJournal journal, LostErasures lost) {
+    for (KnownErasure erasure : lost.erasures()) {
+      journal.upkeepRegardless(
+          (state, change) -> new Repetition(erasure, lost.shared(), state).writeTo(change));
+    }
+    ErasureSweeper.finish(journal);
+  }
+
+  private boolean writeTo(CommitBuilder change) {
+    Selection selection = select();
+    // An owner whose key the erasure has destroyed cannot be read, and has gained nothing since.
+    if (erasure.isOfAll() && (!state.isWhole() || leavesNothing(selection))) {
+      change.mark(new Marker.Everything(reach));
+    } else if (state.isWhole() && (selection.fate != Fate.HIDE || !selection.isEmpty())) {
+      Erasure.apply(state, change, selection);
+      for (Episode left : erasure.remainders()) {
+        state
+            .episodes()
+            .byId(left.id())
+            .filter(selection::has)
+            .ifPresent(
+                old -> change.add(left.at(change.nextSerial(), state.awaitsExtraction(old))));
+      }
+    }
+    return true;
+  }
+
+  private Selection select() {
+    Selection selection =
+        erasure.withholding().map(Selection::hiddenBy).orElseGet(() -> new Selection(fate()));
+    selection.reach = reach;
+
+    selection.add(
+        state
+            .stored(MemoryEntry.class)
+            .filter(item -> selection.fate != Fate.HIDE || state.holds(item.serial()))
+            .filter(
+                item ->
+                    isStopped(item)
+                        || (isShared(item.serial())
+                            && (wasTaken(item.serial()) || isNewlyNoted(item))))
+            .toList());
+
+    for (MemoryScope window : state.windows().conversations()) {
+      List<Slot> slots = state.windows().slots(window);
+      List<Slot> gone =
+          slots.stream()
+              .filter(
+                  slot ->
+                      isStopped(window, slot)
+                          || (isShared(slot.serial()) && wasTaken(slot.serial())))
+              .toList();
+      gone.forEach(slot -> selection.slots.add(slot.serial()));
+      if (gone.size() == slots.size()
+          && takesAllOf(window)
+          && state.said().conversation(window).values().stream().allMatch(selection::has)) {
+        selection.windows.add(window);
+      }
+    }
+    // What rests on these items may differ now. Of a masked one, the erasure has named it all.
+    if (erasure.remainders().isEmpty()
+        && selection.items.keySet().stream().anyMatch(state::holds)) {
+      return selection;
+    }
+    Set<String> masked = erasure.remainders().stream().map(Episode::id).collect(toSet());
+    return selection
+        .add(
+            state
+                .sources()
+                .restingOn(
+                    selection.whole().stream()
+                        .filter(old -> state.holds(old.serial()) && !masked.contains(old.id()))
+                        .toList()))
+        .complete();
+  }
+
+  private Fate fate() {
+    if (erasure.reach().equals(Reach.NONE)) {
+      return Fate.TIDY;
+    } else if (reach.targets().contains(Reach.RETRACTION)) {
+      return Fate.UNSAY;
+    }
+    boolean wasAsked =
+        !erasure.notes().isEmpty() || reach.targets().stream().anyMatch(hash -> hash >= 0);
+    return wasAsked ? Fate.ERASE : Fate.EXPIRE;
+  }
+
+  private boolean isShared(long serial) {
+    return Serials.sequenceOf(serial) <= shared;
+  }
+
+  private boolean wasTaken(long serial) {
+    return erasure.isOfAll()
+        || erasure.serials().contains(serial)
+        || erasure.withholding().filter(request -> request.held().contains(serial)).isPresent();
+  }
+
+  /**
+   * An undone request gives an item a new serial, and then only its id tells that it was erased.
+   */
+  private boolean isNewlyNoted(MemoryEntry item) {
+    if (erasure.notes().isEmpty() || erasure.withholding().isPresent()) {
+      return false;
+    }
+    String note = OwnerState.erasing(item.scope(), item.id());
+    return erasure.notes().contains(note) && state.progress(note) == 0;
+  }
+
+  private boolean takesAllOf(MemoryScope place) {
+    return erasure.isOfAll() || reach.targets().contains(Reach.conversation(place));
+  }
+
+  private boolean isStopped(MemoryEntry item) {
+    // An erasure of one episode stops its turn, but leaves the rest of one that was stored.
+    boolean isNamed =
+        takesAllOf(item.scope())
+            || (item instanceof Episode episode
+                && (!isShared(item.serial()) || reach.targets().contains(Reach.RETRACTION))
+                && reach.targets().contains(Reach.turn(episode.scope(), episode.turnId())));
+    return isNamed && Overdue.timeOf(item).anyMatch(time -> !time.isAfter(reach.time()));
+  }
+
+  private boolean isStopped(MemoryScope window, Slot slot) {
+    return takesAllOf(window) && !Overdue.timeOf(slot, state).isAfter(reach.time());
+  }
+
+  private boolean leavesNothing(Selection selection) {
+    return selection.windows.containsAll(state.windows().conversations())
+        && Stream.concat(state.stored(Episode.class), state.stored(FactChange.class))
+            .allMatch(selection::has);
+  }
+}

@@ -1,0 +1,126 @@
+package dev.engram4j.internal.journal;
+
+import static java.util.stream.Collectors.toSet;
+
+import dev.engram4j.internal.store.format.Commit;
+import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.Marker.Reach;
+import dev.engram4j.internal.store.format.MemoryEntry;
+import dev.engram4j.internal.store.format.Serials;
+import dev.engram4j.internal.store.format.Withholding;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Optional;
+import java.util.Set;
+import java.util.function.LongPredicate;
+
+/**
+ * What it takes to repeat an erasure that the store has lost. It holds nothing of what went.
+ *
+ * @param isOfAll whether it took all that came before it
+ * @param serials the items and window messages that it erased
+ * @param notes the names by which it noted its items as erased, as a retraction or a deadline does
+ *     not
+ * @param withholding what it withheld instead, if it was a request to forget
+ * @param remainders what it left of the episodes that it masked, or put in their place
+ */
+public record KnownErasure(
+    long sequence,
+    Reach reach,
+    boolean isOfAll,
+    Set<Long> serials,
+    Set<String> notes,
+    Optional<Withholding> withholding,
+    List<Episode> remainders) {
+
+  /**
+   * Reads a commit, on the state before it. Housekeeping counts only for the window messages that
+   * it took, since the items that it took were replaced by others that may be lost too.
+   */
+  static Optional<KnownErasure> of(long sequence, Commit commit, OwnerState before) {
+    if (commit.marker() instanceof Marker.Everything all && !all.reach().equals(Reach.NONE)) {
+      return Optional.of(
+          new KnownErasure(
+              sequence, all.reach(), true, Set.of(), Set.of(), Optional.empty(), List.of()));
+    }
+    if (!(commit.marker() instanceof Marker.Items items)
+        || items.reach().targets().contains(Reach.DAMAGE)) {
+      return Optional.empty();
+    }
+    if (items.reach().equals(Reach.NONE)) {
+      Set<Long> slots = items.serials().stream().filter(before.windows()::hasSlot).collect(toSet());
+      return Optional.of(
+              new KnownErasure(
+                  sequence, Reach.NONE, false, slots, Set.of(), Optional.empty(), List.of()))
+          .filter(any -> !slots.isEmpty() && added(Episode.class, sequence, commit).isEmpty());
+    }
+    return Optional.of(
+        new KnownErasure(
+            sequence,
+            items.reach(),
+            false,
+            items.serials(),
+            commit.entries().stream().flatMap(OwnerState::erasingIn).collect(toSet()),
+            added(Withholding.class, sequence, commit).stream().findFirst(),
+            added(Episode.class, sequence, commit)));
+  }
+
+  /**
+   * Returns this as it stands after a later erasure, which may have undone its request or taken
+   * more of what it left.
+   */
+  Optional<KnownErasure> after(long later, Commit commit) {
+    LongPredicate isErased =
+        serial ->
+            commit.marker() instanceof Marker.Items items
+                ? items.serials().contains(serial)
+                : commit.marker() instanceof Marker.Everything;
+    if (commit.marker() instanceof Marker.Items
+        && withholding.filter(own -> isErased.test(own.serial())).isPresent()) {
+      return Optional.empty();
+    }
+    // This one's own commit may have been a tombstone already, and is restated here.
+    Optional<Withholding> request =
+        withholding.or(() -> added(Withholding.class, sequence, commit).stream().findFirst());
+    List<Episode> earlier =
+        remainders.isEmpty() ? added(Episode.class, sequence, commit) : remainders;
+    if (earlier.isEmpty() && request.equals(withholding)) {
+      return Optional.of(this);
+    }
+    List<Withholding> requests = added(Withholding.class, later, commit);
+    List<Episode> left = new ArrayList<>();
+    for (Episode old : earlier) {
+      if (isErased.test(old.serial())
+          || requests.stream().anyMatch(other -> other.held().contains(old.serial()))) {
+        added(Episode.class, later, commit).stream()
+            .filter(version -> version.id().equals(old.id()))
+            .forEach(left::add);
+      } else {
+        left.add(old);
+      }
+    }
+    return Optional.of(new KnownErasure(sequence, reach, isOfAll, serials, notes, request, left));
+  }
+
+  long weight() {
+    long numbers =
+        serials.size()
+            + 2L * notes.size()
+            + reach.targets().size()
+            + withholding.map(one -> one.held().size() + one.sentences().size()).orElse(0);
+    return 200
+        + 40 * numbers
+        + remainders.stream().mapToLong(one -> 2L * one.text().length()).sum();
+  }
+
+  /** Returns those items in a commit that the commit with a sequence number has added. */
+  private static <T extends MemoryEntry> List<T> added(
+      Class<T> type, long sequence, Commit commit) {
+    return commit.entries().stream()
+        .filter(type::isInstance)
+        .map(type::cast)
+        .filter(item -> Serials.sequenceOf(item.serial()) == sequence)
+        .toList();
+  }
+}
