@@ -37,7 +37,7 @@ class FailuresTest extends ServiceFixture {
     broken.set(true);
     assertThat(assistant.chat(MONDAY, "Two")).isEqualTo("Noted.");
 
-    assertThat(window(MONDAY)).isEqualTo(earlier);
+    assertThatThrownBy(() -> window(MONDAY)).hasMessageContaining("waiting to be stored");
     restart();
     assertThat(window(MONDAY)).isEqualTo(earlier).hasSize(3);
   }

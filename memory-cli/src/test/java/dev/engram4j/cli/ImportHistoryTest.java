@@ -89,6 +89,26 @@ class ImportHistoryTest {
                 "The kayak from the café in Malmö is green."));
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1})
+  void aHugeLineIsRefusedByItsNumberAndTheLimitAndTheNextIsRead(int linesBefore) {
+    String history =
+        line("user", "before", "").repeat(linesBefore)
+            + line("user", "x".repeat(50_000_000), "")
+            + line("user", "after", "");
+
+    Cli.Result result = cli.pipe(history, "import", "-");
+
+    assertThat(result.status()).isNotZero();
+    assertThat(result.out() + result.err())
+        .containsIgnoringCase("line " + (linesBefore + 1))
+        .contains("limit of 20,000,000");
+    assertThat(cli.episodes(ANN))
+        .extracting(EpisodicEntry::text)
+        .hasSize(linesBefore + 1)
+        .endsWith("after");
+  }
+
   @Test
   void messagesWithoutIdsAreKeptWhenRepeatedAndNotDoubledByASecondRun() {
     String history = line("user", "yes", "").repeat(3);

@@ -37,18 +37,18 @@ class OutageTest extends AppTestBase {
 
   @ParameterizedTest
   @EnumSource
-  void aChatGoesOnWithoutItsStoreAndTheTurnIsStoredOnceItIsBack(Mode mode) throws SQLException {
+  void aChatGoesOnFromTheCacheAndTheTurnIsStoredOnceItIsBack(Mode mode) throws SQLException {
     App app = start("engram4j.fail-turns=false");
     MeterRegistry meters = new SimpleMeterRegistry();
     app.bean(MeterBinder.class).bindTo(meters);
     app.say("ann", "chat", ALLERGY);
     sql("ALTER TABLE engram4j_commits RENAME TO elsewhere");
 
-    assertThat(mode.contextOf(app.as("ann", "chat").user(DIET)))
-        .doesNotContainKey("engram4j_recollection");
+    assertThat(mode.contextOf(app.as("ann", "new").user(DIET)))
+        .containsKey("engram4j_recollection");
 
-    assertThat(provider.last().lastText()).isEqualTo(DIET);
-    for (String counter : List.of("engram4j.recalls.skipped", "engram4j.turns.queued")) {
+    assertThat(provider.last().lastText()).contains(DIET, "peanut", "storage is unavailable");
+    for (String counter : List.of("engram4j.recalls.degraded", "engram4j.turns.queued")) {
       await()
           .untilAsserted(
               () -> assertThat(meters.get(counter).functionCounter().count()).isEqualTo(1));
@@ -92,7 +92,7 @@ class OutageTest extends AppTestBase {
   }
 
   @Test
-  void healthFollowsTheStore() throws SQLException {
+  void healthFollowsTheStoreButIsNeverDown() throws SQLException {
     App app = start();
     // The indicator's type differs between the lines; its method does not.
     Supplier<String> health =
@@ -104,6 +104,6 @@ class OutageTest extends AppTestBase {
 
     sql("ALTER TABLE engram4j_commits RENAME TO elsewhere");
 
-    assertThat(health.get()).startsWith("DOWN");
+    assertThat(health.get()).startsWith("DEGRADED").contains("engram4j_commits");
   }
 }

@@ -42,14 +42,16 @@ record JournalIndex(RedisConnections redis, RedisLocation location) {
       return redis.call('ZRANGEBYLEX', KEYS[1], ARGV[2], ARGV[3], 'LIMIT', 0, ARGV[4])
       """;
 
+  private static final String FIRST =
+      "return #redis.call('ZRANGEBYLEX', KEYS[1], '-', '(~', 'LIMIT', 0, 1)";
+
   String key() {
     return location.prefix() + ":journals";
   }
 
   /** Returns whether the store has no journal. This writes nothing. */
   boolean isEmpty() {
-    return redis.call(jedis -> jedis.zrangeByLex(key(), "-", "(~", 0, 1)).isEmpty()
-        && scan().isEmpty();
+    return run(FIRST, List.of()).equals(0L) && scan().isEmpty();
   }
 
   List<String> names(String prefix, String after, int limit) {

@@ -139,7 +139,10 @@ final class ServerSettings {
     try {
       question.run();
     } catch (JedisDataException refused) {
-      // Hosted servers and narrow ACLs often withhold these.
+      // Hosted servers and narrow ACLs often withhold a command, but a missing login fails all.
+      if (String.valueOf(refused.getMessage()).startsWith("NOAUTH")) {
+        throw refused;
+      }
     }
   }
 }

@@ -41,9 +41,9 @@ class RedisLocationTest {
           redis://:s3cret@db:99999        | port from 1
           redis://s3cret@db               | no password
           redis://:s3cret%zz@db           | stray %
-          redis://db:1?password=a@s3cret  | only the parameter prefix
-          redis://:s3cret@db?prefix=      | only the parameter prefix
-          redis://:s3cret@db?prefix=a*    | only the parameter prefix
+          redis://db:1?password=a@s3cret  | only the parameters accept and prefix
+          redis://:s3cret@db?prefix=      | only the parameters accept and prefix
+          redis://:s3cret@db?prefix=a*    | only the parameters accept and prefix
           """)
   void aBadLocationIsRefusedWithoutItsSecret(String location, String advice) {
     assertThatIllegalArgumentException()

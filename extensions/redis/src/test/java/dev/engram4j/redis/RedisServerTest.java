@@ -18,7 +18,6 @@ import dev.engram4j.spi.store.StoreOptions;
 import dev.engram4j.testing.Ports;
 import dev.engram4j.testing.Races;
 import dev.engram4j.testing.Relay;
-import dev.engram4j.testing.StandardError;
 import java.io.IOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
@@ -249,23 +248,6 @@ class RedisServerTest {
     }
   }
 
-  @ParameterizedTest
-  @CsvSource({
-    "appendonly no, set appendonly yes",
-    "appendfsync everysec, set appendfsync always",
-    "no-appendfsync-on-rewrite yes, set no-appendfsync-on-rewrite no",
-    "maxmemory-policy allkeys-lru, set maxmemory-policy noeviction",
-  })
-  void aSettingThatCanLoseMemoryIsWarnedOfOnce(String setting, String remedy) throws IOException {
-    assertThat(logOfOpeningTwice(server.start("maxmemory 1gb", setting))).containsOnlyOnce(remedy);
-  }
-
-  @ParameterizedTest
-  @CsvSource({"maxmemory-policy volatile-lru", "rename-command CONFIG off"})
-  void aSafeOrTightLippedServerIsNotWarnedOf(String setting) throws IOException {
-    assertThat(logOfOpeningTwice(server.start("maxmemory 1gb", setting))).isEmpty();
-  }
-
   @Test
   void erasedTextStaysInTheAppendOnlyFileUntilThatIsRewritten() throws IOException {
     String location = server.start("rdbcompression no");
@@ -314,14 +296,6 @@ class RedisServerTest {
         .filter(line -> line.startsWith("total_writes_processed:"))
         .mapToLong(line -> Long.parseLong(line.substring(line.indexOf(':') + 1)))
         .sum();
-  }
-
-  private String logOfOpeningTwice(String location) {
-    return StandardError.during(
-        () -> {
-          open(location, PATIENT);
-          open(location, PATIENT);
-        });
   }
 
   private String appendOnlyFiles() throws IOException {

@@ -6,18 +6,16 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import dev.engram4j.EngramException;
 import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.SelfSigned;
 import dev.engram4j.testing.TestStore;
-import java.nio.file.Files;
 import java.nio.file.Path;
 import java.security.KeyStore;
-import java.util.Base64;
 import javax.net.ssl.SSLContext;
 import javax.net.ssl.TrustManagerFactory;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 
 class RedisTlsTest {
-  private static final char[] PASSWORD = "password".toCharArray();
 
   @TempDir Path folder;
 
@@ -25,16 +23,16 @@ class RedisTlsTest {
   void onlyATrustedCertificateForThatVeryHostIsAccepted() throws Exception {
     SSLContext original = SSLContext.getDefault();
     try (RedisServer server = new RedisServer(folder)) {
-      KeyStore keys = certificateFor("ip:127.0.0.1");
+      SelfSigned tls = SelfSigned.in(folder);
       server.start(
           "port 0",
           "tls-port " + server.port,
           "tls-auth-clients no",
-          "tls-cert-file " + pem("CERTIFICATE", keys.getCertificate("redis").getEncoded()),
-          "tls-key-file " + pem("PRIVATE KEY", keys.getKey("redis", PASSWORD).getEncoded()));
+          "tls-cert-file " + tls.certificate(),
+          "tls-key-file " + tls.key());
       assertRefused("rediss://127.0.0.1:" + server.port);
 
-      trust(keys);
+      trust(KeyStore.getInstance(tls.store().toFile(), SelfSigned.PASSWORD.toCharArray()));
 
       assertRefused("rediss://localhost:" + server.port);
       try (Store store = open("rediss://127.0.0.1:" + server.port)) {
@@ -54,35 +52,6 @@ class RedisTlsTest {
     assertThatThrownBy(() -> open(location))
         .hasMessageContaining("its certificate")
         .isInstanceOfSatisfying(EngramException.class, e -> assertThat(e.isRetryable()).isFalse());
-  }
-
-  private KeyStore certificateFor(String name) throws Exception {
-    Process keytool =
-        new ProcessBuilder(
-                Path.of(System.getProperty("java.home"), "bin", "keytool").toString(),
-                "-genkeypair",
-                "-keyalg",
-                "RSA",
-                "-alias",
-                "redis",
-                "-dname",
-                "CN=test",
-                "-ext",
-                "san=" + name,
-                "-keystore",
-                folder.resolve("keys.p12").toString(),
-                "-storepass",
-                new String(PASSWORD))
-            .start();
-    assertThat(keytool.waitFor()).isZero();
-    return KeyStore.getInstance(folder.resolve("keys.p12").toFile(), PASSWORD);
-  }
-
-  private Path pem(String kind, byte[] content) throws Exception {
-    return Files.writeString(
-        Files.createTempFile(folder, "tls", ".pem"),
-        "-----BEGIN %s-----\n%s\n-----END %s-----\n"
-            .formatted(kind, Base64.getMimeEncoder().encodeToString(content), kind));
   }
 
   private static void trust(KeyStore keys) throws Exception {

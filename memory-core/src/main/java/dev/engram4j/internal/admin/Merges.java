@@ -87,10 +87,11 @@ public final class Merges {
           }
           return true;
         });
+    recent.add(from, into, owners.now(from).time());
+    owners.settled(from);
     Counts moved = Counts.NONE;
     for (int passes = 0; passes < MAX_PASSES; passes++) {
       Optional<CopyPass> copied = copy(source);
-      recent.add(from, into, owners.now(from).time());
       if (copied.isEmpty()) {
         // An earlier attempt may have got as far as the erasure's marker.
         ErasureSweeper.finish(source);
@@ -162,7 +163,7 @@ public final class Merges {
         .read(into, target -> admitted(snapshot.memories(), target.facts()))
         .forEach(memories::add);
     memories.flush();
-    withholdings.catchUp(into, eraser, memories.passedOver());
+    withholdings.catchUp(into, eraser, memories.passedOver(), precondition);
     WindowCopier windows = new WindowCopier(owners, source.owner(), precondition);
     for (MemoryScope window : snapshot.windows()) {
       windows.join(Scopes.moved(window, into), Snapshot.messages(source, window));

@@ -133,7 +133,7 @@ public final class Transfers {
       throw badLine;
     }
     memories.flush();
-    withholdings.catchUp(target, eraser, memories.passedOver());
+    withholdings.catchUp(target, eraser, memories.passedOver(), state -> {});
     return new Counts(memories.newEpisodes(), memories.newFacts(), filled);
   }
 }

@@ -24,6 +24,7 @@ import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
+import java.util.function.Consumer;
 import java.util.function.Predicate;
 import java.util.stream.Stream;
 
@@ -113,9 +114,21 @@ final class Withholdings {
    *
    * @param overtaken the episodes from which the target has taken something, which a remainder of
    *     the source's would bring back
+   * @param precondition throws if what the source has decided may be out of date
    */
-  void catchUp(MemoryScope target, Eraser eraser, Set<String> overtaken) {
-    all.forEach(hidden -> eraser.take(target, state -> stillShown(hidden, state, overtaken)));
+  void catchUp(
+      MemoryScope target, Eraser eraser, Set<String> overtaken, Consumer<OwnerState> precondition) {
+    for (Hidden hidden : all) {
+      eraser.take(
+          target,
+          state -> {
+            Selection shown = stillShown(hidden, state, overtaken);
+            if (!shown.isEmpty()) {
+              precondition.accept(state);
+            }
+            return shown;
+          });
+    }
   }
 
   /** Returns the ids of what a target withholds and the source may still show. */

@@ -3,7 +3,6 @@ package dev.engram4j.internal.chat;
 import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.EngramException;
-import dev.engram4j.MemoryScope;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.admin.RecentMerges;
 import dev.engram4j.internal.erase.Horizons;
@@ -11,6 +10,7 @@ import dev.engram4j.internal.memory.Recorder;
 import dev.engram4j.internal.memory.Settings;
 import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.Workers;
+import java.time.Instant;
 import java.util.Optional;
 import java.util.OptionalLong;
 import java.util.concurrent.CompletableFuture;
@@ -41,7 +41,8 @@ final class TurnWriter {
   }
 
   /** Returns the stored turn, or nothing if it is not stored yet or is lost. */
-  Optional<Turn> storeByDeadline(CompletedTurn turn) {
+  Optional<Turn> storeByDeadline(CompletedTurn given) {
+    CompletedTurn turn = followingMerge(given);
     CompletableFuture<Turn> written = deadline.failsTurns() ? storeOnce(turn) : queue.add(turn);
     try {
       Workers.await(written, deadline.length().toNanos());
@@ -59,7 +60,8 @@ final class TurnWriter {
   }
 
   /** Stores a turn on this thread, after those that wait, and throws if that fails. */
-  Turn store(CompletedTurn turn) {
+  Turn store(CompletedTurn given) {
+    CompletedTurn turn = followingMerge(given);
     online.owners().settled(turn.scope());
     return store(
         turn,
@@ -78,31 +80,6 @@ final class TurnWriter {
         || (turn.scope().tenant().isPresent() && turn.since().sequence() == 0)) {
       horizons.catchUp();
     }
-    Optional<MemoryScope> account =
-        merges.targetOf(turn.scope(), turn.since().time()).filter(any -> !isStopped(turn));
-    if (account.isEmpty()) {
-      return write(turn, delivery);
-    }
-    CompletedTurn moved = turn.movedTo(account.get());
-    return write(
-        moved,
-        new Recorder.Delivery(
-            Optional.of(moved.since()),
-            delivery.arrived(),
-            delivery.triedAfter().stream().map(any -> 0).findAny(),
-            delivery.isPart()));
-  }
-
-  private boolean isStopped(CompletedTurn turn) {
-    return online
-        .owners()
-        .read(
-            turn.scope(),
-            state ->
-                online.requests().eraser().stops(state, turn.scope(), turn.key(), turn.since()));
-  }
-
-  private Turn write(CompletedTurn turn, Recorder.Delivery delivery) {
     if (turn.isListed()) {
       online.windows().listById(turn.scope());
     }
@@ -125,6 +102,19 @@ final class TurnWriter {
     Deadline.warn(
         "A turn of " + turn.scope() + " could not be recorded (" + count + " so far).", cause);
     listeners.tell(listener -> listener.turnLost(cause));
+  }
+
+  /**
+   * Moves a turn whose owner was merged while it was under way, unless an erasure may have stopped
+   * it.
+   */
+  private CompletedTurn followingMerge(CompletedTurn turn) {
+    Instant began = turn.since().time();
+    return merges
+        .targetOf(turn.scope(), began)
+        .filter(any -> !online.owners().now(turn.scope()).erasedAt().isAfter(began))
+        .map(turn::movedTo)
+        .orElse(turn);
   }
 
   /** A turn whose chat fails with it is not queued, since the application may send it again. */

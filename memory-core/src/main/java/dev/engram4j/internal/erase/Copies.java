@@ -75,9 +75,11 @@ final class Copies {
   }
 
   private void addAnswers(Episode question) {
-    for (EpisodeLog log : List.of(state.said(), state.episodes())) {
-      selection.add(answersTo(question, log).filter(this::mayTake).toList());
-    }
+    selection.add(
+        answersTo(question)
+            .flatMap(answer -> Stream.concat(Stream.of(answer), shownOf(answer)))
+            .filter(this::mayTake)
+            .toList());
   }
 
   /** A summary or a scratchpad may tell the same in other words. */
@@ -177,7 +179,8 @@ final class Copies {
   /** Masks the sentences of an answer that take up a word which its question has lost. */
   private void maskAnswers(Episode question) {
     Set<Long> lost = lostTerms(question);
-    answersTo(question, state.episodes())
+    answersTo(question)
+        .flatMap(this::shownOf)
         .forEach(answer -> selection.mask(answer, text -> Mentions.maskSentencesWith(text, lost)));
   }
 
@@ -224,7 +227,9 @@ final class Copies {
   /**
    * Returns the answers and steps of a message, which an application may record as another turn.
    */
-  private static Stream<Episode> answersTo(Episode question, EpisodeLog log) {
+  private Stream<Episode> answersTo(Episode question) {
+    // With what is withheld left out, a later turn's answer could seem to follow this question.
+    EpisodeLog log = state.said();
     List<Episode> turn = log.turn(question.scope(), question.turnId());
     Stream<Episode> later =
         turn.size() > 1
@@ -235,6 +240,10 @@ final class Copies {
     return later
         .takeWhile(other -> other.role() != Role.USER)
         .filter(other -> other.role() == Role.ASSISTANT || other.role() == Role.TOOL);
+  }
+
+  private Stream<Episode> shownOf(Episode said) {
+    return state.episodes().byId(said.id()).stream();
   }
 
   /** An answer whose question was erased is alone too, but it did not open its commit. */

@@ -202,7 +202,7 @@ public final class Erasure {
       Stream.concat(episodes.stream(), facts.doomed().stream())
           .map(item -> OwnerState.erasing(item.scope(), item.id()))
           .distinct()
-          .forEach(name -> change.add(new Entry.Progress(name, 1)));
+          .forEach(name -> change.add(new Entry.Progress(name, change.sequence())));
     }
     long emptied =
         selection.windows.stream().filter(one -> !state.windows().slots(one).isEmpty()).count();

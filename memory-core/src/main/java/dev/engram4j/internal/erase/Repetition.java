@@ -77,7 +77,7 @@ public final class Repetition {
                 item ->
                     isStopped(item)
                         || (isShared(item.serial())
-                            && (wasTaken(item.serial()) || isNewlyNoted(item))))
+                            && (wasTaken(item.serial()) || isRenumbered(item))))
             .toList());
 
     for (MemoryScope window : state.windows().conversations()) {
@@ -120,7 +120,7 @@ public final class Repetition {
       return Fate.UNSAY;
     }
     boolean wasAsked =
-        !erasure.notes().isEmpty() || reach.targets().stream().anyMatch(hash -> hash >= 0);
+        !erasure.names().isEmpty() || reach.targets().stream().anyMatch(hash -> hash >= 0);
     return wasAsked ? Fate.ERASE : Fate.EXPIRE;
   }
 
@@ -137,12 +137,11 @@ public final class Repetition {
   /**
    * An undone request gives an item a new serial, and then only its id tells that it was erased.
    */
-  private boolean isNewlyNoted(MemoryEntry item) {
-    if (erasure.notes().isEmpty() || erasure.withholding().isPresent()) {
-      return false;
-    }
-    String note = OwnerState.erasing(item.scope(), item.id());
-    return erasure.notes().contains(note) && state.progress(note) == 0;
+  private boolean isRenumbered(MemoryEntry item) {
+    return !erasure.names().isEmpty()
+        && erasure.names().contains(OwnerState.erasing(item.scope(), item.id()))
+        && state.withId(MemoryEntry.class, item.id()).stream()
+            .noneMatch(version -> isShared(version.serial()) && wasTaken(version.serial()));
   }
 
   private boolean takesAllOf(MemoryScope place) {

@@ -146,7 +146,11 @@ final class WindowCopies {
       left = isItsOwn ? redactor.apply(left).replace(episode.text(), remainder.text()) : left;
     }
     // A message that has an episode goes the way of that, which a preview may have kept.
-    left = slot.episode() == 0 ? selection.mentions.mask(left, role, turnId) : left;
+    boolean hasEpisode =
+        slot.episode() != 0
+            || state.episodes().turn(window, turnId).stream()
+                .anyMatch(one -> one.text().equals(text));
+    left = hasEpisode ? left : selection.mentions.mask(left, role, turnId);
     String detail = ESCAPE.matcher(requireNonNullElse(message.detail(), "")).replaceAll(" ");
     boolean mayReason =
         slot.type() == WindowMessage.Type.ASSISTANT

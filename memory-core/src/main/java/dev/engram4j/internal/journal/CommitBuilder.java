@@ -42,6 +42,11 @@ public final class CommitBuilder {
     return scope;
   }
 
+  /** Returns the number that the commit will have. */
+  public long sequence() {
+    return sequence;
+  }
+
   public Instant now() {
     return now;
   }

@@ -24,7 +24,7 @@ record ErasureLog(Stamps history, List<KnownErasure> erasures, long weight) {
     }
     long sequence = upToCommit.sequence();
     List<KnownErasure> next = new ArrayList<>();
-    erasures.forEach(earlier -> earlier.after(sequence, commit).ifPresent(next::add));
+    erasures.forEach(earlier -> earlier.after(sequence, commit, before).ifPresent(next::add));
     KnownErasure.of(sequence, commit, before)
         .ifPresent(
             latest -> {

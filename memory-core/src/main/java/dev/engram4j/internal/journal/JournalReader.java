@@ -121,7 +121,7 @@ final class JournalReader implements ViewSource {
       next = cache.newView(owner);
     }
     if (!next.history().follows(known.history())) {
-      next = cache.repeat(name, owner, next, LostErasures.of(known, next.history()));
+      next = cache.repeat(name, owner, next, LostErasures.of(known, next));
       if (next.read(OwnerState::isWhole)) {
         cache.erasures().forget(name, known);
       }

@@ -10,6 +10,7 @@ import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.store.format.Withholding;
 import java.util.ArrayList;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
@@ -20,8 +21,8 @@ import java.util.function.LongPredicate;
  *
  * @param isOfAll whether it took all that came before it
  * @param serials the items and window messages that it erased
- * @param notes the names by which it noted its items as erased, as a retraction or a deadline does
- *     not
+ * @param names the {@linkplain OwnerState#erasing names} of its items, which keep them when an
+ *     undone request gives them new serials. A retraction or a deadline has none.
  * @param withholding what it withheld instead, if it was a request to forget
  * @param remainders what it left of the episodes that it masked, or put in their place
  */
@@ -30,7 +31,7 @@ public record KnownErasure(
     Reach reach,
     boolean isOfAll,
     Set<Long> serials,
-    Set<String> notes,
+    Set<String> names,
     Optional<Withholding> withholding,
     List<Episode> remainders) {
 
@@ -57,20 +58,40 @@ public record KnownErasure(
     }
     return Optional.of(
         new KnownErasure(
-            sequence,
-            items.reach(),
-            false,
-            items.serials(),
-            commit.entries().stream().flatMap(OwnerState::erasingIn).collect(toSet()),
-            added(Withholding.class, sequence, commit).stream().findFirst(),
-            added(Episode.class, sequence, commit)));
+                sequence,
+                items.reach(),
+                false,
+                items.serials(),
+                Set.of(),
+                Optional.empty(),
+                List.of())
+            .with(commit, before));
+  }
+
+  /** Takes what this erasure wrote from its commit, or from a later one that restates it. */
+  private KnownErasure with(Commit commit, OwnerState before) {
+    Optional<Withholding> request =
+        withholding.or(() -> added(Withholding.class, sequence, commit).stream().findFirst());
+    Set<String> more = new HashSet<>(OwnerState.erasingsIn(commit, sequence));
+    if (withholding.isEmpty()) {
+      request.stream()
+          .flatMap(made -> made.held().stream())
+          .flatMap(serial -> before.stored(serial).or(() -> restated(serial, commit)).stream())
+          .forEach(item -> more.add(OwnerState.erasing(item.scope(), item.id())));
+    }
+    List<Episode> left = remainders.isEmpty() ? added(Episode.class, sequence, commit) : remainders;
+    if (more.isEmpty() && request.equals(withholding) && left.equals(remainders)) {
+      return this;
+    }
+    more.addAll(names);
+    return new KnownErasure(sequence, reach, isOfAll, serials, more, request, left);
   }
 
   /**
    * Returns this as it stands after a later erasure, which may have undone its request or taken
    * more of what it left.
    */
-  Optional<KnownErasure> after(long later, Commit commit) {
+  Optional<KnownErasure> after(long later, Commit commit, OwnerState before) {
     LongPredicate isErased =
         serial ->
             commit.marker() instanceof Marker.Items items
@@ -80,17 +101,13 @@ public record KnownErasure(
         && withholding.filter(own -> isErased.test(own.serial())).isPresent()) {
       return Optional.empty();
     }
-    // This one's own commit may have been a tombstone already, and is restated here.
-    Optional<Withholding> request =
-        withholding.or(() -> added(Withholding.class, sequence, commit).stream().findFirst());
-    List<Episode> earlier =
-        remainders.isEmpty() ? added(Episode.class, sequence, commit) : remainders;
-    if (earlier.isEmpty() && request.equals(withholding)) {
-      return Optional.of(this);
+    KnownErasure known = with(commit, before);
+    if (known.remainders.isEmpty()) {
+      return Optional.of(known);
     }
     List<Withholding> requests = added(Withholding.class, later, commit);
     List<Episode> left = new ArrayList<>();
-    for (Episode old : earlier) {
+    for (Episode old : known.remainders) {
       if (isErased.test(old.serial())
           || requests.stream().anyMatch(other -> other.held().contains(old.serial()))) {
         added(Episode.class, later, commit).stream()
@@ -100,18 +117,25 @@ public record KnownErasure(
         left.add(old);
       }
     }
-    return Optional.of(new KnownErasure(sequence, reach, isOfAll, serials, notes, request, left));
+    return Optional.of(
+        new KnownErasure(sequence, reach, isOfAll, serials, known.names, known.withholding, left));
   }
 
   long weight() {
     long numbers =
         serials.size()
-            + 2L * notes.size()
+            + 2L * names.size()
             + reach.targets().size()
             + withholding.map(one -> one.held().size() + one.sentences().size()).orElse(0);
     return 200
         + 40 * numbers
         + remainders.stream().mapToLong(one -> 2L * one.text().length()).sum();
+  }
+
+  private static Optional<MemoryEntry> restated(long serial, Commit commit) {
+    return added(MemoryEntry.class, Serials.sequenceOf(serial), commit).stream()
+        .filter(item -> item.serial() == serial)
+        .findFirst();
   }
 
   /** Returns those items in a commit that the commit with a sequence number has added. */

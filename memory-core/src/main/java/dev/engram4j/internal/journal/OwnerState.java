@@ -1,6 +1,7 @@
 package dev.engram4j.internal.journal;
 
 import static java.util.Comparator.comparingLong;
+import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.facts.FactLedger;
@@ -328,11 +329,16 @@ public final class OwnerState {
     return ERASED + Names.digest(scope.conversation().orElse(""), id);
   }
 
-  /** Returns an entry's name, if that is one of {@link #erasing}. */
-  static Stream<String> erasingIn(Entry entry) {
-    return entry instanceof Entry.Progress note && note.task().startsWith(ERASED)
-        ? Stream.of(note.task())
-        : Stream.empty();
+  /**
+   * Returns the names of {@link #erasing} in a commit that an erasure has noted under its number.
+   */
+  static Set<String> erasingsIn(Commit commit, long erasure) {
+    return commit.entries().stream()
+        .filter(Entry.Progress.class::isInstance)
+        .map(Entry.Progress.class::cast)
+        .filter(note -> note.task().startsWith(ERASED) && note.upTo() == erasure)
+        .map(Entry.Progress::task)
+        .collect(toSet());
   }
 
   /** Returns the last claim on a background task since it advanced. It may have run out. */

@@ -75,6 +75,11 @@ final class MySql extends ServerDatabase {
 
   /** Connects to a URL, with the scheme's driver if the application has it, or else the other. */
   static ServerDatabase at(String scheme, String rest, Duration timeout) {
+    return at(scheme, rest, timeout, List.of(scheme, "jdbc:mysql:", "jdbc:mariadb:"));
+  }
+
+  /** Connects with the first of some schemes' drivers that is on the class path. */
+  static ServerDatabase at(String scheme, String rest, Duration timeout, List<String> drivers) {
     Address address = Address.parse(scheme, rest);
     // Given several, the drivers would read from a replica whenever the first is down.
     if (address.base().matches(".*//[^/]*,.*")) {
@@ -83,7 +88,7 @@ final class MySql extends ServerDatabase {
               + scheme
               + "\" takes one host. Give an address that always leads to the primary.");
     }
-    for (String candidate : List.of(scheme, "jdbc:mysql:", "jdbc:mariadb:")) {
+    for (String candidate : drivers) {
       Optional<Driver> driver = Drivers.load(requireNonNull(DRIVERS.get(candidate)));
       if (driver.isPresent()) {
         String url = candidate + address.base().substring(scheme.length());

@@ -220,8 +220,8 @@ class ColdOwnerTest {
     Turns.Begun next = Turns.begin(cold, OLD, KAYAK);
 
     assertThat(asking.recollection().orElseThrow().asPrompt()).doesNotContain("Walnut");
-    assertThat(next.recollection()).isEmpty();
-    assertThat(next.window()).isEmpty();
+    assertThat(next.turn().block()).contains("unavailable").doesNotContain("Walnut", "sesame");
+    assertThat(texts(next)).containsExactly(request, "Done.");
     loaded.complete(null);
     await()
         .untilAsserted(

@@ -8,6 +8,7 @@ import dev.engram4j.Query;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.spi.store.Store;
 import dev.engram4j.testing.Intercepted;
+import dev.engram4j.testing.Internals;
 import java.time.Duration;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -33,6 +34,7 @@ class LateTurnsTest {
         Fixtures.engine(slow, settings -> settings.turnDeadline(Duration.ofMillis(50)))) {
       memory.record(ANN, "The kayak is green", "Noted");
       memory.flush();
+      Internals.cacheOf(memory).evict(ANN);
       Query kayak = Query.of("What colour is the kayak?");
       gate.set(new CompletableFuture<>());
 

@@ -56,6 +56,10 @@ final class Operations {
     }
   }
 
+  void giveUpFailedTurn(MemoryScope owner) {
+    failedTurns.remove(owner);
+  }
+
   /** A visitor has a conversation and a key of its own name, so that a merge only adds them. */
   Operation next(MemoryScope owner, Model model) {
     boolean isVisitor = owner.ownerKind() == MemoryScope.OwnerKind.VISITOR;

@@ -90,12 +90,12 @@ class OutageTest {
 
     for (int i = 0; i < 6; i++) {
       clock.advance(Duration.ofSeconds(10));
-      assertThat(prompt(ANN)).isEmpty();
+      assertThat(prompt(ANN).orElseThrow()).contains("green");
       assertThat(complete(chat, ANN.conversation("c"), "t" + i, "q" + i, "a" + i, 20)).isEmpty();
     }
 
     assertThatThrownBy(() -> memory.recall(ANN, "kayak")).isInstanceOf(EngramException.class);
-    await().untilAsserted(() -> assertThat(events.skipped).hasSize(6));
+    await().untilAsserted(() -> assertThat(events.degraded).hasSize(6));
     await().untilAsserted(() -> assertThat(events.queued).hasSize(6));
     clock.advance(Duration.ofHours(1));
     beforeCallOnJournal = journal -> {};
@@ -144,7 +144,7 @@ class OutageTest {
     await()
         .until(
             () ->
-                prompt(BOB).isEmpty()
+                prompt(BOB).isPresent()
                     && events.skipped.stream().anyMatch(e -> e.getMessage().contains("is down")));
     String page = "x".repeat(900_000);
     for (int i = 0; i < 20; i++) {
@@ -224,7 +224,7 @@ class OutageTest {
           }
         };
     memory.record(ANN, "The kayak is red", "Noted");
-    assertThat(prompt(ANN)).isEmpty();
+    await().until(() -> prompt(ANN).orElse("").contains("red"));
 
     memory.record(BOB, "The kayak is green", "Noted");
 

@@ -80,6 +80,38 @@ public final class OwnServer implements AutoCloseable {
     }
   }
 
+  /** Kills the server, copies its files and starts it again. */
+  void backUp() throws IOException {
+    kill();
+    run("cp", "-a", name, "backup");
+    start();
+  }
+
+  /** Kills the server, and starts it on the files of its backup. */
+  void restore() throws IOException {
+    kill();
+    run("mv", name, "replaced");
+    run("mv", "backup", name);
+    start();
+  }
+
+  /** Starts MariaDB with more options. */
+  public String startWith(String... options) throws IOException {
+    environment.put("ENGRAM4J_MARIADB_OPTIONS", String.join(" ", options));
+    return start();
+  }
+
+  private void run(String... command) throws IOException {
+    assertThat(
+            new ProcessBuilder(command)
+                .directory(folder.toFile())
+                .start()
+                .onExit()
+                .join()
+                .exitValue())
+        .isZero();
+  }
+
   @Override
   public void close() throws IOException {
     script("stop", "pgbouncer");

@@ -128,6 +128,8 @@ final class Simulation {
             .plain(owner, models.get(owner))
             .filter(any -> random.nextInt(3) > 0)
             .orElseGet(() -> sayYes(owner, true));
+    // The model knows messages by their ids, and one that is sent again meanwhile is a later one.
+    operations.giveUpFailedTurn(owner);
     Instance waiting = cluster.queueing();
     waiting.cutOff();
     referee.attempt(owner, request, waiting);
@@ -195,7 +197,7 @@ final class Simulation {
         .filter(
             fact ->
                 fact.key().equals(Cluster.EXTRACTED)
-                    && episodes.stream().noneMatch(m -> m.text().equals(fact.value())))
+                    && !episodes.stream().map(Message::id).toList().containsAll(fact.episodeIds()))
         .forEach(fact -> memory.erase(fact.scope(), fact.id()));
     Model seen = referee.observe(owner);
     assertThat(seen.texts())

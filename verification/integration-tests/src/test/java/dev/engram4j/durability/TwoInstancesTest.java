@@ -134,7 +134,7 @@ class TwoInstancesTest {
   }
 
   @Test
-  void aFailedSaveLeavesTheEarlierWindowWholeInStoreAndCache() {
+  void aFailedSaveIsInTheNextWindowOfItsOwnInstanceAndThenOfAll() {
     complete(one.chat(), CHAT, "t1", "q1", "a1", 2);
     nextAppend.set(
         call -> {
@@ -143,8 +143,8 @@ class TwoInstancesTest {
 
     assertThat(complete(one.chat(), CHAT, "t2", "q2", "a2", 2)).isEmpty();
 
-    assertThat(window(one, CHAT)).containsExactly("q1", "a1");
-    assertThat(window(two, CHAT)).containsExactly("q1", "a1");
+    assertThat(window(one, CHAT)).containsExactly("q2", "a2");
+    assertThat(window(two, CHAT)).containsExactly("q2", "a2");
   }
 
   @Test
