@@ -1,8 +1,9 @@
 -- The tables of Engram4j. Running this again changes nothing.
 -- Row security keeps them from every role but their owner, whatever is granted by default.
-DO $$
+-- The block is in plain quotes, since Liquibase would split one in dollar quotes at its semicolons.
+DO '
 BEGIN
-  IF to_regclass(quote_ident(current_schema()) || '.engram4j_commits') IS NULL THEN
+  IF to_regclass(quote_ident(current_schema()) || ''.engram4j_commits'') IS NULL THEN
     CREATE TABLE engram4j_commits (
       journal text COLLATE "C",
       slot bigint,
@@ -12,7 +13,7 @@ BEGIN
     ALTER TABLE engram4j_commits ENABLE ROW LEVEL SECURITY;
   END IF;
 
-  IF to_regclass(quote_ident(current_schema()) || '.engram4j_blobs') IS NULL THEN
+  IF to_regclass(quote_ident(current_schema()) || ''.engram4j_blobs'') IS NULL THEN
     CREATE TABLE engram4j_blobs (
       journal text COLLATE "C",
       name text COLLATE "C",
@@ -21,5 +22,4 @@ BEGIN
     );
     ALTER TABLE engram4j_blobs ENABLE ROW LEVEL SECURITY;
   END IF;
-END
-$$;
+END';
