@@ -38,7 +38,7 @@ record OfflineSource(OfflineView view, Access offline, List<WaitingTurn> waiting
 
   private void replay(WaitingTurn one) {
     try {
-      one.turn.writeTo(offline, one.replay());
+      one.turn.writeTo(offline, one.delivery());
     } catch (RuntimeException e) {
       log.debug("A waiting turn is left out. The attempt to store it will report why.", e);
     }

@@ -70,14 +70,16 @@ final class TurnWriter {
   }
 
   Turn store(WaitingTurn waiting) {
+    if (waiting.outcome.isDone()) {
+      horizons.catchUp();
+    }
     return store(
         waiting.turn, waiting.attempt(online.owners().now(waiting.turn.scope()).sequence()));
   }
 
   private Turn store(CompletedTurn turn, Recorder.Delivery delivery) {
     // The erasure of a tenant, or a purge, leaves no marker with an owner that has nothing to take.
-    if (delivery.arrived().isPresent()
-        || (turn.scope().tenant().isPresent() && turn.since().sequence() == 0)) {
+    if (turn.scope().tenant().isPresent() && turn.since().sequence() == 0) {
       horizons.catchUp();
     }
     if (turn.isListed()) {

@@ -29,21 +29,13 @@ final class WaitingTurn {
 
   /** Returns how to store the turn now, given its owner's last commit, and notes the attempt. */
   Delivery attempt(long lastCommit) {
-    Delivery delivery = delivery(outcome.isDone());
+    Delivery delivery = delivery();
     triedAfter = OptionalLong.of(triedAfter.orElse(lastCommit));
     return delivery;
   }
 
-  /** Returns how to apply the turn to an offline view. */
-  Delivery replay() {
-    return delivery(true);
-  }
-
-  private Delivery delivery(boolean hasWaited) {
-    return new Delivery(
-        Optional.of(turn.since()),
-        Optional.of(arrived).filter(any -> hasWaited),
-        triedAfter,
-        turn.isPart());
+  /** Returns how to write the turn, which keeps its own time however long that takes. */
+  Delivery delivery() {
+    return new Delivery(Optional.of(turn.since()), Optional.of(arrived), triedAfter, turn.isPart());
   }
 }

@@ -41,8 +41,9 @@ public final class Horizons {
   }
 
   /** Reads what other instances have added. */
-  public synchronized void catchUp() {
-    times = journal.readRegardless(state -> state.erasures().times());
+  public void catchUp() {
+    // It is set under the view's lock, so that a slow thread cannot put older times back.
+    var unused = journal.readRegardless(state -> times = state.erasures().times());
   }
 
   /** Returns whether a turn is stopped, as far as this instance has read. */

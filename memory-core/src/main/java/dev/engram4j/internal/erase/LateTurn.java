@@ -10,6 +10,7 @@ import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker.Reach;
 import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.store.format.Withholding;
+import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.internal.text.Cue;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.RequestWording.Force;
@@ -32,7 +33,7 @@ public record LateTurn(MemoryScope scope, String id, Since since) {
   /** Returns whether anything may have overtaken the turn. This is asked of every turn. */
   public boolean mayBeOvertaken(OwnerState state, Instant now) {
     return state.erasures().reached(Reach.ANY_ITEM, since, now)
-        || state.said().byPlace().descendingMap().values().stream()
+        || SortedMaps.values(state.said().byPlace().descendingMap())
             .limit(LOOKBACK)
             .takeWhile(
                 one -> !since.isExact() || Serials.sequenceOf(one.serial()) > since.sequence())
@@ -75,7 +76,7 @@ public record LateTurn(MemoryScope scope, String id, Since since) {
   }
 
   private List<Episode> requests(OwnerState state) {
-    return state.said().byPlace().descendingMap().values().stream()
+    return SortedMaps.values(state.said().byPlace().descendingMap())
         .limit(LOOKBACK)
         .filter(one -> isLater(one) && one.tellsOfUser() && !Asker.isImported(one))
         .filter(one -> RequestWording.in(one.text()).filter(LateTurn::namesItsSubject).isPresent())
@@ -96,9 +97,7 @@ public record LateTurn(MemoryScope scope, String id, Since since) {
     Selection none = new Selection(Fate.TIDY);
     if (granted.filter(made -> !made.time().isAfter(since.time())).isPresent()
         || (granted.isEmpty()
-            && (!wording.isPlain()
-                || wording.force() != Force.PLAIN
-                || wasUndone(request, state)))) {
+            && (!wording.isPlain() || wording.force() != Force.PLAIN || wasUndone(request)))) {
       return none;
     }
     Asker asker =
@@ -145,7 +144,7 @@ public record LateTurn(MemoryScope scope, String id, Since since) {
   }
 
   /** An undone request's message has come back, under a new serial. */
-  private static boolean wasUndone(Episode request, OwnerState state) {
+  private static boolean wasUndone(Episode request) {
     return request.serial() != request.place();
   }
 }

@@ -109,7 +109,7 @@ public final class Recorder {
    * How a chat's turn comes to be stored.
    *
    * @param since when the turn began; an erasure after that stops it
-   * @param arrived when the turn ended, if it has had to wait since
+   * @param arrived when the turn ended, if it comes through the queue
    * @param triedAfter the last commit before its first attempt, if that failed and may have landed
    *     all the same
    * @param isPart whether the turn is stored in several writes, so that a known key is no repeat

@@ -14,6 +14,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.internal.store.Stores;
+import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
@@ -27,6 +28,7 @@ import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.function.Consumer;
 import java.util.function.Predicate;
 import org.junit.jupiter.api.AfterEach;
@@ -304,6 +306,27 @@ class WaitingTurnsTest {
     fails = method -> false;
 
     assertThat(Fixtures.exported(memory, ANN)).contains("peanuts").doesNotContain("Ghent");
+  }
+
+  @Test
+  void aRequestThatIsSlowToStoreTakesNothingThatIsSaidAfterIt() {
+    CompletableFuture<Void> answered = new CompletableFuture<>();
+    Engram slow =
+        open(
+            (method, arguments, call) -> {
+              if (arguments != null && arguments[0].equals(Names.journal(ANN))) {
+                answered.join();
+              }
+              return call.get();
+            },
+            settings -> settings.turnDeadline(Duration.ofMillis(50)));
+    say(slow, DINNER, "Please forget where I live.", "Done.");
+    say(slow, DINNER, "I live in Ghent.", "Noted.");
+    clock.advance(Duration.ofSeconds(1));
+
+    answered.complete(null);
+
+    assertThat(slow.recall(ANN, "Where do I live?").asPrompt()).contains("Ghent");
   }
 
   @Test
