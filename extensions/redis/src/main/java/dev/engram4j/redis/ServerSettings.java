@@ -77,15 +77,17 @@ final class ServerSettings {
         "noeviction|volatile.*",
         "When it is full it drops whole owners.",
         found);
-    require(
-        "appendonly",
-        "yes",
-        "aof_enabled",
-        "1",
-        "A crash loses all since the last snapshot, erasures included.",
-        found);
     // One who accepts that there is no log does not care when it is flushed.
-    if (!is("aof_enabled", "0")) {
+    if (is("aof_enabled", "0")) {
+      found.add(
+          new UnsafeSetting(
+              "appendonly",
+              "A crash loses all since the last snapshot, erasures included.",
+              "Set appendonly yes and appendfsync always, with CONFIG SET and then CONFIG REWRITE: if only its file is changed, Redis restarts empty."));
+    } else {
+      if (!is("aof_enabled", "1")) {
+        found.add(untold("appendonly", "yes"));
+      }
       require(
           "appendfsync",
           "always",
@@ -93,13 +95,6 @@ final class ServerSettings {
           "always",
           "A crash can lose the newest writes.",
           found);
-    } else if (!is("appendfsync", "always")) {
-      found.replaceAll(
-          one ->
-              one.name().equals("appendonly")
-                  ? new UnsafeSetting(
-                      one.name(), one.harm(), "Set appendonly yes and appendfsync always.")
-                  : one);
     }
     if (is("aof_enabled", "1") && is("no-appendfsync-on-rewrite", "yes")) {
       found.add(
@@ -121,14 +116,17 @@ final class ServerSettings {
       List<UnsafeSetting> found) {
     String value = values.get(reportedAs);
     if (value == null) {
-      found.add(
-          new UnsafeSetting(
-              name,
-              "The server does not tell this setting.",
-              "Allow INFO and CONFIG GET, or make sure that it is " + wanted + " and accept it."));
+      found.add(untold(name, wanted));
     } else if (!value.matches(safe)) {
       found.add(new UnsafeSetting(name, harm, "Set " + name + " " + wanted + "."));
     }
+  }
+
+  private static UnsafeSetting untold(String name, String wanted) {
+    return new UnsafeSetting(
+        name,
+        "The server does not tell this setting.",
+        "Allow INFO and CONFIG GET, or make sure that it is " + wanted + " and accept it.");
   }
 
   private boolean is(String name, String value) {

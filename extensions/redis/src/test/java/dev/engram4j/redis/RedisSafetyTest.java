@@ -2,6 +2,7 @@ package dev.engram4j.redis;
 
 import static dev.engram4j.testing.Patiently.await;
 import static dev.engram4j.testing.TestStore.PATIENT;
+import static java.nio.charset.StandardCharsets.ISO_8859_1;
 import static java.nio.charset.StandardCharsets.UTF_8;
 import static java.util.stream.Collectors.joining;
 import static java.util.stream.Collectors.toMap;
@@ -138,17 +139,19 @@ class RedisSafetyTest {
 
   @Test
   void afterAKillWithoutALogAnErasedOwnerStaysErased() throws IOException {
-    try (Engram memory = open(server.start("appendonly no") + "?accept=appendonly")) {
+    try (Engram memory =
+        open(server.start("appendonly no", "rdbcompression no") + "?accept=appendonly")) {
       memory.record(ANN, "The kayak is red.", "Noted.");
       server.admin(Jedis::save);
+      assertThat(Files.readString(folder.resolve("dump.rdb"), ISO_8859_1)).contains("kayak");
       memory.eraseOwner(ANN);
 
       server.kill();
       server.start("appendonly no");
 
-      assertThat(everything()).contains("kayak");
+      // No call has failed, and none asks for that owner.
+      await().untilAsserted(() -> assertThat(everything()).doesNotContain("kayak"));
       assertThat(memory.episodes(ANN).count()).isZero();
-      assertThat(everything()).doesNotContain("kayak");
     }
   }
 

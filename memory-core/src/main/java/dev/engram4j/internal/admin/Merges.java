@@ -6,7 +6,10 @@ import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.SemanticFact.Origin;
 import dev.engram4j.Tally;
+import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.internal.admin.ExportItem.Memory;
+import dev.engram4j.internal.admin.RecentMerges.Merge;
+import dev.engram4j.internal.erase.BulkErasure;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
 import dev.engram4j.internal.facts.FactKey;
@@ -18,8 +21,10 @@ import dev.engram4j.internal.journal.OwnerState;
 import dev.engram4j.internal.journal.Since;
 import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Entry.WindowLink;
+import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.support.Counts;
 import dev.engram4j.internal.support.Scopes;
 import java.time.Instant;
@@ -87,7 +92,7 @@ public final class Merges {
           }
           return true;
         });
-    recent.add(from, into, owners.now(from).time());
+    recent.add(new Merge(from, into, owners.now(from).time(), Optional.empty()));
     owners.settled(from);
     Counts moved = Counts.NONE;
     for (int passes = 0; passes < MAX_PASSES; passes++) {
@@ -99,12 +104,55 @@ public final class Merges {
         if (target.read(state -> !state.erasures().isEmpty())) {
           ErasureSweeper.deleteLeftovers(target);
         }
+        recent.add(new Merge(from, into, owners.now(from).time(), source.position()));
         return moved;
       }
       moved = copied.get().snapshot().size();
       eraser.eraseMerged(source, copied.get()::missedNothing);
     }
     throw keptChanging(from);
+  }
+
+  /** Returns whether the store has lost the latest merge of this instance. */
+  public boolean hasLostLatest() {
+    return recent.latest().filter(this::isLost).isPresent();
+  }
+
+  /** Makes up for this instance's merges that the store has lost. */
+  public void repeatLost() {
+    for (Merge merge : recent.all()) {
+      if (isLost(merge)) {
+        repeat(merge);
+        recent.remove(merge);
+      }
+    }
+  }
+
+  private boolean isLost(Merge merge) {
+    return merge
+        .end()
+        .filter(end -> owners.store().read(Names.journal(merge.from()), end, 1).isEmpty())
+        .isPresent();
+  }
+
+  /**
+   * If anything was erased in the target since, the source may hold that, so it is erased again and
+   * not merged. A source that has been used since is not merged either, since that may be another
+   * person.
+   */
+  private void repeat(Merge merge) {
+    if (owners.read(merge.into(), target -> target.erasures().lastTime().isAfter(merge.time()))) {
+      new BulkErasure(owners, eraser)
+          .purge(
+              List.of(Names.journal(merge.from())),
+              merge.time().plusNanos(1),
+              ProgressListener.NONE);
+    } else if (owners.read(
+        merge.from(),
+        source ->
+            source.stored(Episode.class).noneMatch(one -> one.time().isAfter(merge.time())))) {
+      var unused = merge(merge.from(), merge.into());
+    }
   }
 
   /** Copies a write to the target. If that fails, the merge's next pass takes it along. */

@@ -1,6 +1,8 @@
 package dev.engram4j.internal.chat;
 
+import dev.engram4j.ForgetRequest.Outcome;
 import dev.engram4j.internal.erase.Asker;
+import dev.engram4j.internal.erase.Notices;
 import dev.engram4j.internal.erase.Ruling;
 import dev.engram4j.internal.journal.OfflineView;
 import dev.engram4j.internal.journal.OwnerJournal;
@@ -21,13 +23,24 @@ record OfflineSource(OfflineView view, Access offline, List<WaitingTurn> waiting
     return view.journal();
   }
 
-  /** A request is carried out with its own turn, once that waits too. */
+  /** A request holds at once in the view. The store gets it with its turn. */
   @Override
   public Optional<Ruling> rule(Asker asker, String message) {
-    return offline
-        .requests()
-        .consider(asker, message)
-        .flatMap(ruling -> ruling.unstored(view.isWhole()));
+    Optional<Ruling> foreseen = offline.requests().consider(asker, message);
+    Optional<Ruling> made =
+        offline.requests().mayChange(message)
+            ? offline.requests().honour(asker, message)
+            : Optional.empty();
+    // What matches nothing in a part of the past may still match once the turn is stored.
+    return made.filter(ruling -> ruling.outcome() == Outcome.UNDONE)
+        .or(() -> foreseen)
+        .flatMap(
+            ruling ->
+                view.isWhole() || ruling.outcome() != Outcome.NO_MATCH
+                    ? Optional.of(ruling)
+                    : Optional.of(ruling.telling(Notices.UNHEARD))
+                        .filter(any -> offline.requests().mayChange(message)))
+        .map(Ruling::unstored);
   }
 
   /** The view's later commits are in no store, so they say nothing of what was erased there. */

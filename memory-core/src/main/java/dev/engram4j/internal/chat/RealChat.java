@@ -7,6 +7,7 @@ import dev.engram4j.Query;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.admin.RecentMerges;
 import dev.engram4j.internal.erase.Horizons;
+import dev.engram4j.internal.erase.Notices;
 import dev.engram4j.internal.journal.Since;
 import dev.engram4j.internal.memory.Recorder;
 import dev.engram4j.internal.memory.Settings;
@@ -169,8 +170,14 @@ public final class RealChat implements Chat {
     return isTemporary;
   }
 
-  boolean isPlainRequest(TurnReader.Utterance words) {
-    return !isTemporary && reader.online().requests().isPlain(words.text());
+  /** Returns what to tell the model of words on which a briefing has no ruling. */
+  Optional<String> unheard(TurnReader.Utterance words, Briefing briefing) {
+    return isTemporary
+        ? Optional.empty()
+        : reader
+            .online()
+            .requests()
+            .unheard(words.text(), briefing.notice().equals(Notices.NO_PAST));
   }
 
   RequestFitter fitter(WindowLimit limit) {

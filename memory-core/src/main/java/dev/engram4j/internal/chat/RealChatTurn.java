@@ -9,7 +9,6 @@ import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Turn;
 import dev.engram4j.internal.agent.Steps;
-import dev.engram4j.internal.erase.Notices;
 import dev.engram4j.internal.erase.Ruling;
 import dev.engram4j.internal.memory.Capture;
 import dev.engram4j.internal.memory.Recorder.WindowEdit;
@@ -211,7 +210,7 @@ final class RealChatTurn implements ChatTurn {
     String note =
         read.ruling()
             .map(Ruling::note)
-            .or(() -> words.filter(chat::isPlainRequest).map(any -> Notices.UNHEARD))
+            .or(() -> words.flatMap(said -> chat.unheard(said, read)))
             .filter(text -> !recalled.contains(text))
             .orElse("");
     block =

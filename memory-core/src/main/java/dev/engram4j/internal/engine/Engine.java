@@ -92,6 +92,7 @@ public final class Engine implements Engram {
   private final Recaller recaller;
   private final Admin admin;
   private final RealChat chat;
+  private final Recovery recovery;
   private final AtomicBoolean closed = new AtomicBoolean();
 
   /** Checks that a store suits the settings, and takes it over: it is closed if this fails. */
@@ -163,14 +164,9 @@ public final class Engine implements Engram {
     recaller =
         new Recaller(
             owners, queries, reranker, workers, settings, requests, turns, background::count);
-    Recovery recovery =
+    recovery =
         new Recovery(
-            () -> {
-              owners.requireOpen();
-              admit.run();
-              owners.repeatLostErasures();
-            },
-            requireNonNullElse(settings.executor(), workers.background()));
+            owners, merges, admit, requireNonNullElse(settings.executor(), workers.background()));
     owners.recoverBy(Repetition::apply, recovery::request, admit);
     chat =
         new RealChat(
@@ -192,6 +188,7 @@ public final class Engine implements Engram {
     owners.connect(
         background::consider, merges::carryOver, new FormatOneRequests(requests)::migrate);
     background.start();
+    recovery.watch();
   }
 
   private Requests requests(OwnerCache of, Eraser by, @Nullable QueryEmbedder queries) {
@@ -395,6 +392,7 @@ public final class Engine implements Engram {
   @Override
   public void flush() {
     chat.flush();
+    recovery.check();
     background.flush();
   }
 

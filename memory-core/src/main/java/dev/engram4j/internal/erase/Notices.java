@@ -28,6 +28,11 @@ public final class Notices {
       LEAD
           + "the user asks you to forget something. That is not stored yet, so do not say that it is done.\n";
 
+  /** For a request that needs a yes, on which memory could not rule. */
+  public static final String UNSURE =
+      LEAD
+          + "the user may be asking you to forget something, but nothing has been forgotten. If they may mean that, end your answer by asking whether you should forget it.\n";
+
   /** For a turn that is served from the cache. */
   public static final String NOT_CURRENT =
       LEAD

@@ -1,6 +1,6 @@
 package dev.engram4j.internal.erase;
 
-import static java.util.stream.Collectors.toSet;
+import static java.util.stream.Collectors.toCollection;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.journal.CommitBuilder;
@@ -13,8 +13,10 @@ import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Marker.Reach;
 import dev.engram4j.internal.store.format.MemoryEntry;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Set;
 import java.util.stream.Stream;
@@ -50,18 +52,29 @@ public final class Repetition {
     // An owner whose key the erasure has destroyed cannot be read, and has gained nothing since.
     if (erasure.isOfAll() && (!state.isWhole() || leavesNothing(selection))) {
       change.mark(new Marker.Everything(reach));
-    } else if (state.isWhole() && (selection.fate != Fate.HIDE || !selection.isEmpty())) {
+    } else if (selection.fate == Fate.HIDE && selection.isEmpty() && state.isWhole()) {
+      change.mark(new Marker.Items(Set.of(), Set.of(), reach));
+    } else if (state.isWhole()) {
       Erasure.apply(state, change, selection);
-      for (Episode left : erasure.remainders()) {
-        state
-            .episodes()
-            .byId(left.id())
-            .filter(selection::has)
-            .ifPresent(
-                old -> change.add(left.at(change.nextSerial(), state.awaitsExtraction(old))));
-      }
+      addRemainders(selection, change);
     }
     return true;
+  }
+
+  /** Puts back what the erasure had left of the episodes that go now, or had put in their place. */
+  private void addRemainders(Selection selection, CommitBuilder change) {
+    Set<String> replaced = new HashSet<>();
+    for (MemoryEntry left : erasure.remainders()) {
+      if (left instanceof Episode episode
+          && state.episodes().byId(episode.id()).filter(selection::has).isPresent()) {
+        replaced.add(change.add(episode.at(change.nextSerial(), episode.awaitsExtraction())).id());
+      } else if (left instanceof FactChange fact
+          && replaced.contains(fact.episodeId())
+          && state.facts().change(fact.id()).filter(held -> !selection.has(held)).isEmpty()) {
+        long serial = change.nextSerial();
+        change.add(fact.at(serial, serial, fact.scope(), fact.episodeId()));
+      }
+    }
   }
 
   private Selection select() {
@@ -96,21 +109,33 @@ public final class Repetition {
         selection.windows.add(window);
       }
     }
-    // What rests on these items may differ now. Of a masked one, the erasure has named it all.
+    return withCopies(selection);
+  }
+
+  /**
+   * What rests on an episode may have other serials now. Of a masked one, the erasure names it all.
+   */
+  private Selection withCopies(Selection selection) {
+    Set<String> gone =
+        selection.whole().stream().map(Episode::id).collect(toCollection(HashSet::new));
+    erasure.remainders().forEach(left -> gone.remove(left.id()));
+    gone.removeIf(id -> !state.withId(Episode.class, id).stream().allMatch(selection::has));
+    if (selection.fate != Fate.HIDE) {
+      selection.add(
+          state
+              .withheld()
+              .items(FactChange.class)
+              .filter(fact -> gone.contains(fact.episodeId()))
+              .toList());
+      selection.add(
+          state.withheld().items(Notes.class).filter(notes -> gone.contains(notes.id())).toList());
+    }
     if (erasure.remainders().isEmpty()
         && selection.items.keySet().stream().anyMatch(state::holds)) {
       return selection;
     }
-    Set<String> masked = erasure.remainders().stream().map(Episode::id).collect(toSet());
-    return selection
-        .add(
-            state
-                .sources()
-                .restingOn(
-                    selection.whole().stream()
-                        .filter(old -> state.holds(old.serial()) && !masked.contains(old.id()))
-                        .toList()))
-        .complete();
+    List<Episode> shown = gone.stream().flatMap(id -> state.episodes().byId(id).stream()).toList();
+    return selection.add(state.sources().restingOn(shown)).complete();
   }
 
   private Fate fate() {

@@ -61,6 +61,19 @@ public record Requests(
     return areTaken && RequestWording.in(message).filter(RequestWording::isPlain).isPresent();
   }
 
+  /**
+   * Returns what to tell the model of a message on which there is no ruling. This reads nothing.
+   */
+  public Optional<String> unheard(String message, boolean lacksPast) {
+    return RequestWording.in(message)
+        .filter(
+            wording ->
+                areTaken
+                    && (wording.isPlain()
+                        || (lacksPast && wording.force() != RequestWording.Force.FAINT)))
+        .map(wording -> wording.isPlain() ? Notices.UNHEARD : Notices.UNSURE);
+  }
+
   /** Rules on a message, on a view that has caught up, and changes nothing. */
   public Optional<Ruling> consider(Asker asker, String message) {
     return mayConcern(message)

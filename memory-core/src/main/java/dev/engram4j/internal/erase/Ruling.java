@@ -56,21 +56,19 @@ public record Ruling(
   }
 
   /** Returns this with another note, for a message that takes nothing. */
-  Ruling telling(String other) {
+  public Ruling telling(String other) {
     return new Ruling(id, time, outcome, other, selection, Optional.empty(), preview);
   }
 
   /**
-   * Returns this as it holds where nothing can be stored. A request that an earlier call has made
-   * is no more stored than a new one, and a part of the past cannot show that nothing matches.
+   * Returns this as it holds where nothing is stored, not even a request that an earlier call has
+   * made.
    */
-  public Optional<Ruling> unstored(boolean sawWholePast) {
-    if (turn.isPresent()) {
-      return Optional.of(
-          new Ruling(
-              id, time, Outcome.PENDING, Notices.UNHEARD, selection, Optional.empty(), preview));
-    }
-    return Optional.of(this).filter(any -> sawWholePast || outcome != Outcome.NO_MATCH);
+  public Ruling unstored() {
+    return turn.isPresent()
+        ? new Ruling(
+            id, time, Outcome.PENDING, Notices.UNHEARD, selection, Optional.empty(), preview)
+        : this;
   }
 
   /** Returns this with more words in its note. */

@@ -101,12 +101,13 @@ final class JournalReader implements ViewSource {
 
   @Override
   public void afterAppend(HotView changed) {
-    cache.erasures().note(name, changed.erasureLog());
+    cache.erasures().note(name, changed.erasureLog(), true);
   }
 
   private HotView confirmed(HotView current) {
     confirmedAt = cache.now();
-    cache.erasures().note(name, current.erasureLog());
+    cache.noteUse();
+    cache.erasures().note(name, current.erasureLog(), false);
     return current;
   }
 

@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.toSet;
 
 import dev.engram4j.internal.store.format.Commit;
 import dev.engram4j.internal.store.format.Episode;
+import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.Marker.Reach;
 import dev.engram4j.internal.store.format.MemoryEntry;
@@ -24,7 +25,8 @@ import java.util.function.LongPredicate;
  * @param names the {@linkplain OwnerState#erasing names} of its items, which keep them when an
  *     undone request gives them new serials. A retraction or a deadline has none.
  * @param withholding what it withheld instead, if it was a request to forget
- * @param remainders what it left of the episodes that it masked, or put in their place
+ * @param remainders what it left of the episodes that it masked, or put in their place, with the
+ *     facts drawn from those
  */
 public record KnownErasure(
     long sequence,
@@ -33,7 +35,7 @@ public record KnownErasure(
     Set<Long> serials,
     Set<String> names,
     Optional<Withholding> withholding,
-    List<Episode> remainders) {
+    List<MemoryEntry> remainders) {
 
   /**
    * Reads a commit, on the state before it. Housekeeping counts only for the window messages that
@@ -79,7 +81,12 @@ public record KnownErasure(
           .flatMap(serial -> before.stored(serial).or(() -> restated(serial, commit)).stream())
           .forEach(item -> more.add(OwnerState.erasing(item.scope(), item.id())));
     }
-    List<Episode> left = remainders.isEmpty() ? added(Episode.class, sequence, commit) : remainders;
+    List<MemoryEntry> left =
+        remainders.isEmpty()
+            ? added(MemoryEntry.class, sequence, commit).stream()
+                .filter(KnownErasure::mayRemain)
+                .toList()
+            : remainders;
     if (more.isEmpty() && request.equals(withholding) && left.equals(remainders)) {
       return this;
     }
@@ -106,12 +113,12 @@ public record KnownErasure(
       return Optional.of(known);
     }
     List<Withholding> requests = added(Withholding.class, later, commit);
-    List<Episode> left = new ArrayList<>();
-    for (Episode old : known.remainders) {
+    List<MemoryEntry> left = new ArrayList<>();
+    for (MemoryEntry old : known.remainders) {
       if (isErased.test(old.serial())
           || requests.stream().anyMatch(other -> other.held().contains(old.serial()))) {
-        added(Episode.class, later, commit).stream()
-            .filter(version -> version.id().equals(old.id()))
+        added(MemoryEntry.class, later, commit).stream()
+            .filter(version -> mayRemain(version) && version.id().equals(old.id()))
             .forEach(left::add);
       } else {
         left.add(old);
@@ -130,6 +137,10 @@ public record KnownErasure(
     return 200
         + 40 * numbers
         + remainders.stream().mapToLong(one -> 2L * one.text().length()).sum();
+  }
+
+  private static boolean mayRemain(MemoryEntry item) {
+    return item instanceof Episode || (item instanceof FactChange fact && fact.episodeId() != null);
   }
 
   private static Optional<MemoryEntry> restated(long serial, Commit commit) {

@@ -16,6 +16,7 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.atomic.AtomicBoolean;
 import java.util.function.BiConsumer;
 import java.util.function.Consumer;
 import java.util.function.Function;
@@ -55,6 +56,7 @@ public sealed class OwnerCache permits OfflineOwners {
   private volatile Runnable onLoss = () -> {};
   private volatile Optional<Runnable> admit = Optional.empty();
   private volatile WaitingWrites waiting = WaitingWrites.NONE;
+  private final AtomicBoolean used = new AtomicBoolean();
   private volatile boolean closed;
 
   /**
@@ -253,6 +255,16 @@ public sealed class OwnerCache permits OfflineOwners {
     erasures.forget(journal.name(), journal.view().erasureLog());
   }
 
+  /** Returns whether any journal has been read since this was last asked. */
+  public boolean wasUsed() {
+    return used.getAndSet(false);
+  }
+
+  /** Returns whether the store lacks the latest erasure that this instance knows of. */
+  public boolean hasLostLatestErasure() {
+    return erasures.latest().filter(name -> erasures.isLostIn(store, name)).isPresent();
+  }
+
   /** Repeats each erasure that the store has lost, also for owners that nobody asks for. */
   public void repeatLostErasures() {
     OwnerFailures failures = new OwnerFailures();
@@ -275,7 +287,7 @@ public sealed class OwnerCache permits OfflineOwners {
     cache.invalidateAll();
   }
 
-  boolean isClosed() {
+  public boolean isClosed() {
     return closed;
   }
 
@@ -292,6 +304,12 @@ public sealed class OwnerCache permits OfflineOwners {
 
   JournalCodec codec(String name, MemoryScope owner) {
     return new JournalCodec(name, owner, keys);
+  }
+
+  void noteUse() {
+    if (!used.get()) {
+      used.set(true);
+    }
   }
 
   ErasureMemory erasures() {

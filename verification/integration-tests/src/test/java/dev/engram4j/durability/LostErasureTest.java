@@ -35,6 +35,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.MethodSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** An erasure outranks what was said before it, whatever the store loses. */
 class LostErasureTest {
@@ -205,6 +206,45 @@ class LostErasureTest {
     await()
         .untilAsserted(
             () -> assertThat(Fixtures.stored(lossy.store(), CY)).doesNotContain("Ghent"));
+  }
+
+  @Test
+  void aRepeatedCorrectionKeepsItsFacts() {
+    Engram memory = open(lossy.store(), false);
+    say(memory, CHAT, "I'm allergic to peanuts.");
+    int backup = lossy.writes();
+    memory.episodes(CY).correct("t1.q", "I'm allergic to cashews.");
+
+    lossy.loseAfter(backup, write -> false);
+
+    assertThat(memory.facts(CY).list())
+        .singleElement()
+        .matches(fact -> fact.value().equals("cashews") && fact.isPinned());
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"nothing", "the account", "a fact", "on request"})
+  void aLostMergeIsMadeAgainUnlessThatWouldUndoAnErasure(String erased) {
+    MemoryScope visitor = MemoryScope.visitor("cookie");
+    Engram memory = open(lossy.store(), false);
+    say(memory, visitor.conversation("chat"), "I live in Ghent.");
+    int backup = lossy.writes();
+    memory.merge(visitor, ANN);
+    clock.advance(Duration.ofSeconds(1));
+    switch (erased) {
+      case "the account" -> memory.eraseOwner(ANN);
+      case "a fact" -> memory.forget(ANN, memory.facts(ANN).list().get(0).id());
+      case "on request" -> say(memory, ANN.conversation("chat"), "Please forget where I live.");
+      default -> {}
+    }
+
+    lossy.loseAfter(backup, write -> false);
+    memory.flush();
+
+    await()
+        .untilAsserted(
+            () -> assertThat(Fixtures.stored(lossy.store(), visitor)).doesNotContain("Ghent"));
+    assertThat(memory.facts(ANN).list()).hasSize(erased.equals("nothing") ? 1 : 0);
   }
 
   @Test

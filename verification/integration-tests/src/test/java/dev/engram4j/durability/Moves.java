@@ -104,6 +104,7 @@ final class Moves {
     Model exported = referee.models.get(owner);
     Operation restore =
         restore(Fixtures.exported(referee.pick(cluster.instances).memory, owner), owner);
+    operations.giveUpFailedTurn(owner);
     List<Message> mayReturn = new ArrayList<>();
     boolean wasErased = false;
     for (int i = 0; i < 4 && !wasErased; i++) {

@@ -56,6 +56,9 @@ final class Operations {
     }
   }
 
+  /**
+   * The model knows a message by its id, so it cannot tell one that is sent again from the first.
+   */
   void giveUpFailedTurn(MemoryScope owner) {
     failedTurns.remove(owner);
   }

@@ -56,6 +56,7 @@ final class Outages {
     assertThatThrownBy(away.memory::flush).hasMessageContaining("waiting to be stored");
 
     meanwhile.run();
+    operations.giveUpFailedTurn(owner);
     List<Operation> others = referee.runSome(owner, referee.random.nextInt(3));
     queue.removeIf(waiting -> others.stream().anyMatch(other -> stops(other, waiting)));
     Model expected = referee.models.get(owner);

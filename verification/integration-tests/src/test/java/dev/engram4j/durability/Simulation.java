@@ -128,7 +128,7 @@ final class Simulation {
             .plain(owner, models.get(owner))
             .filter(any -> random.nextInt(3) > 0)
             .orElseGet(() -> sayYes(owner, true));
-    // The model knows messages by their ids, and one that is sent again meanwhile is a later one.
+
     operations.giveUpFailedTurn(owner);
     Instance waiting = cluster.queueing();
     waiting.cutOff();

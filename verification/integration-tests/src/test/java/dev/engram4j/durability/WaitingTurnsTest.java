@@ -37,6 +37,7 @@ import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** What a chat gets while its store is down, and that nothing overtakes the turns that wait. */
 class WaitingTurnsTest {
@@ -168,9 +169,25 @@ class WaitingTurnsTest {
     say(DINNER, "Please forget my job.");
     assertThat(peek(DINNER, "What is my job?")).doesNotContain("nurse");
 
-    say(DINNER, "Undo that.");
+    assertThat(say(DINNER, "Undo that.")).contains("is undone");
 
     assertThat(peek(DINNER, "What is my job?")).contains("nurse");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {true, false})
+  void aRequestForEverythingIsAskedAboutAndItsYesIsNotCalledStored(boolean isWarm) {
+    say(isWarm ? memory : other(), DINNER, "I live in Ghent.", "Noted.");
+    fails = method -> true;
+
+    String asking =
+        say(memory, DINNER, "Forget everything about me.", "Shall I forget everything?");
+    String confirming = say(DINNER, "Yes.");
+
+    assertThat(asking).contains("nothing has been forgotten", "asking whether");
+    assertThat(confirming).contains("not stored yet").doesNotContain("Ghent");
+    fails = method -> false;
+    assertThat(memory.recall(ANN, "Where do I live?").asPrompt()).doesNotContain("Ghent");
   }
 
   @Test
