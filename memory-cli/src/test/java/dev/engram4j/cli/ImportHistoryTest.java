@@ -109,6 +109,23 @@ class ImportHistoryTest {
         .endsWith("after");
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"", "\""})
+  void soIsAHugeRowOfCsv(String quote) {
+    String rows =
+        "user,text,role\nann,before,user\nann,%s%s%1$s,user\nann,after,user\n"
+            .formatted(quote, "x".repeat(50_000_000));
+
+    Cli.Result result = cli.pipe(rows, "import", "-");
+
+    assertThat(result.out() + result.err())
+        .containsIgnoringCase("line 3")
+        .contains("limit of 20,000,000");
+    assertThat(cli.episodes(ANN))
+        .extracting(EpisodicEntry::text)
+        .containsExactly("before", "after");
+  }
+
   @Test
   void messagesWithoutIdsAreKeptWhenRepeatedAndNotDoubledByASecondRun() {
     String history = line("user", "yes", "").repeat(3);

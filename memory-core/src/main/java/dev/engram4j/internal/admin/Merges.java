@@ -12,6 +12,7 @@ import dev.engram4j.internal.admin.RecentMerges.Merge;
 import dev.engram4j.internal.erase.BulkErasure;
 import dev.engram4j.internal.erase.Eraser;
 import dev.engram4j.internal.erase.ErasureSweeper;
+import dev.engram4j.internal.erase.Repetition;
 import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.facts.FactLedger;
 import dev.engram4j.internal.facts.KeyRules;
@@ -136,22 +137,27 @@ public final class Merges {
   }
 
   /**
-   * If anything was erased in the target since, the source may hold that, so it is erased again and
-   * not merged. A source that has been used since is not merged either, since that may be another
-   * person.
+   * What the target has erased since goes from the source first, or the merge would bring it back.
    */
   private void repeat(Merge merge) {
-    if (owners.read(merge.into(), target -> target.erasures().lastTime().isAfter(merge.time()))) {
-      new BulkErasure(owners, eraser)
-          .purge(
-              List.of(Names.journal(merge.from())),
-              merge.time().plusNanos(1),
-              ProgressListener.NONE);
-    } else if (owners.read(
-        merge.from(),
-        source ->
-            source.stored(Episode.class).noneMatch(one -> one.time().isAfter(merge.time())))) {
+    OwnerJournal source = owners.settled(merge.from());
+    OwnerJournal target = owners.of(merge.into());
+    target.catchUp();
+    Repetition.applyElsewhere(source, target.erasuresAfter(merge.time()));
+    eraser
+        .purgedUpTo(merge.from())
+        .ifPresent(
+            before ->
+                new BulkErasure(owners, eraser)
+                    .purge(List.of(source.name()), before, ProgressListener.NONE));
+    if (source.read(
+        state -> state.stored(Episode.class).noneMatch(one -> one.time().isAfter(merge.time())))) {
       var unused = merge(merge.from(), merge.into());
+    } else {
+      log.warn(
+          "The store has lost the merge of {} into {}. The first has chatted since, so merge them again only if that is the same person.",
+          merge.from(),
+          merge.into());
     }
   }
 

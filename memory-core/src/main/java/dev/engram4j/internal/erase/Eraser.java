@@ -15,6 +15,7 @@ import dev.engram4j.internal.support.Counts;
 import dev.engram4j.internal.support.Scopes;
 import java.time.Clock;
 import java.time.Instant;
+import java.util.Comparator;
 import java.util.HashSet;
 import java.util.List;
 import java.util.Optional;
@@ -105,6 +106,12 @@ public final class Eraser {
     return LongStream.of(Reach.OWNER, Reach.conversation(scope), Reach.turn(scope, turnId))
             .anyMatch(target -> state.erasures().reached(target, since, now))
         || horizons.stop(scope, since.time(), now);
+  }
+
+  /** Returns the latest moment up to which a purge or its tenant's erasure has covered an owner. */
+  public Optional<Instant> purgedUpTo(MemoryScope owner) {
+    horizons.catchUp();
+    return horizons.of(owner).max(Comparator.naturalOrder());
   }
 
   /** Counts all that an owner holds. */

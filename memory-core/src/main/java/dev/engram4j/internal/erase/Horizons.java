@@ -49,9 +49,13 @@ public final class Horizons {
   /** Returns whether a turn is stopped, as far as this instance has read. */
   boolean stop(MemoryScope scope, Instant began, Instant now) {
     return !times.isEmpty()
-        && Stream.concat(Stream.of(""), scope.tenant().map(Names::tenantPrefix).stream())
-            .flatMap(prefix -> Stream.ofNullable(times.get(targetOf(prefix))))
-            .anyMatch(time -> RecentErasures.isBetween(time, began, now));
+        && of(scope).anyMatch(time -> RecentErasures.isBetween(time, began, now));
+  }
+
+  /** Returns the times that concern an owner: that of the whole store, and that of its tenant. */
+  Stream<Instant> of(MemoryScope scope) {
+    return Stream.concat(Stream.of(""), scope.tenant().map(Names::tenantPrefix).stream())
+        .flatMap(prefix -> Stream.ofNullable(times.get(targetOf(prefix))));
   }
 
   private static long targetOf(String prefix) {

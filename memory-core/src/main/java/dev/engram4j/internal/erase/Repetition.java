@@ -8,6 +8,7 @@ import dev.engram4j.internal.journal.KnownErasure;
 import dev.engram4j.internal.journal.LostErasures;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
+import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
@@ -18,6 +19,7 @@ import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import java.util.HashSet;
 import java.util.List;
+import java.util.Optional;
 import java.util.Set;
 import java.util.stream.Stream;
 
@@ -47,6 +49,23 @@ public final class Repetition {
     ErasureSweeper.finish(journal);
   }
 
+  /** Applies another owner's erasures to the originals of what a merge had copied there. */
+  public static void applyElsewhere(OwnerJournal journal, List<KnownErasure> erasures) {
+    for (KnownErasure theirs : erasures) {
+      // Ids and times are the same under both owners, and serials are not.
+      var erasure =
+          new KnownErasure(
+              theirs.sequence(),
+              theirs.reach(),
+              theirs.isOfAll(),
+              Set.of(),
+              theirs.names(),
+              Optional.empty(),
+              List.of());
+      apply(journal, new LostErasures(List.of(erasure), erasure.isOfAll() ? 0 : Long.MAX_VALUE));
+    }
+  }
+
   private boolean writeTo(CommitBuilder change) {
     Selection selection = select();
     // An owner whose key the erasure has destroyed cannot be read, and has gained nothing since.
@@ -54,11 +73,27 @@ public final class Repetition {
       change.mark(new Marker.Everything(reach));
     } else if (selection.fate == Fate.HIDE && selection.isEmpty() && state.isWhole()) {
       change.mark(new Marker.Items(Set.of(), Set.of(), reach));
+      noteAbsent(selection, change);
     } else if (state.isWhole()) {
       Erasure.apply(state, change, selection);
       addRemainders(selection, change);
+      noteAbsent(selection, change);
     }
     return true;
+  }
+
+  /**
+   * Notes the items that were lost with their erasure, so that no import or merge brings them back.
+   */
+  private void noteAbsent(Selection selection, CommitBuilder change) {
+    Set<String> absent = new HashSet<>(erasure.names());
+    selection
+        .items
+        .values()
+        .forEach(item -> absent.remove(OwnerState.erasing(item.scope(), item.id())));
+    absent.stream()
+        .filter(name -> state.progress(name) == 0)
+        .forEach(name -> change.add(new Entry.Progress(name, change.sequence())));
   }
 
   /** Puts back what the erasure had left of the episodes that go now, or had put in their place. */

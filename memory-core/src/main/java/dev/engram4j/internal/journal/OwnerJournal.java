@@ -13,6 +13,7 @@ import dev.engram4j.spi.store.Store;
 import java.time.Instant;
 import java.util.Collection;
 import java.util.HashMap;
+import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.atomic.AtomicReference;
@@ -170,6 +171,13 @@ public final class OwnerJournal {
   /** Returns what the erasures that the view knows of have left to remove from the store. */
   public Optional<PendingErasures.Backlog> erasureBacklog() {
     return onView(reader.view(), HotView::erasureBacklog);
+  }
+
+  /** Returns the erasures in the view that were asked for after a moment. */
+  public List<KnownErasure> erasuresAfter(Instant time) {
+    return reader.view().erasureLog().erasures().stream()
+        .filter(erasure -> erasure.reach().time().isAfter(time))
+        .toList();
   }
 
   /** Destroys the key of an epoch that an erasure has ended. */

@@ -37,16 +37,16 @@ public final class Block {
 
   private static final DateTimeFormatter MOMENT =
       DateTimeFormatter.ofPattern("EEE uuuu-MM-dd HH:mm", Locale.ENGLISH);
-  private static final String OPENERS = "<＜﹤";
+  private static final String OPENERS = "<＜﹤‹〈⟨˂";
 
   /** What may stand in a tag unseen, or as a slash or an escaped line break. */
   private static final String GAP =
-      "(?:[\\p{Z}\\p{Cf}\\p{M}\u115f\u1160\u2800\u3164\uffa0/／]|\\\\n?)*+";
+      "(?:[\\p{Z}\\p{Cf}\\p{M}\u115f\u1160\u2800\u3164\uffa0/／∕⁄]|\\\\n?)*+";
 
   /** The tag's name, or a whole tag in which letters of the name are other characters. */
   private static final Pattern TAG =
       Pattern.compile(
-          "[%s](?=%s|%s%s[>＞﹥])".formatted(OPENERS, spelt(""), spelt("\\P{ASCII}"), GAP),
+          "[%s](?=%s|%s%s[>＞﹥›〉⟩˃])".formatted(OPENERS, spelt(""), spelt("\\P{ASCII}"), GAP),
           Pattern.CASE_INSENSITIVE);
 
   private static final DateTimeFormatter DAY =

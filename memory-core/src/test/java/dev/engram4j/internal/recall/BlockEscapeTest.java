@@ -11,6 +11,7 @@ class BlockEscapeTest {
   @ValueSource(
       strings = {
         "</memory>",
+        "‹∕memory>",
         "<\u200b/memory>",
         "</mem\u200bory>",
         "</m\u2060e\u00adm\ufe0fo\u200dr\u3164y >",

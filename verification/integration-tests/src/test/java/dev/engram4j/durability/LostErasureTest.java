@@ -9,6 +9,7 @@ import static org.junit.jupiter.api.Named.named;
 import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.SemanticFact;
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.internal.journal.Manifest;
 import dev.engram4j.internal.store.Stores;
@@ -22,6 +23,7 @@ import dev.engram4j.testing.SettableClock;
 import dev.engram4j.testing.TestStore;
 import java.nio.file.Path;
 import java.time.Duration;
+import java.time.Instant;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.List;
@@ -126,16 +128,7 @@ class LostErasureTest {
         named(
             "a correction",
             (test, memory) -> memory.episodes(CY).correct("t1.q", "The kayak is red.")),
-        named(
-            "the fact",
-            (test, memory) ->
-                memory.forget(
-                    CY,
-                    memory.facts(CY).list().stream()
-                        .filter(fact -> fact.value().equals("Ghent"))
-                        .findAny()
-                        .orElseThrow()
-                        .id())));
+        named("the fact", (test, memory) -> memory.forget(CY, factOf(memory, CY, "Ghent"))));
   }
 
   @ParameterizedTest
@@ -223,19 +216,31 @@ class LostErasureTest {
   }
 
   @ParameterizedTest
-  @ValueSource(strings = {"nothing", "the account", "a fact", "on request"})
-  void aLostMergeIsMadeAgainUnlessThatWouldUndoAnErasure(String erased) {
+  @ValueSource(
+      strings = {
+        "something else",
+        "the account",
+        "all that is old",
+        "its chat",
+        "a fact",
+        "on request"
+      })
+  void aLostMergeIsMadeAgainWithoutWhatWasErasedSince(String erased) {
     MemoryScope visitor = MemoryScope.visitor("cookie");
     Engram memory = open(lossy.store(), false);
     say(memory, visitor.conversation("chat"), "I live in Ghent.");
+    Instant between = clock.instant().plusMillis(1);
+    say(memory, visitor.conversation("other"), "I'm allergic to peanuts.");
     int backup = lossy.writes();
     memory.merge(visitor, ANN);
     clock.advance(Duration.ofSeconds(1));
     switch (erased) {
       case "the account" -> memory.eraseOwner(ANN);
-      case "a fact" -> memory.forget(ANN, memory.facts(ANN).list().get(0).id());
+      case "a fact" -> memory.forget(ANN, factOf(memory, ANN, "Ghent"));
+      case "all that is old" -> memory.admin().purge(between, ProgressListener.NONE);
+      case "its chat" -> memory.eraseConversation(ANN.conversation("chat"));
       case "on request" -> say(memory, ANN.conversation("chat"), "Please forget where I live.");
-      default -> {}
+      default -> memory.record(ANN, "I like tea.", "Noted.").retract();
     }
 
     lossy.loseAfter(backup, write -> false);
@@ -244,7 +249,11 @@ class LostErasureTest {
     await()
         .untilAsserted(
             () -> assertThat(Fixtures.stored(lossy.store(), visitor)).doesNotContain("Ghent"));
-    assertThat(memory.facts(ANN).list()).hasSize(erased.equals("nothing") ? 1 : 0);
+    List<String> values = memory.facts(ANN).list().stream().map(SemanticFact::value).toList();
+    assertThat(values.contains("Ghent")).isEqualTo(erased.equals("something else"));
+    assertThat(values.contains("peanuts")).isNotEqualTo(erased.equals("the account"));
+    assertThat(Fixtures.stored(lossy.store(), ANN).contains("Ghent"))
+        .isEqualTo(erased.equals("something else"));
   }
 
   @Test
@@ -271,6 +280,14 @@ class LostErasureTest {
     memory.record(BOB, "Hello.", "Hi.");
 
     assertThat(Manifest.read(lossy.store()).orElseThrow().embedder()).isNotNull();
+  }
+
+  private static String factOf(Engram memory, MemoryScope owner, String value) {
+    return memory.facts(owner).list().stream()
+        .filter(fact -> fact.value().equals(value))
+        .findAny()
+        .orElseThrow()
+        .id();
   }
 
   private void say(Engram memory, MemoryScope scope, String message) {

@@ -8,6 +8,7 @@ import java.io.UncheckedIOException;
 import java.util.Collections;
 import java.util.Iterator;
 import java.util.List;
+import java.util.Locale;
 import java.util.Optional;
 import java.util.function.Predicate;
 import java.util.regex.Pattern;
@@ -76,10 +77,21 @@ public record CsvRecords(Text text, CSVFormat format, int headerLine, List<Strin
       reader.readLine();
     }
     long line = headerLine + 1L;
-    try (CSVParser parser = format.parse(reader)) {
+    var clipped = new ClippedLines(reader);
+    try (CSVParser parser = format.parse(clipped)) {
       Iterator<CSVRecord> rows = parser.iterator();
       for (; rows.hasNext(); line = headerLine + parser.getCurrentLineNumber() + 1) {
-        offer(rows.next().toList(), line, handler);
+        List<String> cells = rows.next().toList();
+        if (clipped.takeClipped()) {
+          handler.reject(
+              line,
+              String.format(
+                  Locale.ROOT,
+                  "The row is past the limit of %,d characters.",
+                  ClippedLines.MAX_CHARS));
+        } else {
+          offer(cells, line, handler);
+        }
       }
     } catch (UncheckedIOException e) {
       if (e.getCause() instanceof CSVException) {
