@@ -137,7 +137,9 @@ final class Discretion {
     }
     String message = match.table.episode(candidate.doc()).text();
     Row row = candidate.row();
-    return RequestWording.isBareOrder(row == null ? message : row.range().of(message));
+    String words = row == null ? message : row.range().of(message);
+    // Without its request, "undo that" would seem to take back whatever stands before it.
+    return RequestWording.isBareOrder(words) || RequestWording.isBareUndo(words);
   }
 
   private boolean allowsAlone(BlockCandidate candidate) {

@@ -51,6 +51,7 @@ public record RequestWording(
   private static final int MAX_CHARS = 2_000;
   private static final int ORDER_CHARS = 200;
 
+  private static final Pattern END = Pattern.compile("[ .!]+$");
   private static final Pattern PAUSE = Pattern.compile("[,;.!?]\\s+");
 
   private static final Set<Long> OWN_TERMS =
@@ -95,6 +96,11 @@ public record RequestWording(
    */
   public static boolean isOrder(String text) {
     return orderIn(text).isPresent();
+  }
+
+  /** Returns whether a text takes a request back, and says nothing else. */
+  public static boolean isBareUndo(String text) {
+    return text.length() <= ORDER_CHARS && Cue.UNDO.is(END.matcher(text.strip()).replaceAll(""));
   }
 
   /** Returns whether a text is such an order, and tells nothing else. This is quick for most. */
@@ -154,7 +160,7 @@ public record RequestWording(
 
   /** Returns whether a message takes a request back, perhaps after words that tell nothing. */
   public static boolean isUndo(String text) {
-    String bare = text.strip().replaceAll("[ .!]+$", "");
+    String bare = END.matcher(text.strip()).replaceAll("");
     return Cue.UNDO.is(bare)
         || (bare.length() <= ORDER_CHARS
             && Cue.TAKES_BACK.isIn(bare)

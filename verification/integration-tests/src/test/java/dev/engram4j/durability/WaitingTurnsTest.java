@@ -172,6 +172,9 @@ class WaitingTurnsTest {
     assertThat(say(DINNER, "Undo that.")).contains("is undone");
 
     assertThat(peek(DINNER, "What is my job?")).contains("nurse");
+    assertThat(peek(ANN.conversation("new"), "Do I work as a nurse, or did I undo that?"))
+        .contains("nurse")
+        .doesNotContain("Undo that");
   }
 
   @ParameterizedTest
