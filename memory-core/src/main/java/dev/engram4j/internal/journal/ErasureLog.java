@@ -1,9 +1,15 @@
 package dev.engram4j.internal.journal;
 
+import static java.util.stream.Collectors.toSet;
+
 import dev.engram4j.internal.store.format.Commit;
+import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.MemoryEntry;
+import dev.engram4j.internal.store.format.Serials;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Set;
 
 /**
  * A journal's latest erasures, oldest first.
@@ -24,7 +30,12 @@ record ErasureLog(Stamps history, List<KnownErasure> erasures, long weight) {
     }
     long sequence = upToCommit.sequence();
     List<KnownErasure> next = new ArrayList<>();
-    erasures.forEach(earlier -> earlier.after(sequence, commit, before).ifPresent(next::add));
+    Set<Long> restated = commit.entries().stream().map(ErasureLog::firstCommitOf).collect(toSet());
+    for (KnownErasure earlier : erasures) {
+      KnownErasure known =
+          restated.contains(earlier.sequence()) ? earlier.with(commit, before) : earlier;
+      known.after(sequence, commit).ifPresent(next::add);
+    }
     KnownErasure.of(sequence, commit, before)
         .ifPresent(
             latest -> {
@@ -37,6 +48,14 @@ record ErasureLog(Stamps history, List<KnownErasure> erasures, long weight) {
         ? this
         : new ErasureLog(
             upToCommit, List.copyOf(next.subList(Math.max(0, next.size() - MOST), next.size())));
+  }
+
+  /** Returns the commit that first held an item, or that noted one as erased. */
+  private static long firstCommitOf(Entry entry) {
+    if (entry instanceof MemoryEntry item) {
+      return Serials.sequenceOf(item.serial());
+    }
+    return entry instanceof Entry.Progress note ? note.upTo() : 0;
   }
 
   /** Returns whether no erasure was ever logged. */

@@ -71,7 +71,7 @@ public record KnownErasure(
   }
 
   /** Takes what this erasure wrote from its commit, or from a later one that restates it. */
-  private KnownErasure with(Commit commit, OwnerState before) {
+  KnownErasure with(Commit commit, OwnerState before) {
     Optional<Withholding> request =
         withholding.or(() -> added(Withholding.class, sequence, commit).stream().findFirst());
     Set<String> more = new HashSet<>(OwnerState.erasingsIn(commit, sequence));
@@ -98,7 +98,7 @@ public record KnownErasure(
    * Returns this as it stands after a later erasure, which may have undone its request or taken
    * more of what it left.
    */
-  Optional<KnownErasure> after(long later, Commit commit, OwnerState before) {
+  Optional<KnownErasure> after(long later, Commit commit) {
     LongPredicate isErased =
         serial ->
             commit.marker() instanceof Marker.Items items
@@ -108,13 +108,12 @@ public record KnownErasure(
         && withholding.filter(own -> isErased.test(own.serial())).isPresent()) {
       return Optional.empty();
     }
-    KnownErasure known = with(commit, before);
-    if (known.remainders.isEmpty()) {
-      return Optional.of(known);
+    if (remainders.isEmpty()) {
+      return Optional.of(this);
     }
     List<Withholding> requests = added(Withholding.class, later, commit);
     List<MemoryEntry> left = new ArrayList<>();
-    for (MemoryEntry old : known.remainders) {
+    for (MemoryEntry old : remainders) {
       if (isErased.test(old.serial())
           || requests.stream().anyMatch(other -> other.held().contains(old.serial()))) {
         added(MemoryEntry.class, later, commit).stream()
@@ -125,7 +124,7 @@ public record KnownErasure(
       }
     }
     return Optional.of(
-        new KnownErasure(sequence, reach, isOfAll, serials, known.names, known.withholding, left));
+        new KnownErasure(sequence, reach, isOfAll, serials, names, withholding, left));
   }
 
   long weight() {

@@ -100,7 +100,11 @@ public record RequestWording(
 
   /** Returns whether a text takes a request back, and says nothing else. */
   public static boolean isBareUndo(String text) {
-    return text.length() <= ORDER_CHARS && Cue.UNDO.is(END.matcher(text.strip()).replaceAll(""));
+    if (text.length() > ORDER_CHARS) {
+      return false;
+    }
+    String bare = END.matcher(text.strip()).replaceAll("");
+    return bare.chars().noneMatch(mark -> ",.!".indexOf(mark) >= 0) && Cue.UNDO.is(bare);
   }
 
   /** Returns whether a text is such an order, and tells nothing else. This is quick for most. */

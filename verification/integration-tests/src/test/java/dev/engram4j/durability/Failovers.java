@@ -48,7 +48,10 @@ final class Failovers {
             lossy.writes(),
             Map.copyOf(referee.models),
             referee.models.keySet().stream()
-                .collect(toMap(owner -> owner, owner -> commitsFrom(owner, 1).size())),
+                .collect(
+                    toMap(
+                        owner -> owner,
+                        owner -> cluster.store.read(Names.journal(owner), 1, 100_000).size())),
             referee.accepted.size(),
             Map.copyOf(cluster.catalog),
             Set.copyOf(referee.everHeld)));

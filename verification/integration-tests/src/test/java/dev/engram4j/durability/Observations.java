@@ -45,7 +45,8 @@ final class Observations {
   }
 
   static Model of(Engram memory, MemoryScope owner) {
-    List<Message> episodes = episodes(memory, owner);
+    List<ForgetRequest> requests = memory.forgetRequests(owner);
+    List<Message> episodes = episodes(memory, owner, requests);
     List<Message> shown = episodes.stream().filter(m -> !m.isWithheld()).toList();
     List<Message> window = new ArrayList<>();
     Set<String> conversations = new TreeSet<>(CONVERSATIONS);
@@ -66,10 +67,7 @@ final class Observations {
       }
     }
     return new Model(
-        episodes,
-        window,
-        facts,
-        memory.forgetRequests(owner).stream().map(ForgetRequest::id).collect(toSet()));
+        episodes, window, facts, requests.stream().map(ForgetRequest::id).collect(toSet()));
   }
 
   /** Finds a window's exchange by its answer, since users repeat their words. */
@@ -86,9 +84,14 @@ final class Observations {
   }
 
   static List<Message> episodes(Engram memory, MemoryScope owner) {
+    return episodes(memory, owner, memory.forgetRequests(owner));
+  }
+
+  private static List<Message> episodes(
+      Engram memory, MemoryScope owner, List<ForgetRequest> made) {
     List<Message> episodes = new ArrayList<>();
     Map<String, String> requests = new HashMap<>();
-    for (ForgetRequest request : memory.forgetRequests(owner)) {
+    for (ForgetRequest request : made) {
       request.covered().episodes().forEach(one -> requests.put(one.id(), request.id()));
     }
     for (MemoryScope reader : readers(owner)) {

@@ -175,6 +175,8 @@ class WaitingTurnsTest {
     assertThat(peek(ANN.conversation("new"), "Do I work as a nurse, or did I undo that?"))
         .contains("nurse")
         .doesNotContain("Undo that");
+    say(DINNER, "Keep it, my kayak is red.");
+    assertThat(peek(ANN.conversation("new"), "Is my kayak red?")).contains("kayak is red");
   }
 
   @ParameterizedTest
