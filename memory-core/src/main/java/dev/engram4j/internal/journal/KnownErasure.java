@@ -16,6 +16,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.LongPredicate;
+import java.util.stream.Stream;
 
 /**
  * What it takes to repeat an erasure that the store has lost. It holds nothing of what went.
@@ -84,7 +85,7 @@ public record KnownErasure(
     List<MemoryEntry> left =
         remainders.isEmpty()
             ? added(MemoryEntry.class, sequence, commit).stream()
-                .filter(KnownErasure::mayRemain)
+                .filter(item -> mayRemain(item) && !isWithheld(item, commit, before))
                 .toList()
             : remainders;
     if (more.isEmpty() && request.equals(withholding) && left.equals(remainders)) {
@@ -136,6 +137,15 @@ public record KnownErasure(
     return 200
         + 40 * numbers
         + remainders.stream().mapToLong(one -> 2L * one.text().length()).sum();
+  }
+
+  private static boolean isWithheld(MemoryEntry item, Commit commit, OwnerState before) {
+    return Stream.concat(
+            before.withheld().withholdings().values().stream(),
+            commit.entries().stream()
+                .filter(Withholding.class::isInstance)
+                .map(Withholding.class::cast))
+        .anyMatch(request -> request.held().contains(item.serial()));
   }
 
   private static boolean mayRemain(MemoryEntry item) {
