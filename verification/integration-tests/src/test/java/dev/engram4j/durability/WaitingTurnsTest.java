@@ -167,11 +167,11 @@ class WaitingTurnsTest {
     fails = method -> true;
     say(DINNER, "I work as a nurse.");
     say(DINNER, "Please forget my job.");
-    assertThat(peek(DINNER, "What is my job?")).doesNotContain("nurse");
+    assertThat(peek(DINNER, "What do I work as?")).doesNotContain("nurse");
 
     assertThat(say(DINNER, "Undo that.")).contains("is undone");
 
-    assertThat(peek(DINNER, "What is my job?")).contains("nurse");
+    assertThat(peek(DINNER, "What do I work as?")).contains("nurse");
     assertThat(peek(ANN.conversation("new"), "Do I work as a nurse, or did I undo that?"))
         .contains("nurse")
         .doesNotContain("Undo that");
