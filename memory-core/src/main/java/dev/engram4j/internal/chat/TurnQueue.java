@@ -19,6 +19,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -95,10 +96,12 @@ final class TurnQueue implements WaitingWrites {
   }
 
   @Override
-  public synchronized List<MemoryScope> scopes() {
+  public synchronized List<MemoryScope> owners(Predicate<MemoryScope> scopes) {
     return lanes.all().stream()
         .flatMap(lane -> lane.turns().stream())
         .map(waiting -> waiting.turn.scope())
+        .filter(scopes)
+        .map(MemoryScope::owner)
         .distinct()
         .toList();
   }
@@ -118,7 +121,7 @@ final class TurnQueue implements WaitingWrites {
   /** Stores every waiting turn now, and throws if any is left. */
   void flush() {
     OwnerFailures failures = new OwnerFailures();
-    for (MemoryScope owner : scopes().stream().map(MemoryScope::owner).distinct().toList()) {
+    for (MemoryScope owner : owners(any -> true)) {
       failures.attempt(
           () -> {
             settle(owner);

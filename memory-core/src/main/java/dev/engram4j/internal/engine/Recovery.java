@@ -55,8 +55,7 @@ final class Recovery {
 
   /** Repeats on this thread what the store is found to have lost. */
   void check() {
-    boolean wasOwed = isOwed;
-    if (wasOwed || owners.hasLostLatestErasure() || merges.hasLostLatest()) {
+    if (isOwed || owners.hasLostLatestErasure() || merges.hasLostLatest()) {
       isOwed = false;
       try {
         admit.run();

@@ -221,7 +221,7 @@ public final class Erasure {
     }
     if (selection.fate.isAsked() && selection.fate != Fate.HIDE && selection.windows.isEmpty()) {
       selection.whole().stream()
-          .filter(episode -> state.holds(episode.serial()))
+          .filter(episode -> selection.fate == Fate.UNSAY || state.holds(episode.serial()))
           .forEach(episode -> targets.add(Reach.turn(episode.scope(), episode.turnId())));
     }
     return selection.fate == Fate.TIDY ? Reach.NONE : new Reach(change.now(), Set.copyOf(targets));

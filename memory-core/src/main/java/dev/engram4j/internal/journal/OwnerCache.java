@@ -178,20 +178,14 @@ public sealed class OwnerCache permits OfflineOwners {
 
   /** Stores the waiting writes of some scopes, for a call that is about no one owner. */
   public void settle(Predicate<MemoryScope> scopes) {
-    waiting.scopes().stream()
-        .filter(scopes)
-        .map(MemoryScope::owner)
-        .distinct()
-        .forEach(waiting::settle);
+    waiting.owners(scopes).forEach(waiting::settle);
   }
 
   /** Like {@link #settle}, but passes over an owner that fails, as a listing does. */
   public void trySettle(String prefix) {
     OwnerFailures failures = new OwnerFailures();
-    waiting.scopes().stream()
-        .map(MemoryScope::owner)
-        .distinct()
-        .filter(owner -> Names.journal(owner).startsWith(prefix))
+    waiting
+        .owners(scope -> Names.journal(scope.owner()).startsWith(prefix))
         .forEach(owner -> failures.attempt(() -> settled(owner)));
   }
 

@@ -2,6 +2,7 @@ package dev.engram4j.internal.journal;
 
 import dev.engram4j.MemoryScope;
 import java.util.List;
+import java.util.function.Predicate;
 
 /** The writes that wait on this instance, and that every later call must follow. */
 public interface WaitingWrites {
@@ -12,7 +13,7 @@ public interface WaitingWrites {
         public void settle(MemoryScope owner) {}
 
         @Override
-        public List<MemoryScope> scopes() {
+        public List<MemoryScope> owners(Predicate<MemoryScope> scopes) {
           return List.of();
         }
       };
@@ -20,6 +21,6 @@ public interface WaitingWrites {
   /** Has an owner's writes stored, and throws if that fails. */
   void settle(MemoryScope owner);
 
-  /** Returns the scopes under which writes wait. */
-  List<MemoryScope> scopes();
+  /** Returns the owners that have a write waiting under one of these scopes. */
+  List<MemoryScope> owners(Predicate<MemoryScope> scopes);
 }

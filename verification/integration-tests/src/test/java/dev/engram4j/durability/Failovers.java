@@ -8,8 +8,10 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.durability.Model.Message;
 import dev.engram4j.durability.Model.Value;
 import dev.engram4j.durability.Operations.Operation;
+import dev.engram4j.internal.journal.OwnerCache;
 import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.testing.Internals;
 import dev.engram4j.testing.LossyStore;
 import java.util.ArrayList;
 import java.util.List;
@@ -28,6 +30,7 @@ final class Failovers {
       Map<MemoryScope, Model> models,
       Map<MemoryScope, Integer> commits,
       int accepted,
+      int steps,
       Map<List<Object>, String> catalog,
       Set<String> everHeld) {}
 
@@ -53,6 +56,7 @@ final class Failovers {
                         owner -> owner,
                         owner -> cluster.store.read(Names.journal(owner), 1, 100_000).size())),
             referee.accepted.size(),
+            referee.history.size(),
             Map.copyOf(cluster.catalog),
             Set.copyOf(referee.everHeld)));
   }
@@ -141,14 +145,26 @@ final class Failovers {
               .map(Map.Entry::getValue)
               .toList();
       Model seen = referee.observe(each);
-      assertOnlyWritesAreLost(replica.models().get(each), since, referee.models.get(each), seen);
+      assertOnlyWritesAreLost(
+          replica.models().get(each),
+          since,
+          referee.models.get(each),
+          seen,
+          m -> wasSentSince(replica, m));
       referee.accept(each, seen);
     }
     forgetCheckpoints();
   }
 
+  /** Within one step a turn may be erased and sent again, which no model in between shows. */
+  private boolean wasSentSince(Checkpoint replica, Message message) {
+    return referee.history.subList(replica.steps(), referee.history.size()).stream()
+        .anyMatch(step -> step.contains(": record " + message.turn() + " in "));
+  }
+
   /** Nothing that was erased or withheld is back, and all else that the replica had is there. */
-  private void assertOnlyWritesAreLost(Model kept, List<Model> since, Model last, Model seen) {
+  private void assertOnlyWritesAreLost(
+      Model kept, List<Model> since, Model last, Model seen, Predicate<Message> wasSentAgain) {
     // Retention is not repeated, since it finds the same again.
     Model lasting = seen.erase(m -> m.expires().isBefore(cluster.clock.instant()) && !last.has(m));
     assertThat(lasting.texts()).isSubsetOf(last.texts());
@@ -160,11 +176,13 @@ final class Failovers {
     assertThat(values(seen)).isSubsetOf(values(kept));
 
     Predicate<Message> isUntouched =
-        m -> since.stream().allMatch(model -> model.episodes().contains(m));
+        m ->
+            !wasSentAgain.test(m) && since.stream().allMatch(model -> model.episodes().contains(m));
     assertThat(seen.episodes()).containsAll(kept.episodes().stream().filter(isUntouched).toList());
     assertThat(seen.window())
         .containsAll(
             kept.window().stream()
+                .filter(wasSentAgain.negate())
                 .filter(m -> since.stream().allMatch(model -> model.window().contains(m)))
                 .toList());
     assertThat(values(seen))
@@ -181,7 +199,15 @@ final class Failovers {
   private void goBack(Checkpoint replica) {
     referee.history.add(
         "the store goes back to write " + replica.writes() + " of " + lossy.writes());
-    lossy.loseAfter(replica.writes(), write -> false);
+    // The instance that erased a visitor may be gone, and with it all that knows why its key is.
+    try (Engram witness = cluster.witness()) {
+      OwnerCache owners = Internals.cacheOf(witness);
+      List<String> others = new ArrayList<>(owners.names(""));
+      referee.models.keySet().forEach(account -> others.remove(Names.journal(account)));
+      others.forEach(name -> owners.byName(name).readRegardless(state -> true));
+      lossy.loseAfter(replica.writes(), write -> false);
+      owners.repeatLostErasures();
+    }
     cluster.catalog.clear();
     cluster.catalog.putAll(replica.catalog());
     // What the store has lost was never erased, so a failed attempt at it may have left a blob.

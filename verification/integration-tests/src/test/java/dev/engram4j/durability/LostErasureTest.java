@@ -167,6 +167,21 @@ class LostErasureTest {
   }
 
   @Test
+  void aTurnThatWasRetractedWhileForgottenStaysGoneThoughAnUndoHadRenumberedIt() {
+    Engram memory = open(lossy.store(), false);
+    say(memory, CHAT, "I live in Ghent.");
+    int backup = lossy.writes();
+    say(memory, CHAT, "Please forget where I live.");
+    memory.undoForgetRequest(CY, "t2");
+    say(memory, CHAT, "Please forget where I live.");
+    memory.episodes(CY).turn("t1").orElseThrow().retract();
+
+    lossy.loseAfter(backup, write -> false);
+
+    assertThat(Recorded.texts(memory, CY)).isEmpty();
+  }
+
+  @Test
   void whatWasSaidAfterALostErasureStaysAndWhatWaitedFromBeforeItGoes() {
     Engram erasing = open(lossy.store(), false);
     Engram away = open(lossy.store(), true);
