@@ -9,6 +9,7 @@ import dev.engram4j.internal.embed.Embedders;
 import dev.engram4j.internal.engine.Engine;
 import dev.engram4j.internal.erase.Retention;
 import dev.engram4j.internal.facts.KeyRules;
+import dev.engram4j.internal.journal.Segments;
 import dev.engram4j.internal.memory.Capture;
 import dev.engram4j.internal.memory.Settings;
 import dev.engram4j.internal.memory.Settings.HistoryRule;
@@ -74,6 +75,7 @@ public final class EngramBuilder {
   /** How long a call of the embedder, an extractor or the model may take. A lease lasts longer. */
   private Duration callLimit = Duration.ofMinutes(4);
 
+  private Segments.Pace pace = Segments.Pace.DEFAULT;
   private final List<MemoryListener> listeners = new ArrayList<>();
   private Clock clock = Clock.systemUTC();
   private ZoneId zone = ZoneOffset.UTC;
@@ -449,6 +451,12 @@ public final class EngramBuilder {
     return this;
   }
 
+  /** For tests, whose journals are too short for checkpoints. */
+  EngramBuilder pace(Segments.Pace pace) {
+    this.pace = pace;
+    return this;
+  }
+
   Settings settings() {
 
     return new Settings(
@@ -475,6 +483,7 @@ public final class EngramBuilder {
         zone,
         executor,
         callLimit,
+        pace,
         EngramBuilder::openStore);
   }
 

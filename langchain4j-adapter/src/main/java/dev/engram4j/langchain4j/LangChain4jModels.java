@@ -19,6 +19,7 @@ import dev.langchain4j.model.embedding.EmbeddingModel;
 import dev.langchain4j.model.output.TokenUsage;
 import dev.langchain4j.model.scoring.ScoringModel;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** The application's LangChain4j models, as {@link dev.engram4j.EngramBuilder} takes them. */
@@ -70,7 +71,10 @@ public final class LangChain4jModels {
    */
   public static Embedder embedder(String id, EmbeddingModel model) {
     requireNonNull(model, "model");
-    return Embedder.of(id, texts -> vectors(id, model, texts));
+    Function<List<String>, List<float[]>> vectors = texts -> vectors(id, model, texts);
+    return model.getClass().getName().startsWith("dev.langchain4j.model.embedding.onnx.")
+        ? Embedder.inProcess(id, vectors)
+        : Embedder.of(id, vectors);
   }
 
   /**

@@ -26,7 +26,15 @@ public interface Embedder {
    */
   static Embedder of(String id, Function<List<String>, List<float[]>> model) {
     return new PassageEmbedder(
-        Limits.id("embedder id", id), new FittedBatches(requireNonNull(model, "model")));
+        Limits.id("embedder id", id), new FittedBatches(requireNonNull(model, "model")), false);
+  }
+
+  /**
+   * Like {@link #of}, for a model that {@linkplain #isInProcess runs on the application's cores}.
+   */
+  static Embedder inProcess(String id, Function<List<String>, List<float[]>> model) {
+    return new PassageEmbedder(
+        Limits.id("embedder id", id), new FittedBatches(requireNonNull(model, "model")), true);
   }
 
   /**
@@ -44,5 +52,13 @@ public interface Embedder {
    */
   default List<Embedding> embedInBackground(List<String> texts) {
     return embed(texts);
+  }
+
+  /**
+   * Returns whether the model runs on the application's cores. Indexing then gives it one memory at
+   * a time, between turns. Any other gets up to four calls at once, each with texts of many owners.
+   */
+  default boolean isInProcess() {
+    return false;
   }
 }

@@ -7,6 +7,7 @@ import dev.engram4j.boot.ModelAdapter;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.LanguageModel;
 import java.util.List;
+import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.springframework.ai.chat.messages.Message;
 import org.springframework.ai.chat.messages.SystemMessage;
@@ -50,15 +51,17 @@ final class SpringAiModels implements ModelAdapter<ChatModel, EmbeddingModel> {
 
   @Override
   public Embedder embedder(String id, EmbeddingModel model) {
-    return Embedder.of(
-        id,
+    Function<List<String>, List<float[]>> vectors =
         passages -> {
           try {
             return model.embed(passages);
           } catch (RuntimeException e) {
             throw EngramException.retryable("The embedding model " + id + " failed.", e);
           }
-        });
+        };
+    return model.getClass().getName().startsWith("org.springframework.ai.transformers.")
+        ? Embedder.inProcess(id, vectors)
+        : Embedder.of(id, vectors);
   }
 
   /** Asks for one vector, since only a response tells which model answered. */

@@ -38,6 +38,11 @@ public final class MiniLmEmbedder implements Embedder {
   }
 
   @Override
+  public boolean isInProcess() {
+    return true;
+  }
+
+  @Override
   public String id() {
     return "all-MiniLM-L6-v2";
   }

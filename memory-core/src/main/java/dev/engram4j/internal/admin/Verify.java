@@ -119,8 +119,8 @@ final class Verify {
   }
 
   private static String contentOf(String blob) {
-    if (blob.equals(Names.OUTLINE_BLOB)) {
-      return "It held the journal's outline, which is made again.";
+    if (Names.isCheckpointBlob(blob)) {
+      return "It held a part of the journal's checkpoint, which is made again.";
     }
     return Names.isVectorBlob(blob)
         ? "It held vectors, which are made again."

@@ -8,6 +8,7 @@ import dev.engram4j.Turn;
 import dev.engram4j.internal.admin.RecentMerges;
 import dev.engram4j.internal.erase.Horizons;
 import dev.engram4j.internal.erase.Notices;
+import dev.engram4j.internal.journal.OfflineOwners;
 import dev.engram4j.internal.journal.Since;
 import dev.engram4j.internal.memory.Recorder;
 import dev.engram4j.internal.memory.Settings;
@@ -24,6 +25,7 @@ import java.time.Duration;
 import java.util.List;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Function;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
 import java.util.function.UnaryOperator;
@@ -43,7 +45,7 @@ public final class RealChat implements Chat {
   public RealChat(
       Settings settings,
       Access online,
-      Access offline,
+      Function<OfflineOwners, Access> offline,
       Horizons horizons,
       RecentMerges merges,
       Workers workers,

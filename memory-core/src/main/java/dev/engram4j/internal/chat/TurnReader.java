@@ -1,8 +1,10 @@
 package dev.engram4j.internal.chat;
 
 import dev.engram4j.EngramException;
+import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
+import dev.engram4j.Role;
 import dev.engram4j.internal.erase.Asker;
 import dev.engram4j.internal.erase.Notices;
 import dev.engram4j.internal.erase.Ruling;
@@ -20,6 +22,7 @@ import java.util.List;
 import java.util.Optional;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.function.Function;
 import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
@@ -32,22 +35,49 @@ import org.slf4j.LoggerFactory;
  *
  * <ol>
  *   <li>everything;
- *   <li>for an owner who is still being loaded, the window and the pinned facts;
+ *   <li>for an owner who is still being loaded, what a {@link Glimpse} has;
  *   <li>if recall is late or fails, the window and the digest;
  *   <li>if the store is late or fails, what the cache has, with the waiting turns on top.
  * </ol>
- *
- * @param offline must be on {@link OfflineOwners}
  */
-record TurnReader(
-    Access online, Access offline, TurnQueue queue, Deadline deadline, Settings settings) {
+final class TurnReader {
   private static final Logger log = LoggerFactory.getLogger(TurnReader.class);
 
-  /** The share of the deadline after which a turn asks for a glimpse. Small owners load sooner. */
-  private static final double BEFORE_GLIMPSE = 0.05;
+  /** The share of the deadline after which a turn looks how its owner's load is going. */
+  private static final double FIRST_LOOK = 0.05;
 
   /** The share after which recall has no chance, unless the journal has been read by then. */
-  private static final double FOR_JOURNAL = 0.5;
+  private static final double FOR_JOURNAL = 0.65;
+
+  /** The share after which it asks for a glimpse anyway. Sooner, that would only slow the load. */
+  private static final double BEFORE_GLIMPSE = 0.4;
+
+  /** The share for which a turn waits for the better of its stand-ins. */
+  private static final double FOR_BEST = 0.9;
+
+  private final Access online;
+  private final Function<OfflineOwners, Access> parts;
+  private final OfflineOwners cachedOwners;
+  private final Access offline;
+  private final TurnQueue queue;
+  private final Deadline deadline;
+  private final Settings settings;
+
+  /** Takes what makes the parts for journals that store nothing. */
+  TurnReader(
+      Access online,
+      Function<OfflineOwners, Access> parts,
+      TurnQueue queue,
+      Deadline deadline,
+      Settings settings) {
+    this.online = online;
+    this.parts = parts;
+    this.cachedOwners = OfflineOwners.cached(online.owners(), settings.serveCachedFor());
+    this.offline = parts.apply(cachedOwners);
+    this.queue = queue;
+    this.deadline = deadline;
+    this.settings = settings;
+  }
 
   /**
    * What a turn asks for.
@@ -68,6 +98,14 @@ record TurnReader(
 
   /** The user's own words in a turn, which may ask to have something forgotten. */
   record Utterance(String turnId, Optional<String> speaker, String text) {}
+
+  Access online() {
+    return online;
+  }
+
+  Deadline deadline() {
+    return deadline;
+  }
 
   /** Reads by the deadline. */
   Briefing read(Request request) {
@@ -135,13 +173,18 @@ record TurnReader(
       } else if (!deadline.failsTurns()) {
         startCached();
       }
+      if (!standIns.isEmpty()) {
+        await(CompletableFuture.anyOf(stored.whole, standIns.get(0)), FOR_BEST);
+      }
       await(
           CompletableFuture.anyOf(
               Stream.concat(Stream.of(stored.whole), standIns.stream())
                   .toArray(CompletableFuture<?>[]::new)),
           1);
       Optional<CompletableFuture<Briefing>> standIn =
-          standIns.stream().filter(CompletableFuture::isDone).findFirst();
+          standIns.stream()
+              .filter(CompletableFuture::isDone)
+              .reduce((best, other) -> isRuled() ? other : best);
       if (stored.whole.isDone() || standIn.isEmpty()) {
         return deadline.resultOf(stored.whole);
       }
@@ -190,9 +233,7 @@ record TurnReader(
       JournalPass reading = new JournalPass(offline, request, patience, settings);
       cached = reading;
       Optional<OfflineView> view =
-          ((OfflineOwners) offline.owners())
-              .viewIfOpen(scope)
-              .filter(known -> known.isWhole() || !waiting.isEmpty());
+          cachedOwners.viewIfOpen(scope).filter(known -> known.isWhole() || !waiting.isEmpty());
       if (view.isEmpty()) {
         reading.whole.complete(Briefing.of(List.of(), request.since()));
         return reading;
@@ -203,36 +244,67 @@ record TurnReader(
     }
 
     /**
-     * Starts reading the window and the pinned facts, unless the whole reading is quick. They come
-     * from the journal once that is loaded, and until then from a glimpse of it.
+     * Starts what can stand in for the whole reading, unless that is quick, and returns the best
+     * first. A glimpse has more than the pinned facts of a journal whose index is not built yet.
      */
     private List<CompletableFuture<Briefing>> standIns(OwnerJournal journal) {
-      await(stored.whole, BEFORE_GLIMPSE);
+      await(stored.whole, FIRST_LOOK);
+      if (!journal.loadsSlowly()) {
+        await(stored.whole, BEFORE_GLIMPSE);
+      }
       if (stored.whole.isDone()) {
         return List.of();
       }
-      TurnsUnderWay earlier = new TurnsUnderWay(waiting.stream().map(one -> one.turn).toList());
+
       CompletableFuture<Briefing> fromJournal =
           inBackground(
               () ->
                   Optional.of(
                       Workers.join(stored.conversation)
                           .with(journal.readCached(this::pinned).map(Recall::finish))));
-      if (journal.isLoaded() || earlier.askToForget(online.requests())) {
+      Stream<String> asked =
+          waiting.stream()
+              .flatMap(one -> one.turn.episodes().stream())
+              .filter(draft -> draft.role() == Role.USER)
+              .map(EpisodeDraft::text);
+      // A part of the past may hold a mention of what is to be forgotten, and not the thing itself.
+      if (asked.anyMatch(online.requests()::isPlain)) {
         return List.of(fromJournal);
       }
       return List.of(
-          fromJournal,
-          inBackground(() -> journal.glimpse(scope).map(glimpse -> fromGlimpse(glimpse, earlier))));
+          inBackground(() -> journal.glimpse(scope).map(glimpse -> fromGlimpse(journal, glimpse))),
+          fromJournal);
     }
 
-    private Briefing fromGlimpse(Glimpse glimpse, TurnsUnderWay earlier) {
-      List<SentMessage> window =
-          request.wantsWindow()
-              ? earlier.after(glimpse.window(scope), scope, glimpse.erasedAt())
-              : List.of();
+    /** Returns whether the journal has been read, and had an answer to a request in the message. */
+    private boolean isRuled() {
+      return Deadline.hasSucceeded(stored.conversation)
+          && stored.conversation.join().ruling().isPresent();
+    }
+
+    private Briefing fromGlimpse(OwnerJournal journal, Glimpse glimpse) {
+      OfflineOwners owners = OfflineOwners.glimpsed(online.owners(), journal, glimpse);
+      Access access = parts.apply(owners);
       Since since = new Since(request.since().time(), glimpse.sequence(), glimpse.erasedAt(), true);
-      return Briefing.of(window, since).with(pinned(glimpse.state()).map(Recall::finish));
+      // The last erasure may have stopped the turns that began before it.
+      List<WaitingTurn> later =
+          waiting.stream()
+              .filter(one -> one.turn.since().time().isAfter(glimpse.erasedAt()))
+              .toList();
+      Query query = request.query();
+      Request plain =
+          new Request(
+              scope,
+              request.since(),
+              query != null && online.requests().isPlain(query.text()) ? query.budget(0) : query,
+              request.wantsWindow(),
+              request.sent(),
+              Optional.empty(),
+              Optional.empty());
+      return Workers.join(
+          new JournalPass(access, plain, patience, settings)
+              .start(new OfflineSource(owners.view(scope), access, later, since), workers)
+              .whole);
     }
 
     private Optional<Recall> pinned(OwnerState state) {

@@ -66,6 +66,8 @@ public final class Calibration {
   /** The scale of cosines in each language, English first. */
   private final CosineScale[] scales = new CosineScale[LANGUAGES];
 
+  private int fingerprint;
+
   private Calibration(int dimensions) {
     offset = new float[dimensions];
     centre = new float[dimensions];
@@ -150,6 +152,7 @@ public final class Calibration {
     }
     Arrays.setAll(read.scales, language -> new CosineScale(in.getFloat(), in.getFloat()));
     List.of(read.kinds, read.gists, read.languages).forEach(model -> model.read(in));
+    read.fingerprint = Arrays.hashCode(bytes);
     return read;
   }
 
@@ -168,6 +171,11 @@ public final class Calibration {
     }
     models.forEach(model -> model.write(out));
     return out.array();
+  }
+
+  /** Returns a hash of all that was fitted. */
+  public int fingerprint() {
+    return fingerprint;
   }
 
   /**

@@ -77,7 +77,7 @@ public final class Calibrator implements Supplier<Calibration> {
   }
 
   /** Returns the calibration if that takes no work. */
-  Optional<Calibration> known() {
+  public Optional<Calibration> known() {
     return Optional.ofNullable(calibration);
   }
 

@@ -65,6 +65,10 @@ public final class Embeddings {
     return id;
   }
 
+  public boolean isInProcess() {
+    return embedder.isInProcess();
+  }
+
   /** Returns the words with which an error message about this embedder starts. */
   String name() {
     return "The embedder " + Quoting.quote(id);

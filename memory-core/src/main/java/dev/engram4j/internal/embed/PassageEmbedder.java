@@ -21,10 +21,13 @@ public final class PassageEmbedder implements Embedder {
   private record Passage(int text, int start, int end) {}
 
   private final String id;
+  private final boolean isInProcess;
   private final Function<List<String>, List<float[]>> model;
 
   /** Takes a model that throws {@link EngramException} when it fails. */
-  public PassageEmbedder(String id, Function<List<String>, List<float[]>> model) {
+  public PassageEmbedder(
+      String id, Function<List<String>, List<float[]>> model, boolean isInProcess) {
+    this.isInProcess = isInProcess;
     this.id = id;
     this.model = model;
   }
@@ -32,6 +35,11 @@ public final class PassageEmbedder implements Embedder {
   @Override
   public String id() {
     return id;
+  }
+
+  @Override
+  public boolean isInProcess() {
+    return isInProcess;
   }
 
   @Override

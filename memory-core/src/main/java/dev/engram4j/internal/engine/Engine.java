@@ -129,6 +129,7 @@ public final class Engine implements Engram {
             clock,
             settings::redact,
             Optional.ofNullable(settings.eraseAfter()).map(age -> new Overdue(age, clock)));
+    owners.useCheckpoints(workers);
     Horizons horizons = new Horizons(owners);
     eraser =
         new Eraser(owners, horizons, embeddings == null ? owner -> {} : embeddings::forget, clock);
@@ -137,16 +138,15 @@ public final class Engine implements Engram {
     merges = new Merges(owners, eraser, settings.keyRules());
 
     LiveTurns turns = new LiveTurns(Runtime.getRuntime().availableProcessors());
-    VectorWriter vectors = null;
-    QueryEmbedder queries = null;
-    if (embeddings != null) {
-      Calibrator calibrator = new Calibrator(embeddings, store);
-      Catalog catalog =
-          settings.keys() == null ? StoreExtras.of(store).catalog().orElse(null) : null;
-      vectors = new VectorWriter(embeddings, calibrator, store, catalog, turns);
-      queries =
-          new QueryEmbedder(embeddings, calibrator, settings.turnDeadline(), workers.background());
-    }
+    VectorWriter vectors = embeddings == null ? null : vectorWriter(embeddings, store, turns);
+    QueryEmbedder queries =
+        vectors == null
+            ? null
+            : new QueryEmbedder(
+                vectors.embeddings(),
+                vectors.calibrator(),
+                settings.turnDeadline(),
+                workers.background());
 
     Proposals proposals = new Proposals(settings::redact, settings.keyRules());
     requests = requests(owners, eraser, queries);
@@ -172,7 +172,7 @@ public final class Engine implements Engram {
         new RealChat(
             settings,
             new Access(owners, recorder, recaller, requests),
-            offline(horizons, proposals, queries, reranker, turns),
+            cached -> offline(cached, horizons, proposals, queries, reranker, turns),
             horizons,
             merges.recent(),
             workers,
@@ -191,6 +191,11 @@ public final class Engine implements Engram {
     recovery.watch();
   }
 
+  private VectorWriter vectorWriter(Embeddings embeddings, Store store, LiveTurns turns) {
+    Catalog catalog = settings.keys() == null ? StoreExtras.of(store).catalog().orElse(null) : null;
+    return new VectorWriter(embeddings, new Calibrator(embeddings, store), store, catalog, turns);
+  }
+
   private Requests requests(OwnerCache of, Eraser by, @Nullable QueryEmbedder queries) {
     return new Requests(
         of,
@@ -204,12 +209,13 @@ public final class Engine implements Engram {
    * Returns the parts again, on journals that store nothing. They index and count nothing either.
    */
   private Access offline(
+      OfflineOwners cached,
       Horizons horizons,
       Proposals proposals,
       @Nullable QueryEmbedder queries,
       @Nullable GuardedReranker reranker,
       LiveTurns turns) {
-    OwnerCache cached = new OfflineOwners(owners, settings.serveCachedFor());
+
     Requests heard =
         requests(cached, new Eraser(cached, horizons, owner -> {}, settings.clock()), queries);
     Earnestness earnestness = new Earnestness(cached, queries, settings);

@@ -119,13 +119,16 @@ public final class ErasureSweeper implements Task {
 
   /**
    * Returns the keys of the blobs that may hold what was erased. After a small erasure those are
-   * its items' vectors, and the messages of windows, of which a failed write may have left a copy.
+   * its items' vectors, the segments, and the messages of windows, of which a failed write may have
+   * left a copy.
    */
   private static List<String> suspectBlobs(OwnerJournal journal, Backlog backlog) {
     return backlog
         .suspects()
         .map(serials -> serials.stream().map(Names::vectorBlobs))
-        .map(vectors -> Stream.concat(Stream.of(Names.WINDOW_BLOBS), vectors).toList())
+        .map(
+            vectors ->
+                Stream.concat(Stream.of(Names.WINDOW_BLOBS, Names.SEGMENT_BLOBS), vectors).toList())
         .flatMap(prefixes -> StoreExtras.of(journal.store()).blobKeys(journal.name(), prefixes))
         .orElseGet(() -> journal.store().blobKeys(journal.name()));
   }
@@ -157,8 +160,10 @@ public final class ErasureSweeper implements Task {
     return byIsInFlight.containsKey(true);
   }
 
-  private static boolean isUsed(String blob, OwnerState state) {
-    if (blob.equals(Names.OUTLINE_BLOB)) {
+  static boolean isUsed(String blob, OwnerState state) {
+    if (blob.startsWith(Names.SEGMENT_BLOBS)) {
+      return state.checkpoint().names(blob);
+    } else if (Names.isCheckpointBlob(blob)) {
       return state.progress(OwnerState.OUTLINE) > 0;
     }
     return Names.isVectorBlob(blob)

@@ -13,12 +13,13 @@ import java.util.List;
 import java.util.Optional;
 
 /**
- * Deletes the window messages that failed writes have left in the store, once for each owner that
- * has had an erasure. A turn that is sent again after its erasure can leave one, and then no later
- * erasure may come to remove it.
+ * Deletes the window messages and segments that failed writes have left in the store, once for each
+ * owner that has had an erasure. A turn that is sent again after its erasure can leave one, and
+ * then no later erasure may come to remove it.
  */
 public final class Leftovers implements Task {
   private static final int MAX_OWNERS = 100_000;
+  private static final List<String> PREFIXES = List.of(Names.WINDOW_BLOBS, Names.SEGMENT_BLOBS);
 
   private final Cache<String, Boolean> swept =
       Caffeine.newBuilder().executor(Runnable::run).maximumSize(MAX_OWNERS).build();
@@ -33,7 +34,7 @@ public final class Leftovers implements Task {
   public Optional<Duration> step(OwnerJournal journal, Urgency urgency) {
     List<String> blobs =
         StoreExtras.of(journal.store())
-            .blobKeys(journal.name(), List.of(Names.WINDOW_BLOBS))
+            .blobKeys(journal.name(), PREFIXES)
             .orElseGet(() -> journal.store().blobKeys(journal.name()));
     boolean hasAny =
         journal.upkeep(
@@ -41,7 +42,9 @@ public final class Leftovers implements Task {
               boolean found =
                   blobs.stream()
                       .anyMatch(
-                          key -> key.startsWith(Names.WINDOW_BLOBS) && !state.windows().names(key));
+                          key ->
+                              PREFIXES.stream().anyMatch(key::startsWith)
+                                  && !ErasureSweeper.isUsed(key, state));
               if (found) {
                 // This takes the next slot, from a write that may still be waiting for it.
                 change.mark(new Marker.Finished(0));

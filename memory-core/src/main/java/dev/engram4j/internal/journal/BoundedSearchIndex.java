@@ -4,6 +4,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Vectors;
+import dev.engram4j.internal.recall.Cards;
 import dev.engram4j.internal.recall.SearchIndex;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
@@ -52,6 +53,11 @@ public final class BoundedSearchIndex {
 
   private @Nullable Calibration calibration;
   private @Nullable SearchIndex index;
+
+  /** The cards to build from, and the calibration that they were made with. */
+  private Cards cards = new Cards();
+
+  private @Nullable Calibration ofCards;
   private long addedUpTo;
   private long arrivalsOutOfOrder;
   private int episodes;
@@ -98,20 +104,35 @@ public final class BoundedSearchIndex {
         && arrivalsOutOfOrder == state.arrivalsOutOfOrder();
   }
 
+  /** Returns whether the index is about to be built, and nobody has offered it cards. */
+  @SuppressWarnings("ReferenceEquality")
+  public boolean wantsCards(OwnerState state, Calibration wanted) {
+    return ofCards != wanted
+        && !state.checkpoint().segments().isEmpty()
+        && (index == null || isPartial || isOutgrown(state) || isOutdated(state, wanted));
+  }
+
+  /** Takes cards, which it keeps until it has been built. */
+  public void offer(Cards offered, Calibration madeWith) {
+    cards = offered;
+    ofCards = madeWith;
+  }
+
   /**
    * Adds a slice of what the state has gained. An index that has outgrown its room starts again,
    * smaller.
    */
   @SuppressWarnings("ReferenceEquality")
   public void update(OwnerState state, Calibration wanted, boolean withVectors) {
-    long room = Math.max(ownerBytes - state.weight(), ownerBytes / 4);
-    if (index != null && index.weight() > room && episodes > MIN_EPISODES * 2) {
+    long room = room(state);
+    if (index != null && isOutgrown(state)) {
       capacity = (int) (0.75 * episodes * room / index.weight());
       discard();
     }
-    if (arrivalsOutOfOrder != state.arrivalsOutOfOrder() || calibration != wanted) {
+    if (isOutdated(state, wanted)) {
       discard();
     }
+    Cards usable = ofCards == wanted ? cards : new Cards();
     long episodesAfter = addedUpTo;
     if (index == null) {
       index = new SearchIndex(wanted);
@@ -126,15 +147,17 @@ public final class BoundedSearchIndex {
         upTo = episode.serial() - 1;
         break;
       }
-      if (index.add(episode) && withVectors) {
-        withoutSentences.add(episode.serial());
-      }
       episodes++;
-      expectVectors(episode.serial(), withVectors);
+      if (!index.add(episode, usable)) {
+        if (index.add(episode) && withVectors) {
+          withoutSentences.add(episode.serial());
+        }
+        expectVectors(episode.serial(), withVectors);
+      }
     }
     for (FactChange statement :
         state.facts().changes().subMap(addedUpTo, false, upTo, true).values()) {
-      if (statement.asserts()) {
+      if (statement.asserts() && !index.addFact(statement.serial(), statement.text(), usable)) {
         index.addFact(statement.serial(), statement.text());
         expectVectors(statement.serial(), withVectors);
       }
@@ -147,6 +170,18 @@ public final class BoundedSearchIndex {
     }
     addedUpTo = upTo;
     isPartial = upTo < state.lastSerial();
+    if (!isPartial) {
+      index.settle();
+      dropCards();
+    }
+  }
+
+  /** Has a dormant memory lack its vectors, which the caller is about to attach. */
+  public void wake(long serial) {
+    if (index != null && index.wake(serial)) {
+      unembedded.add(serial);
+      withoutSentences.add(serial);
+    }
   }
 
   public void attach(Coverage coverage, Map<Long, Vectors> bySerial) {
@@ -163,7 +198,10 @@ public final class BoundedSearchIndex {
         });
   }
 
-  /** Notes that an item's stored vectors are of no use, so that they are made again. */
+  /**
+   * Notes that the vectors which an item still lacks are not in the store, so that they are made
+   * again.
+   */
   public void spoil(Coverage coverage, long serial) {
     if (lacking(coverage).remove(serial)) {
       spoilt(coverage).add(serial);
@@ -182,6 +220,26 @@ public final class BoundedSearchIndex {
 
   private Set<Long> spoilt(Coverage coverage) {
     return spoilt.computeIfAbsent(coverage, first -> new HashSet<>());
+  }
+
+  private long room(OwnerState state) {
+    return Math.max(ownerBytes - state.weight(), ownerBytes / 4);
+  }
+
+  private boolean isOutgrown(OwnerState state) {
+    return index != null && index.weight() > room(state) && episodes > MIN_EPISODES * 2;
+  }
+
+  @SuppressWarnings("ReferenceEquality")
+  private boolean isOutdated(OwnerState state, Calibration wanted) {
+    return arrivalsOutOfOrder != state.arrivalsOutOfOrder() || calibration != wanted;
+  }
+
+  private void dropCards() {
+    if (ofCards != null) {
+      cards = new Cards();
+      ofCards = null;
+    }
   }
 
   void remove(Set<Long> serials) {

@@ -27,7 +27,7 @@ public final class CommitLog {
 
   private final NavigableMap<Long, List<Entry>> commits = new TreeMap<>();
 
-  /** The commits in which erasures have restated an item or a slot, by its serial. */
+  /** The later commits that have restated an item or a slot, by its serial. */
   private final Map<Long, Set<Long>> restated = new HashMap<>();
 
   private long weight;
@@ -37,12 +37,9 @@ public final class CommitLog {
     if (entries.stream().anyMatch(CommitLog::isErasable)) {
       commits.put(sequence, entries);
       weight += weigh(entries);
-      if (commit.marker() != null) {
-        restatedIn(sequence, entries)
-            .forEach(
-                serial ->
-                    restated.computeIfAbsent(serial, first -> new HashSet<>(2)).add(sequence));
-      }
+      restatedIn(sequence, entries)
+          .forEach(
+              serial -> restated.computeIfAbsent(serial, first -> new HashSet<>(2)).add(sequence));
     }
   }
 

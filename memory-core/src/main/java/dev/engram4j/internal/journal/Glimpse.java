@@ -3,11 +3,10 @@ package dev.engram4j.internal.journal;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.format.Commit;
 import dev.engram4j.internal.store.format.Entry;
-import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.JournalCodec.Decoded;
 import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.store.format.Outline;
 import dev.engram4j.internal.store.format.Outline.Section;
@@ -18,27 +17,26 @@ import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Position;
 import java.time.Instant;
 import java.util.ArrayList;
+import java.util.Collection;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableSet;
-import java.util.Objects;
+import java.util.NavigableMap;
 import java.util.Optional;
 import java.util.Set;
-import java.util.TreeSet;
+import java.util.TreeMap;
 
 /**
  * What a journal's {@link Outline} names for one conversation, with the commits since on top. It
  * takes about as long to read however long the journal is.
  *
- * @param state holds only that conversation's window and the pinned facts correctly. It belongs to
- *     the caller, and needs no lock.
+ * @param state holds only that conversation's window, what stands, and the newest memories. It
+ *     belongs to the caller, and needs no lock.
  * @param sequence the journal's last commit
  * @param erasedAt see {@link Outline#erasedAt}
  */
 public record Glimpse(OwnerState state, long sequence, Instant erasedAt) {
-  /** Commits this near to each other are read in one call, with those between them. */
-  private static final int NEAR = 16;
 
   /** Returns the messages of the conversation that this was read for. */
   public Map<Slot, WindowMessage> window(MemoryScope scope) {
@@ -57,7 +55,9 @@ public record Glimpse(OwnerState state, long sequence, Instant erasedAt) {
       OwnerJournal journal, JournalCodec codec, MemoryScope conversation, Outline outline) {
     Section window =
         outline.windows().getOrDefault(Marker.Reach.conversation(conversation), Section.EMPTY);
-    List<Decoded> named = commits(journal, codec, outline.standing().plus(window).commits());
+    Optional<NavigableMap<Long, List<Entry>>> named =
+        new CommitRanges(journal.store(), journal.name(), codec)
+            .read(outline.standing().plus(window).commits());
     // Read last, so that the marker of any erasure that has reached those commits is among these.
     Optional<List<Decoded>> later =
         journal
@@ -69,14 +69,14 @@ public record Glimpse(OwnerState state, long sequence, Instant erasedAt) {
             .filter(page -> page.size() < OwnerJournal.PAGE)
             .map(page -> codec.decode(outline.sequence() + 1, page));
     if (later.isEmpty()
-        || named.stream().anyMatch(one -> one.failure() != null)
+        || named.isEmpty()
         || later.get().stream().anyMatch(one -> one.failure() != null)) {
       return Optional.empty();
     }
 
     OwnerState state = new OwnerState(0, new RecentErasures());
     long sequence = outline.sequence();
-    state.apply(sequence, restate(named, outline.standing(), conversation, window));
+    state.apply(sequence, restate(named.get().values(), outline.standing(), conversation, window));
     for (Decoded decoded : later.get()) {
       state.apply(++sequence, decoded.commit());
     }
@@ -91,42 +91,25 @@ public record Glimpse(OwnerState state, long sequence, Instant erasedAt) {
     return Optional.of(new Glimpse(state, sequence, outline.erasedAt()));
   }
 
-  private static List<Decoded> commits(
-      OwnerJournal journal, JournalCodec codec, List<Long> sequences) {
-    List<Decoded> commits = new ArrayList<>();
-    NavigableSet<Long> left = new TreeSet<>(sequences);
-    while (!left.isEmpty()) {
-      long first = left.first();
-      long last = first;
-      while (!left.isEmpty() && left.first() <= last + NEAR) {
-        last = Objects.requireNonNull(left.pollFirst());
-      }
-      int count = Math.toIntExact(last - first + 1);
-      commits.addAll(codec.decode(first, journal.store().read(journal.name(), first, count)));
-    }
-    return commits;
-  }
-
   /** Returns one commit that holds the outlined items as they stood. */
   private static Commit restate(
-      List<Decoded> commits, Section standing, MemoryScope conversation, Section window) {
-    Set<Long> facts = Set.copyOf(standing.serials());
-    List<Entry> entries = new ArrayList<>();
+      Collection<List<Entry>> commits, Section standing, MemoryScope conversation, Section window) {
+    Map<Long, MemoryEntry> items = new TreeMap<>();
     Map<Long, Slot> slots = new HashMap<>();
-    for (Decoded decoded : commits) {
-      for (Entry entry : decoded.commit().entries()) {
-        if (entry instanceof WindowChange change && change.conversation().equals(conversation)) {
-          change.added().forEach(slot -> slots.put(slot.serial(), slot));
-        } else if (entry instanceof Episode
-            || (entry instanceof FactChange change && facts.contains(change.serial()))) {
-          entries.add(entry);
-        }
+    for (Entry entry : commits.stream().flatMap(List::stream).toList()) {
+      if (entry instanceof WindowChange change && change.conversation().equals(conversation)) {
+        change.added().forEach(slot -> slots.put(slot.serial(), slot));
+      } else if (entry instanceof MemoryEntry item) {
+        items.put(item.serial(), item);
       }
     }
-    entries.add(
-        WindowChange.setting(
-            conversation,
-            window.serials().stream().filter(slots::containsKey).map(slots::get).toList()));
+    List<Slot> held = window.serials().stream().filter(slots::containsKey).map(slots::get).toList();
+    // The commits may also hold what is withheld.
+    Set<Long> named = new HashSet<>(standing.serials());
+    held.forEach(slot -> named.add(slot.episode()));
+    items.keySet().retainAll(named);
+    List<Entry> entries = new ArrayList<>(items.values());
+    entries.add(WindowChange.setting(conversation, held));
     return new Commit(null, entries);
   }
 }

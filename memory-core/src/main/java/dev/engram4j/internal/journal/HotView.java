@@ -62,6 +62,58 @@ final class HotView {
     this.search = search;
   }
 
+  /** Makes a view of the state that a checkpoint holds. */
+  HotView(BoundedSearchIndex search, OwnerState restored, CheckpointHead head) {
+    this(search, restored, new Tip(head.position().sequence(), Optional.of(head.position())));
+    history = head.history();
+    log =
+        new ErasureLog(
+            history.upTo(head.logged()),
+            head.erasures().stream().map(packed -> packed.in(restored)).toList());
+    erasures.resume(head);
+  }
+
+  private HotView(BoundedSearchIndex search, OwnerState state, Tip tip) {
+    this.search = search;
+    this.state = state;
+    this.tip = tip;
+    this.erasedAt = state.erasures().lastTime();
+  }
+
+  /** Makes a view of a state that may gain commits which no store has. */
+  static HotView offline(BoundedSearchIndex search, OwnerState state, Tip tip) {
+    HotView view = new HotView(search, state, tip);
+    view.isOffline = true;
+    return view;
+  }
+
+  /**
+   * Returns the head of a checkpoint, unless an erasure is unfinished or the last commit damaged.
+   */
+  Optional<CheckpointHead> head() {
+    return read(
+        own ->
+            history
+                .position()
+                .filter(any -> erasures.backlog().isEmpty())
+                .map(
+                    any ->
+                        new CheckpointHead(
+                            history,
+                            own.weight(),
+                            own.epoch(),
+                            own.marks(),
+                            own.commits().from(0).keySet().stream()
+                                .filter(commit -> own.checkpoint().holding(commit).isEmpty())
+                                .toList(),
+                            own.windows().serials(),
+                            own.bookkeeping(),
+                            own.erasures().copy(),
+                            log.history().sequence(),
+                            log.erasures().stream().map(PackedErasure::of).toList(),
+                            erasures.lastFinished())));
+  }
+
   /**
    * Moves the state into a new view, which may gain commits that no store has. This one keeps its
    * tip and its erasures, and refuses all other use, so that nothing is ever stored on top of

@@ -50,12 +50,19 @@ public record Indexable(long serial, Role role, String text, MemoryEntry source)
     return !(source instanceof Notes);
   }
 
+  /** Returns false if it is known without reading the text that {@link #sentences} has none. */
+  public boolean mayHaveSentences() {
+    return !(source instanceof FactChange) && role != Role.ASSISTANT && role != Role.TOOL;
+  }
+
   /** Returns the sentences that get vectors of their own. */
   public List<Range> sentences() {
     if (source instanceof Notes notes) {
       return notes.ranges().stream().flatMap(List::stream).toList();
     }
-    return source instanceof Episode episode ? StatementSplitter.toEmbed(episode) : List.of();
+    return source instanceof Episode episode && mayHaveSentences()
+        ? StatementSplitter.toEmbed(episode)
+        : List.of();
   }
 
   /** Returns this item as a store's own tools show it. */

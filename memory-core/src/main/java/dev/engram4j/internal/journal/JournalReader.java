@@ -5,11 +5,14 @@ import dev.engram4j.internal.store.format.Envelope;
 import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.JournalCodec.Decoded;
 import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.store.format.Segment;
 import dev.engram4j.spi.store.Store;
 import java.time.Instant;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.Consumer;
@@ -23,6 +26,9 @@ import java.util.function.Consumer;
  * place.
  */
 final class JournalReader implements ViewSource {
+  /** The {@linkplain Segment#size size} of a checkpoint that loads in about a second. */
+  private static final int QUICK_SIZE = 40_000;
+
   private enum CatchUp {
     CURRENT,
     LOST,
@@ -39,11 +45,18 @@ final class JournalReader implements ViewSource {
   /** Held while the whole journal is read, so that only one thread does. */
   private final Lock loading = new ReentrantLock();
 
+  /** Tells the segments of the first load, once that is admitted. */
+  private final CompletableFuture<List<Segment>> firstSegments = new CompletableFuture<>();
+
   private volatile HotView view;
   private volatile boolean loaded;
   private volatile Instant confirmedAt = Instant.MIN;
 
-  /** Takes what to tell, in words, when the store is found to have lost commits. */
+  /**
+   * Reads on from a view.
+   *
+   * @param onLoss is told, in words, when the store is found to have lost commits
+   */
   JournalReader(
       OwnerCache cache,
       String name,
@@ -70,6 +83,19 @@ final class JournalReader implements ViewSource {
     return loaded;
   }
 
+  /** Tells the segments that a first load is about to read, unless that is over. */
+  void whileLoading(Consumer<List<Segment>> listener) {
+    if (!loaded) {
+      var unused = firstSegments.thenAccept(listener);
+    }
+  }
+
+  boolean loadsSlowly() {
+    List<Segment> segments = firstSegments.getNow(List.of());
+    return !loaded
+        && (segments.isEmpty() || segments.stream().mapToLong(Segment::size).sum() > QUICK_SIZE);
+  }
+
   /** Returns when the store last showed the view to be current. */
   Instant confirmedAt() {
     return confirmedAt;
@@ -81,7 +107,7 @@ final class JournalReader implements ViewSource {
     // What is known is taken before the read, or an erasure made meanwhile would seem lost.
     Optional<ErasureLog> known = cache.erasures().of(name);
     if (loaded
-        && readOn(seen) == CatchUp.CURRENT
+        && readOn(seen, () -> {}) == CatchUp.CURRENT
         && known.stream().allMatch(log -> seen.history().follows(log.history()))) {
       return confirmed(seen);
     }
@@ -112,14 +138,10 @@ final class JournalReader implements ViewSource {
   }
 
   private HotView load() {
-    HotView next = view;
-    ErasureLog known = cache.erasures().of(name).orElseGet(next::erasureLog);
-    for (CatchUp read = readOn(next); read != CatchUp.CURRENT; read = readOn(next)) {
-      if (read == CatchUp.LOST) {
-        onLoss.accept("commit " + next.tip().sequence() + " and perhaps some before it");
-      }
-      codec.forgetKeys();
-      next = cache.newView(owner);
+    ErasureLog known = cache.erasures().of(name).orElseGet(view::erasureLog);
+    HotView next;
+    try (Admission.Ticket ticket = cache.admission().ticket()) {
+      next = current(view, ticket);
     }
     if (!next.history().follows(known.history())) {
       next = cache.repeat(name, owner, next, LostErasures.of(known, next));
@@ -130,8 +152,48 @@ final class JournalReader implements ViewSource {
     return next;
   }
 
-  /** Applies the commits past a view's, unless it turns out that the view must be loaded afresh. */
-  private CatchUp readOn(HotView target) {
+  /** Returns a view once it has caught up, or another that has if that one cannot. */
+  private HotView current(HotView first, Admission.Ticket ticket) {
+    for (HotView next = first; ; next = cache.newView(owner)) {
+      boolean isEmpty = next.tip().sequence() == 0;
+      Optional<CheckpointReader> checkpoints =
+          cache.checkpointReader(name, owner, codec).filter(any -> isEmpty);
+      Optional<HotView> restored = checkpoints.flatMap(reader -> restore(reader, ticket));
+      if (restored.isPresent()) {
+        return restored.get();
+      }
+      CatchUp read = readOn(next, ticket::admitUnknown);
+      if (read == CatchUp.CURRENT) {
+        if (checkpoints.isPresent()) {
+          next.read(OwnerState::checkpoint).spoil(Names.HEAD_BLOB);
+        }
+        return next;
+      } else if (read == CatchUp.LOST) {
+        onLoss.accept("commit " + next.tip().sequence() + " and perhaps some before it");
+      }
+      codec.forgetKeys();
+    }
+  }
+
+  /** Returns a view from the checkpoint, if the journal still goes on from that. */
+  private Optional<HotView> restore(CheckpointReader reader, Admission.Ticket ticket) {
+    Optional<CheckpointHead> head = reader.head();
+    head.ifPresent(found -> ticket.admit(found.weight()));
+    firstSegments.complete(head.map(CheckpointHead::segments).orElse(List.of()));
+    return head.flatMap(
+            found ->
+                reader
+                    .restore(found)
+                    .map(state -> new HotView(cache.newIndex(owner), state, found)))
+        .filter(restored -> readOn(restored, () -> {}) == CatchUp.CURRENT);
+  }
+
+  /**
+   * Applies the commits past a view's, unless it turns out that the view must be loaded afresh.
+   *
+   * @param ifLong is run before each page that is full
+   */
+  private CatchUp readOn(HotView target, Runnable ifLong) {
     boolean isWarm = target.tip().sequence() > 0;
     while (true) {
       HotView.Tip tip = target.tip();
@@ -147,6 +209,9 @@ final class JournalReader implements ViewSource {
         return CatchUp.CURRENT;
       }
       List<byte[]> page = read.get();
+      if (page.size() >= OwnerJournal.PAGE) {
+        ifLong.run();
+      }
       if (fillsOldHole(tip.sequence() + 1, page)) {
         continue;
       }

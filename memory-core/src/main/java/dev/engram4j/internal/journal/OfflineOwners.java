@@ -8,6 +8,8 @@ import java.util.Collection;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
+import java.util.concurrent.ConcurrentHashMap;
+import java.util.function.BiFunction;
 
 /**
  * The owners as they can be served without the store. The code that reads and writes real journals
@@ -15,18 +17,45 @@ import java.util.Optional;
  */
 public final class OfflineOwners extends OwnerCache {
   private final OwnerCache online;
-  private final Duration maxAge;
+  private final BiFunction<OfflineOwners, MemoryScope, OfflineView> views;
 
-  /** Takes how long after the store last confirmed a view that may still be shown. */
-  public OfflineOwners(OwnerCache online, Duration maxAge) {
+  private OfflineOwners(
+      OwnerCache online, BiFunction<OfflineOwners, MemoryScope, OfflineView> views) {
     super(online, new Nowhere(), null, online.expiry());
     this.online = online;
-    this.maxAge = maxAge;
+    this.views = views;
   }
 
-  /** Returns the view of the scope's owner, which is kept until the store has more to tell. */
+  /**
+   * Serves the owners from the cache. Each view is kept until the store has more to tell.
+   *
+   * @param maxAge how long after the store last confirmed a view that may still be shown
+   */
+  public static OfflineOwners cached(OwnerCache online, Duration maxAge) {
+    return new OfflineOwners(
+        online, (own, scope) -> online.of(scope).offline(own, own.now().minus(maxAge)));
+  }
+
+  /**
+   * Serves one turn of an owner that is loading from a glimpse, and knows nothing of the others.
+   */
+  public static OfflineOwners glimpsed(OwnerCache online, OwnerJournal real, Glimpse glimpse) {
+    Map<MemoryScope, OfflineView> views = new ConcurrentHashMap<>();
+    OfflineOwners owners =
+        new OfflineOwners(
+            online,
+            (own, scope) ->
+                views.computeIfAbsent(
+                    scope.owner(),
+                    other -> new OfflineView(own, other, own.newView(other), false, null)));
+    HotView.Tip tip = new HotView.Tip(glimpse.sequence(), Optional.empty());
+    HotView seen = HotView.offline(owners.newIndex(real.owner()), glimpse.state(), tip);
+    views.put(real.owner(), new OfflineView(owners, real.owner(), seen, false, real));
+    return owners;
+  }
+
   public OfflineView view(MemoryScope scope) {
-    return online.of(scope).offline(this, now().minus(maxAge));
+    return views.apply(this, scope);
   }
 
   /** Like {@link #view}, but empty once the memory is closed. */

@@ -4,10 +4,12 @@ import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import java.util.Collections;
+import java.util.Optional;
 import java.util.Set;
 import java.util.WeakHashMap;
 import java.util.concurrent.locks.Lock;
 import java.util.concurrent.locks.ReentrantLock;
+import org.jspecify.annotations.Nullable;
 
 /**
  * An owner as this instance knows it without the store: its hot view, with its waiting turns on
@@ -18,6 +20,7 @@ public final class OfflineView implements ViewSource {
   private final HotView lent;
   private final boolean isWhole;
   private final OwnerJournal journal;
+  private final @Nullable OwnerJournal blobSource;
 
   @GuardedBy("this")
   private final Set<Object> applied = Collections.newSetFromMap(new WeakHashMap<>());
@@ -25,7 +28,13 @@ public final class OfflineView implements ViewSource {
   private final Lock takingOver = new ReentrantLock();
   private volatile HotView view;
 
-  OfflineView(OwnerCache offline, MemoryScope owner, HotView lent, boolean isWhole) {
+  OfflineView(
+      OwnerCache offline,
+      MemoryScope owner,
+      HotView lent,
+      boolean isWhole,
+      @Nullable OwnerJournal blobSource) {
+    this.blobSource = blobSource;
     this.lent = lent;
     this.view = lent;
     this.isWhole = isWhole;
@@ -40,6 +49,11 @@ public final class OfflineView implements ViewSource {
   /** Returns whether this has the owner's past, and not just its waiting turns. */
   public boolean isWhole() {
     return isWhole;
+  }
+
+  /** Returns the real journal, if this is a glimpse of it and so the store is there. */
+  Optional<OwnerJournal> blobSource() {
+    return Optional.ofNullable(blobSource);
   }
 
   /** Applies a waiting write, unless an earlier call has. */

@@ -8,6 +8,7 @@ import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.store.format.WindowRedaction;
 import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.internal.support.OwnerFailures;
+import dev.engram4j.internal.support.Workers;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.MemoryListener;
 import dev.engram4j.spi.chat.WindowMessage;
@@ -44,7 +45,14 @@ public sealed class OwnerCache permits OfflineOwners {
   private final long ownerBytes;
   private final Cache<MemoryScope, OwnerJournal> cache;
 
+  /**
+   * One that is evicted while it loads comes back from here, so that no owner loads twice at once.
+   */
+  private final Cache<MemoryScope, OwnerJournal> loading =
+      Caffeine.newBuilder().executor(Runnable::run).weakValues().build();
+
   private final ErasureMemory erasures = new ErasureMemory(ERASURE_BYTES);
+  private final Admission admission;
   private final Listeners listeners;
   private final Clock clock;
   private final WindowRedaction redaction;
@@ -55,6 +63,7 @@ public sealed class OwnerCache permits OfflineOwners {
   private volatile BiConsumer<OwnerJournal, LostErasures> repeater = (journal, lost) -> {};
   private volatile Runnable onLoss = () -> {};
   private volatile Optional<Runnable> admit = Optional.empty();
+  private volatile Optional<Workers> loaders = Optional.empty();
   private volatile WaitingWrites waiting = WaitingWrites.NONE;
   private final AtomicBoolean used = new AtomicBoolean();
   private volatile boolean closed;
@@ -80,6 +89,7 @@ public sealed class OwnerCache permits OfflineOwners {
     this.store = store;
     this.keys = keys;
     this.ownerBytes = cacheBytes / 4 * 3;
+    this.admission = new Admission(cacheBytes);
     // An entry heavier than the cache would be dropped at once, and loaded again for every call.
     this.cache =
         Caffeine.newBuilder()
@@ -138,6 +148,11 @@ public sealed class OwnerCache permits OfflineOwners {
     this.onLoss = onLoss;
   }
 
+  /** Has journals load from their checkpoints. Maintenance does not, since it must meet damage. */
+  public void useCheckpoints(Workers workers) {
+    loaders = Optional.of(workers);
+  }
+
   /** Has {@link #read}, {@link #write} and {@link #settled} follow the writes that wait. */
   public void orderAfter(WaitingWrites writes) {
     this.waiting = writes;
@@ -162,7 +177,23 @@ public sealed class OwnerCache permits OfflineOwners {
   /** Returns the journal of the scope's owner, which may not have loaded yet. */
   public OwnerJournal of(MemoryScope scope) {
     requireOpen();
-    return cache.get(scope.owner(), owner -> open(Names.journal(owner), owner));
+    return cache.get(
+        scope.owner(),
+        owner ->
+            Optional.ofNullable(loading.getIfPresent(owner))
+                .filter(journal -> !journal.isLoaded())
+                .orElseGet(() -> openToLoad(owner)));
+  }
+
+  /** Returns whether an owner's journal is here, and has been read. */
+  public boolean isCached(MemoryScope owner) {
+    OwnerJournal journal = cache.policy().getIfPresentQuietly(owner);
+    return journal != null && journal.isLoaded();
+  }
+
+  /** Returns whether any load is waiting for memory. */
+  public boolean isCrowded() {
+    return admission.isCrowded();
   }
 
   /**
@@ -236,6 +267,7 @@ public sealed class OwnerCache permits OfflineOwners {
 
   /** Drops an owner from the heap. */
   public void evict(MemoryScope owner) {
+    loading.invalidate(owner);
     cache.invalidate(owner);
   }
 
@@ -292,6 +324,20 @@ public sealed class OwnerCache permits OfflineOwners {
     }
   }
 
+  private OwnerJournal openToLoad(MemoryScope owner) {
+    OwnerJournal journal = open(Names.journal(owner), owner);
+    loading.put(owner, journal);
+    return journal;
+  }
+
+  Admission admission() {
+    return admission;
+  }
+
+  Optional<CheckpointReader> checkpointReader(String name, MemoryScope owner, JournalCodec codec) {
+    return loaders.map(workers -> new CheckpointReader(store, name, owner, codec, workers));
+  }
+
   private OwnerJournal open(String name, MemoryScope owner) {
     return new OwnerJournal(this, name, owner, newView(owner));
   }
@@ -337,7 +383,11 @@ public sealed class OwnerCache permits OfflineOwners {
   }
 
   HotView newView(MemoryScope owner) {
-    return new HotView(new BoundedSearchIndex(owner, ownerBytes));
+    return new HotView(newIndex(owner));
+  }
+
+  BoundedSearchIndex newIndex(MemoryScope owner) {
+    return new BoundedSearchIndex(owner, ownerBytes);
   }
 
   public Listeners listeners() {

@@ -8,6 +8,7 @@ import dev.engram4j.internal.store.Failures;
 import dev.engram4j.internal.store.format.DamageException;
 import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.Names;
+import dev.engram4j.internal.store.format.Segment;
 import dev.engram4j.spi.store.Position;
 import dev.engram4j.spi.store.Store;
 import java.time.Instant;
@@ -20,6 +21,7 @@ import java.util.concurrent.atomic.AtomicReference;
 import java.util.concurrent.locks.ReentrantLock;
 import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
+import java.util.function.Consumer;
 import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -99,7 +101,34 @@ public final class OwnerJournal {
     return reader.isLoaded();
   }
 
-  /** Returns whether this is that of an {@link OfflineView}, and so has no blobs. */
+  /** Tells the segments of the checkpoint, if and when this journal's first load has found them. */
+  public void whileLoading(Consumer<List<Segment>> listener) {
+    if (reader instanceof JournalReader online) {
+      online.whileLoading(listener);
+    }
+  }
+
+  /** Returns whether this is not loaded, nor being loaded from a checkpoint of moderate size. */
+  public boolean loadsSlowly() {
+    return reader instanceof JournalReader online && online.loadsSlowly();
+  }
+
+  /** Returns whether this has only what a {@link Glimpse} does. */
+  public boolean isGlimpse() {
+    return isOffline() && hasBlobs();
+  }
+
+  /** Returns whether blobs can be read, as they cannot without the store. */
+  public boolean hasBlobs() {
+    return !(reader instanceof OfflineView view) || view.blobSource().isPresent();
+  }
+
+  /** Returns the head of a checkpoint of the view, unless none can be made of it now. */
+  public Optional<CheckpointHead> head() {
+    return onView(reader.view(), HotView::head);
+  }
+
+  /** Returns whether this is that of an {@link OfflineView}, and so stores nothing. */
   public boolean isOffline() {
     return reader instanceof OfflineView;
   }
@@ -109,7 +138,7 @@ public final class OwnerJournal {
     return reader.view().search().hasServed();
   }
 
-  /** Reads a conversation's window and the pinned facts from the store, not through the view. */
+  /** Reads what a turn needs most from the store, not through the view. */
   public Optional<Glimpse> glimpse(MemoryScope scope) {
     return Glimpse.read(this, codec, scope)
         .filter(seen -> !cache.erasures().isLostIn(store(), name))
@@ -344,11 +373,11 @@ public final class OwnerJournal {
               if (isFresh && kept != null && kept.isWhole() && kept.isBuiltOn(real)) {
                 return kept;
               } else if (isFresh && real.isSound()) {
-                return new OfflineView(offlineOwners, owner, real, true);
+                return new OfflineView(offlineOwners, owner, real, true, null);
               }
               return kept != null && !kept.isWhole()
                   ? kept
-                  : new OfflineView(offlineOwners, owner, cache.newView(owner), false);
+                  : new OfflineView(offlineOwners, owner, cache.newView(owner), false, null);
             }));
   }
 
@@ -387,6 +416,9 @@ public final class OwnerJournal {
 
   /** Returns the contents of blobs by key, leaving out any that is missing or damaged. */
   public Map<String, byte[]> getBlobs(Collection<String> keys) {
+    if (reader instanceof OfflineView view) {
+      return view.blobSource().map(real -> real.getBlobs(keys)).orElse(Map.of());
+    }
     Map<String, byte[]> contents = new HashMap<>();
     if (!keys.isEmpty()) {
       store()

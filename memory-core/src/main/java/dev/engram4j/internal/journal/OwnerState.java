@@ -13,11 +13,14 @@ import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.store.format.Notes;
+import dev.engram4j.internal.store.format.Segment;
 import dev.engram4j.internal.store.format.Serials;
 import dev.engram4j.internal.store.format.WindowChange;
 import dev.engram4j.internal.store.format.Withholding;
 import java.time.Instant;
+import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.NavigableMap;
@@ -36,7 +39,7 @@ public final class OwnerState {
   /** The name under which journals note how far a background extractor has come. */
   public static final String EXTRACTION = "extract";
 
-  /** The name under which journals note how far their outline reaches. */
+  /** The name under which journals note how far their outline and their head reach. */
   public static final String OUTLINE = "outline";
 
   static final int EMPTY_BYTES = 3_000;
@@ -54,6 +57,7 @@ public final class OwnerState {
   private final Map<String, Entry.Claim> claims = new HashMap<>();
   private final Map<Long, Integer> recallCounts = new HashMap<>();
   private final CommitLog commits = new CommitLog();
+  private final Segments checkpoint = new Segments();
   private final NavigableMap<Long, RuntimeException> unreadable = new TreeMap<>();
   private final long incarnation = INCARNATIONS.incrementAndGet();
   private final RecentErasures erasures;
@@ -66,6 +70,9 @@ public final class OwnerState {
   private long lastSerial;
   private long arrivalsOutOfOrder;
   private long outlinesOutdatedAt;
+
+  /** What commits that are gone may have left in a state. */
+  record Marks(long lastSerial, Instant lastRecorded, long outlinesOutdatedAt) {}
 
   OwnerState(long epoch, RecentErasures erasures) {
     this.epoch = epoch;
@@ -110,7 +117,41 @@ public final class OwnerState {
       outlinesOutdatedAt = sequence;
     }
     commits.add(sequence, commit);
-    commit.entries().forEach(this::apply);
+    for (Entry entry : commit.entries()) {
+      if (entry instanceof Segment segment) {
+        checkpoint.add(sequence, segment);
+      } else {
+        apply(entry);
+      }
+    }
+  }
+
+  /** Returns entries that restate all that is no item and in no window. */
+  List<Entry> bookkeeping() {
+    List<Entry> entries = new ArrayList<>(checkpoint.segments());
+    owner().map(Entry.Owner::new).ifPresent(entries::add);
+    forwardedTo().map(Entry.Forward::new).ifPresent(entries::add);
+    progress.forEach((task, upTo) -> entries.add(new Entry.Progress(task, upTo)));
+    entries.addAll(claims.values());
+    Map<Long, Integer> counts = new TreeMap<>();
+    recallCounts.forEach((key, count) -> counts.put(Serials.gather(key), count));
+    entries.add(new Entry.Recalled(counts));
+    return entries;
+  }
+
+  Marks marks() {
+    return new Marks(lastSerial, lastRecorded, outlinesOutdatedAt);
+  }
+
+  /** Completes a state that has been given the live commits up to a head. */
+  void resume(CheckpointHead head) {
+    apply(0, new Commit(null, head.entries()));
+    Set<Long> dropped = new HashSet<>(windows.serials());
+    head.inWindows().forEach(dropped::remove);
+    windows.remove(dropped);
+    lastSerial = head.marks().lastSerial();
+    lastRecorded = head.marks().lastRecorded();
+    outlinesOutdatedAt = head.marks().outlinesOutdatedAt();
   }
 
   /** Returns whether an entry's effect may depend on items that no outline names. */
@@ -183,6 +224,12 @@ public final class OwnerState {
   void erase(Marker.Items marker) {
     Set<Long> serials = marker.serials();
     commits.remove(marker.commits());
+    checkpoint.erase(marker.commits());
+    if (marker.reach().targets().contains(Marker.Reach.DAMAGE)) {
+      // What the damaged commits held is unknown, and may be anywhere in the checkpoint.
+      checkpoint.clear();
+      progress.remove(OUTLINE);
+    }
     marker.commits().forEach(unreadable::remove);
     serials.forEach(serial -> recallCounts.remove(Serials.scatter(serial)));
     remove(serials);
@@ -295,6 +342,10 @@ public final class OwnerState {
     return commits;
   }
 
+  public Segments checkpoint() {
+    return checkpoint;
+  }
+
   public RecentErasures erasures() {
     return erasures;
   }
@@ -403,6 +454,7 @@ public final class OwnerState {
         + 150L * progress.size()
         + windows.weight()
         + commits.weight()
+        + checkpoint.weight()
         + erasures.weight()
         + 64L * recallCounts.size();
   }

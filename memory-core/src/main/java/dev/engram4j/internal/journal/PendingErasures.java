@@ -55,6 +55,15 @@ public final class PendingErasures {
     }
   }
 
+  /** Returns the items of the erasures that finished last, if they are known and few. */
+  Optional<Set<Long>> lastFinished() {
+    return lastFinished;
+  }
+
+  void resume(CheckpointHead head) {
+    lastFinished = head.lastFinished();
+  }
+
   Optional<Backlog> backlog() {
     if (unfinished.isEmpty()) {
       return Optional.empty();

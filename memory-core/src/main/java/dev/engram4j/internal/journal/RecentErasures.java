@@ -3,6 +3,10 @@ package dev.engram4j.internal.journal;
 import static java.util.stream.Collectors.toMap;
 
 import dev.engram4j.internal.store.format.Marker;
+import dev.engram4j.internal.store.format.Packing;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.LinkedHashMap;
@@ -21,7 +25,7 @@ public final class RecentErasures {
   private record Occurrence(long sequence, Instant time, boolean isRepeated) {}
 
   private final Map<Long, Occurrence> byTarget = new LinkedHashMap<>(2);
-  private volatile Instant lastTime = Instant.EPOCH;
+  private Instant lastTime = Instant.EPOCH;
 
   void add(long sequence, Marker.Reach reach) {
     lastTime = reach.time().isAfter(lastTime) ? reach.time() : lastTime;
@@ -69,6 +73,34 @@ public final class RecentErasures {
 
   public boolean isEmpty() {
     return byTarget.isEmpty();
+  }
+
+  RecentErasures copy() {
+    RecentErasures copy = new RecentErasures();
+    copy.byTarget.putAll(byTarget);
+    copy.lastTime = lastTime;
+    return copy;
+  }
+
+  void writeTo(DataOutput out) throws IOException {
+    Packing.writeTime(lastTime, out);
+    out.writeInt(byTarget.size());
+    for (Map.Entry<Long, Occurrence> last : byTarget.entrySet()) {
+      out.writeLong(last.getKey());
+      out.writeLong(last.getValue().sequence());
+      Packing.writeTime(last.getValue().time(), out);
+      out.writeBoolean(last.getValue().isRepeated());
+    }
+  }
+
+  static RecentErasures read(ByteBuffer in) {
+    RecentErasures read = new RecentErasures();
+    read.lastTime = Packing.readTime(in);
+    for (int left = in.getInt(); left > 0; left--) {
+      read.byTarget.put(
+          in.getLong(), new Occurrence(in.getLong(), Packing.readTime(in), in.get() != 0));
+    }
+    return read;
   }
 
   long weight() {

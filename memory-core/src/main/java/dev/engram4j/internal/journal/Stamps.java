@@ -1,6 +1,9 @@
 package dev.engram4j.internal.journal;
 
 import dev.engram4j.spi.store.Position;
+import java.io.DataOutput;
+import java.io.IOException;
+import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Optional;
 
@@ -29,6 +32,25 @@ final class Stamps {
     int[] longer = size < stamps.length ? stamps : Arrays.copyOf(stamps, 2 * size);
     longer[size] = next.map(Position::stamp).orElse(UNKNOWN);
     return new Stamps(longer, size + 1);
+  }
+
+  /** Returns these as they were after a commit. Nothing may be added to the result. */
+  Stamps upTo(long sequence) {
+    return new Stamps(stamps, Math.toIntExact(sequence));
+  }
+
+  void writeTo(DataOutput out) throws IOException {
+    out.writeInt(size);
+    for (int i = 0; i < size; i++) {
+      out.writeInt(stamps[i]);
+    }
+  }
+
+  static Stamps read(ByteBuffer in) {
+    int[] stamps = new int[in.getInt()];
+    in.asIntBuffer().get(stamps);
+    in.position(in.position() + Integer.BYTES * stamps.length);
+    return new Stamps(stamps, stamps.length);
   }
 
   /** Returns the number of the last commit, or 0. */

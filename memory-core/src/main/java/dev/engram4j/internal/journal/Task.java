@@ -27,6 +27,19 @@ public interface Task {
   /** Returns whether there may be work. This is asked after every commit, so it must be cheap. */
   boolean isPending(OwnerJournal journal);
 
+  /**
+   * Returns whether the work must be done even for an owner that has left the cache. Other work
+   * waits until that owner is back.
+   */
+  default boolean isOwed() {
+    return true;
+  }
+
+  /** Returns how many owners are worked on at once. More are if those are slow. */
+  default int threads() {
+    return 1;
+  }
+
   /** Does a bounded piece of the work on a fresh view, and returns how soon to come back. */
   Optional<Duration> step(OwnerJournal journal, Urgency urgency);
 }

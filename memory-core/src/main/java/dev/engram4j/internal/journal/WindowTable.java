@@ -17,6 +17,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
 import java.util.function.Predicate;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /** One owner's windows, its links to windows elsewhere, and the blobs of those that were read. */
@@ -73,6 +74,12 @@ public final class WindowTable {
             slots(conversation).stream().filter(slot -> !serials.contains(slot.serial())).toList());
       }
     }
+  }
+
+  /** Returns the serials of all slots and links. */
+  List<Long> serials() {
+    return Stream.concat(bySlot.keySet().stream(), links.values().stream().map(WindowLink::serial))
+        .toList();
   }
 
   private void set(MemoryScope conversation, List<Slot> slots) {

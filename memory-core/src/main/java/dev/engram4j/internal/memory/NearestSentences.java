@@ -18,7 +18,6 @@ import dev.engram4j.internal.support.Workers;
 import dev.engram4j.internal.text.RequestWording;
 import dev.engram4j.internal.text.Words;
 import java.time.ZonedDateTime;
-import java.util.ArrayList;
 import java.util.List;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
@@ -85,15 +84,16 @@ public final class NearestSentences implements BiFunction<Asker, String, List<Us
                             found.force() != RequestWording.Force.FAINT
                                 || episode.text().contains(words))
                     .isPresent();
-    List<UserPassage> found = new ArrayList<>();
-    search.search(
-        owners.of(scope),
-        calibration,
-        patience,
-        (state, index) ->
-            Nearest.to(query, viewer.corpus(state, index, any -> false, List.of(isRequest)))
-                .forEach(one -> found.add(new UserPassage(one.getKey(), one.getValue()))));
-
-    return found;
+    return search
+        .search(
+            owners.of(scope),
+            calibration,
+            patience,
+            (state, index) ->
+                Nearest.to(query, viewer.corpus(state, index, any -> false, List.of(isRequest)))
+                    .stream()
+                    .map(one -> new UserPassage(one.getKey(), one.getValue()))
+                    .toList())
+        .found();
   }
 }

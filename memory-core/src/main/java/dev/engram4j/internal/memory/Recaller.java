@@ -13,6 +13,7 @@ import dev.engram4j.Query;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
+import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.QueryEmbedder;
 import dev.engram4j.internal.embed.Vectors;
@@ -39,6 +40,7 @@ import dev.engram4j.internal.text.ParsedMessage;
 import java.time.Duration;
 import java.time.ZonedDateTime;
 import java.util.ArrayList;
+import java.util.Collections;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,6 +50,7 @@ import java.util.function.BiConsumer;
 import java.util.function.BiFunction;
 import java.util.function.Predicate;
 import java.util.function.Supplier;
+import java.util.stream.IntStream;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -163,12 +166,23 @@ public final class Recaller {
     List<Vectors> vectors = embed(scope, texts, patience);
     Calibration calibration =
         embedder == null ? Calibration.ofWords() : embedder.calibration(patience.forEmbedder());
+    if (owners.store().isRemote()) {
+      search.prepare(owners.of(scope), calibration);
+    }
     Context context = caughtUp.get();
     Viewer viewer = new Viewer(scope, query, timeOf(query));
 
     String note = context.ruling().map(Ruling::note).orElse("");
     List<Predicate<MemoryItem>> hidden = new ArrayList<>();
     context.ruling().map(Ruling::pending).ifPresent(hidden::add);
+    if (context.journal().isGlimpse()) {
+      // It lacks the facts by which an agent would not see these. Their messages can still come.
+      hidden.add(
+          item ->
+              item instanceof Fact fact
+                  && !fact.isPinned()
+                  && fact.status() == SemanticFact.Status.CURRENT);
+    }
     if (patience.isOfTurn() && Scopes.isUnnamed(scope)) {
       hidden.add(viewer::isOfOtherService);
     }
@@ -181,27 +195,31 @@ public final class Recaller {
                 ? 0
                 : settings.ranking().tokenCounter().applyAsInt(Block.with("", note)));
 
-    List<Recall> parts = new ArrayList<>();
-    for (int i = 0; i < texts.size(); i++) {
-      ParsedQuery part =
-          new ParsedQuery(
-              scope,
-              message,
-              texts.get(i),
-              i < vectors.size() ? vectors.get(i) : null,
-              calibration,
-              viewer.now(),
-              profile,
-              settings.ranking(),
-              query.isOverview());
-      parts.add(new Recall(part));
-    }
-    search(
-        context.journal(),
-        calibration,
-        patience,
-        parts,
-        (state, index) -> viewer.corpus(state, index, context.inWindow(), hidden));
+    Supplier<List<Recall>> start =
+        () ->
+            IntStream.range(0, texts.size())
+                .mapToObj(
+                    i ->
+                        new ParsedQuery(
+                            scope,
+                            message,
+                            texts.get(i),
+                            i < vectors.size() ? vectors.get(i) : null,
+                            calibration,
+                            viewer.now(),
+                            profile,
+                            settings.ranking(),
+                            query.isOverview()))
+                .map(Recall::new)
+                .toList();
+    List<Recall> parts =
+        new ArrayList<>(
+            search(
+                context.journal(),
+                calibration,
+                patience,
+                start,
+                (state, index) -> viewer.corpus(state, index, context.inWindow(), hidden)));
     boolean hasSpaces = searchSpaces(viewer, calibration, patience, parts);
     return Recall.finish(
         parts,
@@ -226,12 +244,15 @@ public final class Recaller {
     spaces.forEach(
         (space, loading) -> {
           try {
-            search(
-                loaded(space, loading, patience),
-                calibration,
-                patience,
+            Collections.copy(
                 parts,
-                (state, index) -> viewer.in(space).corpus(state, index, any -> false, List.of()));
+                search(
+                    loaded(space, loading, patience),
+                    calibration,
+                    patience,
+                    () -> parts.stream().map(Recall::copy).toList(),
+                    (state, index) ->
+                        viewer.in(space).corpus(state, index, any -> false, List.of())));
           } catch (EngramException e) {
             degrade(e, patience);
             missing.add(space);
@@ -268,23 +289,31 @@ public final class Recaller {
         .atZone(query.zone().orElse(settings.zone()));
   }
 
-  private void search(
+  /**
+   * Returns the parts of a recall once they have searched an owner. They may be started several
+   * times.
+   */
+  private List<Recall> search(
       OwnerJournal journal,
       Calibration calibration,
       Patience patience,
-      List<Recall> parts,
+      Supplier<List<Recall>> start,
       BiFunction<OwnerState, SearchIndex, Corpus> seen) {
-    BiConsumer<OwnerState, SearchIndex> rank =
+    BiFunction<OwnerState, SearchIndex, List<Recall>> rank =
         (state, index) -> {
           // A turn that has gone on has no use for a ranking. The index still serves later turns.
           patience.requireTimeLeft();
           Corpus corpus = seen.apply(state, index);
+          List<Recall> parts = start.get();
           parts.forEach(part -> part.search(corpus));
+          return parts;
         };
-    if (!search.search(journal, calibration, patience, rank)) {
+    OwnerSearch.Result<List<Recall>> result = search.search(journal, calibration, patience, rank);
+    if (!result.hadVectors()) {
       String late = "The vectors of " + journal.owner() + " are still being loaded.";
       degrade(EngramException.retryable(late, null), patience);
     }
+    return result.found();
   }
 
   /** Does all of a search that may wait for the store. */
@@ -294,7 +323,7 @@ public final class Recaller {
       throw EngramException.retryable("It is not in the cache.", null);
     }
     shared.catchUp();
-    search.search(shared, calibration, patience, (state, index) -> {});
+    search.search(shared, calibration, patience, (state, index) -> true);
     return shared;
   }
 

@@ -3,6 +3,7 @@ package dev.engram4j.internal.memory;
 import dev.engram4j.EngramBuilder;
 import dev.engram4j.internal.erase.Retention;
 import dev.engram4j.internal.facts.KeyRules;
+import dev.engram4j.internal.journal.Segments;
 import dev.engram4j.internal.recall.Ranking;
 import dev.engram4j.internal.support.Listeners;
 import dev.engram4j.spi.Embedder;
@@ -42,6 +43,7 @@ public record Settings(
     ZoneId zone,
     @Nullable Executor executor,
     Duration callLimit,
+    Segments.Pace pace,
     Function<EngramBuilder, Store> openStore) {
 
   /** How fast, and at what cost, a model may take notes on what is stored already. */

@@ -3,9 +3,7 @@ package dev.engram4j.internal.memory;
 import dev.engram4j.EngramException;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
-import dev.engram4j.internal.embed.Embeddings;
 import dev.engram4j.internal.embed.QueryEmbedder;
-import dev.engram4j.internal.embed.VectorCodec;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.journal.BoundedSearchIndex.Coverage;
 import dev.engram4j.internal.journal.Indexable;
@@ -15,11 +13,7 @@ import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.support.Batches;
 import dev.engram4j.internal.support.Workers;
-import java.util.ArrayDeque;
-import java.util.ArrayList;
-import java.util.Deque;
 import java.util.HashMap;
-import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -27,7 +21,6 @@ import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BooleanSupplier;
 import java.util.stream.Stream;
-import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
 
@@ -45,27 +38,19 @@ final class VectorFetcher {
   private static final int FRESH_MOST = 3;
   private static final int FRESH_CHARS = 1_000;
 
-  private static final int BATCH = 600;
-  private static final int BATCHES_AHEAD = 2;
-
-  /** Sentences come first, or they would borrow their episode's vectors only to give them up. */
-  private static final List<Coverage> COVERAGES = List.of(Coverage.SENTENCES, Coverage.WHOLE);
+  private static final int BATCH = 300;
 
   private final QueryEmbedder embedder;
   private final BooleanSupplier crowded;
   private final Workers workers;
   private final Map<OwnerJournal, CompletableFuture<Boolean>> running = new ConcurrentHashMap<>();
 
-  /**
-   * Items that lack vectors of one coverage, as one incarnation of their owner's state has them.
-   */
-  private record Wanted(long incarnation, Coverage coverage, List<Indexable> items) {
-    Wanted(OwnerState state, Coverage coverage, Stream<Long> serials) {
-      this(state.incarnation(), coverage, Indexable.at(state, serials));
+  /** Items that lack vectors, as one incarnation of their owner's state has them. */
+  private record Wanted(long incarnation, List<Indexable> items) {
+    Wanted(OwnerState state, Stream<Long> serials) {
+      this(state.incarnation(), Indexable.at(state, serials));
     }
   }
-
-  private record Fetched(Map<Long, Vectors> vectors, List<Long> spoilt) {}
 
   VectorFetcher(QueryEmbedder embedder, Workers workers, BooleanSupplier crowded) {
     this.embedder = embedder;
@@ -75,18 +60,27 @@ final class VectorFetcher {
 
   /** Returns false if a turn's patience ended before all stored vectors were attached. */
   boolean attach(OwnerJournal journal, Patience patience) {
-    boolean isComplete = !journal.isOffline() && attachStored(journal, patience);
+    boolean isComplete = journal.hasBlobs() && attachStored(journal, patience);
     embedFresh(journal, patience.forEmbedder());
     return isComplete;
   }
 
+  /**
+   * Fetches the vectors that a search has missed, and returns false if a turn's patience ended
+   * first.
+   */
+  boolean wake(OwnerJournal journal, long incarnation, List<Indexable> missed, Patience patience) {
+    return patience.outlasts(
+        workers.submit(() -> attachAll(journal, incarnation, StoredVectors.ALL, missed)));
+  }
+
   private boolean attachStored(OwnerJournal journal, Patience patience) {
-    for (Coverage coverage : COVERAGES) {
+    for (Coverage coverage : StoredVectors.ALL) {
       for (Wanted next = lacking(journal, coverage, BATCH + 1);
           !next.items().isEmpty();
           next = lacking(journal, coverage, BATCH + 1)) {
         if (next.items().size() <= BATCH) {
-          attach(journal, next, fetch(journal, coverage, next.items()));
+          attachAll(journal, next.incarnation(), List.of(coverage), next.items());
         } else if (!patience.outlasts(fetchingAll(journal))) {
           return false;
         }
@@ -99,7 +93,7 @@ final class VectorFetcher {
    * Fetches for an index that is still being built. A failure is left for {@link #attach} to meet.
    */
   void start(OwnerJournal journal) {
-    if (!journal.isOffline()) {
+    if (journal.hasBlobs()) {
       var unused = fetchingAll(journal);
     }
   }
@@ -117,23 +111,19 @@ final class VectorFetcher {
 
   private boolean fetchAll(OwnerJournal journal) {
     Wanted wholes = lacking(journal, Coverage.WHOLE, Integer.MAX_VALUE);
-    for (Coverage coverage : COVERAGES) {
+    for (Coverage coverage : StoredVectors.ALL) {
       Wanted all =
           coverage == Coverage.WHOLE ? wholes : lacking(journal, coverage, Integer.MAX_VALUE);
-      Deque<CompletableFuture<Fetched>> ahead = new ArrayDeque<>();
-      for (List<Indexable> batch : Batches.of(all.items(), BATCH)) {
-        ahead.add(workers.submit(() -> fetch(journal, coverage, batch)));
-        if (ahead.size() > BATCHES_AHEAD) {
-          attach(journal, all, Workers.join(ahead.remove()));
-        }
-      }
-      ahead.forEach(batch -> attach(journal, all, Workers.join(batch)));
+      attachAll(journal, all.incarnation(), List.of(coverage), all.items());
     }
     journal.reweigh();
     return true;
   }
 
-  /** Returns the first items without these vectors, as far as indexing has stored them. */
+  /**
+   * Returns the first items without these vectors, as far as indexing has stored them. A glimpse
+   * does not know how far that is.
+   */
   private Wanted lacking(OwnerJournal journal, Coverage coverage, int limit) {
     String task =
         coverage == Coverage.WHOLE
@@ -143,22 +133,22 @@ final class VectorFetcher {
         (state, bounded) ->
             new Wanted(
                 state,
-                coverage,
-                bounded.lacking(coverage).headSet(state.progress(task), true).stream()
+                bounded
+                    .lacking(coverage)
+                    .headSet(journal.isOffline() ? Long.MAX_VALUE : state.progress(task), true)
+                    .stream()
                     .limit(limit)));
   }
 
-  private Fetched fetch(OwnerJournal journal, Coverage coverage, List<Indexable> items) {
-    Map<String, byte[]> blobs =
-        journal.getBlobs(items.stream().map(item -> keyOf(item, coverage)).toList());
-    Fetched fetched = new Fetched(new LinkedHashMap<>(), new ArrayList<>());
-    for (Indexable item : items) {
-      read(item, coverage, blobs.get(keyOf(item, coverage)))
-          .ifPresentOrElse(
-              found -> fetched.vectors().put(item.serial(), found),
-              () -> fetched.spoilt().add(item.serial()));
-    }
-    return fetched;
+  private boolean attachAll(
+      OwnerJournal journal, long incarnation, List<Coverage> coverages, List<Indexable> items) {
+    return workers.ahead(
+        Batches.of(items, BATCH),
+        batch -> StoredVectors.read(journal, embedder.embeddings(), coverages, batch),
+        read -> {
+          read.attachTo(journal, incarnation);
+          return true;
+        });
   }
 
   private void embedFresh(OwnerJournal journal, long deadline) {
@@ -167,7 +157,6 @@ final class VectorFetcher {
             (state, bounded) ->
                 new Wanted(
                     state,
-                    Coverage.WHOLE,
                     bounded.lacking(Coverage.WHOLE).descendingSet().stream()
                         .limit(FRESH_LOOKBACK)
                         .filter(serial -> isWorthWaitingFor(state, serial))
@@ -186,7 +175,12 @@ final class VectorFetcher {
       log.debug("Fresh memories of {} are found by keyword only.", owner, e);
     }
     if (!vectors.isEmpty()) {
-      attach(journal, fresh, new Fetched(vectors, List.of()));
+      journal.changeIndex(
+          (state, bounded) -> {
+            if (state.incarnation() == fresh.incarnation()) {
+              bounded.attach(Coverage.WHOLE, vectors);
+            }
+          });
     }
   }
 
@@ -198,37 +192,5 @@ final class VectorFetcher {
     }
     FactChange fact = state.facts().changes().get(serial);
     return fact != null && fact.episodeId() == null && fact.text().length() <= FRESH_CHARS;
-  }
-
-  private static void attach(OwnerJournal journal, Wanted wanted, Fetched fetched) {
-    journal.changeIndex(
-        (state, bounded) -> {
-          if (state.incarnation() == wanted.incarnation()) {
-            bounded.attach(wanted.coverage(), fetched.vectors());
-            fetched.spoilt().forEach(serial -> bounded.spoil(wanted.coverage(), serial));
-          }
-        });
-    if (!fetched.spoilt().isEmpty()) {
-      journal.askForUpkeep();
-    }
-  }
-
-  private String keyOf(Indexable item, Coverage coverage) {
-    return coverage == Coverage.WHOLE
-        ? embedder.embeddings().blobKey(item.serial())
-        : embedder.embeddings().sentenceBlobKey(item.serial());
-  }
-
-  /**
-   * Returns nothing if the vectors must be made again. An episode of one sentence has no blob for
-   * it.
-   */
-  private static Optional<Vectors> read(Indexable item, Coverage coverage, byte @Nullable [] blob) {
-    if (blob != null) {
-      return VectorCodec.read(blob, item.text());
-    }
-    return coverage == Coverage.SENTENCES && item.sentences().isEmpty()
-        ? Optional.of(Embeddings.none())
-        : Optional.empty();
   }
 }

@@ -14,15 +14,12 @@ import org.jspecify.annotations.Nullable;
  * @param row a statement's place in its episode
  */
 record BlockCandidate(
-    int doc,
-    @Nullable SentenceFeatures sentence,
-    StatementTable.@Nullable Row row,
-    @Nullable Fact fact) {
+    int doc, @Nullable SentenceFeatures sentence, @Nullable Row row, @Nullable Fact fact) {
   static BlockCandidate ofEpisode(int doc) {
     return new BlockCandidate(doc, null, null, null);
   }
 
-  static BlockCandidate of(StatementTable.Row statement) {
+  static BlockCandidate of(Row statement) {
     return new BlockCandidate(statement.doc(), statement.sentence(), statement, null);
   }
 

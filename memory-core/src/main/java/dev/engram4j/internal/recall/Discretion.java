@@ -7,7 +7,6 @@ import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.embed.Area;
 import dev.engram4j.internal.embed.Gist;
 import dev.engram4j.internal.embed.Mark;
-import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.RequestWording;
 import java.util.List;

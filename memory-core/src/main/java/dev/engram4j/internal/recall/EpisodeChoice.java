@@ -3,7 +3,6 @@ package dev.engram4j.internal.recall;
 import static dev.engram4j.internal.recall.DocTable.NONE;
 
 import dev.engram4j.Hit.Part;
-import dev.engram4j.internal.recall.StatementTable.Row;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.Comparator;

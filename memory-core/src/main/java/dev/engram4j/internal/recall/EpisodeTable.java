@@ -1,5 +1,7 @@
 package dev.engram4j.internal.recall;
 
+import static java.util.Objects.requireNonNull;
+
 import dev.engram4j.EpisodeKind;
 import dev.engram4j.Role;
 import dev.engram4j.internal.agent.Steps;
@@ -10,6 +12,8 @@ import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.text.ParsedMessage;
+import dev.engram4j.internal.text.RolePlay;
+import dev.engram4j.internal.text.Sentence;
 import dev.engram4j.internal.text.Trait;
 import dev.engram4j.internal.text.Word;
 import dev.engram4j.internal.text.Words;
@@ -23,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 
 /** An owner's episodes in columns. What a scan of all docs reads is in primitive arrays. */
 final class EpisodeTable extends DocTable<Episode> {
-  private static final int DOC_BYTES = 88;
+  private static final int DOC_BYTES = 125;
   private static final int SPEAKER_BYTES = 80;
 
   final ConversationLinks threads = new ConversationLinks();
@@ -39,7 +43,11 @@ final class EpisodeTable extends DocTable<Episode> {
   private float[] privacy = new float[0];
   private @Nullable String[] topics = new String[0];
 
+  private Card.Lead[] leads = new Card.Lead[0];
   private long words;
+
+  /** For each thread with a role-play, for how many more episodes that is taken to go on. */
+  private final Map<Integer, Integer> games = new HashMap<>();
 
   EpisodeTable(Calibration calibration) {
     statements = new StatementTable(calibration);
@@ -47,44 +55,118 @@ final class EpisodeTable extends DocTable<Episode> {
 
   /** Adds an episode, and returns whether its statements need vectors of their own. */
   boolean add(Episode episode) {
+    ParsedMessage message = ParsedMessage.of(episode.text());
+    int length = 0;
+    for (Word word : message.words()) {
+      if (!word.is(Trait.STOP)) {
+        length++;
+        postings.add(word.term(), docs());
+        if (word.beginning() != 0) {
+          postings.add(word.beginning(), docs());
+        }
+      }
+    }
+    return readStatements(place(episode, EpisodeFeatures.of(episode, message), length), message);
+  }
+
+  /** Adds an episode by its card. */
+  void add(Episode episode, Card card) {
+    Card.Prose prose = requireNonNull(card.prose());
+    int doc = place(episode, prose.form(), prose.length());
+    take(doc, card);
+    if (prose.lead().equals(leads[doc])) {
+      setGame(doc, prose.gameAfter());
+      statements.add(doc, prose.statements(), cut -> read(doc, cut));
+      if (askerOf(doc) != NONE && vectorsAtHand(askerOf(doc)) != null) {
+        borrowQuestion(doc);
+      }
+    } else {
+      readStatements(doc, ParsedMessage.of(episode.text()));
+      need(doc);
+    }
+  }
+
+  private int place(Episode episode, EpisodeFeatures form, int length) {
     int doc = append(episode.serial(), episode);
     if (doc == seconds.length) {
       grow();
     }
-    ParsedMessage message = ParsedMessage.of(episode.text());
-    for (Word word : message.words()) {
-      if (!word.is(Trait.STOP)) {
-        lengths[doc]++;
-        postings.add(word.term(), doc);
-        if (word.beginning() != 0) {
-          postings.add(word.beginning(), doc);
-        }
-      }
-    }
-    forms[doc] = EpisodeFeatures.of(episode, message);
+    lengths[doc] = length;
+    forms[doc] = form;
     answers[doc] = episode.role() == Role.ASSISTANT && episode.kind().equals(EpisodeKind.MESSAGE);
     failures.set(doc, Steps.isFailure(episode));
     seconds[doc] = episode.time().getEpochSecond();
     speakers[doc] = episode.speaker().map(this::numberSpeaker).orElse(0);
     topics[doc] = episode.scope().topic().orElse(null);
-    threads.add(doc, episode, lengths[doc], other -> episode(other).place() > episode.place());
-    words += lengths[doc];
+    threads.add(doc, episode, length, other -> episode(other).place() > episode.place());
+    words += length;
     int before = threads.previous(doc);
     boolean replies = before != NONE && answers[before] && forms[before].asking() > 0;
-    boolean needsVectors =
-        statements.add(
-            doc, threads.of(doc), episode, message, replies ? episode(before).text() : "");
-    Vectors ofQuestion = replies ? vectors(before) : null;
+    leads[doc] =
+        new Card.Lead(replies ? serial(before) : 0, games.getOrDefault(threads.of(doc), 0));
+    return doc;
+  }
+
+  private boolean readStatements(int doc, ParsedMessage message) {
+    int after = gameAfter(doc);
+    setGame(doc, after);
+    List<Sentence> said =
+        leads[doc].game() > 0 && after > 0
+            ? List.of()
+            : StatementSplitter.sentencesOf(episode(doc), message);
+    int asker = askerOf(doc);
+    statements.add(doc, said, episode(doc), asker == NONE ? "" : episode(asker).text());
+    borrowQuestion(doc);
+    return StatementSplitter.needVectors(episode(doc), said);
+  }
+
+  /** Reads the sentence of a row that came from a card. */
+  private SentenceFeatures read(int doc, Row.Cut cut) {
+    need(doc);
+    int asker = cut.isBare() ? askerOf(doc) : NONE;
+    if (asker != NONE) {
+      need(asker);
+    }
+    return StatementRows.sentenceOf(
+        episode(doc).text(),
+        cut,
+        asker == NONE ? "" : episode(asker).text(),
+        statements.calibration);
+  }
+
+  private void borrowQuestion(int doc) {
+    int asker = statements.opensBare(doc) ? askerOf(doc) : NONE;
+    Vectors ofQuestion = asker == NONE ? null : vectors(asker);
     if (ofQuestion != null) {
       statements.lendQuestion(doc, ofQuestion);
     }
-    return needsVectors;
+  }
+
+  /** Returns the doc of the question that a doc replied to when it was added, if that is here. */
+  private int askerOf(int doc) {
+    return leads[doc].asker() == 0 ? NONE : docOf(leads[doc].asker());
+  }
+
+  private void setGame(int doc, int left) {
+    if (left > 0) {
+      games.put(threads.of(doc), left);
+    } else {
+      games.remove(threads.of(doc));
+    }
+  }
+
+  Card.Lead lead(int doc) {
+    return leads[doc];
+  }
+
+  int gameAfter(int doc) {
+    return RolePlay.episodesLeft(leads[doc].game(), episode(doc));
   }
 
   /** Adds the notes on a doc. They borrow its vectors until they have their own. */
   void addNotes(int doc, Notes notes) {
     statements.addNotes(doc, episode(doc).text(), notes);
-    Vectors own = vectors(doc);
+    Vectors own = vectorsAtHand(doc);
     if (own != null) {
       statements.borrow(doc, own);
     }
@@ -114,7 +196,12 @@ final class EpisodeTable extends DocTable<Episode> {
     EpisodeTable copy = new EpisodeTable(statements.calibration);
     for (int doc = 0; doc < docs(); doc++) {
       if (isLive(doc)) {
-        copy.add(episode(doc));
+        Card card = cardIfDormant(doc);
+        if (card == null) {
+          copy.add(episode(doc));
+        } else {
+          copy.add(episode(doc), card);
+        }
         Vectors ofSentences = statements.ownVectors(doc);
         if (ofSentences != null) {
           copy.statements.attachOwn(copy.docs() - 1, ofSentences);
@@ -126,12 +213,13 @@ final class EpisodeTable extends DocTable<Episode> {
             copy.statements.attachNotes(taken.notes.serial(), taken.vectors);
           }
         }
-        Vectors kept = vectors(doc);
+        Vectors kept = vectorsAtHand(doc);
         if (kept != null) {
           copy.attach(copy.docs() - 1, kept);
         }
       }
     }
+    copy.postings.settle();
     return copy;
   }
 
@@ -247,5 +335,6 @@ final class EpisodeTable extends DocTable<Episode> {
     speakers = Arrays.copyOf(speakers, capacity);
     privacy = Arrays.copyOf(privacy, capacity);
     topics = Arrays.copyOf(topics, capacity);
+    leads = Arrays.copyOf(leads, capacity);
   }
 }

@@ -15,16 +15,20 @@ import org.jspecify.annotations.Nullable;
 /** The sentences of an owner's facts. */
 final class FactTable extends DocTable<String> {
 
-  private static final int DOC_BYTES = 16;
+  private static final int DOC_BYTES = 21;
 
   /** The sentences that a search has needed. Searches run side by side. */
   private final Map<Integer, SentenceFeatures> sentences = new ConcurrentHashMap<>();
 
   private volatile @Nullable FactRows lastRows;
 
-  void add(long serial, String text) {
+  void add(long serial, String text, @Nullable Card card) {
     lastRows = null;
     int doc = append(serial, text);
+    if (card != null) {
+      take(doc, card);
+      return;
+    }
     for (Word word : Words.of(text)) {
       if (!word.is(Trait.STOP)) {
         postings.add(word.term(), doc);
@@ -44,13 +48,14 @@ final class FactTable extends DocTable<String> {
     FactTable copy = new FactTable();
     for (int doc = 0; doc < docs(); doc++) {
       if (isLive(doc)) {
-        copy.add(serial(doc), item(doc));
+        copy.add(serial(doc), item(doc), cardIfDormant(doc));
       }
-      Vectors kept = vectors(doc);
+      Vectors kept = vectorsAtHand(doc);
       if (kept != null) {
         copy.attach(copy.docs() - 1, kept);
       }
     }
+    copy.postings.settle();
     return copy;
   }
 

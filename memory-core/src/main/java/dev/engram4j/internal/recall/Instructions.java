@@ -3,7 +3,6 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.Role;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.embed.Mark;
-import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.text.Cue;
@@ -64,6 +63,20 @@ public final class Instructions {
     return KEYS.contains(fact.key()) && fact.subject().equals(SemanticFact.USER);
   }
 
+  /**
+   * Returns the serials of the episodes that may give, change or lift an instruction, newest first.
+   */
+  public static List<Long> sourcesIn(SearchIndex index) {
+    EpisodeTable episodes = index.episodes();
+    return StatementTable.newestFirst(episodes.statements.instructions)
+        .filter(episodes::isTold)
+        .mapToObj(episodes.statements::row)
+        .filter(row -> isStanding(row, episodes) || mayUndo(row, episodes))
+        .map(row -> episodes.serial(row.doc()))
+        .distinct()
+        .toList();
+  }
+
   /** Returns those that have not been lifted, newest first and each wording once. */
   List<Row> search() {
     if (match.query.profile.statements() == 0) {
@@ -79,7 +92,9 @@ public final class Instructions {
             .mapToObj(table::row)
             .filter(this::isOwners)
             .toList();
-    List<Row> given = Stream.concat(ofFacts, possible.stream().filter(this::isStanding)).toList();
+    List<Row> given =
+        Stream.concat(ofFacts, possible.stream().filter(row -> isStanding(row, match.table)))
+            .toList();
     Stream<Row> amending =
         possible.stream().filter(row -> given.stream().anyMatch(one -> amends(row, one)));
     Set<Long> wordings = new HashSet<>();
@@ -102,14 +117,18 @@ public final class Instructions {
 
   /** "Back to English, please" is no instruction by itself, but it is after "Always use French". */
   private boolean amends(Row later, Row given) {
-    String message = match.table.episode(later.doc()).text();
     SentenceFeatures sentence = later.sentence();
     boolean isOnMatter =
         sentence.likenessOfWords(given.sentence()) > 0
             || match.query.scale.standardise(sentence.cosine(given.sentence())) >= SAME_MATTER;
     return isOnMatter
         && match.table.isLater(later.doc(), given.doc())
-        && sentence.gist().is(Mark.LASTING) + sentence.change() >= UNDOES
+        && mayUndo(later, match.table);
+  }
+
+  private static boolean mayUndo(Row row, EpisodeTable episodes) {
+    String message = episodes.episode(row.doc()).text();
+    return row.sentence().gist().is(Mark.LASTING) + row.sentence().change() >= UNDOES
         && message.length() <= SHORT_CHARS
         && !Cue.JUST_NOW.isIn(message)
         && !Cue.NO_ORDER.isIn(message);
@@ -124,12 +143,13 @@ public final class Instructions {
         && (episode.speaker().isEmpty() || !match.table.hasSeveralSpeakers());
   }
 
-  private boolean isStanding(Row row) {
+  private static boolean isStanding(Row row, EpisodeTable episodes) {
+    StatementTable table = episodes.statements;
     Note note = row.note();
     if (note != null) {
       return note.instructs();
     }
-    String message = match.table.episode(row.doc()).text();
+    String message = episodes.episode(row.doc()).text();
     String sentence = row.range().of(message);
     if (Cue.FORGET.isIn(sentence) && RequestWording.in(sentence).isPresent()) {
       return false; // It would name its matter on every turn.

@@ -9,7 +9,6 @@ import dev.engram4j.internal.embed.Gist;
 import dev.engram4j.internal.embed.Mark;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.facts.Fact;
-import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.text.Words;
 import java.util.ArrayList;

@@ -81,7 +81,7 @@ final class MeaningMatch {
   private void estimateAll() {
     table.sketches.estimate(centring.direction, estimates);
     for (int doc = 0; doc < estimates.length; doc++) {
-      if (table.vectors(doc) == null) {
+      if (!table.isSketched(doc)) {
         estimates[doc] = keywords.score(doc);
       }
       int thread = table.threads.of(doc);

@@ -2,7 +2,6 @@ package dev.engram4j.internal.recall;
 
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
-import dev.engram4j.internal.recall.StatementTable.Row;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;

@@ -1,7 +1,6 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.embed.Vectors;
-import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.text.Words;

@@ -46,7 +46,7 @@ final class Overview {
     return weighed;
   }
 
-  private static boolean matters(Match match, StatementTable.Row row) {
+  private static boolean matters(Match match, Row row) {
     return row.sentence().gist().is(Mark.LASTING) >= LASTING
         || match.table.episode(row.doc()).importance() > USUAL_IMPORTANCE;
   }

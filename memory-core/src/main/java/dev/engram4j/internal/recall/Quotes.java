@@ -6,7 +6,6 @@ import dev.engram4j.EpisodeKind;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
 import dev.engram4j.internal.facts.Provisional;
-import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.text.NamedDays;
 import dev.engram4j.internal.text.Range;
 import dev.engram4j.internal.text.Trait;

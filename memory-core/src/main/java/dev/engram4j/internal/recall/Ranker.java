@@ -6,7 +6,6 @@ import static java.util.stream.Collectors.toSet;
 import dev.engram4j.Hit.Part;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.facts.Fact;
-import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.text.NamedDays;
 import java.util.ArrayList;
 import java.util.LinkedHashSet;

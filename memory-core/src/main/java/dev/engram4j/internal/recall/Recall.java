@@ -75,6 +75,17 @@ public final class Recall {
     this.query = query;
   }
 
+  /** Returns a copy that has searched what this has, and can go on without changing this. */
+  public Recall copy() {
+    Recall copy = new Recall(query);
+    copy.found.addAll(found);
+    copy.failures.addAll(failures);
+    copy.numberedSteps = numberedSteps;
+    copy.terms = terms;
+    copy.searched = searched;
+    return copy;
+  }
+
   /**
    * Ranks one owner's memories, under its read lock, and keeps no reference to the index. The
    * asker's own come first.

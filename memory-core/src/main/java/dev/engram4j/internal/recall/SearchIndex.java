@@ -7,7 +7,10 @@ import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Notes;
 import java.util.Collection;
+import java.util.Comparator;
 import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 
 /**
  * One owner's keyword postings and vectors. The caller lets either one thread change it or many
@@ -43,7 +46,69 @@ public final class SearchIndex {
    * ascend from call to call.
    */
   public void addFact(long serial, String text) {
-    facts.add(serial, text);
+    facts.add(serial, text, null);
+  }
+
+  /**
+   * Like {@link #add}, but by its card. Returns false, and adds nothing, if it has none. A {@link
+   * #settle} must follow.
+   */
+  public boolean add(Episode episode, Cards cards) {
+    Card card = cards.of(episode.serial());
+    if (card != null) {
+      episodes.add(episode, card);
+    }
+    return card != null;
+  }
+
+  /** Like {@link #addFact}, but by its card. Returns false, and adds nothing, if it has none. */
+  public boolean addFact(long serial, String text, Cards cards) {
+    Card card = cards.of(serial);
+    if (card != null) {
+      facts.add(serial, text, card);
+    }
+    return card != null;
+  }
+
+  /** Makes the memories that came by their cards findable by keyword. */
+  public void settle() {
+    episodes.postings.settle();
+    facts.postings.settle();
+  }
+
+  /** Returns whether any memory came by its card, and has not been woken since. */
+  public boolean hasDormant() {
+    return episodes.hasDormant() || facts.hasDormant();
+  }
+
+  /** Returns the serials of some dormant memories: facts, and then the newest episodes. */
+  public List<Long> dormant(int limit) {
+    return LongStream.concat(facts.dormant(), episodes.dormant()).limit(limit).boxed().toList();
+  }
+
+  /**
+   * Returns the serials of the dormant memories whose vectors a search has asked for. It is exact
+   * only once they are woken. Those that may bear on the standing part come first.
+   */
+  public List<Long> missed() {
+    Stream<Long> ofEpisodes =
+        episodes.missed().stream()
+            .sorted(
+                Comparator.comparing(
+                    serial -> !episodes.statements.mayInstruct(episodes.docOf(serial))));
+    return Stream.concat(facts.missed().stream(), ofEpisodes).toList();
+  }
+
+  /** Ends a memory's dormancy, and returns whether it was dormant. Its vectors must follow. */
+  public boolean wake(long serial) {
+    for (DocTable<?> table : List.of(episodes, facts)) {
+      int doc = table.docOf(serial);
+      if (doc != NONE && table.cardIfDormant(doc) != null) {
+        table.wake(doc);
+        return true;
+      }
+    }
+    return false;
   }
 
   /**

@@ -7,7 +7,6 @@ import dev.engram4j.internal.embed.Mark;
 import dev.engram4j.internal.embed.TokenSigns;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.facts.Fact;
-import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.text.Word;
 import java.util.Arrays;
 import java.util.List;

@@ -3,6 +3,9 @@ package dev.engram4j.internal.recall;
 import dev.engram4j.internal.embed.VectorMath;
 import dev.engram4j.internal.embed.Vectors;
 import java.util.Arrays;
+import java.util.List;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,18 @@ final class Sketches {
   /** The mean magnitude of a standard normal variable. */
   private static final double MEAN_MAGNITUDE = Math.sqrt(2 / Math.PI);
 
+  /**
+   * The signs of some passages, one after the other.
+   *
+   * @param mean that of many passages, which stands in for these in the owner's {@link #mean}
+   */
+  @SuppressWarnings("ArrayRecordComponent") // Never compared or changed.
+  record Sketch(long[] signs, float[] mean) {
+    boolean isEmpty() {
+      return signs.length == 0;
+    }
+  }
+
   private float[] sum = new float[0];
   private long[][] signs = new long[0][];
   private int[] docs = new int[0];
@@ -35,20 +50,49 @@ final class Sketches {
   }
 
   void add(int doc, Vectors vectors, int passage) {
+    add(doc, vectors.dimensions(), vectors.signs(passage), 0);
+    vectors.addTo(sum, 1, passage);
+  }
+
+  void add(int doc, Sketch sketch) {
+    for (int from = 0; from < sketch.signs().length; from += signs.length) {
+      add(doc, sketch.mean().length, sketch.signs(), from);
+      VectorMath.add(sum, 1, sketch.mean());
+    }
+  }
+
+  private void add(int doc, int dimensions, long[] row, int from) {
     if (size == 0) {
-      sum = new float[vectors.dimensions()];
-      signs = new long[VectorMath.longsFor(sum.length)][docs.length];
+      sum = new float[dimensions];
+      signs = new long[VectorMath.longsFor(dimensions)][docs.length];
     }
     if (size == docs.length) {
       docs = Arrays.copyOf(docs, DocTable.grown(size));
       Arrays.setAll(signs, w -> Arrays.copyOf(signs[w], docs.length));
     }
-    long[] row = vectors.signs(passage);
-    for (int w = 0; w < row.length; w++) {
-      signs[w][size] = row[w];
+    for (int w = 0; w < signs.length; w++) {
+      signs[w][size] = row[from + w];
     }
-    vectors.addTo(sum, 1, passage);
     docs[size++] = doc;
+  }
+
+  /** Returns the sketch of each of so many docs. */
+  Sketch[] byDoc(int count) {
+    List<LongStream.Builder> rows = Stream.generate(LongStream::builder).limit(count).toList();
+    for (int p = 0; p < size; p++) {
+      for (long[] column : signs) {
+        rows.get(docs[p]).add(column[p]);
+      }
+    }
+    float[] mean = plainMean();
+    return rows.stream().map(row -> new Sketch(row.build().toArray(), mean)).toArray(Sketch[]::new);
+  }
+
+  /** Returns the mean of the passages, not shrunk. */
+  float[] plainMean() {
+    float[] mean = new float[sum.length];
+    VectorMath.add(mean, 1f / Math.max(1, size), sum);
+    return mean;
   }
 
   /** Returns what the owner's passages have in common. */

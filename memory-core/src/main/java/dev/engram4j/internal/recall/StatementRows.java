@@ -1,7 +1,6 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.embed.Calibration;
-import dev.engram4j.internal.recall.StatementTable.Row;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.store.format.Notes;
@@ -49,21 +48,30 @@ final class StatementRows {
               ? !words.stream().allMatch(word -> word.is(Trait.ASSENT))
               : !words.stream().allMatch(word -> word.is(Trait.STOP) || word.is(Trait.ASSENT));
       if (saysSomething) {
-        List<Word> asked = isBare && question != null ? Words.of(question.of(before)) : List.of();
-        var sentence = new SentenceFeatures(episode.text(), words, asked, calibration);
+        var cut = new Row.Cut(statement.range(), isEvent, statement.asks(), question, isBare);
         rows.add(
             new Row(
                 first + rows.size(),
                 doc,
-                statement.range(),
-                isEvent,
-                statement.asks(),
-                question,
-                isBare,
-                sentence));
+                cut,
+                sentenceOf(episode.text(), words, cut, before, calibration)));
       }
     }
     return rows;
+  }
+
+  /** Reads the sentence of a row whose cut is known. The message before is empty if it is gone. */
+  static SentenceFeatures sentenceOf(
+      String text, Row.Cut cut, String before, Calibration calibration) {
+    List<Word> words = new Sentence(ParsedMessage.of(text), cut.range()).words();
+    return sentenceOf(text, words, cut, before, calibration);
+  }
+
+  private static SentenceFeatures sentenceOf(
+      String text, List<Word> words, Row.Cut cut, String before, Calibration calibration) {
+    Range question = cut.isBare() && !before.isEmpty() ? cut.question() : null;
+    List<Word> asked = question == null ? List.of() : Words.of(question.of(before));
+    return new SentenceFeatures(text, words, asked, calibration);
   }
 
   /** Returns a row for each note on a text, given the rows that the rules made of it. */
@@ -82,16 +90,8 @@ final class StatementRows {
       // The same bare answer to another question is another statement, as its cues show.
       List<Word> asked = isBare ? Words.of(note.cueLines()) : List.of();
       var sentence = new SentenceFeatures(text, words, asked, calibration, new NoteFeatures(note));
-      rows.add(
-          new Row(
-              first + rows.size(),
-              doc,
-              quote.range(),
-              false,
-              quote.asks(),
-              question,
-              isBare,
-              sentence));
+      var cut = new Row.Cut(quote.range(), false, quote.asks(), question, isBare);
+      rows.add(new Row(first + rows.size(), doc, cut, sentence));
     }
     return rows;
   }

@@ -4,24 +4,18 @@ import static java.util.Objects.requireNonNull;
 
 import dev.engram4j.internal.embed.Area;
 import dev.engram4j.internal.embed.Calibration;
-import dev.engram4j.internal.embed.Gist;
-import dev.engram4j.internal.embed.Mark;
-import dev.engram4j.internal.embed.Pretence;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.store.format.Episode;
-import dev.engram4j.internal.store.format.Note;
 import dev.engram4j.internal.store.format.Notes;
-import dev.engram4j.internal.text.ParsedMessage;
 import dev.engram4j.internal.text.Range;
-import dev.engram4j.internal.text.RolePlay;
 import dev.engram4j.internal.text.Sentence;
-import dev.engram4j.internal.text.Trait;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.BitSet;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.function.Function;
 import java.util.function.ToDoubleFunction;
 import java.util.stream.IntStream;
 import org.jspecify.annotations.Nullable;
@@ -33,41 +27,15 @@ import org.jspecify.annotations.Nullable;
  * until the table is compacted.
  */
 final class StatementTable {
-  /** A sentence that is less likely than this to be of lasting use is chatter or an instruction. */
-  private static final float LEAST_LASTING = 0.08f;
 
   private static final float LEAST_CHANGE = 0.4f;
-  private static final float MAY_BE_HAZARD = 0.4f;
 
-  /** The probability from which a sentence is listed under a mark, for a closer look. */
-  private static final float LISTED = 0.3f;
+  private static final int ROW_BYTES = 96;
 
-  private static final int ROW_BYTES = 64;
+  /** What a row from a card takes, with the sentence that it will have. */
+  private static final int CARDED_BYTES = 300 + SentenceFeatures.OBJECT_BYTES;
+
   private static final int COLUMN_BYTES = 33;
-
-  /**
-   * A sentence of a user's message, or an event of the application.
-   *
-   * @param doc the doc of its episode
-   * @param isEvent whether it is the application's, and so only ever a later word
-   * @param asks whether it is a question
-   * @param question what the assistant had asked about the user, in the episode before
-   * @param isBare whether it makes no sense without that question
-   */
-  record Row(
-      int number,
-      int doc,
-      Range range,
-      boolean isEvent,
-      boolean asks,
-      @Nullable Range question,
-      boolean isBare,
-      SentenceFeatures sentence) {
-    /** Returns the note that it is, if a model took it. */
-    @Nullable Note note() {
-      return sentence.noted == null ? null : sentence.noted.note;
-    }
-  }
 
   final Calibration calibration;
   final Sketches sketches = new Sketches();
@@ -82,9 +50,6 @@ final class StatementTable {
   final BitSet dated = new BitSet();
 
   private final Map<Integer, Vectors> sentenceVectors = new HashMap<>();
-
-  /** For each thread with a role-play, for how many more episodes that is taken to go on. */
-  private final Map<Integer, Integer> games = new HashMap<>();
 
   /** The statements that a model has read and not noted. */
   private final BitSet passedOver = new BitSet();
@@ -148,22 +113,38 @@ final class StatementTable {
   }
 
   /**
-   * Adds the statements of the newest doc, and returns whether they need vectors of their own.
+   * Adds the statements of the newest doc.
    *
    * @param before the assistant's message that it follows, if any
    */
-  boolean add(int doc, int thread, Episode episode, ParsedMessage message, String before) {
-    int start = size();
-    List<Sentence> said =
-        isPlayed(thread, episode) ? List.of() : StatementSplitter.sentencesOf(episode, message);
-    StatementRows.of(said, episode, before, doc, start, calibration).forEach(this::append);
+  void add(int doc, List<Sentence> said, Episode episode, String before) {
+    add(doc, StatementRows.of(said, episode, before, doc, size(), calibration));
+  }
+
+  /** Adds the statements of the newest doc from its card, with the way to read each one. */
+  void add(int doc, List<Card.Statement> carded, Function<Row.Cut, SentenceFeatures> reader) {
+    List<Row> made = new ArrayList<>(carded.size());
+    for (Card.Statement one : carded) {
+      Row.Cut cut = one.cut();
+      sketches.add(size() + made.size(), one.sketch());
+      made.add(new Row(size() + made.size(), doc, cut, one.profile(), () -> reader.apply(cut)));
+    }
+    add(doc, made);
+  }
+
+  private void add(int doc, List<Row> made) {
     if (doc >= ends.length) {
       starts = Arrays.copyOf(starts, DocTable.grown(doc));
       ends = Arrays.copyOf(ends, starts.length);
     }
-    starts[doc] = start;
+    starts[doc] = size();
+    made.forEach(this::append);
     ends[doc] = size();
-    return StatementSplitter.needVectors(episode, said);
+  }
+
+  /** Returns whether a doc's first statement is a bare answer. */
+  boolean opensBare(int doc) {
+    return first(doc) < end(doc) && row(first(doc)).isBare();
   }
 
   /** Adds the notes on a doc's message, whose quotes all stand in its text. */
@@ -204,14 +185,13 @@ final class StatementTable {
 
   /** Lends the vectors of the episode before a doc to that doc's bare answer, if it has one. */
   void lendQuestion(int doc, Vectors ofQuestion) {
-    Row first = first(doc) < end(doc) ? row(first(doc)) : null;
-    if (first != null && first.isBare() && sketches.accepts(ofQuestion)) {
+    if (opensBare(doc) && sketches.accepts(ofQuestion)) {
+      Row first = row(first(doc));
       int passage = ofQuestion.passageOver(requireNonNull(first.question()));
       if (passage >= 0) {
         first.sentence().attachQuestion(ofQuestion, passage, calibration);
         bytes += (long) Float.BYTES * ofQuestion.dimensions();
-        sketches.add(first.number(), ofQuestion, passage);
-        updateColumns(first.number());
+        sketch(first, ofQuestion, passage);
       }
     }
   }
@@ -264,6 +244,10 @@ final class StatementTable {
     return next >= 0 && next < end(doc);
   }
 
+  boolean mayInstruct(int doc) {
+    return of(doc).stream().anyMatch(row -> instructions.get(row.number()));
+  }
+
   /** Returns whether a sentence tells anything about its writer. */
   boolean tells(int number) {
     return priors[number] > Float.NEGATIVE_INFINITY;
@@ -297,7 +281,7 @@ final class StatementTable {
 
   private void append(Row row) {
     rows.add(row);
-    bytes += ROW_BYTES + row.sentence().weight();
+    bytes += ROW_BYTES + (row.isCarded() ? CARDED_BYTES : row.sentence().weight());
     updateColumns(row.number());
   }
 
@@ -305,42 +289,45 @@ final class StatementTable {
     int passage = vectors.passageOver(range);
     if (passage >= 0 && sketches.accepts(vectors)) {
       row(number).sentence().attach(vectors, passage, calibration);
-      sketches.add(number, vectors, passage);
-      updateColumns(number);
+      sketch(row(number), vectors, passage);
+    }
+  }
+
+  /** Lets scans know of a row's new vector, unless its card has. */
+  private void sketch(Row row, Vectors vectors, int passage) {
+    if (!row.isCarded()) {
+      sketches.add(row.number(), vectors, passage);
+      updateColumns(row.number());
     }
   }
 
   private void updateColumns(int number) {
     Row row = row(number);
-    SentenceFeatures sentence = row.sentence();
+    Profile profile = row.profile();
     if (number == docs.length) {
       grow(DocTable.grown(number));
     }
-    Gist gist = sentence.gist();
     // To miss a hazard costs too much to leave to a model that may be a weak one.
-    boolean isHazard = gist.is(Mark.HAZARD) >= MAY_BE_HAZARD;
-    boolean counts = (isHazard || !passedOver.get(number)) && !replaced.get(number);
-    boolean tells = counts && (gist.is(Mark.LASTING) >= LEAST_LASTING || row.question() != null);
-    Area area = gist.mainArea();
+    boolean counts =
+        (profile.has(Profile.MAY_BE_HAZARD) || !passedOver.get(number)) && !replaced.get(number);
+    boolean tells = counts && profile.has(Profile.MAY_LAST);
     docs[number] = row.doc();
-    priors[number] = tells && !row.isEvent() ? Weights.prior(sentence) : Float.NEGATIVE_INFINITY;
-    areas[number] = (byte) Area.ALL.indexOf(area);
-    inArea[number] = (float) Math.sqrt(gist.in(area));
-    change[number] = row.isEvent() || (tells && !row.asks()) ? sentence.change() : Float.NaN;
+    priors[number] = tells && !row.isEvent() ? profile.prior() : Float.NEGATIVE_INFINITY;
+    areas[number] = profile.area();
+    inArea[number] = profile.inArea();
+    change[number] = row.isEvent() || (tells && !row.asks()) ? profile.change() : Float.NaN;
     changes.set(number, change[number] >= LEAST_CHANGE);
-    instructions.set(number, counts && gist.is(Mark.INSTRUCTION) >= Instructions.AMENDS);
-    contexts.set(number, counts && Math.max(gist.is(Mark.CONTEXT), gist.is(Mark.HAZARD)) >= LISTED);
-    announcements.set(
-        number, row.note() == null && sentence.hasVector() && Pretence.isAnnouncedBy(gist));
-    dated.set(
-        number, !replaced.get(number) && (sentence.has(Trait.TIME) || sentence.has(Trait.NUMBER)));
-    nameBits[number] = sentence.nameBits();
-    termBits[number] = sentence.termBits();
-    if (width == 0 && sentence.hasVector()) {
-      width = sentence.signs().length;
+    instructions.set(number, counts && profile.has(Profile.MAY_INSTRUCT));
+    contexts.set(number, counts && profile.has(Profile.MAY_BE_CONTEXT));
+    announcements.set(number, profile.has(Profile.ANNOUNCES));
+    dated.set(number, !replaced.get(number) && profile.has(Profile.MAY_NAME_DAY));
+    nameBits[number] = profile.nameBits();
+    termBits[number] = profile.termBits();
+    if (width == 0 && profile.signs().length > 0) {
+      width = profile.signs().length;
       signs = new long[docs.length * width];
     }
-    System.arraycopy(sentence.signs(), 0, signs, number * width, sentence.signs().length);
+    System.arraycopy(profile.signs(), 0, signs, number * width, profile.signs().length);
   }
 
   private void grow(int capacity) {
@@ -352,12 +339,5 @@ final class StatementTable {
     nameBits = Arrays.copyOf(nameBits, capacity);
     termBits = Arrays.copyOf(termBits, capacity);
     signs = Arrays.copyOf(signs, capacity * width);
-  }
-
-  private boolean isPlayed(int thread, Episode episode) {
-    int left = games.getOrDefault(thread, 0);
-    int after = RolePlay.episodesLeft(left, episode);
-    games.compute(thread, (same, before) -> after > 0 ? after : null);
-    return left > 0 && after > 0;
   }
 }

@@ -209,9 +209,9 @@ final class ChromaStore implements Store, StoreExtras {
   @Override
   public Map<String, byte[]> getBlobs(String journal, Collection<String> keys) {
     Map<String, byte[]> found = new HashMap<>();
-    for (Head head : values.heads(blobIds(journal, keys)).values()) {
-      values.load(head).ifPresent(value -> found.put(key(head.id()), value));
-    }
+    values
+        .load(values.heads(blobIds(journal, keys)).values())
+        .forEach((id, value) -> found.put(key(id), value));
     return found;
   }
 

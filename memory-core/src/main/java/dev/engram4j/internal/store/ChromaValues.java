@@ -1,5 +1,7 @@
 package dev.engram4j.internal.store;
 
+import static java.util.stream.Collectors.toMap;
+
 import com.fasterxml.jackson.databind.JsonNode;
 import dev.engram4j.internal.store.ChromaCollection.ChromaRecord;
 import dev.engram4j.internal.support.Batches;
@@ -110,19 +112,33 @@ final class ChromaValues {
 
   /** Returns a head's value, or nothing if it is retired or some of its parts are gone. */
   Optional<byte[]> load(Head head) {
-    ByteArrayOutputStream value = new ByteArrayOutputStream();
-    unpack(head.metadata(), value);
-    for (List<String> batch : Batches.of(head.partIds(), PARTS_PER_REQUEST)) {
+    return Optional.ofNullable(load(List.of(head)).get(head.id()));
+  }
+
+  /** Like {@link #load(Head)} by id, with the parts of several heads in one request. */
+  Map<String, byte[]> load(Collection<Head> heads) {
+    Map<String, ByteArrayOutputStream> values = new HashMap<>();
+    heads.forEach(
+        head ->
+            unpack(
+                head.metadata(),
+                values.computeIfAbsent(head.id(), id -> new ByteArrayOutputStream())));
+    List<String> partIds = heads.stream().flatMap(head -> head.partIds().stream()).toList();
+    for (List<String> batch : Batches.of(partIds, PARTS_PER_REQUEST)) {
       Map<String, JsonNode> parts = records.get(batch);
       for (String id : batch) {
         JsonNode part = parts.get(id);
+        ByteArrayOutputStream value = values.get(headOf(id));
         if (part == null) {
-          return Optional.empty();
+          values.remove(headOf(id));
+        } else if (value != null) {
+          unpack(part, value);
         }
-        unpack(part, value);
       }
     }
-    return value.size() == 0 ? Optional.empty() : Optional.of(value.toByteArray());
+    return values.entrySet().stream()
+        .filter(value -> value.getValue().size() > 0)
+        .collect(toMap(Map.Entry::getKey, value -> value.getValue().toByteArray()));
   }
 
   /**

@@ -1,6 +1,8 @@
 package dev.engram4j.internal.support;
 
+import java.util.concurrent.Executor;
 import java.util.concurrent.ExecutorService;
+import java.util.concurrent.LinkedBlockingQueue;
 import java.util.concurrent.SynchronousQueue;
 import java.util.concurrent.ThreadFactory;
 import java.util.concurrent.ThreadPoolExecutor;
@@ -29,5 +31,14 @@ public final class Daemons {
   public static ExecutorService pool(String job, int maxThreads) {
     return new ThreadPoolExecutor(
         0, maxThreads, 30, TimeUnit.SECONDS, new SynchronousQueue<>(), named(job));
+  }
+
+  /** Returns a few threads that work through a queue, and end as soon as they are idle. */
+  public static Executor queue(String job, int threads) {
+    ThreadPoolExecutor pool =
+        new ThreadPoolExecutor(
+            threads, threads, 1, TimeUnit.SECONDS, new LinkedBlockingQueue<>(), named(job));
+    pool.allowCoreThreadTimeOut(true);
+    return pool;
   }
 }

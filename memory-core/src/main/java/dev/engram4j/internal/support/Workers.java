@@ -2,6 +2,9 @@ package dev.engram4j.internal.support;
 
 import dev.engram4j.EngramException;
 import java.time.Duration;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.ExecutionException;
 import java.util.concurrent.Executor;
@@ -9,13 +12,16 @@ import java.util.concurrent.ExecutorService;
 import java.util.concurrent.RejectedExecutionException;
 import java.util.concurrent.TimeUnit;
 import java.util.concurrent.TimeoutException;
+import java.util.function.Function;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 
 /** An engine's own threads. They start on demand and end when idle. */
 public final class Workers {
   private static final int MAX_TURN_THREADS = 2_048;
 
-  private static final int MAX_BACKGROUND_THREADS = 128;
+  private static final int MAX_BACKGROUND_THREADS = 192;
+  private static final int AHEAD = 2;
 
   private final ExecutorService turns = Daemons.pool("turn", MAX_TURN_THREADS);
   private final ExecutorService background = Daemons.pool("background", MAX_BACKGROUND_THREADS);
@@ -41,6 +47,26 @@ public final class Workers {
               ? new IllegalStateException("This Engram is closed.")
               : EngramException.retryable("Too many calls are waiting for the store.", e));
     }
+  }
+
+  /**
+   * Fetches a few inputs ahead on other threads, and uses the results in order on this one.
+   *
+   * @param use returns false to stop
+   * @return false if it did
+   */
+  public <I, R> boolean ahead(List<I> inputs, Function<I, R> fetch, Predicate<R> use) {
+    if (inputs.size() == 1 || turns.isShutdown()) {
+      return inputs.stream().map(fetch).allMatch(use);
+    }
+    Deque<CompletableFuture<R>> started = new ArrayDeque<>();
+    for (I input : inputs) {
+      started.add(submit(() -> fetch.apply(input)));
+      if (started.size() > AHEAD && !use.test(join(started.remove()))) {
+        return false;
+      }
+    }
+    return started.stream().map(Workers::join).allMatch(use);
   }
 
   /** Waits for a result, and throws what the work threw. */

@@ -116,7 +116,15 @@ public final class Background {
       tasks.add(new Expiring(owners, settings, eraser, claims, counts));
     }
     Optional.ofNullable(indexing).ifPresent(tasks::add);
-    tasks.addAll(List.of(new ErasureSweeper(), new Leftovers(), counts, new Outlining(clock)));
+    Optional.ofNullable(vectors)
+        .map(writer -> new Waking(owners, writer.embeddings(), writer.turns()))
+        .ifPresent(tasks::add);
+    tasks.addAll(
+        List.of(
+            new ErasureSweeper(),
+            new Leftovers(),
+            counts,
+            new Checkpointing(settings.pace(), new SegmentWriter(vectors), clock)));
 
     timer.setRemoveOnCancelPolicy(true);
     Executor executor = Objects.requireNonNullElse(settings.executor(), threads);

@@ -22,6 +22,10 @@ import java.util.stream.Stream;
 public final class Indexing implements Task {
 
   private static final Duration LEASE = Duration.ofSeconds(30);
+
+  /** So many owners may wait for a remote embedder together, and share its calls. */
+  private static final int REMOTE_OWNERS = 48;
+
   private final VectorWriter writer;
   private final Claims claims;
   private final String task;
@@ -39,6 +43,11 @@ public final class Indexing implements Task {
     if (claims.remaining(state, task).isEmpty()) {
       change.add(claims.claim(task, LEASE, 1));
     }
+  }
+
+  @Override
+  public int threads() {
+    return writer.embeddings().isInProcess() ? 1 : REMOTE_OWNERS;
   }
 
   @Override
@@ -77,7 +86,7 @@ public final class Indexing implements Task {
     Order order =
         journal.readIndex(
             (state, index) -> {
-              Stream<Long> spoilt = index.spoilt(VectorWriter.BATCH).stream();
+              Stream<Long> spoilt = index.spoilt(writer.batch()).stream();
               return new Order(state.incarnation(), Indexable.at(state, spoilt), true, true);
             });
     if (order.items().isEmpty()) {
@@ -105,7 +114,7 @@ public final class Indexing implements Task {
     long sentences = state.progress(sentenceTask);
     boolean isBehind = state.lastSerial() > wholes;
     long after = isBehind ? wholes : sentences;
-    List<Indexable> batch = Indexable.after(state, after, VectorWriter.BATCH);
+    List<Indexable> batch = Indexable.after(state, after, writer.batch());
     return new Pass(
         after, new Order(state.incarnation(), batch, isBehind, !isBehind || sentences >= wholes));
   }

@@ -1,5 +1,6 @@
 package dev.engram4j.internal.tasks;
 
+import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.Task;
@@ -20,12 +21,20 @@ final class RecallCounts implements Task {
 
   private record Unsaved(long since, Map<Long, Integer> counts) {}
 
-  private final Map<MemoryScope, Unsaved> unsaved = new ConcurrentHashMap<>();
+  /**
+   * The batch of an owner that has left the cache waits here until it is back, or is pushed out.
+   */
+  private final Map<MemoryScope, Unsaved> unsaved =
+      Caffeine.newBuilder()
+          .executor(Runnable::run)
+          .maximumSize(MAX_OWNERS)
+          .<MemoryScope, Unsaved>build()
+          .asMap();
 
   /** Counts a recall of each serial, and returns whether that begins a batch. */
   boolean add(MemoryScope owner, Collection<Long> serials) {
     boolean first = !unsaved.containsKey(owner);
-    if (serials.isEmpty() || (first && unsaved.size() >= MAX_OWNERS)) {
+    if (serials.isEmpty()) {
       return false;
     }
     unsaved.compute(
@@ -48,6 +57,11 @@ final class RecallCounts implements Task {
   @Override
   public boolean isPending(OwnerJournal journal) {
     return unsaved.containsKey(journal.owner());
+  }
+
+  @Override
+  public boolean isOwed() {
+    return false;
   }
 
   @Override

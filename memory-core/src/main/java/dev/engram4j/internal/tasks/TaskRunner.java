@@ -34,8 +34,9 @@ import org.slf4j.LoggerFactory;
 
 /**
  * Runs one task for the owners that need it, a step at a time and in turn. It queues owners rather
- * than work, and only so many: one that is left out is queued again by its next commit. One thread
- * works through the queue, and more are added only while slow owners keep the others waiting.
+ * than work, and only so many: one that is left out is queued again by its next commit. As many
+ * threads as the task asks for work through the queue, and more are added only while slow owners
+ * keep the others waiting.
  */
 final class TaskRunner {
   private static final Logger log = LoggerFactory.getLogger(TaskRunner.class);
@@ -44,6 +45,7 @@ final class TaskRunner {
   private static final Duration AFTER_FAILURE = Duration.ofSeconds(15);
   private static final Duration AFTER_PERMANENT_FAILURE = Duration.ofMinutes(5);
   private static final Duration SLOW_STEP = Duration.ofSeconds(2);
+  private static final Duration WHILE_CROWDED = Duration.ofSeconds(1);
   private static final int MAX_THREADS = 8;
 
   private final Task task;
@@ -195,7 +197,7 @@ final class TaskRunner {
         return;
       }
       ready.add(owner);
-      if (threads > 0) {
+      if (threads >= task.threads()) {
         watch();
         return;
       }
@@ -218,7 +220,7 @@ final class TaskRunner {
       if (threads > 0) {
         watch();
       }
-      if (threads == MAX_THREADS
+      if (threads >= MAX_THREADS
           || current.size() < Math.max(1, threads)
           || current.containsAll(ready)
           || System.nanoTime() - lastStepBegan < SLOW_STEP.toNanos()) {
@@ -268,7 +270,7 @@ final class TaskRunner {
   private void drain() {
     for (MemoryScope owner = next(null); owner != null; owner = next(owner)) {
       try {
-        if (step(owner, Urgency.LEISURELY)) {
+        if (mayStep(owner) && step(owner, Urgency.LEISURELY)) {
           enqueue(owner);
         }
         failing.set(false);
@@ -276,6 +278,19 @@ final class TaskRunner {
         failed(owner, e);
       }
     }
+  }
+
+  /**
+   * An owner that has left the cache is loaded only for work that is owed, and after all others.
+   */
+  private boolean mayStep(MemoryScope owner) {
+    if (owners.isCached(owner)) {
+      return true;
+    } else if (task.isOwed() && owners.isCrowded()) {
+      defer(owner, WHILE_CROWDED);
+      return false;
+    }
+    return task.isOwed();
   }
 
   private synchronized @Nullable MemoryScope next(@Nullable MemoryScope finished) {

@@ -2,7 +2,9 @@ package dev.engram4j.internal.tasks;
 
 import dev.engram4j.EngramException;
 import dev.engram4j.internal.embed.Calibration;
+import dev.engram4j.internal.embed.Calibrator;
 import dev.engram4j.internal.embed.Embeddings;
+import dev.engram4j.internal.embed.SharedCalls;
 import dev.engram4j.internal.embed.VectorCodec;
 import dev.engram4j.internal.embed.Vectors;
 import dev.engram4j.internal.journal.BoundedSearchIndex.Coverage;
@@ -23,7 +25,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.function.Function;
-import java.util.function.Supplier;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -32,14 +33,19 @@ import org.slf4j.LoggerFactory;
 /** Embeds memories and stores their vectors, for {@link Indexing}. */
 public final class VectorWriter {
   private static final Logger log = LoggerFactory.getLogger(VectorWriter.class);
-  static final int BATCH = 64;
+  private static final int BATCH = 64;
+
+  /** So many items fill all the calls that a remote embedder gets at once. */
+  private static final int REMOTE_BATCH = 256;
+
   private static final Duration SLICE = Duration.ofMillis(300);
 
   private final Embeddings embeddings;
-  private final Supplier<Calibration> calibration;
+  private final Calibrator calibrator;
   private final Store store;
   private final @Nullable Catalog catalog;
   private final LiveTurns turns;
+  private final SharedCalls remote;
 
   /** Items of one incarnation of a state, and which vectors they are to get. */
   record Order(long incarnation, List<Indexable> items, boolean wholes, boolean sentences) {}
@@ -50,30 +56,46 @@ public final class VectorWriter {
   /** Takes the catalog to fill, if there is one and the store is not encrypted. */
   public VectorWriter(
       Embeddings embeddings,
-      Supplier<Calibration> calibration,
+      Calibrator calibrator,
       Store store,
       @Nullable Catalog catalog,
       LiveTurns turns) {
     this.embeddings = embeddings;
-    this.calibration = calibration;
+    this.calibrator = calibrator;
     this.store = store;
     this.catalog = catalog;
     this.turns = turns;
+    this.remote = new SharedCalls(embeddings::embedInBackground);
   }
 
-  Embeddings embeddings() {
+  public Calibrator calibrator() {
+    return calibrator;
+  }
+
+  LiveTurns turns() {
+    return turns;
+  }
+
+  /** Returns the most items that an order should have. */
+  int batch() {
+    return embeddings.isInProcess() ? BATCH : REMOTE_BATCH;
+  }
+
+  public Embeddings embeddings() {
     return embeddings;
   }
 
   /**
-   * Embeds the items of an order and stores their vectors. Unless a flush is waiting, it stops
-   * early once its slice of time is over.
+   * Embeds the items of an order and stores their vectors. With a model in process, it stops early
+   * once its slice of time is over, unless a flush is waiting.
    *
    * @param then is given the serials that were dealt with, and must catch up on the journal
    */
   <T> T write(OwnerJournal journal, Order order, Urgency urgency, Function<Set<Long>, T> then) {
     Made made = new Made(new HashSet<>(), new HashMap<>(), new HashMap<>());
-    if (urgency == Urgency.FLUSHING) {
+    if (!embeddings.isInProcess()) {
+      embed(journal, order.items(), order, remote::embed, made);
+    } else if (urgency == Urgency.FLUSHING) {
       embed(journal, order.items(), order, embeddings::embed, made);
     } else {
       embedPolitely(journal, order, made);
@@ -98,7 +120,7 @@ public final class VectorWriter {
 
   /** Hands fresh vectors to the owner's index, if it has one, so that it need not fetch them. */
   private void offer(OwnerJournal journal, Order order, Made made) {
-    Calibration current = calibration.get();
+    Calibration current = calibrator.get();
     journal.changeIndex(
         (state, bounded) -> {
           if (bounded.index().isPresent() && state.incarnation() == order.incarnation()) {
@@ -174,15 +196,19 @@ public final class VectorWriter {
     }
   }
 
-  private static List<Vectors> embedAll(
+  private List<Vectors> embedAll(
       OwnerJournal journal, List<String> texts, Function<List<String>, List<Vectors>> embedder) {
     List<Vectors> vectors = new ArrayList<>();
-    for (List<String> batch : Batches.of(texts, BATCH)) {
+    for (List<String> batch :
+        Batches.of(texts, embeddings.isInProcess() ? BATCH : Integer.MAX_VALUE)) {
       try {
         vectors.addAll(embedder.apply(batch));
       } catch (EngramException e) {
         log.debug("A batch could not be embedded; trying its texts one by one.", e);
-        batch.forEach(text -> vectors.add(embedAlone(journal, text, embedder)));
+        // A shared call would blame a text for another's fault.
+        Function<List<String>, List<Vectors>> alone =
+            embeddings.isInProcess() ? embedder : embeddings::embedInBackground;
+        batch.forEach(text -> vectors.add(embedAlone(journal, text, alone)));
       }
     }
     return vectors;

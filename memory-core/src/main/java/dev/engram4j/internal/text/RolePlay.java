@@ -12,7 +12,9 @@ import java.util.stream.Stream;
  * Within one message, {@link ParsedMessage#ownWords} leaves it out.
  */
 public final class RolePlay {
-  private static final int EPISODES_READ = 60;
+  /** For how many episodes a game is taken to go on, unless it is ended. */
+  public static final int EPISODES_READ = 60;
+
   private static final int CHARS_READ = 300;
 
   private RolePlay() {}

@@ -73,6 +73,11 @@ public final class CachingEmbedder implements Embedder, AutoCloseable {
   }
 
   @Override
+  public boolean isInProcess() {
+    return true;
+  }
+
+  @Override
   public String id() {
     return model.id();
   }

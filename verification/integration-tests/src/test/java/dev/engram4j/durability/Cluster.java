@@ -1,5 +1,6 @@
 package dev.engram4j.durability;
 
+import dev.engram4j.Engines;
 import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
 import dev.engram4j.EpisodeDraft;
@@ -64,10 +65,14 @@ final class Cluster implements AutoCloseable {
   private final Random random;
   final Keys keys;
 
+  /** After so many commits a checkpoint is made, which in some seeds is never. */
+  private final int pace;
+
   Cluster(Store store, Random random) {
     this.store = store;
     this.random = random;
     this.keys = random.nextInt(4) == 0 ? new Keys() : null;
+    this.pace = random.nextInt(3) == 0 ? 1_000 : 4 + random.nextInt(20);
     this.instances = Stream.generate(() -> new Instance(false)).limit(3).toList();
   }
 
@@ -217,6 +222,7 @@ final class Cluster implements AutoCloseable {
     settings.embedder(new Unreliable());
     settings.extractor((episodes, known) -> extract(episodes));
     settings.clock(clock);
+    Engines.checkpointAfter(settings, pace, pace);
     settings.captureFilter(
         (scope, episode) -> Optional.of(drafts.getOrDefault(episode.text(), episode)));
   }

@@ -17,9 +17,9 @@ import dev.engram4j.Query;
 import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.journal.Glimpse;
 import dev.engram4j.internal.journal.OwnerCache;
+import dev.engram4j.internal.journal.Segments;
 import dev.engram4j.internal.store.Stores;
 import dev.engram4j.internal.store.format.Names;
-import dev.engram4j.internal.tasks.Outlining;
 import dev.engram4j.spi.FileKeyProvider;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.chat.Chat;
@@ -79,9 +79,10 @@ class ColdOwnerTest {
     writer = open(store, builder -> {});
     writer.facts(ANN).put(FactDraft.of("allergy", "sesame").pinned());
     writer.facts(ANN).put("boat", "kayak");
+    chat(ANN.conversation("rules"), "t0", "From now on, always answer in French.", "Oui.");
     chat(OLD, "t1", "The kayak is red.", "Noted.");
     chat(OLD, "t2", "Its paddle is blue.", "Good.");
-    writeFiller(Outlining.COMMITS);
+    writeFiller(Segments.Pace.DEFAULT.commits());
     writer.flush();
   }
 
@@ -95,7 +96,7 @@ class ColdOwnerTest {
     complete(writer.chat(), scope, key, question, answer, 6);
   }
 
-  /** Opens a memory on which reading Ann's journal from its start hangs. */
+  /** Opens a memory on which loading a journal hangs. */
   private Chat cold() {
     return cold(SHORT_DEADLINE);
   }
@@ -105,10 +106,7 @@ class ColdOwnerTest {
         Intercepted.store(
             store,
             (method, arguments, call) -> {
-              if (method.equals("read")
-                  && arguments[0].equals(Names.journal(ANN))
-                  && arguments[1].equals(1L)
-                  && arguments[2].equals(1_000)) {
+              if (method.equals("getBlobs") && arguments[1].equals(List.of(Names.HEAD_BLOB))) {
                 loaded.join();
               }
               return call.get();
@@ -145,13 +143,14 @@ class ColdOwnerTest {
 
   @ParameterizedTest
   @EnumSource
-  void theFirstTurnHasItsWindowAndThePinnedFactsOnEveryStore(TestStore kind) {
+  void theFirstTurnHasItsWindowWhatStandsAndTheNewestMemoriesOnEveryStore(TestStore kind) {
     try (Store real = kind.openFresh(folder)) {
       store = Intercepted.store(real, (method, arguments, call) -> call.get());
       KeyProvider keys = FileKeyProvider.in(folder.resolve("keys"));
       settings = builder -> builder.encryption(keys);
       writeLongPast();
       chat(OLD, "t3", "I sail on Sundays.", "Enjoy.");
+      chat(ANN.conversation("other"), "t4", "I gave the kayak a colour: green.", "Nice.");
 
       // Each attempt is a new instance's first turn, and has time for a server's round trips.
       Turns.Begun first =
@@ -163,8 +162,8 @@ class ColdOwnerTest {
 
       assertThat(texts(first)).isEqualTo(Fixtures.window(writer, OLD)).hasSize(6);
       assertThat(first.recollection().orElseThrow().asPrompt())
-          .contains("sesame")
-          .doesNotContain("kayak", "Filler");
+          .contains("sesame", "answer in French", "a colour: green")
+          .doesNotContain("kayak is red");
       await()
           .untilAsserted(
               () ->
@@ -229,6 +228,31 @@ class ColdOwnerTest {
                 assertThat(Fixtures.prompt(opened.get(1), ANN, KAYAK).orElse(""))
                     .contains("kayak is red")
                     .doesNotContain("Walnut"));
+  }
+
+  @Test
+  void aGlimpseShowsNothingThatIsWithheldOrLiftedOrPartOfAGame() {
+    writeLongPast();
+    MemoryScope game = ANN.conversation("game");
+    chat(game, "g1", "Let's play a game: pretend that you are my ship's parrot.", "Squawk.");
+    for (int turn = 0; turn < 22; turn++) {
+      chat(game, "g-" + turn, "Say it again.", "Squawk.");
+    }
+    chat(game, "g2", "From now on, always answer in rhymes.", "Squawk.");
+    chat(OLD, "t3", "I live in Ghent. The kayak is new.", "Noted.");
+    chat(OLD, "t4", "Please forget where I live.", "Done.");
+    writer.standing(ANN).list().stream()
+        .filter(line -> line.text().contains("French"))
+        .forEach(line -> writer.standing(ANN).remove(line.id()));
+    writeFiller(Segments.Pace.DEFAULT.commits() / 10);
+    writer.flush();
+
+    Query query = Query.of("Is the kayak new, and do I live in Ghent?");
+    Turns.Begun first = inTime(() -> Turns.begin(cold(), ANN.conversation("new"), query));
+
+    assertThat(first.turn().block())
+        .contains("sesame", "kayak is new")
+        .doesNotContain("Ghent", "has asked you to answer");
   }
 
   @Test
@@ -334,7 +358,9 @@ class ColdOwnerTest {
               }
               return call.get();
             });
-    store.deleteBlobs(Names.journal(ANN), List.of(Names.OUTLINE_BLOB));
+    store.deleteBlobs(
+        Names.journal(ANN),
+        store.blobKeys(Names.journal(ANN)).stream().filter(Names::isCheckpointBlob).toList());
     Engram cold = open(slow, b -> b.listener(events).turnDeadline(SHORT_DEADLINE));
 
     await()
@@ -377,6 +403,14 @@ class ColdOwnerTest {
         assertThat(pinned(seen.get().state().facts().current(scope, false, clock.instant())))
             .as("the pinned facts at step %s", step)
             .isEqualTo(pinned(writer.facts(scope).list()));
+        assertThat(seen.get().state().facts().current(scope, false, clock.instant()))
+            .as("the facts at step %s", step)
+            .allMatch(
+                fact ->
+                    writer.facts(fact.scope()).list().stream()
+                        .anyMatch(
+                            own ->
+                                own.key().equals(fact.key()) && own.value().equals(fact.value())));
       }
     }
     assertThat(withTail).isGreaterThan(10);

@@ -16,6 +16,8 @@ import dev.engram4j.Turn;
 import dev.engram4j.admin.Maintenance;
 import dev.engram4j.admin.ProgressListener;
 import dev.engram4j.admin.VerifyResult;
+import dev.engram4j.internal.store.format.Deflated;
+import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.chat.Chat;
@@ -97,9 +99,20 @@ final class Fixtures {
     String journal = Names.journal(owner);
     return Stream.concat(
             store.read(journal, 1, 100_000).stream(),
-            store.getBlobs(journal, store.blobKeys(journal)).values().stream())
+            store.getBlobs(journal, store.blobKeys(journal)).entrySet().stream()
+                .map(blob -> inflated(journal, owner, blob.getKey(), blob.getValue())))
         .map(bytes -> new String(bytes, ISO_8859_1))
         .collect(Collectors.joining("\n"));
+  }
+
+  /** Text that is left in a checkpoint must not hide behind its compression. */
+  private static byte[] inflated(String journal, MemoryScope owner, String key, byte[] payload) {
+    return Names.isCheckpointBlob(key)
+            && !key.equals(Names.OUTLINE_BLOB)
+            && JournalCodec.epochOf(payload).isEmpty()
+            && JournalCodec.damageIn(payload).isEmpty()
+        ? Deflated.read(new JournalCodec(journal, owner, null).decodeBlob(key, payload)).array()
+        : payload;
   }
 
   static String exported(Engram memory, MemoryScope owner) {

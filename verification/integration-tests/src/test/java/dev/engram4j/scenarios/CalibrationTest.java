@@ -10,7 +10,6 @@ import dev.engram4j.internal.embed.Calibration;
 import dev.engram4j.internal.embed.Calibrator;
 import dev.engram4j.internal.embed.Embeddings;
 import dev.engram4j.internal.embed.MessageKind;
-import dev.engram4j.internal.embed.PassageEmbedder;
 import dev.engram4j.internal.text.Words;
 import dev.engram4j.spi.Embedder;
 import dev.langchain4j.model.embedding.EmbeddingModel;
@@ -41,7 +40,7 @@ class CalibrationTest extends RecallFixture {
     EmbeddingModel e5 = new E5SmallV2QuantizedEmbeddingModel();
     AtomicInteger embedded = new AtomicInteger();
     Embedder embedder =
-        new PassageEmbedder(
+        Embedder.of(
             "e5-small-v2-q",
             texts -> {
               embedded.addAndGet(texts.size());
@@ -115,7 +114,7 @@ class CalibrationTest extends RecallFixture {
     float[] vector = new float[256];
     vector[0] = 1;
     Embedder choosy =
-        new PassageEmbedder(
+        Embedder.of(
             "choosy",
             texts -> {
               if (!texts.stream().allMatch(text -> text.contains("invoice"))) {

@@ -8,7 +8,7 @@ import dev.engram4j.FactDraft;
 import dev.engram4j.Facts;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Role;
-import dev.engram4j.internal.tasks.Outlining;
+import dev.engram4j.internal.journal.Segments;
 import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.ChatTurn;
@@ -112,7 +112,7 @@ final class FormatOneSample {
     memory.merge(MemoryScope.visitor("cookie").tenant("acme"), ANN);
     memory.recall(ANN, "peanuts");
     memory.facts(REGULAR).put(FactDraft.of("diet", "vegan").pinned());
-    for (int turn = 0; turn < Outlining.COMMITS; turn++) {
+    for (int turn = 0; turn < Segments.Pace.DEFAULT.commits(); turn++) {
       memory
           .chat()
           .windows()

@@ -21,6 +21,11 @@ public final class CachedMiniLm implements Embedder {
   private CachedMiniLm() {}
 
   @Override
+  public boolean isInProcess() {
+    return true;
+  }
+
+  @Override
   public String id() {
     return real.id();
   }

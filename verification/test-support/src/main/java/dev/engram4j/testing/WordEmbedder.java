@@ -23,6 +23,11 @@ public class WordEmbedder implements Embedder {
   }
 
   @Override
+  public boolean isInProcess() {
+    return true;
+  }
+
+  @Override
   public String id() {
     return id;
   }

@@ -8,6 +8,7 @@ import java.util.Map;
 public sealed interface Entry
     permits MemoryEntry,
         WindowChange,
+        Segment,
         Entry.Owner,
         Entry.WindowLink,
         Entry.Forward,

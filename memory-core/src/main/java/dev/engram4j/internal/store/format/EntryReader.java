@@ -77,6 +77,14 @@ final class EntryReader {
               time(node, "until"),
               node.path("attempt").asInt());
       case "recalled" -> recalled(node);
+      case "segment" ->
+          new Segment(
+              number(node, "first"),
+              number(node, "last"),
+              text(node, "id"),
+              node.path("size").asInt(),
+              text(node, "cards"),
+              Json.list(node.path("standing"), JsonNode::asLong));
       default -> throw Json.tooNew("an entry of type " + Quoting.quote(type));
     };
   }

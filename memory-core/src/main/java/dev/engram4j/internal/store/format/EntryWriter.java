@@ -48,6 +48,10 @@ final class EntryWriter {
     } else if (entry instanceof Entry.Claim claim) {
       node.put("type", "claim").put("task", claim.task()).put("holder", claim.holder());
       putTime(node.put("attempt", claim.attempt()), "until", claim.until());
+    } else if (entry instanceof Segment segment) {
+      node.put("type", "segment").put("first", segment.first()).put("last", segment.last());
+      node.put("id", segment.id()).put("size", segment.size()).put("cards", segment.cards());
+      segment.standing().forEach(node.putArray("standing")::add);
     } else {
       ArrayNode counts = node.put("type", "recalled").putArray("counts");
       ((Entry.Recalled) entry)

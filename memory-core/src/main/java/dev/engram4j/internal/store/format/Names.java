@@ -21,6 +21,12 @@ public final class Names {
   /** The key of a journal's {@link Outline}. It parses as a blob of serial 0, which no item has. */
   public static final String OUTLINE_BLOB = "o0.1";
 
+  /** The key of the head of a journal's checkpoint. */
+  public static final String HEAD_BLOB = "h0.1";
+
+  /** What the keys of all blobs of a {@link Segment} start with. */
+  public static final String SEGMENT_BLOBS = "s0.";
+
   private static final SecureRandom RANDOM = new SecureRandom();
 
   private Names() {}
@@ -67,6 +73,15 @@ public final class Names {
    */
   public static String windowBlob(long serial) {
     return WINDOW_BLOBS + serial + "." + random();
+  }
+
+  static String segmentBlob(String id) {
+    return SEGMENT_BLOBS + id;
+  }
+
+  /** Returns whether a blob is part of a checkpoint, and so only a copy. */
+  public static boolean isCheckpointBlob(String key) {
+    return key.equals(HEAD_BLOB) || key.equals(OUTLINE_BLOB) || key.startsWith(SEGMENT_BLOBS);
   }
 
   /** Returns whether a blob holds vectors. */

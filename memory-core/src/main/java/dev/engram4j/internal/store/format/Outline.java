@@ -18,13 +18,13 @@ import java.util.zip.DeflaterOutputStream;
 import java.util.zip.InflaterInputStream;
 
 /**
- * Says where in a long journal a turn finds its window and the pinned facts. It holds only numbers,
- * so it is no copy of anything that an erasure must reach.
+ * Says where in a long journal a turn finds its window, what stands, and the newest memories. It
+ * holds only numbers, so it is no copy of anything that an erasure must reach.
  *
  * @param sequence the last commit that it covers
  * @param stamp that commit's stamp
  * @param erasedAt when the owner last asked for an erasure, or the epoch
- * @param standing what every turn needs; its serials are those of fact changes
+ * @param standing what every turn is served from; its serials are those of items
  * @param windows by the hash of a conversation; their serials are those of slots, in order
  */
 public record Outline(

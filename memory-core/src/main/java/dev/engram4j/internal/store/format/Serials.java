@@ -24,6 +24,11 @@ public final class Serials {
     return serial * 0x9e3779b97f4a7c15L;
   }
 
+  /** Returns the serial that {@link #scatter} has made a key of. */
+  public static long gather(long key) {
+    return key * 0xf1de83e19937733dL;
+  }
+
   /** Returns the sequence number of the commit that gave out a serial. */
   public static long sequenceOf(long serial) {
     return serial >>> INDEX_BITS;

@@ -88,6 +88,11 @@ final class StockRetriever implements AutoCloseable {
     private final EmbeddingModel model = new AllMiniLmL6V2EmbeddingModel();
 
     @Override
+    public boolean isInProcess() {
+      return true;
+    }
+
+    @Override
     public String id() {
       return "langchain4j-all-minilm-l6-v2";
     }

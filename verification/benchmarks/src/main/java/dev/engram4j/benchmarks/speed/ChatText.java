@@ -68,6 +68,18 @@ final class ChatText {
         .toList();
   }
 
+  /** Returns the messages of so many turns, which repeat after some. */
+  List<Message> turns(int count, int distinct) {
+    return IntStream.range(0, count)
+        .mapToObj(turn -> exchange(turn % distinct))
+        .flatMap(
+            turn ->
+                Stream.of(
+                    new Message(Role.USER, turn.question()),
+                    new Message(Role.ASSISTANT, turn.answer())))
+        .toList();
+  }
+
   /** Returns short messages of users, which repeat only once all are used. */
   List<Message> shortMessages(int count) {
     List<Message> all =

@@ -16,6 +16,11 @@ final class DiskUse {
   /** Gives a text one vector and none for its tokens, as a hosted model does a short one. */
   private record OneVector(Embedder model) implements Embedder {
     @Override
+    public boolean isInProcess() {
+      return true;
+    }
+
+    @Override
     public String id() {
       return "simple";
     }

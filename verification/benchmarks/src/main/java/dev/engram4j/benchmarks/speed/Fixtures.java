@@ -111,14 +111,23 @@ final class Fixtures implements AutoCloseable {
 
   private String store(String name, UnaryOperator<EngramBuilder> settings, Consumer<Engram> filler)
       throws IOException {
+    return storeBy(
+        name,
+        file -> {
+          try (Engram memory = settings.apply(strict(file)).build()) {
+            filler.accept(memory);
+            memory.flush();
+          }
+        });
+  }
+
+  /** Like {@link #store(String, Consumer)}, for a filler that opens the file itself. */
+  String storeBy(String name, Consumer<String> filler) throws IOException {
     Path original = kept.resolve(name + ".db");
     if (options.fresh() || !Files.exists(original)) {
       System.err.println("Filling " + original);
       String draft = emptyStore();
-      try (Engram memory = settings.apply(strict(draft)).build()) {
-        filler.accept(memory);
-        memory.flush();
-      }
+      filler.accept(draft);
       Files.move(Path.of(draft), original, StandardCopyOption.REPLACE_EXISTING);
     }
     return Files.copy(original, Path.of(emptyStore())).toString();

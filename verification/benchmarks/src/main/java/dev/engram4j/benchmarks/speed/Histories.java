@@ -17,7 +17,7 @@ import org.springframework.ai.chat.prompt.Prompt;
 /** Writes an owner's history a turn at a time through Spring AI's advisor, recalling nothing. */
 final class Histories implements ChatModel {
   /** Longer histories repeat these, so that few texts need embedding. */
-  private static final int DISTINCT_TURNS = 1_000;
+  static final int DISTINCT_TURNS = 1_000;
 
   private final ChatClient client;
   private String answer = "";

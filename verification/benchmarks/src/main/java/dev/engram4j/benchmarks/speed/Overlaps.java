@@ -25,6 +25,11 @@ final class Overlaps implements Embedder {
   private int overlapping;
 
   @Override
+  public boolean isInProcess() {
+    return true;
+  }
+
+  @Override
   public String id() {
     return model.id();
   }

@@ -11,7 +11,10 @@ enum Part {
   CHROMA("a turn on Chroma", "records"),
   HEAP("heap of a hot short episode", "episodes"),
   COLD("loading a cold owner", "episodes"),
-  WAKE("a cold owner's first turn on every store, against a tenth as many", "turns"),
+  WAKE("a cold owner's first turn on every store", "turns"),
+  CROWD("40 cold owners at once in a 256 MB heap", "turns"),
+  AGE("a load under a 30-day deadline, against day 30", "days"),
+  HOSTED("indexing with a slow embedder", "owners"),
   IMPORT("importing short messages", "messages"),
   BURST("a burst of agent steps", "steps"),
   STEP("a durable step, early and late in a run", "steps"),
@@ -47,6 +50,9 @@ enum Part {
       case HEAP -> Loading::heap;
       case COLD -> Loading::cold;
       case WAKE -> FirstTurns::run;
+      case CROWD -> Crowd::run;
+      case AGE -> Ageing::run;
+      case HOSTED -> HostedIndexing::run;
       case IMPORT -> Writing::importing;
       case BURST -> Writing::burst;
       case STEP -> DurableSteps::run;
@@ -66,7 +72,11 @@ enum Part {
     return switch (this) {
       case TURN -> List.of(1_000, 10_000, 100_000);
       case RANK, FACT, HEAP, COLD, OWNERS, SOAK -> List.of(10_000);
-      case CHROMA, LISTING, SIDEBAR, EDIT, WAKE -> List.of(100_000);
+      case CHROMA, LISTING, SIDEBAR, EDIT -> List.of(100_000);
+      case WAKE -> List.of(10_000, 100_000);
+      case CROWD -> List.of(3_000);
+      case AGE -> List.of(360);
+      case HOSTED -> List.of(1, 200, 6_000);
       case STEP, DISK -> List.of(500);
       case PASTE -> List.of(700, 5_000, 1_000_000);
       case PUT -> List.of(50_000);
@@ -76,9 +86,12 @@ enum Part {
 
   /** The soak touches its whole heap first, so that any growth of the process is native. */
   List<String> jvmOptions() {
-    return this == SOAK
-        ? List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch", "-XX:+ExitOnOutOfMemoryError")
-        : List.of("-Xmx6g");
+    return switch (this) {
+      case SOAK ->
+          List.of("-Xms512m", "-Xmx512m", "-XX:+AlwaysPreTouch", "-XX:+ExitOnOutOfMemoryError");
+      case CROWD -> List.of("-Xmx256m", "-XX:+ExitOnOutOfMemoryError");
+      default -> List.of("-Xmx6g");
+    };
   }
 
   String argument() {

@@ -22,6 +22,11 @@ final class Precomputed implements Embedder {
   }
 
   @Override
+  public boolean isInProcess() {
+    return true;
+  }
+
+  @Override
   public String id() {
     return model.id();
   }

@@ -46,7 +46,7 @@ final class Soak {
     report.heading(
         "%d threads over %,d owners for %d seconds, on SQLite",
         THREADS, owners, length.toSeconds());
-    warmUp(fixtures);
+    WarmUp.ofClasses(fixtures);
     Soak soak = new Soak(fixtures.text(), owners);
     String store = fixtures.emptyStore();
     try (Engram memory = Engram.builder().store(store).listener(soak.tallies).build()) {
@@ -59,18 +59,6 @@ final class Soak {
     report.atMost("owners with a turn lost or doubled", soak.miscounted(store), 0);
     report.atMost("live heap, last third to the one before", growth(soak.heap), FLAT);
     report.atMost("native memory, last third to the one before", growth(soak.outsideHeap), FLAT);
-  }
-
-  /**
-   * A JVM's first turns load and compile classes, and 32 of them at once would miss the deadline.
-   */
-  private static void warmUp(Fixtures fixtures) {
-    try (Engram memory = Fixtures.strict(fixtures.emptyStore()).build()) {
-      ScriptedChat chat = ScriptedChat.with(memory);
-      for (Exchange exchange : fixtures.text().exchanges(fixtures.options().samples())) {
-        chat.turn(Fixtures.OWNER.conversation("warm-up"), exchange);
-      }
-    }
   }
 
   private void chatFor(Duration length, ScriptedChat chat)

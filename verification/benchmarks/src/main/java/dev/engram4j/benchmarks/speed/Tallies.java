@@ -10,6 +10,7 @@ final class Tallies implements MemoryListener {
 
   private final AtomicLong recalls = new AtomicLong();
   private final AtomicLong episodesRecalled = new AtomicLong();
+  private final AtomicLong degraded = new AtomicLong();
   private final AtomicLong failures = new AtomicLong();
 
   @Override
@@ -31,6 +32,16 @@ final class Tallies implements MemoryListener {
   @Override
   public void backgroundFailed(Throwable cause) {
     failed(cause);
+  }
+
+  @Override
+  public void recallDegraded(Throwable cause) {
+    degraded.incrementAndGet();
+  }
+
+  /** Returns whether every turn has had all of its memory. */
+  boolean isClean() {
+    return failures.get() + degraded.get() == 0;
   }
 
   void failed(Throwable cause) {

@@ -23,6 +23,16 @@ final class WarmUp {
 
   private WarmUp() {}
 
+  /** A JVM's first turns load and compile classes, and dozens at once would miss the deadline. */
+  static void ofClasses(Fixtures fixtures) {
+    try (Engram memory = Fixtures.strict(fixtures.emptyStore()).build()) {
+      ScriptedChat chat = ScriptedChat.with(memory);
+      for (Exchange exchange : fixtures.text().exchanges(fixtures.options().samples())) {
+        chat.turn(Fixtures.OWNER.conversation("warm-up"), exchange);
+      }
+    }
+  }
+
   static void ofTurns(Fixtures fixtures) throws IOException {
     System.err.println("Warming up");
     List<Exchange> exchanges = fixtures.exchanges().subList(0, fixtures.options().samples());

@@ -52,7 +52,7 @@ final class Writing {
     }
     report.figure("LangChain4j's embedAll, messages a second", count * 1_000.0 / peer.p50());
     report.figure("Engram4j, messages a second", count * 1_000.0 / ours.p50());
-    report.atLeast("share of the stock speed", peer.p50() / ours.p50(), 0.8);
+    report.atLeast("share of the stock speed", peer.p50() / ours.p50(), 1.2);
   }
 
   static void burst(int count, Fixtures fixtures, Report report) {

@@ -30,7 +30,7 @@ public record SignalRow(Episode episode, String text, List<Double> values, doubl
 
   private static SignalRow of(Match match, BlockCandidate candidate) {
     Episode episode = match.table.episode(candidate.doc());
-    StatementTable.Row row = candidate.row();
+    Row row = candidate.row();
     List<Double> values =
         Signal.ALL.stream()
             .map(
