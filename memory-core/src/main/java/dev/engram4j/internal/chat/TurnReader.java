@@ -283,7 +283,11 @@ final class TurnReader {
     }
 
     private Briefing fromGlimpse(OwnerJournal journal, Glimpse glimpse) {
-      OfflineOwners owners = OfflineOwners.glimpsed(online.owners(), journal, glimpse);
+      // In a crowd, the cores suffice only for the standing part.
+      boolean isLean = online.owners().isCrowded();
+      OfflineOwners owners =
+          OfflineOwners.glimpsed(
+              online.owners(), journal, glimpse, episode -> !isLean || episode.role() == Role.USER);
       Access access = parts.apply(owners);
       Since since = new Since(request.since().time(), glimpse.sequence(), glimpse.erasedAt(), true);
       // The last erasure may have stopped the turns that began before it.
@@ -291,12 +295,13 @@ final class TurnReader {
           waiting.stream()
               .filter(one -> one.turn.since().time().isAfter(glimpse.erasedAt()))
               .toList();
-      Query query = request.query();
       Request plain =
           new Request(
               scope,
               request.since(),
-              query != null && online.requests().isPlain(query.text()) ? query.budget(0) : query,
+              Optional.ofNullable(request.query())
+                  .map(query -> forGlimpse(query, isLean))
+                  .orElse(null),
               request.wantsWindow(),
               request.sent(),
               Optional.empty(),
@@ -305,6 +310,13 @@ final class TurnReader {
           new JournalPass(access, plain, patience, settings)
               .start(new OfflineSource(owners.view(scope), access, later, since), workers)
               .whole);
+    }
+
+    private Query forGlimpse(Query query, boolean isLean) {
+      if (online.requests().isPlain(query.text())) {
+        return query.budget(0);
+      }
+      return isLean ? query.text("").limit(0) : query;
     }
 
     private Optional<Recall> pinned(OwnerState state) {

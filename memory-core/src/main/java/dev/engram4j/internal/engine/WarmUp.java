@@ -3,8 +3,10 @@ package dev.engram4j.internal.engine;
 import com.google.errorprone.annotations.concurrent.GuardedBy;
 import dev.engram4j.Engram;
 import dev.engram4j.EngramBuilder;
+import dev.engram4j.EpisodeDraft;
 import dev.engram4j.MemoryScope;
 import dev.engram4j.Query;
+import dev.engram4j.internal.journal.Segments;
 import dev.engram4j.spi.Embedder;
 import dev.engram4j.spi.Embedding;
 import dev.engram4j.spi.chat.Chat;
@@ -12,6 +14,7 @@ import dev.engram4j.spi.chat.ChatTurn;
 import dev.engram4j.spi.chat.WindowLimit;
 import dev.engram4j.spi.chat.WindowMessage;
 import java.time.Duration;
+import java.util.Collections;
 import java.util.List;
 import java.util.Set;
 
@@ -36,8 +39,12 @@ final class WarmUp {
     EngramBuilder builder = Engram.builder().inMemory().embedder(new Flat());
     try (Engine memory = (Engine) builder.turnDeadline(Duration.ofMinutes(1)).build()) {
       rehearse(memory.chat(), "first", "Yesterday I moved to Lisbon with my dog Rex.");
+      // So many make a checkpoint.
+      memory.record(
+          USER, Collections.nCopies(Segments.Pace.DEFAULT.items(), EpisodeDraft.assistant("Yes.")));
       memory.flush();
       memory.owners().evict(USER);
+      var unused = memory.owners().of(USER).glimpse(USER);
       rehearse(memory.chat(), "second", "Who moved to Lisbon this week?");
     }
   }
@@ -53,6 +60,11 @@ final class WarmUp {
 
   /** Stands in for the real embedder, whose calls may cost money. */
   private static final class Flat implements Embedder {
+    @Override
+    public boolean isInProcess() {
+      return true;
+    }
+
     @Override
     public String id() {
       return "rehearsal";

@@ -161,10 +161,8 @@ public final class ErasureSweeper implements Task {
   }
 
   static boolean isUsed(String blob, OwnerState state) {
-    if (blob.startsWith(Names.SEGMENT_BLOBS)) {
-      return state.checkpoint().names(blob);
-    } else if (Names.isCheckpointBlob(blob)) {
-      return state.progress(OwnerState.OUTLINE) > 0;
+    if (Names.isCheckpointBlob(blob)) {
+      return state.needsCheckpointBlob(blob);
     }
     return Names.isVectorBlob(blob)
         ? state.holds(Names.serialOfBlob(blob))

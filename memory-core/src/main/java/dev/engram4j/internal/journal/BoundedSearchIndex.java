@@ -17,6 +17,7 @@ import java.util.NavigableSet;
 import java.util.Optional;
 import java.util.Set;
 import java.util.TreeSet;
+import java.util.function.Predicate;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -35,6 +36,7 @@ public final class BoundedSearchIndex {
 
   private final MemoryScope owner;
   private final long ownerBytes;
+  private final Predicate<Episode> isSearched;
 
   /**
    * What a blob of vectors is of: a memory's whole text, or the sentences of an episode or of
@@ -66,7 +68,8 @@ public final class BoundedSearchIndex {
   private boolean warned;
   private volatile boolean served;
 
-  BoundedSearchIndex(MemoryScope owner, long ownerBytes) {
+  BoundedSearchIndex(MemoryScope owner, long ownerBytes, Predicate<Episode> isSearched) {
+    this.isSearched = isSearched;
     this.owner = owner;
     this.ownerBytes = ownerBytes;
   }
@@ -148,7 +151,7 @@ public final class BoundedSearchIndex {
         break;
       }
       episodes++;
-      if (!index.add(episode, usable)) {
+      if (isSearched.test(episode) && !index.add(episode, usable)) {
         if (index.add(episode) && withVectors) {
           withoutSentences.add(episode.serial());
         }

@@ -25,14 +25,17 @@ record CommitRanges(Store store, String journal, JournalCodec codec) {
     NavigableSet<Long> wanted = new TreeSet<>(sequences);
     for (Long first = wanted.ceiling(0L); first != null; first = wanted.higher(commits.lastKey())) {
       long last = endOfRun(first, wanted);
-      List<Decoded> page =
-          codec.decode(first, store.read(journal, first, (int) (last - first + 1)));
+      List<byte[]> page = store.read(journal, first, (int) (last - first + 1));
       for (long sequence : wanted.subSet(first, true, last, true)) {
         int index = (int) (sequence - first);
-        if (index >= page.size() || page.get(index).failure() != null) {
+        Decoded decoded =
+            codec
+                .decode(sequence, List.of(index < page.size() ? page.get(index) : new byte[0]))
+                .get(0);
+        if (decoded.failure() != null) {
           return Optional.empty();
         }
-        commits.put(sequence, page.get(index).commit().entries());
+        commits.put(sequence, decoded.commit().entries());
       }
     }
     return Optional.of(commits);

@@ -2,6 +2,7 @@ package dev.engram4j.internal.journal;
 
 import dev.engram4j.MemoryScope;
 import dev.engram4j.internal.store.format.Commit;
+import dev.engram4j.internal.store.format.Deflated;
 import dev.engram4j.internal.store.format.Entry;
 import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.JournalCodec.Decoded;
@@ -10,6 +11,7 @@ import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.store.format.Outline;
 import dev.engram4j.internal.store.format.Outline.Section;
+import dev.engram4j.internal.store.format.Packing;
 import dev.engram4j.internal.store.format.WindowChange;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.internal.support.Scopes;
@@ -55,9 +57,13 @@ public record Glimpse(OwnerState state, long sequence, Instant erasedAt) {
       OwnerJournal journal, JournalCodec codec, MemoryScope conversation, Outline outline) {
     Section window =
         outline.windows().getOrDefault(Marker.Reach.conversation(conversation), Section.EMPTY);
+    String frontBlob = Names.frontBlob(outline.sequence());
+    Optional<Collection<List<Entry>>> front =
+        Optional.ofNullable(journal.getBlobs(List.of(frontBlob)).get(frontBlob))
+            .map(bytes -> Packing.readCommits(Deflated.read(bytes), journal.owner()).values());
     Optional<NavigableMap<Long, List<Entry>>> named =
         new CommitRanges(journal.store(), journal.name(), codec)
-            .read(outline.standing().plus(window).commits());
+            .read((front.isPresent() ? window : outline.standing().plus(window)).commits());
     // Read last, so that the marker of any erasure that has reached those commits is among these.
     Optional<List<Decoded>> later =
         journal
@@ -76,7 +82,9 @@ public record Glimpse(OwnerState state, long sequence, Instant erasedAt) {
 
     OwnerState state = new OwnerState(0, new RecentErasures());
     long sequence = outline.sequence();
-    state.apply(sequence, restate(named.get().values(), outline.standing(), conversation, window));
+    List<List<Entry>> commits = new ArrayList<>(named.get().values());
+    front.ifPresent(commits::addAll);
+    state.apply(sequence, restate(commits, outline.standing(), conversation, window));
     for (Decoded decoded : later.get()) {
       state.apply(++sequence, decoded.commit());
     }

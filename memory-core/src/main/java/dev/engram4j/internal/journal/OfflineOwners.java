@@ -1,6 +1,7 @@
 package dev.engram4j.internal.journal;
 
 import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.spi.store.Position;
 import dev.engram4j.spi.store.Store;
 import java.time.Duration;
@@ -10,6 +11,7 @@ import java.util.Map;
 import java.util.Optional;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.function.BiFunction;
+import java.util.function.Predicate;
 
 /**
  * The owners as they can be served without the store. The code that reads and writes real journals
@@ -39,7 +41,8 @@ public final class OfflineOwners extends OwnerCache {
   /**
    * Serves one turn of an owner that is loading from a glimpse, and knows nothing of the others.
    */
-  public static OfflineOwners glimpsed(OwnerCache online, OwnerJournal real, Glimpse glimpse) {
+  public static OfflineOwners glimpsed(
+      OwnerCache online, OwnerJournal real, Glimpse glimpse, Predicate<Episode> isSearched) {
     Map<MemoryScope, OfflineView> views = new ConcurrentHashMap<>();
     OfflineOwners owners =
         new OfflineOwners(
@@ -49,7 +52,7 @@ public final class OfflineOwners extends OwnerCache {
                     scope.owner(),
                     other -> new OfflineView(own, other, own.newView(other), false, null)));
     HotView.Tip tip = new HotView.Tip(glimpse.sequence(), Optional.empty());
-    HotView seen = HotView.offline(owners.newIndex(real.owner()), glimpse.state(), tip);
+    HotView seen = HotView.offline(owners.newIndex(real.owner(), isSearched), glimpse.state(), tip);
     views.put(real.owner(), new OfflineView(owners, real.owner(), seen, false, real));
     return owners;
   }

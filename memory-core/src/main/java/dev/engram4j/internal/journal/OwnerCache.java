@@ -3,6 +3,7 @@ package dev.engram4j.internal.journal;
 import com.github.benmanes.caffeine.cache.Cache;
 import com.github.benmanes.caffeine.cache.Caffeine;
 import dev.engram4j.MemoryScope;
+import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.JournalCodec;
 import dev.engram4j.internal.store.format.Names;
 import dev.engram4j.internal.store.format.WindowRedaction;
@@ -387,7 +388,11 @@ public sealed class OwnerCache permits OfflineOwners {
   }
 
   BoundedSearchIndex newIndex(MemoryScope owner) {
-    return new BoundedSearchIndex(owner, ownerBytes);
+    return newIndex(owner, any -> true);
+  }
+
+  BoundedSearchIndex newIndex(MemoryScope owner, Predicate<Episode> isSearched) {
+    return new BoundedSearchIndex(owner, ownerBytes, isSearched);
   }
 
   public Listeners listeners() {

@@ -162,6 +162,20 @@ public final class OwnerState {
             || (entry instanceof Episode episode && episode.isMarkedRequest());
   }
 
+  /** Returns the last commit that the head and the outline cover, or 0. */
+  public long outlined() {
+    return Serials.sequenceOf(progress(OUTLINE));
+  }
+
+  /** Returns whether a blob of the checkpoint is still needed. */
+  public boolean needsCheckpointBlob(String key) {
+    if (!key.startsWith(Names.SEGMENT_BLOBS)) {
+      return outlined() > 0;
+    }
+    return checkpoint.names(key)
+        || (key.equals(Names.frontBlob(outlined())) && outlinesOutdatedAt <= outlined());
+  }
+
   /** Returns the last commit after which an earlier outline is of no use, or 0. */
   public long outlinesOutdatedAt() {
     return outlinesOutdatedAt;

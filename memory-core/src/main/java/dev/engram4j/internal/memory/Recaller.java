@@ -170,6 +170,10 @@ public final class Recaller {
       search.prepare(owners.of(scope), calibration);
     }
     Context context = caughtUp.get();
+    if (owners.isCrowded()) {
+      // An index that is built for a turn which has gone on would be pushed out before the next.
+      patience.requireTimeLeft();
+    }
     Viewer viewer = new Viewer(scope, query, timeOf(query));
 
     String note = context.ruling().map(Ruling::note).orElse("");

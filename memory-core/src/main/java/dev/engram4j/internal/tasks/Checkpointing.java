@@ -30,8 +30,6 @@ final class Checkpointing implements Task {
   /** Keeps an import, or a deadline that erases with every turn, from multiplying its writes. */
   private static final Duration PAUSE = Duration.ofSeconds(10);
 
-  private static final List<String> HEAD_AND_OUTLINE = List.of(Names.HEAD_BLOB, Names.OUTLINE_BLOB);
-
   private final Cache<MemoryScope, Boolean> pausing =
       Caffeine.newBuilder().executor(Runnable::run).expireAfterWrite(PAUSE).build();
 
@@ -44,7 +42,8 @@ final class Checkpointing implements Task {
   private final SegmentWriter writer;
   private final Clock clock;
 
-  private record Top(long incarnation, long sequence, CheckpointHead head, Outliner outliner) {}
+  private record Top(
+      long incarnation, long outlinedBefore, CheckpointHead head, Outliner outliner) {}
 
   Checkpointing(Pace pace, SegmentWriter writer, Clock clock) {
     this.pace = pace;
@@ -77,7 +76,15 @@ final class Checkpointing implements Task {
       saveSegment(journal, source.get());
       return AGAIN;
     }
-    journal.readCached(state -> top(journal, state)).ifPresent(top -> saveTop(journal, top));
+    if (journal.readCached(state -> !state.isBlank() && isHeadDue(journal, state))) {
+      List<Long> standing =
+          writer.standingIn(
+              journal,
+              journal.readCached(state -> writer.source(state, planner(journal, state).last())));
+      journal
+          .readCached(state -> top(journal, state, standing))
+          .ifPresent(top -> saveTop(journal, top));
+    }
     pausing.put(journal.owner(), true);
     return isPending(journal) ? Optional.of(PAUSE) : DONE;
   }
@@ -88,7 +95,7 @@ final class Checkpointing implements Task {
   }
 
   private boolean isHeadDue(OwnerJournal journal, OwnerState state) {
-    long covered = Serials.sequenceOf(state.progress(OwnerState.OUTLINE));
+    long covered = state.outlined();
     Segments checkpoint = state.checkpoint();
     return journal.sequence() - covered >= 2L * pace.commits()
         || checkpoint.extendedAt() > covered
@@ -124,7 +131,7 @@ final class Checkpointing implements Task {
     List<String> blobs = unconfirmed.getOrDefault(journal.owner(), List.of());
     List<String> unnamed =
         journal.readCached(
-            state -> blobs.stream().filter(key -> !state.checkpoint().names(key)).toList());
+            state -> blobs.stream().filter(key -> !state.needsCheckpointBlob(key)).toList());
     if (!unnamed.isEmpty()) {
       journal.store().deleteBlobs(journal.name(), unnamed);
       if (mayHoldErased) {
@@ -134,41 +141,46 @@ final class Checkpointing implements Task {
     unconfirmed.remove(journal.owner());
   }
 
-  private Optional<Top> top(OwnerJournal journal, OwnerState state) {
-    return state.isBlank() || !isHeadDue(journal, state)
-        ? Optional.empty()
-        : journal
-            .head()
-            .map(
-                head ->
-                    new Top(
-                        state.incarnation(),
-                        head.position().sequence(),
-                        head,
-                        new Outliner(state, head.position(), clock.instant())));
+  private Optional<Top> top(OwnerJournal journal, OwnerState state, List<Long> standing) {
+    return journal
+        .head()
+        .filter(any -> !state.isBlank())
+        .map(
+            head ->
+                new Top(
+                    state.incarnation(),
+                    state.outlined(),
+                    head,
+                    new Outliner(state, head.position(), standing, clock.instant())));
   }
 
-  private static void saveTop(OwnerJournal journal, Top top) {
+  private void saveTop(OwnerJournal journal, Top top) {
+    long sequence = top.head().position().sequence();
     Map<String, byte[]> blobs =
         Map.of(
             Names.HEAD_BLOB,
             top.head().toBytes(),
             Names.OUTLINE_BLOB,
-            top.outliner().finish(journal).toBytes());
-    journal.store().deleteBlobs(journal.name(), HEAD_AND_OUTLINE);
+            top.outliner().outline(journal).toBytes(),
+            Names.frontBlob(sequence),
+            top.outliner().front());
+    unconfirmed.put(
+        journal.owner(),
+        Stream.concat(blobs.keySet().stream(), Stream.of(Names.frontBlob(top.outlinedBefore())))
+            .toList());
+    // A store never overwrites a blob.
+    journal.store().deleteBlobs(journal.name(), blobs.keySet());
     journal.putBlobs(blobs);
-    boolean stands =
+    boolean isCurrent =
         journal.upkeep(
             (state, change) -> {
               boolean isSame = state.incarnation() == top.incarnation();
               if (isSame) {
-                change.add(new Entry.Progress(OwnerState.OUTLINE, Serials.firstOf(top.sequence())));
+                change.add(new Entry.Progress(OwnerState.OUTLINE, Serials.firstOf(sequence)));
                 state.checkpoint().mended(Names.HEAD_BLOB);
               }
-              return isSame;
+              return isSame && state.outlinesOutdatedAt() <= sequence;
             });
-    if (!stands) {
-      journal.store().deleteBlobs(journal.name(), HEAD_AND_OUTLINE);
-    }
+    deleteUnconfirmed(journal, !isCurrent);
   }
 }

@@ -10,16 +10,17 @@ import dev.engram4j.internal.facts.FactHistory;
 import dev.engram4j.internal.facts.FactKey;
 import dev.engram4j.internal.journal.OwnerJournal;
 import dev.engram4j.internal.journal.OwnerState;
-import dev.engram4j.internal.journal.Segments;
+import dev.engram4j.internal.recall.Instructions;
+import dev.engram4j.internal.store.format.Deflated;
 import dev.engram4j.internal.store.format.Episode;
 import dev.engram4j.internal.store.format.FactChange;
 import dev.engram4j.internal.store.format.Marker;
 import dev.engram4j.internal.store.format.MemoryEntry;
 import dev.engram4j.internal.store.format.Note;
+import dev.engram4j.internal.store.format.Notes;
 import dev.engram4j.internal.store.format.Outline;
 import dev.engram4j.internal.store.format.Outline.Section;
-import dev.engram4j.internal.store.format.Segment;
-import dev.engram4j.internal.store.format.Serials;
+import dev.engram4j.internal.store.format.Packing;
 import dev.engram4j.internal.store.format.WindowChange.Slot;
 import dev.engram4j.internal.support.SortedMaps;
 import dev.engram4j.internal.text.RolePlay;
@@ -27,43 +28,52 @@ import dev.engram4j.spi.store.Position;
 import java.time.Instant;
 import java.util.ArrayDeque;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.IdentityHashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.Set;
-import java.util.function.Predicate;
 import java.util.stream.Stream;
 
 /**
- * Makes the {@link Outline} of a journal. It starts under one hold of the view's lock. Each
- * window's commits are then looked up in a hold of their own, so that writers never wait long.
+ * Makes the {@link Outline} of a journal and its front, which is a copy of the items that every
+ * glimpse needs. It starts under one hold of the view's lock. Each window's commits are then looked
+ * up in a hold of their own, so that writers never wait long.
  */
 final class Outliner {
   /** How many of the newest episodes a glimpse has. */
   private static final int NEWEST = 40;
 
-  /** The most older episodes that it has for their instructions. Each may cost it a read. */
-  private static final int MOST_STANDING = 24;
+  /** The most older episodes that it has for their instructions. */
+  private static final int MOST_STANDING = 50;
 
   private final Position position;
   private final Instant erasedAt;
+  private final List<MemoryEntry> front;
   private final Section standing;
   private final Map<MemoryScope, List<Slot>> windows = new HashMap<>();
 
-  Outliner(OwnerState state, Position position, Instant now) {
+  /** Takes the serials of the episodes past the last segment that may bear on how to answer. */
+  Outliner(OwnerState state, Position position, List<Long> unpacked, Instant now) {
     this.position = position;
     this.erasedAt = state.erasures().lastTime();
-    this.standing = standing(state, now);
+    this.front = front(state, unpacked, now);
+    List<Long> serials = front.stream().map(MemoryEntry::serial).toList();
+    this.standing =
+        new Section(serials, List.copyOf(state.commits().holding(new HashSet<>(serials)).keySet()));
     state.windows().conversations().forEach(one -> windows.put(one, state.windows().slots(one)));
   }
 
-  Outline finish(OwnerJournal journal) {
+  byte[] front() {
+    return Deflated.write(out -> Packing.writeCommits(Map.of(0L, List.copyOf(front)), out));
+  }
+
+  Outline outline(OwnerJournal journal) {
     // An erasure in between may move these items, but it also outdates this outline.
     Map<Long, Section> sections = new HashMap<>();
     windows.forEach(
@@ -84,59 +94,62 @@ final class Outliner {
     return new Section(serials, List.copyOf(state.commits().holding(needed).keySet()));
   }
 
-  /** Names the episodes of a glimpse with their notes and their facts, and the pinned facts. */
-  private static Section standing(OwnerState state, Instant now) {
-    List<Episode> episodes = episodes(state);
+  /** Returns the episodes of a glimpse with their notes and their facts, and the pinned facts. */
+  private static List<MemoryEntry> front(OwnerState state, List<Long> unpacked, Instant now) {
+    List<Episode> episodes =
+        Stream.concat(
+                SortedMaps.values(state.episodes().bySerial().descendingMap()).limit(NEWEST),
+                instructing(state, unpacked, now))
+            .distinct()
+            .flatMap(episode -> withItsGame(episode, state))
+            .distinct()
+            .toList();
     Set<FactChange> stated =
         episodes.stream().flatMap(one -> state.sources().statedIn(one).stream()).collect(toSet());
-    List<Long> serials =
-        Stream.<Stream<? extends MemoryEntry>>of(
-                episodes.stream(),
-                episodes.stream().flatMap(one -> state.notes().on(one).stream()),
-                stated.stream(),
-                lives(state, stated, now).stream().flatMap(Outliner::decisive))
-            .flatMap(items -> items.map(MemoryEntry::serial))
-            .distinct()
-            .sorted()
-            .toList();
-    return new Section(
-        serials, List.copyOf(state.commits().holding(new HashSet<>(serials)).keySet()));
-  }
-
-  /**
-   * Returns the newest episodes, those that may instruct, and any role-play that leads up to them.
-   */
-  private static List<Episode> episodes(OwnerState state) {
-    NavigableMap<Long, Episode> shown = state.episodes().bySerial();
-    long packed = state.checkpoint().segments().stream().mapToLong(Segment::last).max().orElse(0);
-    Stream<Episode> instructing =
-        Stream.concat(
-            state.checkpoint().segments().stream()
-                .flatMap(one -> one.standing().stream())
-                .map(shown::get)
-                .filter(Objects::nonNull),
-            SortedMaps.values(state.notes().bySerial())
-                .filter(notes -> notes.notes().stream().anyMatch(Note::instructs))
-                .flatMap(notes -> state.episodes().byId(notes.id()).stream()));
-    // No segment says which of the last messages may instruct.
-    Stream<Episode> unjudged =
-        SortedMaps.values(shown.tailMap(Serials.firstOf(packed + 1), true).descendingMap())
-            .filter(Episode::tellsOfUser)
-            .limit(Segments.Pace.DEFAULT.commits());
-    return Stream.of(
-            SortedMaps.values(shown.descendingMap()).limit(NEWEST),
-            unjudged,
-            instructing
-                .sorted(comparingLong(Episode::serial).reversed())
-                .distinct()
-                .limit(MOST_STANDING))
-        .flatMap(some -> some)
+    return Stream.<Stream<? extends MemoryEntry>>of(
+            episodes.stream(),
+            episodes.stream().flatMap(one -> state.notes().on(one).stream()),
+            stated.stream(),
+            lives(state, stated, now).stream().flatMap(Outliner::decisive))
+        .<MemoryEntry>flatMap(items -> items)
         .distinct()
-        .flatMap(episode -> withItsGame(episode, state))
-        .distinct()
+        .sorted(comparingLong(MemoryEntry::serial))
         .toList();
   }
 
+  /**
+   * Returns the episodes that the rules, a model's notes or a pinned fact take for instructions.
+   */
+  private static Stream<Episode> instructing(OwnerState state, List<Long> unpacked, Instant now) {
+    Stream<Episode> byRules =
+        Stream.concat(
+                unpacked.stream(),
+                state.checkpoint().segments().stream().flatMap(one -> one.standing().stream()))
+            .sorted(Comparator.reverseOrder())
+            .map(state.episodes().bySerial()::get)
+            .filter(Objects::nonNull);
+    Stream<String> byNotes =
+        SortedMaps.values(state.notes().bySerial().descendingMap())
+            .filter(notes -> notes.notes().stream().anyMatch(Note::instructs))
+            .map(Notes::id);
+    Stream<String> byFacts =
+        state.facts().lives().stream()
+            .filter(life -> isOpen(life, now))
+            .map(FactHistory::fact)
+            .filter(fact -> fact.isPinned() && Instructions.isOne(fact))
+            .flatMap(
+                fact -> fact.episodeIds().stream().skip(Math.max(0, fact.episodeIds().size() - 1)));
+    return Stream.concat(
+        byRules.limit(MOST_STANDING),
+        Stream.concat(byNotes.limit(MOST_STANDING), byFacts)
+            .flatMap(id -> state.episodes().byId(id).stream()));
+  }
+
+  private static boolean isOpen(FactHistory life, Instant now) {
+    return life.fact().validUntil().map(now::isBefore).orElse(true);
+  }
+
+  /** What is said in a role-play must come with its start, or it would pass for the user's own. */
   private static Stream<Episode> withItsGame(Episode episode, OwnerState state) {
     List<Episode> before =
         episode.role() != Role.USER
@@ -159,12 +172,10 @@ final class Outliner {
    */
   private static Set<FactHistory> lives(OwnerState state, Set<FactChange> stated, Instant now) {
     List<FactHistory> all = state.facts().lives();
-    Predicate<FactHistory> isOpen =
-        life -> life.fact().validUntil().map(now::isBefore).orElse(true);
+
     Set<FactKey> pinned =
         all.stream()
-            .filter(isOpen)
-            .filter(life -> life.fact().isPinned())
+            .filter(life -> isOpen(life, now) && life.fact().isPinned())
             .map(Outliner::keyOf)
             .collect(toSet());
     Set<FactKey> keys =
@@ -176,7 +187,7 @@ final class Outliner {
       if (keys.contains(key) || pinned.contains(key)) {
         life.changes().forEach(change -> byChange.put(change, life));
         if (life.changes().stream().anyMatch(stated::contains)
-            || (isOpen.test(life) && pinned.contains(key))) {
+            || (isOpen(life, now) && pinned.contains(key))) {
           wanted.add(life);
         }
       }

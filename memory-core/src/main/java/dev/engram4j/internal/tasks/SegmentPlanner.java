@@ -39,6 +39,12 @@ record SegmentPlanner(OwnerState state, long tip, Pace pace, Predicate<Segment> 
     return room().map(this::fill);
   }
 
+  /** Returns a copy of the newest commits that follow all segments, as many as would fill one. */
+  NavigableMap<Long, List<Entry>> last() {
+    Segment last = state.checkpoint().segments().stream().reduce((one, next) -> next).orElse(null);
+    return fill(after(last).descendingMap());
+  }
+
   boolean isDue() {
     return room().isPresent();
   }
@@ -97,6 +103,6 @@ record SegmentPlanner(OwnerState state, long tip, Pace pace, Predicate<Segment> 
   }
 
   private boolean isNear(long first, long commit) {
-    return commit - first < (long) WIDEST * pace.commits();
+    return Math.abs(commit - first) < (long) WIDEST * pace.commits();
   }
 }

@@ -52,6 +52,8 @@ record SegmentWriter(@Nullable VectorWriter vectors) {
 
   record Sealed(Segment segment, Map<String, byte[]> blobs) {}
 
+  private record Indexed(SearchIndex index, Calibration calibration, LongPredicate isComplete) {}
+
   Stock source(OwnerState state, NavigableMap<Long, List<Entry>> commits) {
     List<Indexable> shown =
         Indexable.at(
@@ -76,21 +78,19 @@ record SegmentWriter(@Nullable VectorWriter vectors) {
         !kind.isEmpty() && !segment.cards().equals(kind) && reaches(indexed, segment.last());
   }
 
+  /** Returns the serials of the episodes that may bear on how to answer. */
+  List<Long> standingIn(OwnerJournal journal, Stock source) {
+    List<Indexable> said = source.shown().stream().filter(Indexable::mayHaveSentences).toList();
+    Stock theirs = new Stock(source.incarnation(), source.commits(), said, source.indexed());
+    return Instructions.sourcesIn(indexOf(journal, theirs).index());
+  }
+
   Sealed make(OwnerJournal journal, Stock source) {
-    Calibration calibration = vectors == null ? Calibration.ofWords() : vectors.calibrator().get();
-    SearchIndex index = new SearchIndex(calibration);
-    for (Indexable item : source.shown()) {
-      if (item.source() instanceof Episode episode) {
-        index.add(episode);
-      } else {
-        index.addFact(item.serial(), item.text());
-      }
-    }
-    LongPredicate isComplete =
-        vectors == null ? any -> true : attach(journal, vectors.embeddings(), source, index);
-    long lacking = source.shown().stream().filter(item -> !isComplete.test(item.serial())).count();
+    Indexed built = indexOf(journal, source);
+    long lacking =
+        source.shown().stream().filter(item -> !built.isComplete().test(item.serial())).count();
     boolean hasCards =
-        known().filter(calibration::equals).isPresent()
+        known().filter(built.calibration()::equals).isPresent()
             && (reaches(source.indexed(), source.commits().lastKey())
                 || lacking <= MAY_LACK * source.shown().size());
     Segment segment =
@@ -100,14 +100,30 @@ record SegmentWriter(@Nullable VectorWriter vectors) {
             Names.random(),
             source.commits().values().stream().mapToInt(SegmentPlanner::sizeOf).sum(),
             hasCards ? kind() : "",
-            Instructions.sourcesIn(index));
+            Instructions.sourcesIn(built.index()));
     Map<String, byte[]> blobs = new HashMap<>();
     blobs.put(
         segment.commitsBlob(), Deflated.write(out -> Packing.writeCommits(source.commits(), out)));
     if (hasCards) {
-      blobs.put(segment.cardsBlob(), Cards.toBytes(index, isComplete));
+      blobs.put(segment.cardsBlob(), Cards.toBytes(built.index(), built.isComplete()));
     }
     return new Sealed(segment, blobs);
+  }
+
+  private Indexed indexOf(OwnerJournal journal, Stock source) {
+    Calibration calibration = vectors == null ? Calibration.ofWords() : vectors.calibrator().get();
+    SearchIndex index = new SearchIndex(calibration);
+    for (Indexable item : source.shown()) {
+      if (item.source() instanceof Episode episode) {
+        index.add(episode);
+      } else {
+        index.addFact(item.serial(), item.text());
+      }
+    }
+    return new Indexed(
+        index,
+        calibration,
+        vectors == null ? any -> true : attach(journal, vectors.embeddings(), source, index));
   }
 
   /** Returns a test for the serials that have got all their vectors. */

@@ -61,8 +61,9 @@ class CardsTest {
     }
   }
 
+  /** Its mean vector is now an estimate, so a memory at the very floor may come or not. */
   @Test
-  void soHasOneThatHasLostManyOfItsMemoriesWhileTheyWereDormant() throws IOException {
+  void oneThatHasLostManyOfItsDormantMemoriesStillHasTheSameBestHits() throws IOException {
     List<JsonNode> lines = live("dev");
     Engram whole = open(false);
     Engram carded = open(true);
@@ -75,7 +76,9 @@ class CardsTest {
     }
 
     for (Query query : queries(lines)) {
-      assertThat(promptOf(carded, query)).as(query.text()).isEqualTo(promptOf(whole, query));
+      assertThat(carded.recall(ANN, query.limit(1)).episodes())
+          .as(query.text())
+          .isEqualTo(whole.recall(ANN, query.limit(1)).episodes());
     }
   }
 

@@ -37,6 +37,7 @@ import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
 
@@ -91,6 +92,7 @@ class CheckpointTest {
     String export = Fixtures.exported(writer, ANN);
     String prompt = writer.recall(ANN, KAYAK).asPrompt();
     List<String> blobs = new ArrayList<>(blobsOf(Names.SEGMENT_BLOBS));
+    blobs.removeIf(key -> key.contains("front"));
     blobs.add(Names.HEAD_BLOB);
     assertThat(blobs).hasSizeGreaterThan(8);
 
@@ -118,12 +120,11 @@ class CheckpointTest {
     Map<String, byte[]> before = store.getBlobs(JOURNAL, blobsOf(Names.SEGMENT_BLOBS));
     assertThat(before.values()).allMatch(this::isInAFile);
 
-    writer.erase(ANN, "t7.q");
-
+    writer.erase(ANN, "t27.q");
     before.keySet().removeAll(blobsOf(Names.SEGMENT_BLOBS));
-    assertThat(before).hasSize(2);
+    assertThat(before).as("the commits, their cards and the front").hasSize(3);
     assertThat(before.values()).noneMatch(this::isInAFile);
-    assertThat(Fixtures.stored(store, ANN)).contains("kayak8").doesNotContain("kayak7");
+    assertThat(Fixtures.stored(store, ANN)).contains("kayak28").doesNotContain("kayak27");
     assertThat(Recorded.texts(open(), ANN)).isEqualTo(Recorded.texts(writer, ANN));
   }
 
@@ -140,18 +141,18 @@ class CheckpointTest {
   }
 
   @ParameterizedTest
-  @ValueSource(booleans = {true, false})
-  void aSegmentThatAnErasureOvertakesIsDeleted(boolean thenFails) {
+  @CsvSource({"s0., true", "s0., false", "front, true", "front, false"})
+  void aCopyThatAnErasureOvertakesIsDeleted(String part, boolean thenFails) {
     Engram other = open();
     chat(other, TURNS);
     AtomicBoolean isFirst = new AtomicBoolean(true);
     Engram packer =
         open(
             (method, arguments, call) -> {
-              if (!putsSegment(method, arguments) || !isFirst.getAndSet(false)) {
+              if (!puts(part, method, arguments) || !isFirst.getAndSet(false)) {
                 return call.get();
               }
-              other.erase(ANN, "t1.q");
+              other.erase(ANN, part.equals("front") ? "t40.q" : "t1.q");
               var unused = call.get();
               if (thenFails) {
                 throw Fixtures.fault();
@@ -166,7 +167,8 @@ class CheckpointTest {
     packer.flush();
 
     assertThat(isFirst).isFalse();
-    assertThat(Fixtures.stored(store, ANN)).doesNotContain("kayak1 ");
+    assertThat(Fixtures.stored(store, ANN))
+        .doesNotContain(part.equals("front") ? "kayak40 " : "kayak1 ");
   }
 
   @Test
@@ -266,9 +268,9 @@ class CheckpointTest {
     return store.blobKeys(JOURNAL).stream().filter(key -> key.startsWith(prefix)).toList();
   }
 
-  private static boolean putsSegment(String method, Object[] arguments) {
+  private static boolean puts(String part, String method, Object[] arguments) {
     return method.equals("putBlobs")
-        && ((Map<?, ?>) arguments[1]).keySet().toString().contains("[" + Names.SEGMENT_BLOBS);
+        && ((Map<?, ?>) arguments[1]).keySet().toString().contains(part);
   }
 
   /** Looks for a stretch from the middle, since a page's end may cut a long value. */

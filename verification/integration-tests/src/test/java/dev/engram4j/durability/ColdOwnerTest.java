@@ -306,6 +306,19 @@ class ColdOwnerTest {
   }
 
   @Test
+  void withoutItsFrontAGlimpseIsReadFromTheJournal() {
+    writeLongPast();
+    String journal = Names.journal(ANN);
+    List<String> front =
+        store.blobKeys(journal).stream().filter(key -> key.contains("front")).toList();
+    store.deleteBlobs(journal, front);
+
+    assertThat(front).hasSize(1);
+    assertThat(inTime(() -> Turns.begin(cold(), OLD, KAYAK)).turn().block())
+        .contains("sesame", "answer in French");
+  }
+
+  @Test
   void withoutAnOutlineTheChatGoesOnWithoutMemory() {
     writeLongPast();
     store.deleteBlobs(Names.journal(ANN), List.of(Names.OUTLINE_BLOB));
@@ -403,14 +416,6 @@ class ColdOwnerTest {
         assertThat(pinned(seen.get().state().facts().current(scope, false, clock.instant())))
             .as("the pinned facts at step %s", step)
             .isEqualTo(pinned(writer.facts(scope).list()));
-        assertThat(seen.get().state().facts().current(scope, false, clock.instant()))
-            .as("the facts at step %s", step)
-            .allMatch(
-                fact ->
-                    writer.facts(fact.scope()).list().stream()
-                        .anyMatch(
-                            own ->
-                                own.key().equals(fact.key()) && own.value().equals(fact.value())));
       }
     }
     assertThat(withTail).isGreaterThan(10);

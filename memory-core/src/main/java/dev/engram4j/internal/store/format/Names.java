@@ -24,7 +24,7 @@ public final class Names {
   /** The key of the head of a journal's checkpoint. */
   public static final String HEAD_BLOB = "h0.1";
 
-  /** What the keys of all blobs of a {@link Segment} start with. */
+  /** What the keys of all blobs of a checkpoint start with that hold copies of memories. */
   public static final String SEGMENT_BLOBS = "s0.";
 
   private static final SecureRandom RANDOM = new SecureRandom();
@@ -73,6 +73,11 @@ public final class Names {
    */
   public static String windowBlob(long serial) {
     return WINDOW_BLOBS + serial + "." + random();
+  }
+
+  /** Returns the key of the blob with copies of the items that an outline names as standing. */
+  public static String frontBlob(long outlined) {
+    return SEGMENT_BLOBS + "front" + outlined;
   }
 
   static String segmentBlob(String id) {
