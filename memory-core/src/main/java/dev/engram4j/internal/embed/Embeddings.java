@@ -27,6 +27,7 @@ import org.jspecify.annotations.Nullable;
  */
 public final class Embeddings {
   private static final long RECENT_BYTES = 8 << 20;
+  private static final String TASK = "index:";
   private static final Embedding NOTHING = Embedding.of(List.of(), List.of());
 
   private record Said(MemoryScope owner, String text) {}
@@ -57,7 +58,7 @@ public final class Embeddings {
     this.embedder = embedder;
     this.id = Limits.id("embedder's id", embedder.id());
     this.tag = Names.embedderTag(id);
-    this.task = "index:" + tag;
+    this.task = TASK + tag;
     this.sentenceTask = "sentences:" + tag;
   }
 
@@ -77,6 +78,11 @@ public final class Embeddings {
   /** Returns the name under which journals note this embedder's progress. */
   public String task() {
     return task;
+  }
+
+  /** Returns whether a name is the {@link #task} of any embedder. */
+  public static boolean isTask(String name) {
+    return name.startsWith(TASK);
   }
 
   /** Returns the name under which journals note how far sentences have been embedded. */

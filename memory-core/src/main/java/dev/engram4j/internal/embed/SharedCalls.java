@@ -40,6 +40,11 @@ public final class SharedCalls {
     return own.stream().map(one -> Workers.join(one.vectors())).toList();
   }
 
+  /** Makes a call that no other text shares. */
+  public List<Vectors> embedApart(List<String> texts) {
+    return Workers.join(CompletableFuture.supplyAsync(() -> embedder.apply(texts), callers));
+  }
+
   private void call() {
     List<Waiting> batch = new ArrayList<>();
     waiting.drainTo(batch, TEXTS);

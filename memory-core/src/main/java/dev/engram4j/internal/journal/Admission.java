@@ -46,7 +46,7 @@ final class Admission {
     void admit(long stateBytes) {
       if (held == 0) {
         // The largest leaves some room, or it would hold up every other load.
-        int units = (int) Math.min(all / 4 * 3, 1 + stateBytes / UNIT_BYTES * WITH_INDEX);
+        int units = (int) Math.min(all * 3L / 4, 1 + stateBytes / UNIT_BYTES * WITH_INDEX);
         try {
           free.acquire(units);
         } catch (InterruptedException e) {

@@ -28,6 +28,7 @@ import java.util.Optional;
 import java.util.Set;
 import java.util.TreeMap;
 import java.util.concurrent.atomic.AtomicLong;
+import java.util.function.Predicate;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
@@ -377,6 +378,10 @@ public final class OwnerState {
   /** Returns the serial up to which a background task is done, or 0. */
   public long progress(String task) {
     return progress.getOrDefault(task, 0L);
+  }
+
+  public boolean hasProgress(Predicate<String> task) {
+    return progress.keySet().stream().anyMatch(task);
   }
 
   /** Returns the names under which there is progress. */

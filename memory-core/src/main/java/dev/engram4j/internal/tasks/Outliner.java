@@ -52,6 +52,9 @@ final class Outliner {
   /** The most older episodes that it has for their instructions. */
   private static final int MOST_STANDING = 50;
 
+  /** A longer episode is left out, or one pasted book would slow every glimpse. */
+  private static final int LONGEST_CHARS = 24_000;
+
   private final Position position;
   private final Instant erasedAt;
   private final List<MemoryEntry> front;
@@ -102,6 +105,7 @@ final class Outliner {
                 instructing(state, unpacked, now))
             .distinct()
             .flatMap(episode -> withItsGame(episode, state))
+            .filter(episode -> episode.text().length() <= LONGEST_CHARS)
             .distinct()
             .toList();
     Set<FactChange> stated =

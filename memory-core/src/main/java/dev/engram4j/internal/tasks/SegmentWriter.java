@@ -70,12 +70,20 @@ record SegmentWriter(@Nullable VectorWriter vectors) {
     return new Stock(state.incarnation(), commits, shown, indexedUpTo(state));
   }
 
-  /** Returns a test for the segments whose cards are not those that could be made now. */
+  /**
+   * Returns a test for the segments whose cards are not those that could be made now. An instance
+   * without an embedder, such as a command, leaves alone those of one that has.
+   */
   Predicate<Segment> lacksCards(OwnerState state) {
     String kind = state.checkpoint().segments().isEmpty() ? "" : kind();
     long indexed = indexedUpTo(state);
+    boolean mayReplace =
+        kind.isEmpty() || vectors != null || !state.hasProgress(Embeddings::isTask);
     return segment ->
-        !kind.isEmpty() && !segment.cards().equals(kind) && reaches(indexed, segment.last());
+        !kind.isEmpty()
+            && !segment.cards().equals(kind)
+            && reaches(indexed, segment.last())
+            && (mayReplace || segment.cards().isEmpty());
   }
 
   /** Returns the serials of the episodes that may bear on how to answer. */

@@ -207,7 +207,7 @@ public final class VectorWriter {
         log.debug("A batch could not be embedded; trying its texts one by one.", e);
         // A shared call would blame a text for another's fault.
         Function<List<String>, List<Vectors>> alone =
-            embeddings.isInProcess() ? embedder : embeddings::embedInBackground;
+            embeddings.isInProcess() ? embedder : remote::embedApart;
         batch.forEach(text -> vectors.add(embedAlone(journal, text, alone)));
       }
     }

@@ -1,6 +1,6 @@
 /**
  * Work in the background, and when it runs: indexing, model extraction, summaries, retention and
- * outlines.
+ * checkpoints.
  */
 @NullMarked
 package dev.engram4j.internal.tasks;

@@ -121,6 +121,20 @@ class CardsTest {
     assertThat(fetched).anyMatch(CardsTest::isCards);
   }
 
+  @Test
+  void anInstanceWithoutAnEmbedderLeavesTheCardsOfOneThatHas() throws IOException {
+    live("support");
+    List<String> before =
+        store.blobKeys(Names.journal(ANN)).stream().filter(CardsTest::isCards).toList();
+    embedder = EngramBuilder::keywordOnly;
+    Engram command = open(true);
+
+    command.recall(ANN, Query.of("Where do I live?").uncounted());
+    command.flush();
+
+    assertThat(store.blobKeys(Names.journal(ANN))).containsAll(before);
+  }
+
   private long vectorsFetched() {
     return fetched.stream().filter(key -> Names.isVectorBlob((String) key)).count();
   }

@@ -51,9 +51,10 @@ final class Crowd {
       report.atLeast("share with the standing part", (double) standing / OWNERS, 0.95);
       report.atMost(
           "owners whose turn was lost",
-          IntStream.range(0, OWNERS)
-              .filter(i -> memory.episodes(owner(i).conversation("today")).count() != 2)
-              .count(),
+          (double)
+              IntStream.range(0, OWNERS)
+                  .filter(i -> memory.episodes(owner(i).conversation("today")).count() != 2)
+                  .count(),
           0);
     } finally {
       users.shutdown();
