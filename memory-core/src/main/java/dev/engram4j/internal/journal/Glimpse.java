@@ -47,8 +47,7 @@ public record Glimpse(OwnerState state, long sequence, Instant erasedAt) {
 
   /** Returns nothing if there is no outline, or none that still holds. */
   static Optional<Glimpse> read(OwnerJournal journal, JournalCodec codec, MemoryScope scope) {
-    return Optional.ofNullable(
-            journal.getBlobs(List.of(Names.OUTLINE_BLOB)).get(Names.OUTLINE_BLOB))
+    return blob(journal, Names.OUTLINE_BLOB)
         .map(Outline::fromBytes)
         .flatMap(outline -> read(journal, codec, Scopes.conversationOf(scope), outline));
   }
@@ -57,9 +56,9 @@ public record Glimpse(OwnerState state, long sequence, Instant erasedAt) {
       OwnerJournal journal, JournalCodec codec, MemoryScope conversation, Outline outline) {
     Section window =
         outline.windows().getOrDefault(Marker.Reach.conversation(conversation), Section.EMPTY);
-    String frontBlob = Names.frontBlob(outline.sequence());
+
     Optional<Collection<List<Entry>>> front =
-        Optional.ofNullable(journal.getBlobs(List.of(frontBlob)).get(frontBlob))
+        blob(journal, Names.frontBlob(outline.sequence()))
             .map(bytes -> Packing.readCommits(Deflated.read(bytes), journal.owner()).values());
     Optional<NavigableMap<Long, List<Entry>>> named =
         new CommitRanges(journal.store(), journal.name(), codec)
@@ -97,6 +96,14 @@ public record Glimpse(OwnerState state, long sequence, Instant erasedAt) {
       state.windows().fetched(wanted, journal.getBlobs(wanted.blobs()));
     }
     return Optional.of(new Glimpse(state, sequence, outline.erasedAt()));
+  }
+
+  private static Optional<byte[]> blob(OwnerJournal journal, String key) {
+    Optional<byte[]> content = Optional.ofNullable(journal.getBlobs(List.of(key)).get(key));
+    if (content.isEmpty()) {
+      journal.lacksOutline(true);
+    }
+    return content;
   }
 
   /** Returns one commit that holds the outlined items as they stood. */

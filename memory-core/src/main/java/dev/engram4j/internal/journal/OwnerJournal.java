@@ -60,6 +60,8 @@ public final class OwnerJournal {
   /** The weight that the cache last saw. */
   volatile long weighed = OwnerState.EMPTY_BYTES;
 
+  private volatile boolean lacksOutline;
+
   /** A hard deadline, which is enforced before any use of an owner. */
   public interface Expiry {
     /** Returns whether anything may be overdue. This is asked on every use, so it must be cheap. */
@@ -144,6 +146,15 @@ public final class OwnerJournal {
         .filter(seen -> !cache.erasures().isLostIn(store(), name))
         .filter(seen -> !seen.state().episodes().hasMarkedRequests())
         .filter(seen -> cache.expiry().filter(expiry -> expiry.isDue(seen.state())).isEmpty());
+  }
+
+  /** Returns whether a glimpse has found the outline or its front missing or damaged. */
+  public boolean lacksOutline() {
+    return lacksOutline;
+  }
+
+  public void lacksOutline(boolean lacks) {
+    lacksOutline = lacks;
   }
 
   /** Returns the last commit in the view, unless there is none or it is damaged. */

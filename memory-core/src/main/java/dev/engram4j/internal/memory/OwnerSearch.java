@@ -29,10 +29,16 @@ final class OwnerSearch {
    * What a search has returned.
    *
    * @param hadVectors false if it ran without some that are stored
+   * @param knewInstructions false if those may include an instruction's, or its withdrawal's
    */
-  record Result<T>(T found, boolean hadVectors) {}
+  record Result<T>(T found, boolean hadVectors, boolean knewInstructions) {}
 
-  private record Round<T>(T found, long incarnation, List<Indexable> missed, boolean hasDormant) {}
+  private record Round<T>(
+      T found,
+      long incarnation,
+      List<Indexable> missed,
+      boolean hasMissedInstructions,
+      boolean hasDormant) {}
 
   OwnerSearch(@Nullable QueryEmbedder embedder, Workers workers, BooleanSupplier crowded) {
     fetcher = embedder == null ? null : new VectorFetcher(embedder, workers, crowded);
@@ -63,7 +69,10 @@ final class OwnerSearch {
         if (round.hasDormant()) {
           journal.askForUpkeep();
         }
-        return new Result<>(round.found(), hasVectors && round.missed().isEmpty());
+        return new Result<>(
+            round.found(),
+            hasVectors && round.missed().isEmpty(),
+            (hasVectors || !journal.hasBlobs()) && !round.hasMissedInstructions());
       }
       // Once time is up, a last round has those that have come by then.
       mayWake =
@@ -102,6 +111,7 @@ final class OwnerSearch {
                           search.apply(state, index),
                           state.incarnation(),
                           Indexable.at(state, index.missed().stream()),
+                          index.hasMissedInstructions(),
                           index.hasDormant());
                     }));
   }

@@ -216,14 +216,19 @@ public final class Recaller {
                             query.isOverview()))
                 .map(Recall::new)
                 .toList();
-    List<Recall> parts =
-        new ArrayList<>(
-            search(
-                context.journal(),
-                calibration,
-                patience,
-                start,
-                (state, index) -> viewer.corpus(state, index, context.inWindow(), hidden)));
+    OwnerSearch.Result<List<Recall>> own =
+        search(
+            context.journal(),
+            calibration,
+            patience,
+            start,
+            (state, index) -> viewer.corpus(state, index, context.inWindow(), hidden));
+    List<Recall> parts = new ArrayList<>(own.found());
+    if (!own.knewInstructions()) {
+      parts.forEach(Recall::dropSpokenInstructions);
+      // A turn that is served from an offline view tells the model itself.
+      note += context.journal().isOffline() ? "" : Notices.NO_PAST;
+    }
     boolean hasSpaces = searchSpaces(viewer, calibration, patience, parts);
     return Recall.finish(
         parts,
@@ -251,12 +256,13 @@ public final class Recaller {
             Collections.copy(
                 parts,
                 search(
-                    loaded(space, loading, patience),
-                    calibration,
-                    patience,
-                    () -> parts.stream().map(Recall::copy).toList(),
-                    (state, index) ->
-                        viewer.in(space).corpus(state, index, any -> false, List.of())));
+                        loaded(space, loading, patience),
+                        calibration,
+                        patience,
+                        () -> parts.stream().map(Recall::copy).toList(),
+                        (state, index) ->
+                            viewer.in(space).corpus(state, index, any -> false, List.of()))
+                    .found());
           } catch (EngramException e) {
             degrade(e, patience);
             missing.add(space);
@@ -283,6 +289,7 @@ public final class Recaller {
             scope, "", "", null, words, viewer.now(), profile, settings.ranking(), false);
     Recall recall = new Recall(blank);
     recall.search(Corpus.of(index, facts));
+    recall.dropSpokenInstructions();
     return recall;
   }
 
@@ -297,7 +304,7 @@ public final class Recaller {
    * Returns the parts of a recall once they have searched an owner. They may be started several
    * times.
    */
-  private List<Recall> search(
+  private OwnerSearch.Result<List<Recall>> search(
       OwnerJournal journal,
       Calibration calibration,
       Patience patience,
@@ -317,7 +324,7 @@ public final class Recaller {
       String late = "The vectors of " + journal.owner() + " are still being loaded.";
       degrade(EngramException.retryable(late, null), patience);
     }
-    return result.found();
+    return result;
   }
 
   /** Does all of a search that may wait for the store. */

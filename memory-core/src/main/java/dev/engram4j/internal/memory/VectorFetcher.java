@@ -79,7 +79,8 @@ final class VectorFetcher {
       for (Wanted next = lacking(journal, coverage, BATCH + 1);
           !next.items().isEmpty();
           next = lacking(journal, coverage, BATCH + 1)) {
-        if (next.items().size() <= BATCH) {
+        // A glimpse that waited for its vectors would be as late as the load.
+        if (next.items().size() <= BATCH && !journal.isGlimpse()) {
           attachAll(journal, next.incarnation(), List.of(coverage), next.items());
         } else if (!patience.outlasts(fetchingAll(journal))) {
           return false;

@@ -120,6 +120,9 @@ public final class Instructions {
     SentenceFeatures sentence = later.sentence();
     boolean isOnMatter =
         sentence.likenessOfWords(given.sentence()) > 0
+            // Without vectors there is no telling, and to leave out a withdrawal is the worse
+            // error.
+            || !(sentence.hasVector() && given.sentence().hasVector())
             || match.query.scale.standardise(sentence.cosine(given.sentence())) >= SAME_MATTER;
     return isOnMatter
         && match.table.isLater(later.doc(), given.doc())

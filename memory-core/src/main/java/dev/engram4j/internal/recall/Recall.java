@@ -7,6 +7,7 @@ import dev.engram4j.MemoryScope;
 import dev.engram4j.RecallProfile;
 import dev.engram4j.Recollection;
 import dev.engram4j.Role;
+import dev.engram4j.SemanticFact;
 import dev.engram4j.internal.agent.Steps;
 import dev.engram4j.internal.embed.Intent;
 import dev.engram4j.internal.embed.Mark;
@@ -73,6 +74,19 @@ public final class Recall {
 
   public Recall(ParsedQuery query) {
     this.query = query;
+  }
+
+  /**
+   * Leaves out how the user has asked to be answered, for a search that cannot have seen whether
+   * they took it back. What the application has set stays.
+   */
+  public void dropSpokenInstructions() {
+    found.removeIf(
+        one ->
+            one.part().isStanding()
+                && (one.memory() instanceof Fact fact
+                    ? Instructions.isOne(fact) && fact.origin() != SemanticFact.Origin.APPLICATION
+                    : one.part() == Hit.Part.INSTRUCTIONS));
   }
 
   /** Returns a copy that has searched what this has, and can go on without changing this. */

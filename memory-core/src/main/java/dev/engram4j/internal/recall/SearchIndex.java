@@ -92,11 +92,17 @@ public final class SearchIndex {
    */
   public List<Long> missed() {
     Stream<Long> ofEpisodes =
-        episodes.missed().stream()
-            .sorted(
-                Comparator.comparing(
-                    serial -> !episodes.statements.mayInstruct(episodes.docOf(serial))));
+        episodes.missed().stream().sorted(Comparator.comparing(serial -> !mayInstruct(serial)));
     return Stream.concat(facts.missed().stream(), ofEpisodes).toList();
+  }
+
+  /** Returns whether a search has missed the vectors of what may be an instruction. */
+  public boolean hasMissedInstructions() {
+    return episodes.missed().stream().anyMatch(this::mayInstruct);
+  }
+
+  private boolean mayInstruct(long serial) {
+    return episodes.statements.mayInstruct(episodes.docOf(serial));
   }
 
   /** Ends a memory's dormancy, and returns whether it was dormant. Its vectors must follow. */

@@ -100,7 +100,9 @@ final class Checkpointing implements Task {
     return journal.sequence() - covered >= 2L * pace.commits()
         || checkpoint.extendedAt() > covered
         || (covered > 0
-            && (state.outlinesOutdatedAt() > covered || checkpoint.isSpoilt(Names.HEAD_BLOB)));
+            && (state.outlinesOutdatedAt() > covered
+                || checkpoint.isSpoilt(Names.HEAD_BLOB)
+                || journal.lacksOutline()));
   }
 
   private void saveSegment(OwnerJournal journal, SegmentWriter.Stock source) {
@@ -178,6 +180,7 @@ final class Checkpointing implements Task {
               if (isSame) {
                 change.add(new Entry.Progress(OwnerState.OUTLINE, Serials.firstOf(sequence)));
                 state.checkpoint().mended(Names.HEAD_BLOB);
+                journal.lacksOutline(false);
               }
               return isSame && state.outlinesOutdatedAt() <= sequence;
             });

@@ -38,6 +38,12 @@ public final class VectorWriter {
   /** So many items fill all the calls that a remote embedder gets at once. */
   private static final int REMOTE_BATCH = 256;
 
+  /**
+   * Stands for the vectors of a text that the embedder will not take. Nothing is stored for it, so
+   * it is tried again after its owner's next load: the failure may have been a passing one.
+   */
+  private static final Vectors REFUSED = Embeddings.none();
+
   private static final Duration SLICE = Duration.ofMillis(300);
 
   private final Embeddings embeddings;
@@ -186,11 +192,14 @@ public final class VectorWriter {
     for (Indexable item : items) {
       if (order.wholes() && item.isEmbeddedWhole()) {
         made.wholes().computeIfAbsent(item.serial(), serial -> vectors.next());
+        made.wholes().remove(item.serial(), REFUSED);
       }
       List<Range> ranges = sentences.getOrDefault(item.serial(), List.of());
       if (!ranges.isEmpty()) {
         List<Vectors> ofEach = Stream.generate(vectors::next).limit(ranges.size()).toList();
-        made.sentences().put(item.serial(), Vectors.ofSentences(ranges, ofEach));
+        if (!ofEach.contains(REFUSED)) {
+          made.sentences().put(item.serial(), Vectors.ofSentences(ranges, ofEach));
+        }
       }
       made.serials().add(item.serial());
     }
@@ -227,10 +236,10 @@ public final class VectorWriter {
         var unused = embedder.apply(List.of("probe"));
         if (attempt == 2) {
           log.warn(
-              "The embedder refuses a memory of {}, which can be found by keyword only. {}",
+              "The embedder refuses a memory of {}, which can be found by keyword only until it is tried again. {}",
               journal.owner(),
               refusal.getMessage());
-          return Embeddings.none();
+          return REFUSED;
         }
       }
     }

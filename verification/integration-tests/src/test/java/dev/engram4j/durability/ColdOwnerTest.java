@@ -25,6 +25,7 @@ import dev.engram4j.spi.KeyProvider;
 import dev.engram4j.spi.chat.Chat;
 import dev.engram4j.spi.chat.WindowMessage;
 import dev.engram4j.spi.store.Store;
+import dev.engram4j.testing.CachedMiniLm;
 import dev.engram4j.testing.Intercepted;
 import dev.engram4j.testing.Recorded;
 import dev.engram4j.testing.SettableClock;
@@ -306,7 +307,7 @@ class ColdOwnerTest {
   }
 
   @Test
-  void withoutItsFrontAGlimpseIsReadFromTheJournal() {
+  void withoutItsFrontAGlimpseIsReadFromTheJournalAndHasItMadeAgain() {
     writeLongPast();
     String journal = Names.journal(ANN);
     List<String> front =
@@ -316,6 +317,61 @@ class ColdOwnerTest {
     assertThat(front).hasSize(1);
     assertThat(inTime(() -> Turns.begin(cold(), OLD, KAYAK)).turn().block())
         .contains("sesame", "answer in French");
+    loaded.complete(null);
+    Engram last = opened.get(opened.size() - 1);
+    last.episodes(ANN).count();
+    last.flush();
+    assertThat(store.blobKeys(journal)).anyMatch(key -> key.contains("front"));
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"a card", "a glimpse", "the journal"})
+  void noInstructionIsShownWhileTheVectorsThatTellOfItsWithdrawalAreLate(String source) {
+    settings = builder -> builder.embedder(CachedMiniLm.INSTANCE);
+    writeLongPast();
+    chat(ANN.conversation("later"), "t3", "Back to English, please.", "Sure.");
+    writeFiller(Segments.Pace.DEFAULT.commits());
+    writer.flush();
+    assertThat(writer.recall(ANN, "Hello").asPrompt()).contains("French", "Back to English");
+    String journal = Names.journal(ANN);
+    if (source.equals("the journal")) {
+      store.deleteBlobs(
+          journal, store.blobKeys(journal).stream().filter(Names::isCheckpointBlob).toList());
+    }
+    Store slow =
+        Intercepted.store(
+            store,
+            (method, arguments, call) -> {
+              String keys = method.equals("getBlobs") ? arguments[1].toString() : "";
+              if (keys.startsWith("[v")
+                  || (source.equals("a glimpse") && keys.contains(Names.HEAD_BLOB))) {
+                loaded.join();
+              }
+              return call.get();
+            });
+
+    Turns.Begun first =
+        inTime(
+            () ->
+                Turns.begin(
+                    open(slow, b -> b.turnDeadline(SHORT_DEADLINE)).chat(),
+                    OLD,
+                    Query.of("Hello")));
+
+    assertThat(first.turn().block())
+        .contains("sesame")
+        .containsOnlyOnce("unavailable")
+        .doesNotContain("French");
+  }
+
+  @Test
+  void withoutAnEmbedderAWithdrawalStillFollowsItsInstruction() {
+    settings = EngramBuilder::keywordOnly;
+    writeLongPast();
+    chat(ANN.conversation("later"), "t3", "Back to English, please.", "Sure.");
+
+    assertThat(writer.recall(ANN, "Hello").asPrompt())
+        .containsSubsequence("French", "Back to English");
   }
 
   @Test

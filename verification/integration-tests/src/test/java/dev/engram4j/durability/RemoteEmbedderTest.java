@@ -31,7 +31,7 @@ class RemoteEmbedderTest {
   private final Store store = Stores.inMemory();
   private final Queue<List<String>> calls = new ConcurrentLinkedQueue<>();
   private final CompletableFuture<Void> answering = new CompletableFuture<>();
-  private String refused = "";
+  private volatile String refused = "";
   private Engram memory;
 
   @AfterEach
@@ -57,6 +57,23 @@ class RemoteEmbedderTest {
 
     assertThat(IntStream.range(0, OWNERS).filter(owner -> !hasItsVector(owner)))
         .containsExactly(OWNERS / 2);
+  }
+
+  @Test
+  void aTextThatWasRefusedIsTriedAgainAfterTheNextLoad() {
+    MemoryScope owner = MemoryScope.user("u0");
+    refused = textOf(0);
+    open(Embedder::of);
+    answering.complete(null);
+    record(0);
+    memory.flush();
+    assertThat(hasItsVector(0)).isFalse();
+    refused = "";
+
+    Internals.cacheOf(memory).evict(owner);
+    memory.recall(owner, "Anything?");
+
+    await().until(() -> hasItsVector(0));
   }
 
   @Test
