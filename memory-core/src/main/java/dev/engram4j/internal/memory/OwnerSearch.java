@@ -75,9 +75,9 @@ final class OwnerSearch {
             (hasVectors || !journal.hasBlobs()) && !round.hasMissedInstructions());
       }
       // Once time is up, a last round has those that have come by then.
+      Patience wait = round.hasMissedInstructions() ? patience.utmost() : patience;
       mayWake =
-          fetcher.wake(journal, round.incarnation(), round.missed(), patience)
-              && rounds < MOST_ROUNDS;
+          fetcher.wake(journal, round.incarnation(), round.missed(), wait) && rounds < MOST_ROUNDS;
     }
   }
 

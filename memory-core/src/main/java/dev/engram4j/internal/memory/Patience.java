@@ -53,6 +53,11 @@ public record Patience(
     return (end.isEmpty() || fetching.isDone()) && Workers.join(fetching);
   }
 
+  /** Returns this for vectors that are worth all the time that there is. */
+  Patience utmost() {
+    return new Patience(forSpaces, forSpaces, forReranker, end, isStrict);
+  }
+
   boolean isOfTurn() {
     return end.isPresent();
   }

@@ -56,12 +56,13 @@ public final class Workers {
    * @return false if it did
    */
   public <I, R> boolean ahead(List<I> inputs, Function<I, R> fetch, Predicate<R> use) {
-    if (inputs.size() == 1 || turns.isShutdown()) {
+    if (inputs.size() == 1) {
       return inputs.stream().map(fetch).allMatch(use);
     }
     Deque<CompletableFuture<R>> started = new ArrayDeque<>();
     for (I input : inputs) {
-      started.add(submit(() -> fetch.apply(input)));
+      started.add(
+          CompletableFuture.supplyAsync(() -> fetch.apply(input), this::runElsewhereOrHere));
       if (started.size() > AHEAD && !use.test(join(started.remove()))) {
         return false;
       }
@@ -108,6 +109,15 @@ public final class Workers {
   public void close() {
     turns.shutdownNow();
     background.shutdownNow();
+  }
+
+  /** Background work may still be loading an owner once no more turns are taken. */
+  private void runElsewhereOrHere(Runnable work) {
+    try {
+      turns.execute(work);
+    } catch (RejectedExecutionException e) {
+      work.run();
+    }
   }
 
   private static EngramException interrupted(InterruptedException cause) {
