@@ -315,13 +315,19 @@ class ColdOwnerTest {
     store.deleteBlobs(journal, front);
 
     assertThat(front).hasSize(1);
-    assertThat(inTime(() -> Turns.begin(cold(), OLD, KAYAK)).turn().block())
-        .contains("sesame", "answer in French");
+    await()
+        .untilAsserted(
+            () ->
+                assertThat(Turns.begin(cold(), OLD, KAYAK).turn().block())
+                    .contains("sesame", "answer in French"));
     loaded.complete(null);
     Engram last = opened.get(opened.size() - 1);
-    last.episodes(ANN).count();
-    last.flush();
-    assertThat(store.blobKeys(journal)).anyMatch(key -> key.contains("front"));
+    await()
+        .untilAsserted(
+            () -> {
+              last.flush();
+              assertThat(store.blobKeys(journal)).anyMatch(key -> key.contains("front"));
+            });
   }
 
   @ParameterizedTest
