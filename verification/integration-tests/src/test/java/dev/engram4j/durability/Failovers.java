@@ -159,7 +159,7 @@ final class Failovers {
   /** Within one step a turn may be erased and sent again, which no model in between shows. */
   private boolean wasSentSince(Checkpoint replica, Message message) {
     return referee.history.subList(replica.steps(), referee.history.size()).stream()
-        .anyMatch(step -> step.contains(": record " + message.turn() + " in "));
+        .anyMatch(step -> step.matches(".*: (record|request).* " + message.turn() + " in .*"));
   }
 
   /** Nothing that was erased or withheld is back, and all else that the replica had is there. */
