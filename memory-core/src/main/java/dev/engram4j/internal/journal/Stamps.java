@@ -1,5 +1,6 @@
 package dev.engram4j.internal.journal;
 
+import dev.engram4j.internal.store.format.Packing;
 import dev.engram4j.spi.store.Position;
 import java.io.DataOutput;
 import java.io.IOException;
@@ -47,9 +48,7 @@ final class Stamps {
   }
 
   static Stamps read(ByteBuffer in) {
-    int[] stamps = new int[in.getInt()];
-    in.asIntBuffer().get(stamps);
-    in.position(in.position() + Integer.BYTES * stamps.length);
+    int[] stamps = Packing.readInts(in);
     return new Stamps(stamps, stamps.length);
   }
 

@@ -1,6 +1,7 @@
 package dev.engram4j.internal.recall;
 
 import dev.engram4j.internal.recall.Sketches.Sketch;
+import dev.engram4j.internal.store.format.Packing;
 import dev.engram4j.internal.text.Range;
 import java.nio.ByteBuffer;
 import java.util.ArrayList;
@@ -19,7 +20,8 @@ record CardReader(ByteBuffer in) {
   }
 
   private void read(BiConsumer<Long, Card> cards, @Nullable Supplier<Card.Prose> prose) {
-    Postings.Packed postings = new Postings.Packed(in.getInt(), longs(), ints(), ints());
+    Postings.Packed postings =
+        new Postings.Packed(in.getInt(), longs(), Packing.readInts(in), Packing.readInts(in));
     float[] mean = floats();
     for (int left = in.getInt(); left > 0; left--) {
       cards.accept(
@@ -78,13 +80,6 @@ record CardReader(ByteBuffer in) {
     for (int i = 0; i < values.length; i++) {
       values[i] = in.getLong();
     }
-    return values;
-  }
-
-  private int[] ints() {
-    int[] values = new int[in.getInt()];
-    in.asIntBuffer().get(values);
-    in.position(in.position() + Integer.BYTES * values.length);
     return values;
   }
 

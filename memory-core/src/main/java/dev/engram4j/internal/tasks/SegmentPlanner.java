@@ -26,7 +26,11 @@ record SegmentPlanner(OwnerState state, long tip, Pace pace, Predicate<Segment> 
   /** The widest range, as a multiple of the pace. A segment that is lost costs reading it all. */
   private static final int WIDEST = 10;
 
-  static int sizeOf(List<Entry> commit) {
+  static int sizeOf(Map<Long, List<Entry>> commits) {
+    return commits.values().stream().mapToInt(SegmentPlanner::sizeOf).sum();
+  }
+
+  private static int sizeOf(List<Entry> commit) {
     int size = 0;
     for (Entry entry : commit) {
       size += entry instanceof MemoryEntry item ? 1 + item.text().length() / ITEM_CHARS : 0;
@@ -64,7 +68,10 @@ record SegmentPlanner(OwnerState state, long tip, Pace pace, Predicate<Segment> 
     }
     NavigableMap<Long, List<Entry>> rest = after(before);
     boolean isDue =
-        !rest.isEmpty() && (hasStale || rest.firstKey() <= tip - pace.commits() || isFull(rest));
+        !rest.isEmpty()
+            && (hasStale
+                || rest.firstKey() <= tip - pace.commits()
+                || sizeOf(rest) >= pace.items());
     return isDue ? Optional.of(from(before)) : Optional.empty();
   }
 
@@ -79,14 +86,6 @@ record SegmentPlanner(OwnerState state, long tip, Pace pace, Predicate<Segment> 
             && isNear(before.first(), after(before).firstKey())
         ? state.commits().from(before.first())
         : after(before);
-  }
-
-  private boolean isFull(NavigableMap<Long, List<Entry>> commits) {
-    int size = 0;
-    for (List<Entry> commit : commits.values()) {
-      size += sizeOf(commit);
-    }
-    return size >= pace.items();
   }
 
   private NavigableMap<Long, List<Entry>> fill(NavigableMap<Long, List<Entry>> room) {

@@ -106,7 +106,7 @@ record SegmentWriter(@Nullable VectorWriter vectors) {
             source.commits().firstKey(),
             source.commits().lastKey(),
             Names.random(),
-            source.commits().values().stream().mapToInt(SegmentPlanner::sizeOf).sum(),
+            SegmentPlanner.sizeOf(source.commits()),
             hasCards ? kind() : "",
             Instructions.sourcesIn(built.index()));
     Map<String, byte[]> blobs = new HashMap<>();

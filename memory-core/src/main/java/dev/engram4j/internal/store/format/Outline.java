@@ -1,15 +1,13 @@
 package dev.engram4j.internal.store.format;
 
-import java.io.BufferedInputStream;
 import java.io.BufferedOutputStream;
 import java.io.ByteArrayInputStream;
 import java.io.ByteArrayOutputStream;
-import java.io.DataInputStream;
 import java.io.DataOutputStream;
 import java.io.IOException;
 import java.io.UncheckedIOException;
+import java.nio.ByteBuffer;
 import java.time.Instant;
-import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -48,8 +46,7 @@ public record Outline(
         new DataOutputStream(new BufferedOutputStream(new DeflaterOutputStream(bytes)))) {
       out.writeLong(sequence);
       out.writeInt(stamp);
-      out.writeLong(erasedAt.getEpochSecond());
-      out.writeInt(erasedAt.getNano());
+      Packing.writeTime(erasedAt, out);
       write(standing, out);
       out.writeInt(windows.size());
       for (Map.Entry<Long, Section> window : windows.entrySet()) {
@@ -63,16 +60,15 @@ public record Outline(
   }
 
   public static Outline fromBytes(byte[] bytes) {
-    try (var in =
-        new DataInputStream(
-            new BufferedInputStream(new InflaterInputStream(new ByteArrayInputStream(bytes))))) {
-      long sequence = in.readLong();
-      int stamp = in.readInt();
-      Instant erasedAt = Instant.ofEpochSecond(in.readLong(), in.readInt());
-      Section standing = new Section(readNumbers(in), readNumbers(in));
+    try (var inflated = new InflaterInputStream(new ByteArrayInputStream(bytes))) {
+      ByteBuffer in = ByteBuffer.wrap(inflated.readAllBytes());
+      long sequence = in.getLong();
+      int stamp = in.getInt();
+      Instant erasedAt = Packing.readTime(in);
+      Section standing = read(in);
       Map<Long, Section> windows = new HashMap<>();
-      for (int left = in.readInt(); left > 0; left--) {
-        windows.put(in.readLong(), new Section(readNumbers(in), readNumbers(in)));
+      for (int left = in.getInt(); left > 0; left--) {
+        windows.put(in.getLong(), read(in));
       }
       return new Outline(sequence, stamp, erasedAt, standing, windows);
     } catch (IOException e) {
@@ -81,23 +77,11 @@ public record Outline(
   }
 
   private static void write(Section section, DataOutputStream out) throws IOException {
-    for (List<Long> numbers : List.of(section.serials(), section.commits())) {
-      out.writeInt(numbers.size());
-      long previous = 0;
-      for (long number : numbers) {
-        out.writeLong(number - previous);
-        previous = number;
-      }
-    }
+    Packing.writeNumbers(section.serials(), out);
+    Packing.writeNumbers(section.commits(), out);
   }
 
-  private static List<Long> readNumbers(DataInputStream in) throws IOException {
-    List<Long> numbers = new ArrayList<>();
-    long number = 0;
-    for (int left = in.readInt(); left > 0; left--) {
-      number += in.readLong();
-      numbers.add(number);
-    }
-    return numbers;
+  private static Section read(ByteBuffer in) {
+    return new Section(Packing.readNumbers(in), Packing.readNumbers(in));
   }
 }

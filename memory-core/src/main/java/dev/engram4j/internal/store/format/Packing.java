@@ -60,6 +60,13 @@ public final class Packing {
     return numbers;
   }
 
+  public static int[] readInts(ByteBuffer in) {
+    int[] values = new int[in.getInt()];
+    in.asIntBuffer().get(values);
+    in.position(in.position() + Integer.BYTES * values.length);
+    return values;
+  }
+
   public static void writeTime(Instant time, DataOutput out) throws IOException {
     out.writeLong(time.getEpochSecond());
     out.writeInt(time.getNano());
